@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint test-agents test-faces bench soak fleet
+
+demo: .venv/.run
+	$(BIN)/mdproto demo
+
+test: lint
+	$(BIN)/pytest -n 4 -q
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-agents: .venv/.dev
+	tests/agents/install.sh
+	$(BIN)/pytest -n 2 -q -m agents
+
+test-faces: .venv/.dev
+	$(BIN)/pytest -n 2 -q -m faces
+
+bench: .venv/.dev
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+soak: .venv/.dev
+	$(BIN)/python -m benchmarks.soak $(ARGS)
+
+fleet: .venv/.dev
+	$(BIN)/python -m benchmarks.fleet $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e .
+	touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e '.[all,dev]'
+	touch $@ .venv/.run

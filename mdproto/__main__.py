@@ -1,0 +1,3 @@
+from mdproto.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""A scripted team in a scratch repository."""

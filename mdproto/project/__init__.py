@@ -1,0 +1,1 @@
+"""The five files on disk and in git."""

@@ -1,0 +1,1 @@
+"""One module per agent CLI: its argv, and its output read into one Outcome."""

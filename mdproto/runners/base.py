@@ -1,0 +1,60 @@
+"""What the supervisor asks of a runner, and what it gets back."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from mdproto.protocol.outcome import Outcome
+
+if TYPE_CHECKING:
+    from mdproto.project.settings import Settings
+
+
+@dataclass(frozen=True)
+class Launch:
+    settings: Settings
+    worktree: Path
+    git_dir: Path  # the worktree's own: .git/worktrees/NAME
+    common_dir: Path
+    run_dir: Path  # where the runner may keep files for this run
+    environ: Mapping[str, str]  # what the role gets, MDPROTO_* included
+    red_lines: str  # to be put where they survive compaction
+    mdproto: tuple[str, ...]  # argv of this installation, for the guard hook
+    session: str | None = None  # a conversation to continue
+    read_only: bool = False
+
+
+@dataclass(frozen=True)
+class Invocation:
+    argv: tuple[str, ...]
+    env: Mapping[str, str] = field(default_factory=dict)  # on top of Launch.environ
+
+
+class Reader(Protocol):
+    """Reads one run's output, a line at a time."""
+
+    last_action: str  # a few words for the live table
+    answer: str  # the agent's last message, where a report is looked for
+
+    def feed(self, line: str, *, stderr: bool = False) -> None: ...
+
+    def outcome(self, exit_code: int | None) -> Outcome:
+        """How the run ended. With None (still running, or killed), what is known so far."""
+
+    def hopeless(self) -> bool:
+        """The CLI is only retrying what cannot succeed, so the run should be ended now."""
+
+
+class Runner(Protocol):
+    def program(self, settings: Settings) -> str:
+        """The executable that has to be installed."""
+
+    def invocation(self, launch: Launch) -> Invocation: ...
+
+    def reader(self) -> Reader: ...
+
+    def reopen(self, session: str) -> tuple[str, ...] | None:
+        """The argv that opens a past conversation for a person."""

@@ -1,0 +1,1 @@
+"""The PM's page."""
