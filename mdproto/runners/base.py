@@ -37,7 +37,10 @@ class Reader(Protocol):
     """Reads one run's output, a line at a time."""
 
     last_action: str  # a few words for the live table
-    answer: str  # the agent's last message, where a report is looked for
+
+    @property
+    def answer(self) -> str:
+        """The agent's last message, where a report is looked for."""
 
     def feed(self, line: str, *, stderr: bool = False) -> None: ...
 

@@ -1,0 +1,65 @@
+"""Any program as an agent: the prompt is on stdin, and the exit code says how it ended."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from mdproto.protocol.outcome import Ending, Outcome
+from mdproto.runners.base import Invocation, Launch
+from mdproto.runners.tail import ANSWER_LIMIT, DETAIL_LIMIT, Tail, brief, exit_words
+
+if TYPE_CHECKING:
+    from mdproto.project.settings import Settings
+
+# EX_TEMPFAIL and EX_CONFIG, from sysexits.h.
+ENDINGS: dict[int | None, Ending] = {0: "finished", 75: "usage-limit", 78: "fatal"}
+
+
+class CommandReader:
+    def __init__(self) -> None:
+        self.last_action = ""
+        self._stdout = Tail(ANSWER_LIMIT)
+        self._output = Tail(DETAIL_LIMIT)
+
+    @property
+    def answer(self) -> str:
+        return str(self._stdout)
+
+    def feed(self, line: str, *, stderr: bool = False) -> None:
+        if not stderr:
+            self._stdout.add(line)
+        if line.strip():
+            self._output.add(line)
+            self.last_action = brief(line)
+
+    def outcome(self, exit_code: int | None) -> Outcome:
+        kind = ENDINGS.get(exit_code, "failed")
+        if kind == "finished":
+            return Outcome(kind)
+        return Outcome(kind, ": ".join(filter(None, [exit_words(exit_code), str(self._output)])))
+
+    def hopeless(self) -> bool:
+        return False
+
+
+class CommandRunner:
+    def program(self, settings: Settings) -> str:
+        return settings.command[0]
+
+    def invocation(self, launch: Launch) -> Invocation:
+        settings = launch.settings
+        env = {"MDPROTO_RED_LINES": launch.red_lines}
+        if settings.model:
+            env["MDPROTO_MODEL"] = settings.model
+        if launch.read_only:
+            env["MDPROTO_READ_ONLY"] = "1"
+        return Invocation((*settings.command, *settings.args), env)
+
+    def reader(self) -> CommandReader:
+        return CommandReader()
+
+    def reopen(self, session: str) -> None:
+        return None
+
+
+RUNNER = CommandRunner()

@@ -1,0 +1,74 @@
+"""Which variables a role's runs get: the `env` list on its card."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from string import Template
+
+from mdproto.errors import Problem
+
+# What any program needs in order to start, find its files and reach the network. No model keys.
+BASE = (
+    *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "TERM", "TZ", "TMPDIR", "LANG", "LANGUAGE", "LC_*"),
+    *("XDG_*", "__CF_USER_TEXT_ENCODING", "PYTHONPATH", "PYTHONUTF8", "MDPROTO_*"),
+    *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),
+    *("http_proxy", "https_proxy", "all_proxy", "no_proxy"),
+    *("SSL_CERT_*", "*_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO"),
+    *("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"),
+    *("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"),
+)
+
+NEVER = (
+    # These would point the agent's git at the PM's checkout.
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
+    # The PM's powers and secrets, and what only the supervisor may say about a run.
+    *("MDPROTO_OVERRIDE", "MDPROTO_NOTIFY*", "MDPROTO_ROLE", "MDPROTO_TASK", "MDPROTO_RUN"),
+    *("MDPROTO_RED_LINES", "MDPROTO_MODEL", "MDPROTO_READ_ONLY"),
+    # Left by an agent CLI that started the supervisor: a run is no part of that conversation.
+    *("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SSE_PORT"),
+    *("CODEX_THREAD_ID", "CODEX_SANDBOX*", "CODEX_CI", "GEMINI_CLI", "OPENCODE", "OPENCODE_PID"),
+)
+
+_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_GLOB = re.compile(r"[A-Za-z0-9_*?]+")
+_FORMS = "Write each entry as NAME, a pattern such as AWS_*, NAME=$OTHER or NAME=value."
+
+
+def role_environment(environ: Mapping[str, str], names: Sequence[str]) -> dict[str, str]:
+    """All of `environ` if the card lists nothing; otherwise the base, then each entry in turn."""
+    chosen = _matching(environ, BASE) if names else dict(environ)
+    for entry in names:
+        chosen |= _entry(environ, entry.strip())
+    withheld = _matching(chosen, NEVER)
+    return {name: value for name, value in chosen.items() if name not in withheld}
+
+
+def _matching(environ: Mapping[str, str], patterns: Sequence[str]) -> dict[str, str]:
+    return {name: value for name, value in environ.items() if any(fnmatchcase(name, p) for p in patterns)}
+
+
+def _entry(environ: Mapping[str, str], entry: str) -> dict[str, str]:
+    name, assigns, value = (part.strip() for part in entry.partition("="))
+    if not _NAME.fullmatch(name):
+        if assigns or not _GLOB.fullmatch(name):
+            # Only the start is quoted: the rest may be a secret, pasted by mistake.
+            raise Problem(f"the `env` entry that starts `{name[:8]}` is not a variable's name", _FORMS)
+        return _matching(environ, [name])
+    if not assigns:
+        value = f"${name}"
+    elif value == "~" or value.startswith("~/"):
+        value = "${HOME}" + value[1:]
+    try:
+        return {name: Template(value).substitute(environ)}
+    except KeyError as missing:
+        raise Problem(
+            f"`env` needs the variable {missing.args[0]}, which is not set",
+            f"Export {missing.args[0]} where `mdproto supervise` starts, or take it out of `env`.",
+        ) from None
+    except ValueError:
+        raise Problem(
+            f"the `env` entry for {name} has a stray `$`", "Write `$$` for a dollar sign."
+        ) from None
