@@ -31,6 +31,7 @@ class Launch:
 class Invocation:
     argv: tuple[str, ...]
     env: Mapping[str, str] = field(default_factory=dict)  # on top of Launch.environ
+    interrupt_first: bool = False  # it reports what it spent after SIGINT, but not after SIGTERM
 
 
 class Reader(Protocol):

@@ -1,0 +1,142 @@
+"""Claude Code, in print mode."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from mdproto.runners.agent_cli import READING_COMMANDS, AgentCli, guard_hook, keep, option
+from mdproto.runners.base import Invocation, Launch
+from mdproto.runners.stream import Event, Fault, StreamReader, api_ending
+
+# Naming the tools leaves out those that keep the process alive after its turn, such as ScheduleWakeup.
+READ_TOOLS = ("Bash", "Read", "Grep", "Glob")
+EDIT_TOOLS = ("Edit", "Write", "NotebookEdit")
+WEB_TOOLS = ("WebFetch", "WebSearch")
+
+FATAL_ERRORS = ("authentication_failed", "billing_error", "no_credential", "model_not_found")
+# The first retries after a 401 may refresh a login. The other seven only take three minutes.
+LOGIN_TRIES = 3
+TOKEN_KINDS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
+
+
+class ClaudeReader(StreamReader):
+    cumulative = True
+    refusals = re.compile(r"cannot be used with root|^error: (unknown )?option")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._error: object = None
+        self._reset_at: float | None = None
+        self._locked_out = False
+
+    def event(self, event: Event) -> None:
+        match event:
+            case {"type": "system", "subtype": "init", "session_id": str(session)}:
+                self.started(session)
+                self.completed = False
+            case {"type": "system", "subtype": "api_retry", "attempt": int(attempt)}:
+                self._retry(attempt, event)
+            case {"type": "rate_limit_event", "rate_limit_info": dict(limit)}:
+                rejected = limit.get("status") == "rejected" and isinstance(
+                    limit.get("resetsAt"), int | float
+                )
+                self._reset_at = limit["resetsAt"] if rejected else None
+            case {"type": "assistant", "error": str(error)}:
+                self._error = error
+            case {"type": "assistant", "message": {"content": list(blocks)}}:
+                self._error, self.fault, self._locked_out = None, None, False
+                for block in blocks:
+                    self._block(block)
+            case {"type": "result"}:
+                self._result(event)
+
+    def hopeless(self) -> bool:
+        return self._locked_out
+
+    def _block(self, block: object) -> None:
+        match block:
+            case {"type": "text", "text": str(text)}:
+                self.said(text)
+            case {"type": "tool_use", "name": str(tool), "input": arguments}:
+                self.called(tool, arguments)
+
+    def _retry(self, attempt: int, event: Event) -> None:
+        self.last_action = f"retrying the API ({event.get('error')})"
+        if event.get("error") in FATAL_ERRORS and attempt >= LOGIN_TRIES:
+            self._locked_out = True
+            self.fault = Fault("fatal", f"the API refused Claude Code: {event['error']}")
+
+    def _result(self, result: Event) -> None:
+        match result:
+            case {"total_cost_usd": int(cost) | float(cost), "modelUsage": dict(models)} if models:
+                used = [model for model in models.values() if isinstance(model, dict)]
+                counts = [model.get(kind) for model in used for kind in TOKEN_KINDS]
+                self.cost, self.tokens = cost, sum(count for count in counts if isinstance(count, int))
+        # An API failure also has the subtype `success`, and an interrupted run exits 0.
+        self.completed = not result.get("is_error")
+        if self.completed:
+            self.fault = None
+        elif not self._locked_out:
+            self.fault = self._fault(result)
+
+    def _fault(self, result: Event) -> Fault:
+        match result:
+            case {"terminal_reason": "aborted_tools" | "aborted_streaming"}:
+                detail = "interrupted"
+            case {"errors": [_, *_] as errors}:
+                detail = "; ".join(map(str, errors))
+            case _:
+                detail = str(result.get("result") or result.get("terminal_reason") or result.get("subtype"))
+        if self._error in FATAL_ERRORS or result.get("api_error") in FATAL_ERRORS:
+            return Fault("fatal", detail)
+        if result.get("terminal_reason") in ("prompt_too_long", "blocking_limit"):
+            return Fault("out-of-context", detail)
+        if result.get("api_error") == "usage_limit_reached" or self._error == "rate_limit":
+            return Fault("usage-limit", detail, self._reset_at)
+        # Without a status, `result` may be the agent's own last words.
+        status = result.get("api_error_status")
+        return Fault(api_ending(status, detail) if status else "failed", detail)
+
+
+class Claude(AgentCli):
+    name = "claude"
+
+    def invocation(self, launch: Launch) -> Invocation:
+        settings = launch.settings
+        hooks = {"hooks": {"PreToolUse": [{"hooks": [guard_hook(launch)]}]}}
+        argv = [
+            *self.executable(settings),
+            *("-p", "--output-format", "stream-json", "--verbose"),
+            *_permissions(launch),
+            *("--settings", str(keep(launch, "claude-settings.json", json.dumps(hooks)))),
+            *("--append-system-prompt-file", str(keep(launch, "red-lines.md", launch.red_lines))),
+            *option("--model", settings.model),
+        ]
+        if launch.session:
+            # Otherwise the conversation keeps the red lines that it started with.
+            argv += ["--resume", launch.session, "--system-prompt-snapshot", "off"]
+        env = {"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"}
+        return Invocation((*argv, *settings.args), env, interrupt_first=True)
+
+    def reader(self) -> ClaudeReader:
+        return ClaudeReader()
+
+    def reopen(self, session: str) -> tuple[str, ...]:
+        return ("claude", "--resume", session)
+
+
+def _permissions(launch: Launch) -> tuple[str, ...]:
+    web = WEB_TOOLS if launch.settings.network else ()
+    tools = ("--tools", ",".join([*READ_TOOLS, *(() if launch.read_only else EDIT_TOOLS), *web]))
+    if launch.read_only:
+        mode, shell = "dontAsk", [f"Bash({command} *)" for command in READING_COMMANDS]
+    elif launch.settings.bypass_permissions:
+        return (*tools, "--dangerously-skip-permissions")
+    else:
+        # acceptEdits keeps the edit tools inside the worktree. Alone, it denies tests and `git commit`.
+        mode, shell = "acceptEdits", ["Bash"]
+    return (*tools, "--allowedTools", ",".join([*shell, *web]), "--permission-mode", mode)
+
+
+RUNNER = Claude()

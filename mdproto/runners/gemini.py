@@ -1,0 +1,108 @@
+"""Gemini CLI, headless."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from mdproto.protocol.outcome import Outcome
+from mdproto.runners.agent_cli import READING_COMMANDS, AgentCli, keep, option
+from mdproto.runners.base import Invocation, Launch
+from mdproto.runners.stream import Event, Fault, StreamReader, api_ending
+
+# After an API error, Gemini exits with the HTTP status modulo 256.
+_STATUSES: dict[int | None, int] = {status % 256: status for status in (401, 402, 403, 404, 429)}
+# Its own exit codes for login, sandbox, configuration and folder trust.
+_FATAL_EXITS = (41, 44, 52, 55)
+_NO_MODEL = re.compile(r"models/\S+ is not found|Requested entity was not found")
+
+
+class GeminiReader(StreamReader):
+    refusals = re.compile(r"^Unknown argument|^Invalid values")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._message = ""
+
+    def event(self, event: Event) -> None:
+        match event:
+            case {"type": "init", "session_id": str(session)}:
+                self.started(session)
+            case {"type": "message", "role": "assistant", "content": str(piece)}:
+                self.said(self._message + piece)
+                self._message = self.answer
+            case {"type": "tool_use", "tool_name": str(tool)}:
+                self._message = ""
+                self.called(tool, event.get("parameters"))
+            case {"type": "result"}:
+                self._result(event)
+
+    def _result(self, result: Event) -> None:
+        match result:
+            case {"stats": {"total_tokens": int(tokens)}}:
+                self.tokens = tokens
+        match result:
+            case {"status": "success"}:
+                self.completed = True
+            case {"error": {"message": str(message)}}:
+                status = 404 if _NO_MODEL.search(message) else None
+                self.fault = Fault(api_ending(status, message), message)
+
+    def outcome(self, exit_code: int | None) -> Outcome:
+        outcome = super().outcome(exit_code)
+        if outcome.kind != "failed":
+            return outcome
+        if exit_code in _FATAL_EXITS:
+            return replace(outcome, kind="fatal")
+        return replace(outcome, kind=api_ending(_STATUSES.get(exit_code), ""))
+
+
+class Gemini(AgentCli):
+    name = "gemini"
+
+    def invocation(self, launch: Launch) -> Invocation:
+        settings = launch.settings
+        # A GEMINI.md in any included folder is sent again after each compaction.
+        context = keep(launch, "context/GEMINI.md", launch.red_lines).parent
+        mode = "default" if launch.read_only else "yolo" if settings.bypass_permissions else "auto_edit"
+        argv = (
+            *self.executable(settings),
+            *("--output-format", "stream-json", "--skip-trust", "--approval-mode", mode),
+            *("--include-directories", str(context)),
+            *(word for path in _policies(launch) for word in ("--policy", str(path))),
+            *option("--model", settings.model),
+            *option("--resume", launch.session),
+            *settings.args,
+        )
+        return Invocation(argv)
+
+    def reader(self) -> GeminiReader:
+        return GeminiReader()
+
+    def reopen(self, session: str) -> tuple[str, ...]:
+        return ("gemini", "--resume", session)
+
+
+def _policies(launch: Launch) -> list[Path]:
+    shell: dict[str, object] = {"toolName": "run_shell_command", "decision": "allow"}
+    if launch.read_only:
+        rules = [{**shell, "commandPrefix": READING_COMMANDS}]
+    else:
+        rules = [{**shell, "allowRedirection": True, "allowCommandSubstitution": True}]
+    # With nobody to ask, leaving plan mode turns every permission on.
+    denied = ["enter_plan_mode", *([] if launch.settings.network else ["web_fetch", "google_web_search"])]
+    rules.append({"toolName": denied, "decision": "deny"})
+    # At the lowest priority, so that the user's own rules win.
+    text = "".join(
+        "[[rule]]\npriority = 0\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in rule.items())
+        for rule in rules
+    )
+    # `--policy` replaces the user's folder of policies, so that is named again.
+    home = launch.environ.get("GEMINI_CLI_HOME") or launch.environ.get("HOME") or Path.home()
+    own = Path(home, ".gemini", "policies")
+    return [keep(launch, "gemini-policy.toml", text), *([own] if own.is_dir() else [])]
+
+
+RUNNER = Gemini()

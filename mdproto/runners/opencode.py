@@ -1,0 +1,157 @@
+"""OpenCode, as `opencode run`."""
+
+from __future__ import annotations
+
+import json
+import re
+import time
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from mdproto.errors import Problem
+from mdproto.protocol.outcome import Outcome
+from mdproto.runners.agent_cli import READING_COMMANDS, AgentCli, keep, option
+from mdproto.runners.base import Invocation, Launch
+from mdproto.runners.stream import Event, Fault, StreamReader, api_ending
+
+CONFIG = "OPENCODE_CONFIG_CONTENT"
+PERMISSION = "OPENCODE_PERMISSION"
+
+
+# OpenCode compacts and tries again without end, even when the request can never fit.
+OVERFLOW_TRIES = 3
+# It also sleeps out a limit's retry-after, be that hours, and says so only in its log.
+LIMIT_PATIENCE = 60
+_LOGGED_LIMIT = re.compile(
+    r'timestamp=(\S+) level=ERROR \S+ message="stream error" .{0,400} small=false .{0,200}'
+    r'error\.error="([^"]{0,200}(?:rate.limit|usage.limit|too many requests|quota)[^"]{0,200})',
+    re.IGNORECASE,
+)
+
+
+class OpenCodeReader(StreamReader):
+    refusals = re.compile(r"Configuration is invalid|Config file .* is not valid|ModelNotFound")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._overflows = 0
+        self._heard_at = 0.0
+        self._limited_at, self._limit = 0.0, ""
+
+    def event(self, event: Event) -> None:
+        match event:
+            case {"sessionID": str(session), "timestamp": int(milliseconds)}:
+                self.started(session)
+                self._heard_at = milliseconds / 1000
+        match event:
+            case {"type": "text", "part": {"text": str(text)} as part} if not part.get("synthetic"):
+                self.said(text)
+            case {"type": "tool_use", "part": {"tool": str(tool), "state": dict(state)}}:
+                self.called(tool, state.get("input"))
+                self._overflows = 0
+            case {"type": "step_finish", "part": dict(step)}:
+                self._step(step)
+            case {"type": "error", "error": {"name": str(name), "data": dict(data)}}:
+                self.fault = _fault(name, data)
+                self._overflows += self.fault.kind == "out-of-context"
+
+    def complaint(self, line: str) -> None:
+        if line.startswith("opencode run [message"):
+            self.fault = Fault("fatal", "OpenCode does not know one of the card's `args`")
+        elif logged := _LOGGED_LIMIT.match(line):
+            with suppress(ValueError):
+                self._limited_at, self._limit = datetime.fromisoformat(logged[1]).timestamp(), logged[2]
+        else:
+            super().complaint(line)
+
+    def hopeless(self) -> bool:
+        slept_long = self._waiting() and time.time() - self._limited_at > LIMIT_PATIENCE
+        return slept_long or self._overflows >= OVERFLOW_TRIES
+
+    def outcome(self, exit_code: int | None) -> Outcome:
+        if self._waiting():
+            return replace(super().outcome(exit_code), kind="usage-limit", detail=self._limit)
+        # It exits 1 after any error event, even one that it got over.
+        return super().outcome(0 if exit_code == 1 and self.completed else exit_code)
+
+    def _waiting(self) -> bool:
+        return self._limited_at > self._heard_at
+
+    def _step(self, step: Event) -> None:
+        # There is no closing event: a turn is over when a step ends without asking for a tool.
+        self.completed = step.get("reason") != "tool-calls"
+        if self._overflows < OVERFLOW_TRIES:
+            self.fault = None
+        match step:
+            case {"tokens": {"total": int(tokens)}, "cost": int(cost) | float(cost)}:
+                self.tokens = (self.tokens or 0) + tokens
+                self.cost = (self.cost or 0) + cost
+
+
+def _fault(name: str, data: Event) -> Fault:
+    detail = f"{name}: {data.get('message', '')}"
+    if name == "ProviderAuthError":
+        return Fault("fatal", detail)
+    return Fault(api_ending(data.get("statusCode"), detail), detail)
+
+
+class OpenCode(AgentCli):
+    name = "opencode"
+
+    def invocation(self, launch: Launch) -> Invocation:
+        settings = launch.settings
+        config = _given(launch, CONFIG)
+        red_lines = keep(launch, "red-lines.md", launch.red_lines)
+        config["instructions"] = [*config.get("instructions", []), str(red_lines)]
+        # Otherwise the first call that would need a person's consent ends the run.
+        config["experimental"] = {**config.get("experimental", {}), "continue_loop_on_deny": True}
+        permission = _given(launch, PERMISSION) | _denials(launch)
+        argv = (
+            *self.executable(settings),
+            *(
+                "run",
+                "--format",
+                "json",
+                "--print-logs",
+                "--log-level",
+                "ERROR",
+                "--dir",
+                str(launch.worktree),
+            ),
+            *(["--auto"] if settings.bypass_permissions and not launch.read_only else []),
+            *option("--model", settings.model),
+            *option("--session", launch.session),
+            *settings.args,
+        )
+        return Invocation(argv, {CONFIG: json.dumps(config), PERMISSION: json.dumps(permission)})
+
+    def reader(self) -> OpenCodeReader:
+        return OpenCodeReader()
+
+    def reopen(self, session: str) -> tuple[str, ...]:
+        return ("opencode", "--session", session)
+
+
+def _given(launch: Launch, variable: str) -> dict[str, Any]:
+    try:
+        config = json.loads(launch.environ.get(variable) or "{}")
+    except ValueError:
+        config = None
+    if not isinstance(config, dict):
+        raise Problem(f"{variable} is not a JSON object", "Correct it, or move it to opencode.json.")
+    return config
+
+
+def _denials(launch: Launch) -> dict[str, object]:
+    permission: dict[str, object] = {}
+    if not launch.settings.network:
+        permission |= {"webfetch": "deny", "websearch": "deny"}
+    if launch.read_only:
+        allowed = {f"{command} *": "allow" for command in READING_COMMANDS}
+        permission |= {"edit": "deny", "bash": {"*": "deny", **allowed}}
+    return permission
+
+
+RUNNER = OpenCode()
