@@ -43,5 +43,5 @@ def keep(launch: Launch, name: str, text: str) -> Path:
 
 def guard_hook(launch: Launch) -> dict[str, object]:
     # A hook that exits 2 denies the call, and so would Python or click on a broken installation.
-    command = shlex.join([*launch.mdproto, "guard"]) + " || true"
+    command = shlex.join([*launch.mdproto, "guard", str(launch.worktree)]) + " || true"
     return {"type": "command", "command": command, "timeout": GUARD_TIMEOUT}

@@ -92,7 +92,7 @@ class ClaudeReader(StreamReader):
             return Fault("fatal", detail)
         if result.get("terminal_reason") in ("prompt_too_long", "blocking_limit"):
             return Fault("out-of-context", detail)
-        if result.get("api_error") == "usage_limit_reached" or self._error == "rate_limit":
+        if result.get("api_error") == "usage_limit_reached" or result.get("api_error_status") == 429:
             return Fault("usage-limit", detail, self._reset_at)
         # Without a status, `result` may be the agent's own last words.
         status = result.get("api_error_status")

@@ -59,6 +59,8 @@ def _entry(environ: Mapping[str, str], entry: str) -> dict[str, str]:
             # Only the start is quoted: the rest may be a secret, pasted by mistake.
             raise Problem(f"the `env` entry that starts `{name[:8]}` is not a variable's name", _FORMS)
         return _matching(environ, [name])
+    if "\0" in value:
+        raise Problem(f"the `env` entry for {name} holds a NUL character", _FORMS)
     if not assigns:
         value = f"${name}"
     elif value == "~" or value.startswith("~/"):

@@ -81,7 +81,7 @@ class OpenCodeReader(StreamReader):
 
     def _step(self, step: Event) -> None:
         # There is no closing event: a turn is over when a step ends without asking for a tool.
-        self.completed = step.get("reason") != "tool-calls"
+        self.completed = step.get("reason") not in ("tool-calls", None)
         if self._overflows < OVERFLOW_TRIES:
             self.fault = None
         match step:
