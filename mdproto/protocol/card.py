@@ -1,0 +1,100 @@
+"""A role card: whose it is, its STOP_NOW, its forbidden paths and its private notes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from mdproto.protocol import fields
+from mdproto.protocol.frontmatter import read_front_matter
+from mdproto.protocol.page import Page, squeeze
+from mdproto.protocol.signals import read_signals, stop_reason
+from mdproto.protocol.text import from_markdown
+from mdproto.protocol.vocabulary import SECTIONS, fold, index
+
+ROLE_NAME = re.compile(r"\w[\w.-]{0,63}")
+
+_SECTIONS = index(SECTIONS)
+_SECTION_NAME = re.compile(r"[\W_]*(?:[\d一二三四五六七八九十]+[.、)）]\s*)?([^(（:：—]*)")
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
+_PATH_LIKE = re.compile(r"[/*]|^\.?[\w-]*\.\w+$", re.A)
+_COMMENTARY = re.compile(r"\s(?:#|[-—–]+\s)|[:：(（—]\s|[：（—]|\s\(")
+
+
+class Card:
+    def __init__(self, path: str, text: str) -> None:
+        self.path, self.text = path, text
+        self.page = Page(text)
+        self.signals = read_signals(self.page, "stop_now")
+        self.front_matter = read_front_matter(text)
+        named = self.front_matter.raw.get("role", "").partition(" #")[0].strip("\"' ")
+        stem = path.rpartition("/")[2][: -len(".md")]
+        self.role = named or re.split("[-－]", stem, maxsplit=1)[-1].strip()
+        self.is_card = bool(self.signals or named) or stem.upper() == "PM"
+
+    @property
+    def stop_now(self) -> str | None:
+        reason = stop_reason(self.signals)
+        return reason and from_markdown(reason)
+
+    def _sections(self, kind: str) -> Iterator[tuple[int, int, int]]:
+        """Where each section of this kind starts, where its body does, and where it ends."""
+        end = 0
+        for position, heading in enumerate(self.page.headings):
+            name = _SECTION_NAME.match(heading.text)
+            if heading.start >= end and name and _SECTIONS.get(fold(name[1])) == kind:
+                end = self.page.section_end(position)
+                yield heading.start, heading.end, end
+
+    @cached_property
+    def notes_span(self) -> tuple[int, int, int] | None:
+        spans = list(self._sections("notes"))
+        return spans[-1] if spans else None
+
+    @property
+    def notes(self) -> str:
+        return self.text[self.notes_span[1] : self.notes_span[2]] if self.notes_span else ""
+
+    @property
+    def notes_section(self) -> str:
+        return self.text[self.notes_span[0] : self.notes_span[2]] if self.notes_span else ""
+
+    @cached_property
+    def forbidden(self) -> tuple[str, ...]:
+        """Gitignore-style patterns, from list items, code spans or a fenced block."""
+        start, _, end = self.notes_span or (0, 0, 0)
+        sections = (span for span in self._sections("forbidden") if not start <= span[0] < end)
+        bodies = (_COMMENT.sub("", self.page.plain[body:stop]) for _, body, stop in sections)
+        return tuple(pattern for body in bodies for line in body.split("\n") for pattern in _patterns(line))
+
+    @property
+    def definition(self) -> tuple[object, ...]:
+        """Equal for two versions unless a part that is the PM's was changed."""
+        start, _, end = self.notes_span or (0, 0, 0)
+        text = squeeze(self.text[:start] + self.text[end:])
+        return text, self.role, squeeze(self.stop_now or ""), self.forbidden, settings_shape(self.text)
+
+
+def settings_shape(text: str) -> list[tuple[bool, list[str]]]:
+    """Front matter less the white space that means nothing in it."""
+    lines = read_front_matter(text).yaml.split("\n")
+    return [(line[0].isspace(), line.split()) for line in lines if line.strip()]
+
+
+def _patterns(line: str) -> list[str]:
+    bullet = fields.BULLET.match(line)
+    line = line[bullet.end() if bullet else 0 :].strip()
+    if line.startswith(("```", "~~~", "#")):
+        return []
+    # `apps/api/ (use `apps/sdk/` instead)` forbids the first only.
+    head = _COMMENTARY.split(line, maxsplit=1)[0]
+    return _paths(head, listed=bool(bullet)) or _paths(line.replace("：", " "), listed=False)
+
+
+def _paths(text: str, *, listed: bool) -> list[str]:
+    if quoted := re.findall(r"`([^`]+)`", text):
+        return [path for path in quoted if listed or text.startswith("`") or _PATH_LIKE.search(path)]
+    words = fields.read_patterns(re.sub(r"^\*\*([^*/].*?)\*\*(?=\s|$)", r"\1", text))
+    alone = len(words) == 1 and words[0].isascii() and text == words[0] and not text.endswith(".")
+    return [word for word in words if alone or _PATH_LIKE.search(word)]

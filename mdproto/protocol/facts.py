@@ -1,0 +1,48 @@
+"""What the judge cannot read from the files, and so is told."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Literal, NamedTuple
+
+RunKind = Literal["work", "review", "read-only"]
+
+
+class Run(NamedTuple):
+    """The supervised run that a change comes from."""
+
+    tasks: tuple[str, ...]
+    kind: RunKind = "work"
+
+
+class Work(NamedTuple):
+    """What a submitted commit touches."""
+
+    forbidden: tuple[tuple[str, str], ...] = ()  # a path, and the card's pattern that covers it
+    outside: tuple[str, ...] = ()  # paths that the task's files do not cover
+
+
+class Fault(NamedTuple):
+    path: str
+    line: int
+    detail: str
+    fix: str = ""
+
+
+class Facts(NamedTuple):
+    touched: tuple[str, ...] = ()  # every path that the change touches
+    forbidden: tuple[tuple[str, str], ...] = ()
+    commits: Mapping[tuple[str, str], Work] = MappingProxyType({})  # by task and hash; only those that exist
+    strict_scope: str = "warn"
+    unlanded: frozenset[str] = frozenset()  # tasks whose branch has not landed
+    abandoned: frozenset[str] = frozenset()  # tasks that went from blocked to done
+    run: Run | None = None
+    override: str | None = None
+    whole: bool = False  # report on the whole project, errors that were there before included
+    historic: bool = False  # a past commit, whose roles come from its trailer
+    shallow: bool = False  # a submitted commit may exist only where the work was done
+    ignored: tuple[str, ...] = ()
+    bad_settings: tuple[Fault, ...] = ()
+    broken_links: tuple[Fault, ...] = ()
+    unreachable_cards: tuple[str, ...] = ()

@@ -1,0 +1,126 @@
+"""The one judge. Every change comes here, whoever makes it and however it arrives."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from mdproto.protocol.change import Change
+from mdproto.protocol.facts import Facts
+from mdproto.protocol.findings import WARNING, Finding, error, errors, warning
+from mdproto.protocol.rules import dependencies, form, pages, submissions, tasks
+from mdproto.protocol.rules.surroundings import surroundings
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.vocabulary import is_pm, nearest, role_key
+
+PAGE_RULES = (
+    pages.pm_pages,
+    pages.board_prose,
+    pages.cards,
+    pages.forbidden_paths,
+    pages.second_board,
+    pages.run_limits,
+)
+TASK_RULES = (
+    tasks.addition,
+    tasks.definition,
+    tasks.move,
+    tasks.notes,
+    tasks.outside_the_run,
+    tasks.no_reason,
+    submissions.earlier_blocks,
+    submissions.new_blocks,
+    dependencies.starts_too_early,
+    dependencies.added_while_running,
+)
+
+
+def check(before: Snapshot, after: Snapshot, roles: Sequence[str], facts: Facts) -> list[Finding]:
+    """What is wrong with `roles` changing `before` into `after`. Rights are read from `before`."""
+    if not before.has_board and not after.has_board:
+        return []
+    change = Change(before, after, roles, facts)
+    found = list(_unreadable(after, after.files if facts.whole else change.paths))
+    if not found:
+        found = [*_form(change), *surroundings(change), *_rights(change)]
+    return sorted(_overridden(change, found), key=lambda finding: (finding.path, finding.line))
+
+
+def _unreadable(snapshot: Snapshot, paths: Iterable[str]) -> Iterator[Finding]:
+    present = [path for path in paths if path in snapshot.files]
+    return (finding for path in present for rule in form.READABLE_RULES for finding in rule(snapshot, path))
+
+
+def _form(change: Change) -> Iterator[Finding]:
+    before, after = change.before, change.after
+    if change.facts.whole or not before.has_board:
+        yield from _form_of(after, after.files, after.board.spans)
+        return
+    keys = list(after.board.spans) if _affects_every_task(change) else [n.key for _, n in change.tasks if n]
+    found = list(_form_of(after, change.paths, keys))
+    # Nobody is refused for an error that was there before.
+    old = Counter(finding.identity for finding in _form_of(before, change.paths, keys)) if found else Counter()
+    for finding in found:
+        old[finding.identity] -= 1
+        if old[finding.identity] < 0:
+            yield finding
+
+
+def _affects_every_task(change: Change) -> bool:
+    """A role or an id went away, and any task might have named it."""
+    if any(new is None for _, new in change.tasks) or change.layout.archive in change.paths:
+        return True
+    only_the_board = change.paths == [change.layout.board]
+    return not only_the_board and not change.before.roles.keys() <= change.after.roles.keys()
+
+
+def _form_of(snapshot: Snapshot, paths: Iterable[str], keys: Iterable[str]) -> Iterator[Finding]:
+    for path in paths:
+        if path in snapshot.files and (path in snapshot.status_pages or snapshot.card_at(path)):
+            for file_rule in form.FILE_RULES:
+                yield from file_rule(snapshot, path)
+    present = [snapshot.board[key] for key in keys if key in snapshot.board]
+    for task in present:
+        for task_rule in form.TASK_RULES:
+            yield from task_rule(snapshot, task)
+    yield from dependencies.graph_form(snapshot, present)
+
+
+def _rights(change: Change) -> list[Finding]:
+    before = change.before
+    # The first board has nothing to be compared with; nor has the PM's repair of an unreadable one.
+    if not before.has_board or (change.by_pm and any(_unreadable(before, {before.layout.board} & {*change.paths}))):
+        return []
+    found = list(_violations(change))
+    known = change.after.roles | before.roles if change.by_pm else before.roles
+    strangers = [role for role in change.roles if role_key(role) not in known]
+    if change.roles and not strangers:
+        return found
+    if not (first := next(iter(errors(found)), None)):
+        return found
+    if strangers:
+        near = nearest(strangers[0], known.values()) or ""
+        names = ", ".join(known.values())
+        return [error("unknown-role", first.path, first.line, role=strangers[0], near=near, known=names)]
+    return [error("no-role.trailer" if change.facts.historic else "no-role", first.path, first.line)]
+
+
+def _violations(change: Change) -> Iterator[Finding]:
+    for page_rule in PAGE_RULES:
+        yield from page_rule(change)
+    for old, new in change.tasks:
+        if old and not new:
+            yield from tasks.removal(change, old)
+        elif new and not tasks.is_mending(change, old, new):
+            for task_rule in TASK_RULES:
+                yield from task_rule(change, old, new)
+
+
+def _overridden(change: Change, found: list[Finding]) -> list[Finding]:
+    reason = change.facts.override
+    if not reason or not errors(found):
+        return found
+    path = change.layout.board
+    if not change.by_pm or not all(map(is_pm, change.roles)):
+        return [*found, error("pm-only.override", path, 1, who=change.who or "?")]
+    return [*(f._replace(severity=WARNING) for f in found), warning("override", path, 1, reason=reason)]

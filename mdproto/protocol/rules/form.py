@@ -1,0 +1,153 @@
+"""Rules of form: can the files be read, and does nothing vanish quietly?"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from mdproto.protocol import fields
+from mdproto.protocol.board import MAX_TASKS
+from mdproto.protocol.card import ROLE_NAME
+from mdproto.protocol.findings import Finding, error, warning
+from mdproto.protocol.page import HEADING
+from mdproto.protocol.signals import ProjectStatus, read_signals, status_of
+from mdproto.protocol.snapshot import Snapshot, is_utf8
+from mdproto.protocol.states import DONE, WORKABLE
+from mdproto.protocol.task import Task
+from mdproto.protocol.vocabulary import (
+    SOUNDS_LIKE_NO,
+    STATE_WORDS,
+    fold,
+    nearest,
+    nearest_state,
+    role_key,
+    word,
+)
+
+_MARKER = re.compile(r"\n(?:<{7}|>{7})(?: |$)", re.M)
+_HEADING = re.compile(HEADING)
+_TASK_IN_A_LIST = re.compile(rf"\s*+(?:\||[-*+]\s++\[[ xX]\])[\s*_`\[]*+({fields.ID})")
+_CHECKBOX_OR_ROW = re.compile(r"\s*+(?:[-*+]\s++\[[ xX]\]\s|\|(?:[^|]*+\|)*?\s*+(?:状态|(?i:status))\s*+\|)")
+
+
+def not_utf8(snapshot: Snapshot, path: str) -> Iterator[Finding]:
+    text = snapshot.files[path]
+    if not is_utf8(text):
+        first = re.search("[\0\ud800-\udfff]", text)
+        yield error("not-utf8", path, text.count("\n", 0, first.start() if first else 0) + 1)
+
+
+def too_large(snapshot: Snapshot, path: str) -> Iterator[Finding]:
+    if path == snapshot.layout.board and len(snapshot.board.spans) > MAX_TASKS:
+        yield error("too-large", path, 1, limit=f"{MAX_TASKS:,}")
+
+
+def broken_markup(snapshot: Snapshot, path: str) -> Iterator[Finding]:
+    page = snapshot.page(path)
+    for kind, offset in page.unclosed[:10]:
+        yield error(f"unclosed-{kind}", path, page.line(offset))
+    if marker := _MARKER.search("\n" + page.visible):
+        yield error("conflict-markers", path, page.line(marker.start()))
+
+
+def tasks_outside_tasks(snapshot: Snapshot, path: str) -> Iterator[Finding]:
+    if path != snapshot.layout.board:
+        return
+    board = snapshot.board
+    for start, end, _ in board.prose:
+        level = 0
+        for offset, line in board.page.lines(start, end):
+            if heading := _HEADING.match(line):
+                level = len(heading[1])
+            elif (field := fields.read_field(line)) and field.key == "status":
+                status = fields.read_status(line[field.value_at :])
+                if not status.several and (level > 1 or (status.state and fields.BULLET.match(line))):
+                    yield error("status-without-id", path, board.page.line(offset), text=line)
+            elif (listed := _TASK_IN_A_LIST.match(line)) and snapshot.find(fields.task_id(listed[1])) is None:
+                if not board.spans or re.match(r"(?i)(?:T|TASK)[-_]?\d", listed[1]):
+                    yield error("unread-shape", path, board.page.line(offset))
+                    break
+            elif not board.spans and _CHECKBOX_OR_ROW.match(line):
+                yield error("unread-shape", path, board.page.line(offset))
+                break
+
+
+def unknown_project_status(snapshot: Snapshot, path: str) -> Iterator[Finding]:
+    if path in snapshot.status_pages:
+        for signal in read_signals(snapshot.page(path), "project_status"):
+            if status_of(signal) is ProjectStatus.UNKNOWN:
+                near = nearest(signal.value, ("ACTIVE", "PAUSED", "DONE"))
+                yield error("unknown-project-status", path, signal.line, value=signal.value, near=near or "")
+
+
+def card_form(snapshot: Snapshot, path: str) -> Iterator[Finding]:
+    if not (card := snapshot.card_at(path)):
+        return
+    if not ROLE_NAME.fullmatch(card.role):
+        yield error("bad-role-name", path, card.front_matter.lines.get("role", 1), role=card.role)
+    for other in snapshot.cards:
+        if other is not card and role_key(other.role) == role_key(card.role):
+            yield error("duplicate-role", path, 1, role=card.role, other=other.path)
+    for signal in card.signals:
+        placeholder = re.fullmatch(r"\\?[<(（\[].*[>)）\]]", signal.value)
+        if signal.value and (placeholder or fold(signal.value) in SOUNDS_LIKE_NO):
+            yield warning("stop-now-is-set", path, signal.line, value=signal.value, role=card.role)
+
+
+def duplicate_id(snapshot: Snapshot, task: Task) -> Iterator[Finding]:
+    if task.key != task.id:
+        yield error("duplicate-id", snapshot.layout.board, task.line, task.id)
+
+
+def status_form(snapshot: Snapshot, task: Task) -> Iterator[Finding]:
+    path, entries = snapshot.layout.board, task.fields.get("status", [])
+    if not entries:
+        yield error("missing-status", path, task.line, task.id)
+    elif task.state is None:
+        typed = task.status_word
+        known = ", ".join(word(STATE_WORDS, state, task.lang) for state in STATE_WORDS)
+        near = None if task.status and task.status.several else nearest_state(typed)
+        line = task.line_of("status")
+        yield error("unknown-status", path, line, task.id, value=typed, near=near or "", known=known)
+    for entry in entries[1:10]:
+        if task.subheading_above(entry):
+            yield error("status-without-id", path, task.page.line(entry.start), text=task.raw(entry))
+        else:
+            yield error("doubled-status", path, task.page.line(entry.start), task.id)
+
+
+def owner_form(snapshot: Snapshot, task: Task) -> Iterator[Finding]:
+    path, owners = snapshot.layout.board, task.owners
+    if not owners and task.state in WORKABLE:
+        yield warning("no-owner", path, task.line, task.id)
+    for owner in owners:
+        if role_key(owner) not in snapshot.roles:
+            # A finished task may name an agent that has since left.
+            report = warning if task.state is DONE else error
+            near = nearest(owner, snapshot.roles.values()) or ""
+            line, folder = task.line_of("owner"), snapshot.layout.team_dir
+            yield report("unknown-owner", path, line, task.id, owner=owner, near=near, folder=folder)
+
+
+def unreadable_values(snapshot: Snapshot, task: Task) -> Iterator[Finding]:
+    path = snapshot.layout.board
+    if task.priority is None:
+        yield warning("unclear-value.priority", path, task.line_of("priority"), task.id)
+    for key in ("failure_limit", "max_runs"):
+        if key in task.fields and task.limit(key) is None:
+            yield warning("unclear-value.limit", path, task.line_of(key), task.id)
+    for entry in task.fields.get("after", ()):
+        if not all(fields.read_ids(value)[1] for value in entry.values()):
+            read = ", ".join(task.after) or "-"
+            yield warning("unclear-value.after", path, task.page.line(entry.start), task.id, read=read)
+
+
+def heading_space(snapshot: Snapshot, task: Task) -> Iterator[Finding]:
+    if not task.page.visible[task.start : task.start + 10].lstrip(" ").lstrip("#").startswith((" ", "\t")):
+        yield warning("heading-space", snapshot.layout.board, task.line, task.id)
+
+
+# A file that fails one of these is not read any further.
+READABLE_RULES = (not_utf8, too_large)
+FILE_RULES = (broken_markup, tasks_outside_tasks, unknown_project_status, card_form)
+TASK_RULES = (duplicate_id, status_form, owner_form, unreadable_values, heading_space)

@@ -1,0 +1,56 @@
+"""What a submission has to be."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from mdproto.protocol.change import Change, entries_text, new_submissions
+from mdproto.protocol.fields import read_names
+from mdproto.protocol.findings import Finding, error, warning
+from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, SUBMITTED, Party
+from mdproto.protocol.task import Submission, Task
+from mdproto.protocol.vocabulary import SUBMISSION_LABELS, word
+
+
+def earlier_blocks(change: Change, old: Task | None, new: Task) -> Iterator[Finding]:
+    if not old:
+        return
+    before, after = entries_text(old, "submission"), entries_text(new, "submission")
+    commits = [[block.commit for block in task.submissions[: len(before)]] for task in (old, new)]
+    if after[: len(before)] != before or commits[0] != commits[1]:
+        line = new.line_of("submission")
+        yield error("append-only.submission", change.layout.board, line, new.id, who=change.who)
+
+
+def new_blocks(change: Change, old: Task | None, new: Task) -> Iterator[Finding]:
+    for block in new_submissions(old, new):
+        path, line = change.layout.board, new.page.line(block.entry.start)
+        if Party.OWNER not in change.parties(old, new):
+            yield error("owner-only.submission", path, line, new.id, who=change.who)
+        elif old and old.state in (*ACCEPTED, BLOCKED) and old.state is new.state:
+            # The last block is what lands, so it may not change behind the PM's verdict.
+            yield error("closed-task", path, line, new.id, state=old.status_word)
+        elif new.state is not IN_PROGRESS or (old and old.state is SUBMITTED):
+            yield from _contents(change, new, block, line)
+
+
+def _contents(change: Change, task: Task, block: Submission, line: int) -> Iterator[Finding]:
+    path = change.layout.board
+    missing = [word(SUBMISSION_LABELS, key, task.lang) for key in SUBMISSION_LABELS if not block.fields.get(key)]
+    if missing:
+        yield error("incomplete-submission", path, line, task.id, missing=", ".join(missing))
+        return
+    authors = read_names(block.fields["author"])
+    if not authors or not all(map(task.is_owned_by, authors)):
+        owner = ", ".join(task.owners)
+        yield error("wrong-author", path, line, task.id, author=block.fields["author"], owner=owner)
+    work = change.facts.commits.get((task.id, block.commit))
+    if work is None:
+        report = warning if change.facts.shallow else error
+        yield report("unknown-commit", path, line, task.id, commit=block.commit)
+        return
+    for file, pattern in work.forbidden[:10]:
+        yield error("forbidden-path.submitted", path, line, task.id, file=file, pattern=pattern)
+    if work.outside and change.facts.strict_scope != "off":
+        report = error if change.facts.strict_scope == "fail" else warning
+        yield report("out-of-scope", path, line, task.id, files=", ".join(work.outside[:10]))

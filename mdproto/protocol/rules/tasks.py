@@ -1,0 +1,138 @@
+"""Who may write what in a task."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from mdproto.protocol.change import Change, entries_text, first_difference, new_submissions, state_word
+from mdproto.protocol.findings import Finding, error, warning
+from mdproto.protocol.page import squeeze
+from mdproto.protocol.states import (
+    APPROVED,
+    BLOCKED,
+    FIRST,
+    PM_ONLY,
+    READY,
+    REJECTED,
+    REMOVABLE,
+    SUBMITTED,
+    Party,
+    State,
+    reachable,
+    steps,
+)
+from mdproto.protocol.task import Task
+
+
+def removal(change: Change, old: Task) -> Iterator[Finding]:
+    path, board = change.layout.board, change.before.board
+    if not change.by_pm:
+        yield error("pm-only.remove-task", path, old.line, old.id, who=change.who)
+    elif old.state and old.state not in REMOVABLE and old.id not in board.repeats:
+        yield error("illegal-removal", path, old.line, old.id, state=old.status_word)
+
+
+def addition(change: Change, old: Task | None, new: Task) -> Iterator[Finding]:
+    if old:
+        return
+    path = change.layout.board
+    if not change.by_pm:
+        yield error("pm-only.add-task", path, new.line, new.id, who=change.who)
+    elif new.id in change.after.archive and new.id in change.before.archive:
+        yield error("reused-id", path, new.line, new.id, archive=change.layout.archive)
+    elif new.state and new.state not in FIRST and not _is_restored(change, new):
+        parties = change.parties(old, new)
+        onward = reachable(READY, parties, submits=bool(new.submissions), has_submission=False)
+        if new.state is BLOCKED or new.state not in onward:
+            yield error("illegal-start", path, new.line_of("status"), new.id, state=new.status_word)
+
+
+def _is_restored(change: Change, new: Task) -> bool:
+    """It comes back from the archive, or was a duplicate that now has an id of its own."""
+    board = change.before.board
+    twins = [board[key] for key in board.spans if key.partition("#")[0] in board.repeats]
+    sources = [*twins, change.before.archive.get(new.id)]
+    return any(source and _body(source) == _body(new) for source in sources)
+
+
+def _body(task: Task) -> str:
+    return squeeze(task.page.text[task.heading_end : task.end])
+
+
+def is_mending(change: Change, old: Task | None, new: Task) -> bool:
+    """The PM is sorting out duplicates, where there is no telling which task was which."""
+    return change.by_pm and (new.id in change.before.board.repeats or (not old and _is_restored(change, new)))
+
+
+def definition(change: Change, old: Task | None, new: Task) -> Iterator[Finding]:
+    if old and not change.by_pm and old.definition != new.definition:
+        seen = {squeeze(old.raw(entry)) for entry in old.entries}
+        own = (e for e in new.entries if e.key not in ("status", "submission", "note", "question"))
+        offset = next((e.start for e in own if squeeze(new.raw(e)) not in seen), None)
+        line = new.page.line(offset) if offset else new.line + first_difference(old.text, new.text) - 1
+        yield error("pm-only.definition", change.layout.board, line, new.id, who=change.who)
+
+
+def move(change: Change, old: Task | None, new: Task) -> Iterator[Finding]:
+    if not old or (entries_text(old, "status") == entries_text(new, "status") and old.state is new.state):
+        return
+    path, line, parties = change.layout.board, new.line_of("status"), change.parties(old, new)
+    if _is_a_review(change, old, new):
+        return
+    if not old.state or not new.state or old.state is new.state:
+        # The words beside a state belong to whoever may write that state.
+        if not change.by_pm and (not parties or old.state in PM_ONLY or old.state is not new.state):
+            yield error("pm-only.status-line", path, line, new.id, who=change.who)
+        return
+    names = {"who": change.who, "old": state_word(old.state, new), "new": state_word(new.state, new)}
+    submits, had = bool(new_submissions(old, new)), bool(new.submissions)
+    if new.state in reachable(old.state, parties, submits=submits, has_submission=had):
+        return
+    if new.state in PM_ONLY and not change.by_pm:
+        yield error("pm-only.state", path, line, new.id, **names)
+    elif new.state in reachable(old.state, parties, submits=True, has_submission=True):
+        yield error("no-submission", path, line, new.id, **names)
+    elif not parties or (Party.OWNER not in parties and new.state in _owners_reach(old.state)):
+        yield error("owner-only.state", path, line, new.id, owner=", ".join(old.owners) or "-", **names)
+    else:
+        allowed = ", ".join(state_word(state, new) for state in steps(old.state, parties))
+        yield error("illegal-move" if allowed else "illegal-move.none", path, line, new.id, allowed=allowed, **names)
+
+
+def _owners_reach(state: State) -> set[State]:
+    return reachable(state, [Party.OWNER], submits=True, has_submission=True)
+
+
+def _is_reviewing(change: Change, old: Task) -> bool:
+    run = change.facts.run
+    return bool(run and run.kind == "review" and not any(map(old.is_owned_by, change.roles)))
+
+
+def _is_a_review(change: Change, old: Task, new: Task) -> bool:
+    return _is_reviewing(change, old) and old.state is SUBMITTED and new.state in (APPROVED, REJECTED)
+
+
+def notes(change: Change, old: Task | None, new: Task) -> Iterator[Finding]:
+    if change.by_pm or not old:
+        return
+    for key in ("note", "question"):
+        before, after = "".join(entries_text(old, key)), "".join(entries_text(new, key))
+        if before == after:
+            continue
+        line = new.page.line(new.fields[key][-1].start) if key in new.fields else new.line
+        if not change.parties(old, new) and not (key == "note" and _is_reviewing(change, old)):
+            yield error("owner-only.note", change.layout.board, line, new.id, who=change.who)
+        elif not after.startswith(before):
+            yield error("append-only.note", change.layout.board, new.line_of(key), new.id, who=change.who)
+
+
+def outside_the_run(change: Change, old: Task | None, new: Task) -> Iterator[Finding]:
+    run = change.facts.run
+    if run and old and new.id not in run.tasks and squeeze(old.text) != squeeze(new.text):
+        yield error("not-this-task", change.layout.board, new.line, new.id, own=", ".join(run.tasks))
+
+
+def no_reason(change: Change, old: Task | None, new: Task) -> Iterator[Finding]:
+    turned_back = old and new.state in (REJECTED, BLOCKED) and old.state not in (new.state, BLOCKED)
+    if turned_back and (change.by_pm or change.facts.run) and not new.added_since(old):
+        yield warning("no-reason", change.layout.board, new.line_of("status"), new.id, state=new.status_word)

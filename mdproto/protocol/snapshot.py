@@ -1,0 +1,114 @@
+"""One version of the protocol files."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from functools import cached_property
+
+from mdproto.protocol.board import Board
+from mdproto.protocol.card import Card
+from mdproto.protocol.page import Page
+from mdproto.protocol.signals import ProjectStatus, Signal, most_stopped, read_signals, status_of
+from mdproto.protocol.task import Task
+from mdproto.protocol.vocabulary import LAYOUTS, PM, ZH, Lang, Layout, role_key
+
+MAX_FILE_BYTES = 50 * 1024 * 1024
+
+
+def layout_of(paths: Collection[str]) -> Layout | None:
+    return next((layout for layout in LAYOUTS if layout.board in paths), None)
+
+
+def is_utf8(text: str) -> bool:
+    """Files are decoded with `surrogateescape`, so that foreign bytes survive to be reported."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return "\0" not in text
+
+
+class Snapshot:
+    """Immutable. `files` maps each path from the top of the repository to its text."""
+
+    def __init__(self, files: Mapping[str, str], layout: Layout | None = None) -> None:
+        self.layout = layout or layout_of(files) or ZH
+        self.files = {path: text for path, text in files.items() if self.layout.reads(path)}
+
+    def replace(self, changes: Mapping[str, str | None]) -> Snapshot:
+        """A copy with these files changed, or with None removed."""
+        files = {path: text for path, text in {**self.files, **changes}.items() if text is not None}
+        return Snapshot(files, self.layout).reusing(self)
+
+    def reusing(self, other: Snapshot) -> Snapshot:
+        """Take over the boards that `other` has already scanned, where the text is the same."""
+        for name, path in (("board", self.layout.board), ("archive", self.layout.archive)):
+            if name in vars(other) and vars(other)[name].text == self.files.get(path, ""):
+                vars(self)[name] = vars(other)[name]
+        return self
+
+    def changed_paths(self, before: Snapshot) -> list[str]:
+        paths = sorted({*self.files, *before.files})
+        return [path for path in paths if self.files.get(path) != before.files.get(path)]
+
+    def changes_from(self, before: Snapshot) -> dict[str, str | None]:
+        return {path: self.files.get(path) for path in self.changed_paths(before)}
+
+    @property
+    def has_board(self) -> bool:
+        return self.layout.board in self.files
+
+    @cached_property
+    def board(self) -> Board:
+        return Board(self.files.get(self.layout.board, ""))
+
+    @cached_property
+    def archive(self) -> Board:
+        return Board(self.files.get(self.layout.archive, ""))
+
+    def find(self, task_id: str) -> Task | None:
+        return self.board.get(task_id) or self.archive.get(task_id)
+
+    @property
+    def lang(self) -> Lang:
+        return self.board.lang(self.layout.lang)
+
+    @cached_property
+    def cards(self) -> list[Card]:
+        layout = self.layout
+        paths = (p for p in sorted(self.files) if p.startswith(f"{layout.team_dir}/"))
+        pages = (Card(p, self.files[p]) for p in paths if p not in (layout.board, layout.overview))
+        return [card for card in pages if card.is_card]
+
+    @cached_property
+    def roles(self) -> dict[str, str]:
+        """Each role's name as its card spells it, by `role_key`."""
+        return {role_key(card.role): card.role for card in reversed(self.cards)} | {"pm": PM}
+
+    def card(self, role: str) -> Card | None:
+        return next((card for card in self.cards if role_key(card.role) == role_key(role)), None)
+
+    def card_at(self, path: str) -> Card | None:
+        return next((card for card in self.cards if card.path == path), None)
+
+    def spell(self, role: str) -> str:
+        return self.roles.get(role_key(role), role)
+
+    def owners(self, task: Task) -> list[str]:
+        return list(dict.fromkeys(map(self.spell, task.owners)))
+
+    def page(self, path: str) -> Page:
+        return self.board.page if path == self.layout.board else Page(self.files.get(path, ""))
+
+    @property
+    def status_pages(self) -> tuple[str, ...]:
+        return self.layout.overview, self.layout.board, self.layout.handover
+
+    @cached_property
+    def status_signals(self) -> list[tuple[str, Signal]]:
+        pages = ((path, self.page(path)) for path in self.status_pages)
+        return [(path, signal) for path, page in pages for signal in read_signals(page, "project_status")]
+
+    @property
+    def project_status(self) -> ProjectStatus:
+        return most_stopped([status_of(signal) for _, signal in self.status_signals])

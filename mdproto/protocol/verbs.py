@@ -1,0 +1,140 @@
+"""What each verb does to the files. Whether it may is for the judge to say."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from mdproto.errors import Problem
+from mdproto.protocol import edits
+from mdproto.protocol.fields import task_id
+from mdproto.protocol.findings import Finding, error
+from mdproto.protocol.rules import form
+from mdproto.protocol.signals import ProjectStatus, status_of
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.states import BLOCKED, SUBMITTED, State
+from mdproto.protocol.task import Task
+from mdproto.protocol.text import as_markdown, one_line
+from mdproto.protocol.vocabulary import REASON_WORDS, nearest, word
+
+
+class Edit(NamedTuple):
+    after: Snapshot
+    summary: str
+    task: str | None = None
+    reason: str = ""
+
+
+class NoSuchTask(Problem):
+    def __init__(self, snapshot: Snapshot, task: str) -> None:
+        if task in snapshot.archive:
+            super().__init__(f"{task} is archived", f"Move it back from {snapshot.layout.archive} to change it.")
+        else:
+            near = nearest(task, list(snapshot.board.spans)[-2000:])
+            fix = f"Did you mean {near}? " * bool(near) + "`mdproto task list` shows the ids."
+            super().__init__(f"there is no task {one_line(task, 80)}", fix)
+        self.task = task
+
+
+class NotAllowed(Exception):
+    """The verb has no edit to offer the judge."""
+
+    def __init__(self, finding: Finding) -> None:
+        self.finding = finding
+
+
+def find(snapshot: Snapshot, typed: str) -> Task:
+    key, board = task_id(typed.strip()), snapshot.board
+    if key not in board or "#" in key:
+        raise NoSuchTask(snapshot, key)
+    if key in board.repeats:
+        raise NotAllowed(next(form.duplicate_id(snapshot, board[f"{key}#2"])))
+    return board[key]
+
+
+def required(text: str, name: str) -> str:
+    if not text.strip():
+        raise Problem(f"{name} is empty", "Give it a few words.")
+    return text
+
+
+def on_board(snapshot: Snapshot, *splices: edits.Splice) -> Snapshot:
+    return snapshot.replace({snapshot.layout.board: edits.apply(snapshot.board.text, *splices)})
+
+
+def wrong_state(snapshot: Snapshot, task: Task, verb: str) -> NotAllowed:
+    path, line = snapshot.layout.board, task.line_of("status")
+    return NotAllowed(error("wrong-state", path, line, task.id, state=task.status_word, verb=verb))
+
+
+def _movable(snapshot: Snapshot, typed: str, verb: str, state: State) -> Task:
+    task = find(snapshot, typed)
+    if task.state is None:
+        raise NotAllowed(next(form.status_form(snapshot, task)))
+    if task.state is state:
+        raise wrong_state(snapshot, task, verb)
+    return task
+
+
+def move(snapshot: Snapshot, typed: str, verb: str, state: State, reason: str = "", kind: str = "") -> Edit:
+    """`kind` is the key in REASON_WORDS that the reason's note starts with."""
+    task = _movable(snapshot, typed, verb, state)
+    if verb == "unblock" and task.state is not BLOCKED:
+        raise wrong_state(snapshot, task, verb)
+    splices = [edits.set_state(task, state)]
+    if reason:
+        splices.append(edits.append_field(task, "note", f"{word(REASON_WORDS, kind, task.lang)}: {reason}"))
+    return Edit(on_board(snapshot, *splices), f"{verb.capitalize()} {task.id}: {task.title}", task.id, reason)
+
+
+def submit(snapshot: Snapshot, typed: str, values: Mapping[str, str]) -> Edit:
+    task = _movable(snapshot, typed, "submit", SUBMITTED)
+    after = on_board(snapshot, edits.set_state(task, SUBMITTED), edits.append_submission(task, values))
+    return Edit(after, f"Submit {task.id}: {task.title}", task.id)
+
+
+def append(snapshot: Snapshot, typed: str, key: str, text: str) -> Edit:
+    """Add a `note` or a `question` to a task."""
+    task = find(snapshot, typed)
+    after = on_board(snapshot, edits.append_field(task, key, required(text, f"the {key}")))
+    return Edit(after, f"Add a {key} to {task.id}", task.id, text)
+
+
+def assign(snapshot: Snapshot, typed: str, owners: Sequence[str]) -> Edit:
+    task, names = find(snapshot, typed), ", ".join(owners)
+    return Edit(on_board(snapshot, *edits.set_field(task, "owner", names)), f"Assign {task.id} to {names}", task.id)
+
+
+def add(snapshot: Snapshot, new_id: str, title: str, values: Mapping[str, str], description: str = "") -> Edit:
+    lines = description.strip().split("\n") if description.strip() else []
+    splice = edits.add_task(snapshot.board, snapshot.lang, new_id, required(title, "the title"), values, lines)
+    return Edit(on_board(snapshot, splice), f"Add {new_id}: {title}", new_id)
+
+
+def private_note(snapshot: Snapshot, role: str, stamp: str, text: str) -> Edit:
+    card = snapshot.card(role)
+    if not card:
+        raise Problem(f"{role} has no card to keep notes on", "Name a task with `--task ID`.")
+    line = f"- {stamp} {as_markdown(required(text, 'the note'))}"
+    new = edits.apply(card.text, edits.append_private_lines(card, snapshot.layout.lang, [line]))
+    return Edit(snapshot.replace({card.path: new}), f"Add a private note of {card.role}", None, text)
+
+
+def set_stop(snapshot: Snapshot, role: str, reason: str) -> Edit:
+    """An empty reason clears the signal."""
+    card = snapshot.card(role)
+    if not card:
+        raise Problem(f"{role} has no card, and so no STOP_NOW", "`mdproto pause` stops everyone.")
+    new = edits.apply(card.text, *edits.set_signal(card.page, "stop_now", reason))
+    return Edit(snapshot.replace({card.path: new}), f"{'Stop' if reason else 'Resume'} {card.role}", None, reason)
+
+
+def set_project_status(snapshot: Snapshot, status: ProjectStatus) -> Edit:
+    """The most stopped page wins, so a page that says more than `status` is rewritten too."""
+    order = list(ProjectStatus)
+    louder = [p for p, signal in snapshot.status_signals if order.index(status_of(signal)) > order.index(status)]
+    home = next(path for path in snapshot.status_pages if path in snapshot.files)
+    paths = dict.fromkeys(louder if status is ProjectStatus.ACTIVE else [home, *louder])
+    pages = {path: snapshot.page(path) for path in paths}
+    texts = {p: edits.apply(page.text, *edits.set_signal(page, "project_status", status)) for p, page in pages.items()}
+    return Edit(snapshot.replace(texts), f"Set PROJECT_STATUS to {status}")

@@ -1,0 +1,152 @@
+"""Every word of the protocol, in Chinese and in English."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple, TypeVar
+
+from mdproto.protocol.states import State
+
+Lang = Literal["zh", "en"]
+K = TypeVar("K")
+
+PM = "PM"
+
+
+class Layout(NamedTuple):
+    lang: Lang
+    team_dir: str
+    progress_dir: str
+    overview: str
+    board: str
+    handover: str
+    archive: str
+
+    @property
+    def dirs(self) -> tuple[str, str]:
+        return self.team_dir, self.progress_dir
+
+    def holds(self, path: str) -> bool:
+        return path.partition("/")[0] in self.dirs
+
+    def reads(self, path: str) -> bool:
+        """Whether the judge is given this file's text."""
+        folder, _, name = path.partition("/")
+        if not name.lower().endswith(".md") or name.rpartition("/")[2].startswith("."):
+            return False
+        return folder == self.progress_dir or (folder == self.team_dir and "/" not in name)
+
+
+ZH = Layout("zh", "协作", "进度", "协作/协作总览.md", "协作/任务板.md", "进度/README.md", "进度/归档.md")
+EN = Layout(
+    "en", "collab", "progress", "collab/overview.md", "collab/board.md", "progress/README.md",
+    "progress/archive.md",
+)  # fmt: skip
+LAYOUTS = (ZH, EN)
+
+# In each table the first word is what we write in Chinese, and the second in English.
+STATE_WORDS: Mapping[State, tuple[str, ...]] = {
+    State.DRAFT: ("草稿", "draft"),
+    State.READY: ("待领取", "ready", "待认领", "to do"),
+    State.IN_PROGRESS: ("进行中", "in-progress", "doing"),
+    State.SUBMITTED: ("提交", "submitted", "待审核", "已提交", "待验收", "in review"),
+    State.APPROVED: ("通过", "approved", "已通过"),
+    State.REJECTED: ("打回", "rejected", "已打回"),
+    State.DONE: ("完成", "done", "已完成", "completed"),
+    State.BLOCKED: ("阻塞", "blocked", "已阻塞", "阻塞中"),
+}
+TASK_LABELS: Mapping[str, tuple[str, ...]] = {
+    "status": ("状态", "Status", "State", "当前状态", "狀態"),
+    "owner": ("负责", "Owner", "负责人", "Owners", "Assignee", "負責", "負責人"),
+    "files": ("文件", "Files", "File"),
+    "after": ("依赖", "After", "Depends on", "Depends", "Dependencies", "Blocked by", "前置", "依賴"),
+    "priority": ("优先级", "Priority"),
+    "accept": ("验收", "Accept"),
+    "plan": ("计划", "Plan"),
+    "failure_limit": ("失败上限", "Failure limit"),
+    "max_runs": ("运行上限", "Max runs"),
+    "submission": ("提交", "Submission", "Submit", "Submitted"),
+    "note": ("备注", "Note", "Notes", "備註"),
+    "question": ("提问", "Question"),
+}
+SUBMISSION_LABELS: Mapping[str, tuple[str, ...]] = {
+    "time": ("时间", "Time", "Date"),
+    "author": ("作者", "Author"),
+    "commit": ("commit", "Commit"),
+    "artifacts": ("工件", "Artifacts", "Artifact", "Artefacts"),
+    "test": ("自测", "Test", "Tests", "Self-test"),
+}
+OTHER_LABELS: Mapping[str, tuple[str, ...]] = {
+    "stop_now": ("STOP_NOW", "STOP_NOW"),
+    "project_status": ("PROJECT_STATUS", "PROJECT_STATUS"),
+}
+SECTIONS: Mapping[str, tuple[str, ...]] = {
+    "forbidden": ("禁动目录", "Off limits", "Forbidden paths", "Forbidden directories", "Forbidden"),
+    "notes": ("私域笔记", "Private notes", "Notes"),
+}
+PLAN_WORDS: Mapping[str, tuple[str, ...]] = {
+    "needed": ("需要", "required", "needed", "yes", "是"),
+    "accepted": ("已接受", "accepted", "approved", "通过", "已通过"),
+}
+# What a verb puts before its reason in a note.
+REASON_WORDS: Mapping[str, tuple[str, ...]] = {
+    "rejected": ("打回", "rejected"),
+    "blocked": ("阻塞", "blocked"),
+    "cancelled": ("取消", "cancelled"),
+    "answer": ("答复", "answer"),
+}
+PRIORITIES = {
+    "紧急": 0,
+    "urgent": 0,
+    "高": 1,
+    "high": 1,
+    "中": 2,
+    "medium": 2,
+    "normal": 2,
+    "低": 3,
+    "low": 3,
+}
+NOTHING = frozenset({"", "无", "暂无", "没有", "空", "待定", "未分配", "none", "na", "tbd", "nobody", "unassigned"})
+SOUNDS_LIKE_NO = NOTHING | {"no", "false", "off", "null", "nil", "0", "否", "不"}
+CONJUNCTIONS = ("和", "与", "及", "and")
+
+_NOT_A_WORD = re.compile(r"[\W_]+")
+
+
+def fold(text: str) -> str:
+    """A word without its case, width, spacing and decoration."""
+    return _NOT_A_WORD.sub("", unicodedata.normalize("NFKC", text)).casefold()
+
+
+def role_key(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+def is_pm(name: str) -> bool:
+    return role_key(name) == "pm"
+
+
+def word(table: Mapping[K, tuple[str, ...]], key: K, lang: Lang) -> str:
+    return table[key][lang == "en"]
+
+
+def index(table: Mapping[K, tuple[str, ...]]) -> dict[str, K]:
+    return {fold(spelling): key for key, spellings in table.items() for spelling in spellings}
+
+
+STATES = index(STATE_WORDS)
+LABELS = index(TASK_LABELS) | index(SUBMISSION_LABELS) | index(OTHER_LABELS)
+
+
+def nearest(typed: str, choices: Iterable[str]) -> str | None:
+    from difflib import get_close_matches
+
+    folded = {fold(choice): choice for choice in choices}
+    match = get_close_matches(fold(typed[:80]), folded, n=1, cutoff=0.4)
+    return folded[match[0]] if match else None
+
+
+def nearest_state(typed: str) -> str | None:
+    return nearest(typed, (spelling for spellings in STATE_WORDS.values() for spelling in spellings))
