@@ -1,0 +1,116 @@
+"""Reading and writing blobs, trees and commits, without touching the index or the files."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from mdproto.git.run import Git, GitError, encode
+
+FILE_MODE = "100644"
+TREE_MODE = "040000"
+_KINDS = {TREE_MODE: "tree", "160000": "commit"}
+_FALLBACK_IDENTITY = ("-c", "user.name=mdproto", "-c", "user.email=mdproto@localhost")
+
+
+class Entry(NamedTuple):
+    mode: str
+    oid: str
+    size: int = 0  # known only for a tree's blobs
+
+
+def tree_entries(git: Git, tree: str, paths: Sequence[str] = (), *, recurse: bool = True) -> dict[str, Entry]:
+    entries = {}
+    for row in git.items("ls-tree", "-z", "-l", *(["-r"] if recurse else []), tree, "--", *paths):
+        details, _, path = row.partition("\t")
+        mode, _, oid, size = details.split()
+        entries[path] = Entry(mode, oid, int(size) if size.isdigit() else 0)
+    return entries
+
+
+def index_entries(git: Git, paths: Sequence[str], index: Path | None = None) -> dict[str, Entry]:
+    """Of a path that is in conflict, our side."""
+    entries = {}
+    for row in git.items("ls-files", "-z", "--stage", "--", *paths, env=index_env(index)):
+        details, _, path = row.partition("\t")
+        mode, oid, stage = details.split()
+        if stage in "02":
+            entries[path] = Entry(mode, oid)
+    return entries
+
+
+def index_env(index: Path | None) -> dict[str, str]:
+    return {"GIT_INDEX_FILE": str(index)} if index else {}
+
+
+def blob_sizes(git: Git, oids: Collection[str]) -> dict[str, int]:
+    sizes = git.text("cat-file", "--batch-check=%(objectsize)", stdin="\n".join(oids).encode()).split("\n")
+    return {oid: int(size) for oid, size in zip(oids, sizes, strict=False) if size.isdigit()}
+
+
+def read_blobs(git: Git, oids: Collection[str]) -> dict[str, bytes]:
+    if not oids:
+        return {}
+    output = git.call("cat-file", "--batch", stdin="\n".join(oids).encode()).stdout
+    blobs, position = {}, 0
+    for oid in oids:
+        start = output.index(b"\n", position) + 1
+        size = output[position:start].split()[-1]
+        if not size.isdigit():
+            raise GitError("cat-file", f"object {oid} is missing")
+        blobs[oid] = output[start : start + int(size)]
+        position = start + int(size) + 1
+    return blobs
+
+
+def write_blob(git: Git, path: str, text: str) -> str:
+    # `--path` applies the repository's line-end conversion, as `git add` would.
+    return git.text("hash-object", "-w", "--stdin", f"--path={path}", stdin=encode(text))
+
+
+def write_tree(git: Git, base: str | None, changes: Mapping[str, Entry | None]) -> str:
+    """The tree `base` with these entries set, or with None removed."""
+    return _write_tree(git, base, changes) or git.text("mktree")
+
+
+def _write_tree(git: Git, base: str | None, changes: Mapping[str, Entry | None]) -> str | None:
+    entries: dict[str, Entry | None] = {**tree_entries(git, base, recurse=False)} if base else {}
+    below: dict[str, dict[str, Entry | None]] = {}
+    for path, entry in changes.items():
+        name, slash, rest = path.partition("/")
+        if slash:
+            below.setdefault(name, {})[rest] = entry
+        else:
+            entries[name] = entry
+    for name, inner in below.items():
+        folder = entries.get(name)
+        oid = _write_tree(git, folder.oid if folder and folder.mode == TREE_MODE else None, inner)
+        entries[name] = Entry(TREE_MODE, oid) if oid else None
+    rows = [f"{e.mode} {_KINDS.get(e.mode, 'blob')} {e.oid}\t{name}\0" for name, e in entries.items() if e]
+    return git.text("mktree", "-z", "--missing", stdin=encode("".join(rows))) if rows else None
+
+
+def write_commit(git: Git, tree: str, parents: Sequence[str], message: str) -> str:
+    args = ("commit-tree", tree, *(f"-p{parent}" for parent in parents))
+    try:
+        return git.text(*args, stdin=encode(message))
+    except GitError as error:
+        if "identity unknown" not in error.stderr:
+            raise
+        # Nobody should lose a night's work because this machine has no user.name.
+        return git.text(*_FALLBACK_IDENTITY, *args, stdin=encode(message))
+
+
+def stage(git: Git, changes: Mapping[str, Entry | None], like: str) -> None:
+    """Set or remove index entries. `like` is any object id, for its length."""
+    absent = Entry("0", "0" * len(like))
+    rows = (f"{(entry or absent).mode} {(entry or absent).oid}\t{path}\0" for path, entry in changes.items())
+    git.call("update-index", "-z", "--index-info", stdin=encode("".join(rows)))
+
+
+def merge_trees(git: Git, ours: str, theirs: str) -> tuple[str, list[str]]:
+    """The tree that merging two commits gives, and the paths in conflict."""
+    options = ("--write-tree", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories")
+    tree, *paths = git.call("merge-tree", *options, ours, theirs, ok=(0, 1)).stdout.split(b"\0")[:-1]
+    return tree.decode(), [path.decode(errors="replace") for path in paths]

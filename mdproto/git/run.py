@@ -1,0 +1,68 @@
+"""Running git."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Container, Mapping
+from pathlib import Path
+
+from mdproto.errors import Problem
+
+# A hook inherits these, and they would point git at the wrong worktree or index.
+LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_SETTINGS = {
+    "GIT_OPTIONAL_LOCKS": "0",  # or `git status` takes index.lock from under the PM
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LANGUAGE": "en",  # some of git's errors are matched by their words
+}
+
+
+class GitError(Problem):
+    def __init__(self, command: str, stderr: str) -> None:
+        super().__init__(f"git {command} failed: {stderr.strip()}", "Mend what git reports, and try again.")
+        self.stderr = stderr
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+class Git:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def call(
+        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, ok: Container[int] = (0,)
+    ) -> subprocess.CompletedProcess[bytes]:
+        environ = {key: value for key, value in os.environ.items() if key not in LOCATION_VARIABLES}
+        try:
+            done = subprocess.run(
+                ["git", "-C", str(self.root), *args],
+                input=stdin,
+                capture_output=True,
+                env={**environ, **_SETTINGS, **(env or {})},
+                close_fds=False,
+            )
+        except FileNotFoundError:
+            raise Problem("git is not installed", "Install git 2.38 or later.") from None
+        if done.returncode not in ok:
+            raise GitError(next(arg for arg in args if arg[0] != "-" and "=" not in arg), decode(done.stderr))
+        return done
+
+    def text(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
+        return decode(self.call(*args, stdin=stdin, env=env).stdout).removesuffix("\n")
+
+    def maybe(self, *args: str) -> str | None:
+        """The output of a question to which git says no by exiting 1."""
+        done = self.call(*args, ok=(0, 1))
+        return None if done.returncode else decode(done.stdout).removesuffix("\n")
+
+    def items(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> list[str]:
+        """The output of a command given `-z`, without which git quotes Chinese paths."""
+        return decode(self.call(*args, stdin=stdin, env=env).stdout).split("\0")[:-1]

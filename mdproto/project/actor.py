@@ -1,0 +1,54 @@
+"""Who is writing."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import NamedTuple
+
+from mdproto.project.project import Project
+from mdproto.protocol.facts import Run
+from mdproto.protocol.text import one_line
+from mdproto.protocol.vocabulary import PM, is_pm
+
+AGENT_VARIABLES = (
+    "AI_AGENT",
+    "CLAUDECODE",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CODEX_CI",
+    "CODEX_SANDBOX",
+    "CODEX_SANDBOX_NETWORK_DISABLED",
+    "CODEX_THREAD_ID",
+    "CURSOR_AGENT",
+    "GEMINI_CLI",
+    "OPENCODE",
+)
+
+
+class Actor(NamedTuple):
+    roles: tuple[str, ...]  # empty when unknown
+    run: Run | None = None
+    override: str | None = None
+
+
+THE_PM = Actor((PM,))
+
+
+def an_agent_is_calling() -> bool:
+    return any(os.environ.get(name) for name in AGENT_VARIABLES)
+
+
+def split_roles(names: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for name in re.split(r"[\s,，、]+", names) if name))
+
+
+def resolve(project: Project, as_role: str | None = None) -> Actor:
+    override = one_line(os.environ.get("MDPROTO_OVERRIDE", "")) or None
+    if seat := project.callers_seat:
+        return Actor((seat.role,), seat.run, override)
+    roles = split_roles(as_role or os.environ.get("MDPROTO_ROLE", ""))
+    if not roles:
+        configured = split_roles(project.repo.config("mdproto.role") or "")
+        # An agent never becomes the PM by default.
+        roles = () if an_agent_is_calling() and any(map(is_pm, configured)) else configured
+    return Actor(roles, None, override)

@@ -1,0 +1,107 @@
+"""Each task's moves, read from the commits that changed the board."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from mdproto.git import log, objects
+from mdproto.git.run import decode
+from mdproto.project import storage, trailers
+from mdproto.project.project import Project
+from mdproto.protocol.board import Board
+from mdproto.protocol.page import squeeze
+from mdproto.protocol.states import BLOCKED, DONE, State
+from mdproto.protocol.text import one_line
+from mdproto.protocol.vocabulary import Layout
+
+_COMMITS_PER_READ = 32
+
+
+class Move(NamedTuple):
+    """One commit's change to one task. `old` and `new` are equal for an edit, and None off the board."""
+
+    task: str
+    old: State | None
+    new: State | None
+    commit: str
+    time: int
+    roles: str
+    reason: str  # the words added to the task with it
+    by_supervisor: bool
+    override: str
+
+
+class History:
+    """Kept up to date by reading only the commits since the last look, which a cache remembers."""
+
+    def __init__(self, project: Project, layout: Layout, *, save: bool = True) -> None:
+        self._project, self._path, self._save = project, layout.board, save and not project.seat
+        self._head: str | None = None
+        self.by_task: dict[str, list[Move]] = {}
+        record = storage.read_record(project.state_dir / "cache" / "moves.json")
+        if record and record["board"] == self._path:
+            self._head = record["head"]
+            for task, old, new, *rest in record["moves"]:
+                self._add(Move(task, old and State(old), new and State(new), *rest))
+        self._unsaved = 0
+
+    def at(self, head: str | None) -> History:
+        if head == self._head:
+            return self
+        repo, known = self._project.repo, self._head
+        if not (head and known and repo.commit_of(known) and repo.is_ancestor(known, head)):
+            known, self.by_task = None, {}
+        self._head = None
+        if head:
+            for move in self._read(f"{known}..{head}" if known else head):
+                self._add(move)
+        self._head = head
+        if self._save and self._unsaved >= _COMMITS_PER_READ:
+            moves = [move for moves in self.by_task.values() for move in moves]
+            with suppress(OSError):
+                record = {"board": self._path, "head": head, "moves": moves}
+                storage.write_record(self._project.state_path("cache", "moves.json"), record)
+                self._unsaved = 0
+        return self
+
+    def _add(self, move: Move) -> None:
+        self.by_task.setdefault(move.task, []).append(move)
+
+    def _read(self, revisions: str) -> Iterator[Move]:
+        repo = self._project.repo
+        commits = list(log.commits(repo, "--reverse", "--date-order", revisions, path=self._path))
+        self._unsaved += len(commits)
+        last: tuple[str | None, Board] = (None, Board(""))
+        for first in range(0, len(commits), _COMMITS_PER_READ):
+            batch = commits[first : first + _COMMITS_PER_READ]
+            blobs = objects.read_blobs(repo, {oid for commit in batch for oid in commit.blobs if oid})
+            for commit in batch:
+                old, new = commit.blobs
+                before = last[1] if last[0] == old else Board(decode(blobs[old]) if old else "")
+                last = new, Board(decode(blobs[new]) if new else "")
+                yield from _moves(commit, before, last[1])
+
+    def last_move(self, task: str, into: State | None = None) -> Move | None:
+        """The task's latest change of state, or its latest into this state."""
+        moves = (move for move in reversed(self.by_task.get(task, ())) if move.old is not move.new)
+        return next((move for move in moves if into is None or move.new is into), None)
+
+    def is_abandoned(self, task: str) -> bool:
+        """For a task that is done: whether it got there from blocked."""
+        moves = reversed(self.by_task.get(task, ()))
+        states = (state for move in moves for state in (move.new, move.old) if state not in (DONE, None))
+        return next(states, None) is BLOCKED
+
+
+def _moves(commit: log.Commit, before: Board, after: Board) -> Iterator[Move]:
+    roles, override = (", ".join(commit.values(key)) for key in (trailers.ROLE, trailers.OVERRIDE))
+    automatic = commit.values(trailers.SUPERVISOR) not in ([], ["save"])
+    for key in after.changed_keys(before):
+        old, new = before.get(key), after.get(key)
+        if "#" in key or (old and new and squeeze(old.text) == squeeze(new.text)):
+            continue
+        reason = one_line(new.added_since(old), 4000) if old and new else ""
+        states = old.state if old else None, new.state if new else None
+        yield Move(key, *states, commit.oid, commit.time, roles, reason, automatic, override)

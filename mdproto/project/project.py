@@ -1,0 +1,120 @@
+"""A checkout with the five files, and its three versions of them: committed, staged and on disk."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from mdproto.errors import Busy, Problem
+from mdproto.git import objects
+from mdproto.git.repository import Repository
+from mdproto.git.run import decode
+from mdproto.posix import locks
+from mdproto.project import storage
+from mdproto.project.seat import Seat, seat_of_caller
+from mdproto.protocol.snapshot import MAX_FILE_BYTES, Snapshot, layout_of
+from mdproto.protocol.vocabulary import LAYOUTS, ZH, Layout
+
+FOLDERS = tuple(folder for layout in LAYOUTS for folder in layout.dirs)
+_LOCK_PATIENCE = 60
+
+
+class Project:
+    def __init__(self, repo: Repository) -> None:
+        self.repo, self.root = repo, repo.root
+        self.private_dir = repo.git_dir / "mdproto"
+        self._texts: dict[str, str] = {}  # by blob id: the last two versions read
+
+    @classmethod
+    def at(cls, path: Path) -> Project:
+        return cls(Repository.find(path))
+
+    @classmethod
+    def of_caller(cls, path: Path | None = None) -> Project:
+        """The project around `path`. For a supervised agent it is its own worktree, wherever it has wandered."""
+        project = cls.at(path or Path.cwd())
+        seat = project.callers_seat
+        return cls.at(seat.worktree) if seat and seat.worktree != project.root else project
+
+    @cached_property
+    def seat(self) -> Seat | None:
+        """Set if this checkout is a supervised run's worktree."""
+        return Seat.read(self.private_dir)
+
+    @cached_property
+    def callers_seat(self) -> Seat | None:
+        return self.seat or seat_of_caller(self.state_dir)
+
+    @property
+    def state_dir(self) -> Path:
+        return self.root / ".mdproto"
+
+    def state_path(self, *parts: str) -> Path:
+        """A path in `.mdproto/` that is about to be written."""
+        if not (self.state_dir / ".gitignore").exists():
+            storage.write_text(self.state_dir / ".gitignore", "*\n")
+        path = self.state_dir.joinpath(*parts)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    @contextmanager
+    def locked(self, patience: float = _LOCK_PATIENCE) -> Iterator[None]:
+        self.private_dir.mkdir(exist_ok=True)
+        with locks.held(self.private_dir / "write.lock", patience) as acquired:
+            if not acquired:
+                raise Busy("another mdproto is writing to this project", "Try again when it has finished.")
+            yield
+
+    def committed(self, revision: str | None, layout: Layout | None = None) -> Snapshot:
+        """None, the HEAD of a repository with no commits, has no files."""
+        return self.snapshot(objects.tree_entries(self.repo, revision, FOLDERS) if revision else {}, layout)
+
+    def staged(self, layout: Layout | None = None, index: Path | None = None) -> Snapshot:
+        return self.snapshot(objects.index_entries(self.repo, FOLDERS, index), layout)
+
+    def snapshot(self, entries: Mapping[str, objects.Entry], layout: Layout | None = None) -> Snapshot:
+        layout = layout or layout_of(entries) or ZH
+        wanted = {path: e for path, e in entries.items() if layout.reads(path) and e.mode != "160000"}
+        unread = {e.oid: path for path, e in wanted.items() if e.oid not in self._texts}
+        unmeasured = [oid for oid, path in unread.items() if not wanted[path].size]
+        sizes = objects.blob_sizes(self.repo, unmeasured) if unmeasured else {}
+        for oid, path in unread.items():
+            _refuse_past_the_limit(path, sizes.get(oid, wanted[path].size))
+        texts = self._texts | {oid: decode(blob) for oid, blob in objects.read_blobs(self.repo, unread).items()}
+        current = {entry.oid: texts.pop(entry.oid) for entry in {e.oid: e for e in wanted.values()}.values()}
+        self._texts = dict(list(texts.items())[-2:]) | current
+        return Snapshot({path: current[entry.oid] for path, entry in wanted.items()}, layout)
+
+    def working(self, layout: Layout | None = None) -> Snapshot:
+        layout = layout or self.layout_on_disk() or ZH
+        files = {}
+        for path in self.paths_on_disk(layout):
+            if layout.reads(path):
+                try:
+                    _refuse_past_the_limit(path, (self.root / path).stat().st_size)
+                    files[path] = decode((self.root / path).read_bytes())
+                except FileNotFoundError:
+                    continue  # an editor is renaming it into place
+        return Snapshot(files, layout)
+
+    def layout_on_disk(self) -> Layout | None:
+        return next((layout for layout in LAYOUTS if (self.root / layout.board).is_file()), None)
+
+    def paths_on_disk(self, layout: Layout) -> Iterator[str]:
+        for folder in layout.dirs:
+            for parent, _, names in os.walk(self.root / folder):
+                prefix = Path(parent).relative_to(self.root).as_posix()
+                yield from (f"{prefix}/{name}" for name in names)
+
+    def no_board(self) -> Problem:
+        boards = " or ".join(layout.board for layout in LAYOUTS)
+        return Problem(f"{self.root} has no task board ({boards})", "Run `mdproto init`.")
+
+
+def _refuse_past_the_limit(path: str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        limit = MAX_FILE_BYTES // 1024 // 1024
+        raise Problem(f"{path} is larger than the limit of {limit} MB", "Move part of it to another folder.")

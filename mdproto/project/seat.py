@@ -1,0 +1,70 @@
+"""A supervised run's place. It tells who is writing, whatever flags and variables say.
+
+The seat is kept in the worktree's own git folder, which an agent's sandbox can reach.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from mdproto.project import storage
+from mdproto.protocol.facts import Run
+from mdproto.protocol.snapshot import Snapshot
+
+
+class Seat(NamedTuple):
+    folder: Path  # where the seat is kept
+    worktree: Path
+    home: Path  # the PM's checkout
+    role: str
+    run_id: str
+    run: Run
+    land_on: str  # a full ref
+
+    @classmethod
+    def read(cls, folder: Path) -> Seat | None:
+        record = storage.read_record(folder / "seat.json")
+        if not record:
+            return None
+        places = Path(record["worktree"]), Path(record["home"])
+        run = Run(tuple(record["tasks"]), record["kind"])
+        return cls(folder, *places, record["role"], record["run"], run, record["land_on"])
+
+    def write(self) -> None:
+        places = {"worktree": str(self.worktree), "home": str(self.home), "land_on": self.land_on}
+        run = {"role": self.role, "run": self.run_id, "tasks": self.run.tasks, "kind": self.run.kind}
+        storage.write_record(self.folder / "seat.json", places | run)
+
+    def base(self) -> Snapshot:
+        """The files as last refreshed, plus what was admitted since. The agent's change is measured from here."""
+        return Snapshot((storage.read_record(self.folder / "base.json") or {}).get("files", {}))
+
+    def set_base(self, files: Mapping[str, str]) -> None:
+        storage.write_record(self.folder / "base.json", {"files": files})
+
+    def leave_notice(self, name: str, text: str) -> None:
+        """For the guard hook to pass on at the agent's next tool call."""
+        storage.write_record(self.folder / "notices" / f"{name}.json", {"text": text})
+
+    def take_notices(self) -> list[str]:
+        texts = []
+        for path in sorted((self.folder / "notices").glob("*.json")):
+            record = storage.read_record(path)
+            path.unlink(missing_ok=True)
+            texts += [record["text"]] if record else []
+        return texts
+
+
+def seat_of_caller(state_dir: Path) -> Seat | None:
+    """The live run that this process belongs to, by its variable or else by its ancestors."""
+    live = {path.stem: record for path in (state_dir / "live").glob("*.json") if (record := storage.read_record(path))}
+    record = live.get(os.environ.get("MDPROTO_RUN", ""))
+    if live and not record:
+        from mdproto.posix.processes import ancestors
+
+        family = ancestors()
+        record = next((r for r in live.values() if tuple(r.get("keeper") or ()) in family), None)
+    return Seat.read(Path(record["seat"])) if record and record.get("seat") else None

@@ -1,0 +1,72 @@
+"""Atomic writes, and the versioned JSON records that mdproto keeps."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from mdproto.errors import Problem
+from mdproto.git.run import decode, encode
+
+VERSION = 1
+
+
+def read_text(path: Path) -> str | None:
+    try:
+        return decode(path.read_bytes())
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
+        return None
+
+
+def write_text(path: Path, text: str, *, unless: Callable[[], bool] = bool, durable: bool = False) -> bool:
+    """Replace the file in one step, `unless` a last look says not to."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(encode(text))
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        if unless():
+            return False
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    return True
+
+
+def update_text(path: Path, change: Callable[[str | None], str | None]) -> None:
+    """Rewrite a file that an editor may be saving at the same moment. None is an absent file."""
+    while True:
+        old = read_text(path)
+        new = change(old)
+        if new == old:
+            return
+        if new is None:
+            path.unlink(missing_ok=True)
+            return
+        if write_text(path, new, unless=lambda: read_text(path) != old, durable=True):  # noqa: B023
+            return
+
+
+def write_record(path: Path, record: Mapping[str, Any], *, durable: bool = False) -> None:
+    write_text(path, json.dumps({"version": VERSION, **record}), durable=durable)
+
+
+def read_record(path: Path) -> dict[str, Any] | None:
+    """None if there is none, or if a crash left it unreadable."""
+    try:
+        record = json.loads(read_text(path) or "")
+    except ValueError:
+        return None
+    if not isinstance(record, dict):
+        return None
+    if record.pop("version", VERSION) != VERSION:
+        raise Problem(f"{path} was written by a later mdproto", "Upgrade mdproto.")
+    return record

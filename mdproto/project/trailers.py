@@ -1,0 +1,23 @@
+"""Our commit trailers and refs. They are stored in users' repositories, so their names never change."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from mdproto.protocol.text import one_line
+
+ROLE = "Mdproto-Role"
+OVERRIDE = "Mdproto-Override"
+RUN = "Mdproto-Run"  # admitted from this supervised run
+SUPERVISOR = "Mdproto-Supervisor"  # written by the supervisor: claim, block, save or refresh
+TASK = "Task"
+SUBMITTED = "Mdproto-Submitted"  # on a landing: the submitted commit
+
+TASK_BRANCHES = "refs/heads/mdproto/"
+RETIRED_BRANCHES = "refs/mdproto/retired/"  # where a task's branch is kept once it has landed or was cancelled
+
+
+def message(subject: str, trailers: Iterable[tuple[str, str]], body: str = "") -> str:
+    """Each part is made one line, so that no text can pose as a trailer."""
+    lines = "".join(f"{key}: {one_line(value, 500)}\n" for key, value in trailers)
+    return "\n\n".join(filter(None, (one_line(subject, 100), one_line(body, 2000).lstrip("-# "), lines)))

@@ -1,0 +1,196 @@
+"""The one write path, for verbs, saves, admissions and landings.
+
+Under one lock it records its intent, then applies the change separately to the branch (compare and swap),
+the index and the files, so that nobody's pending edits are swept in or undone. The next writer finishes an
+interrupted one.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property, partial
+from typing import NamedTuple, TypeVar
+
+from mdproto.errors import Busy
+from mdproto.git import objects
+from mdproto.git.run import GitError
+from mdproto.project import storage
+from mdproto.project.project import FOLDERS, Project
+from mdproto.protocol.snapshot import Snapshot
+
+T = TypeVar("T")
+_ATTEMPTS = 20
+_INDEX_PATIENCE = 5.0
+
+
+class Overtaken(Busy):
+    """Someone committed between our reading the branch and moving it."""
+
+
+class Intent(NamedTuple):
+    ref: str
+    old: str | None
+    new: str
+    scope: str  # "files" (the protocol files and their index entries), "index" (those alone) or "code"
+
+
+def write(project: Project, plan: Callable[[Writer], T], *, patience: float = _INDEX_PATIENCE) -> T:
+    """Call `plan` under the lock, and again if git was used by hand in the meantime."""
+    with project.locked():
+        for _ in range(_ATTEMPTS - 1):
+            try:
+                return plan(Writer(project, patience))
+            except Overtaken:
+                continue
+        return plan(Writer(project, patience))
+
+
+def finish_interrupted(project: Project) -> None:
+    """For a reader of the index, which would otherwise take a half-made write for someone's change."""
+    if (project.private_dir / "intent.json").exists():
+        write(project, lambda writer: None)
+
+
+class Writer:
+    def __init__(self, project: Project, patience: float) -> None:
+        self.project, self.repo, self._patience = project, project.repo, patience
+        self._intent_path = project.private_dir / "intent.json"
+        self._finish_interrupted()
+        self.ref = self.repo.branch_ref() or "HEAD"
+        self.head = self.repo.head()
+        self._entries = objects.tree_entries(self.repo, self.head, FOLDERS) if self.head else {}
+        self.before = project.snapshot(self._entries)
+
+    @cached_property
+    def staged(self) -> Snapshot:
+        return self.project.staged(self.before.layout).reusing(self.before)
+
+    def commit(self, after: Snapshot, message: str, *, files: bool = True) -> str:
+        """Commit the change from `before`. `files=False`: it is on disk already."""
+        entries: dict[str, objects.Entry | None] = {}
+        for path, text in after.changes_from(self.before).items():
+            mode = self._entries[path].mode if path in self._entries else objects.FILE_MODE
+            entries[path] = None if text is None else objects.Entry(mode, objects.write_blob(self.repo, path, text))
+        tree = objects.write_tree(self.repo, self.head, entries)
+        commit = objects.write_commit(self.repo, tree, [self.head] if self.head else [], message)
+        intent = Intent(self.ref, self.head, commit, "files" if files else "index")
+        with self._moving(intent, message):
+            self._spread(intent, self.before, after, entries)
+        self.head, self.before = commit, after
+        self._entries = {path: entry for path, entry in (self._entries | entries).items() if entry}
+        vars(self).pop("staged", None)
+        return commit
+
+    def advance(self, commit: str, reason: str) -> None:
+        """Move the branch on to `commit`, a descendant, and its files with it."""
+        from mdproto.git import checkout
+
+        assert self.head
+        if paths := checkout.in_the_way(self.repo, self.head, commit):
+            listed = ", ".join(paths[:5]) + (" and more" if len(paths) > 5 else "")
+            raise Busy(f"it would overwrite uncommitted work in {listed}", "Commit, stash or move that work.")
+        intent = Intent(self.ref, self.head, commit, "code")
+        with self._moving(intent, reason):
+            self._complete(intent)
+        self.head = commit
+
+    @contextmanager
+    def _moving(self, intent: Intent, reason: str) -> Iterator[None]:
+        if operation := self.repo.operation():
+            raise Busy(f"{operation} is under way in {self.project.root}", "Finish it or abort it first.")
+        self._wait_for_index()
+        storage.write_record(self._intent_path, intent._asdict(), durable=True)
+        try:
+            self.repo.move_ref(intent.ref, intent.new, intent.old, reason.partition("\n")[0])
+        except GitError as error:
+            if (tip := self.repo.commit_of(intent.ref)) != intent.new:
+                self._intent_path.unlink()
+                raise (Overtaken("the branch keeps moving", "Try again.") if tip != intent.old else error) from None
+        try:
+            yield
+        except Busy:
+            return  # The commit is made. The intent stays, and the next writer brings the index along.
+        self._intent_path.unlink()
+
+    def _finish_interrupted(self) -> None:
+        record = storage.read_record(self._intent_path)
+        if record is None:
+            return
+        intent = Intent(**record)
+        here = (self.repo.branch_ref() or "HEAD") == intent.ref and self.repo.head()
+        if here and self.repo.commit_of(intent.new) and self.repo.is_ancestor(intent.new, here):
+            self._complete(intent)
+        self._intent_path.unlink()
+
+    def _complete(self, intent: Intent) -> None:
+        if intent.scope == "code":
+            from mdproto.git import checkout
+
+            self._with_index(partial(checkout.advance, self.repo, intent.old or intent.new, intent.new))
+            return
+        after = self.project.committed(intent.new)
+        self._spread(intent, self.project.committed(intent.old, after.layout), after, {})
+
+    def _spread(
+        self, intent: Intent, before: Snapshot, after: Snapshot, known: dict[str, objects.Entry | None]
+    ) -> None:
+        """Replay the change on the files and on the index, each of which may hold edits of its own."""
+        changes = after.changes_from(before)
+        if intent.scope == "files":
+            for path, text in changes.items():
+                storage.update_text(self.project.root / path, partial(_replay, before, path, text, False))
+            storage.write_record(self._intent_path, intent._replace(scope="index")._asdict())
+
+        def update_index() -> None:
+            current = objects.index_entries(self.repo, FOLDERS)
+            staged = self.project.snapshot(current, after.layout)
+            entries: dict[str, objects.Entry | None] = {}
+            for path, text in changes.items():
+                merged = _replay(before, path, text, True, staged.files.get(path))
+                if merged is None or (merged == text and path in known):
+                    entries[path] = None if merged is None else known[path]
+                else:
+                    mode = current[path].mode if path in current else objects.FILE_MODE
+                    entries[path] = objects.Entry(mode, objects.write_blob(self.repo, path, merged))
+            objects.stage(self.repo, entries, intent.new)
+
+        self._with_index(update_index)
+
+    def _with_index(self, action: Callable[[], None]) -> None:
+        for _ in range(_ATTEMPTS):
+            self._wait_for_index()
+            try:
+                return action()
+            except GitError as error:
+                if "index.lock" not in error.stderr or "File exists" not in error.stderr:
+                    raise
+        raise self._index_busy()
+
+    def _wait_for_index(self) -> None:
+        deadline = time.monotonic() + self._patience
+        while (self.repo.git_dir / "index.lock").exists():
+            if time.monotonic() >= deadline:
+                raise self._index_busy()
+            time.sleep(0.01)
+
+    def _index_busy(self) -> Busy:
+        lock = self.repo.git_dir / "index.lock"
+        return Busy(
+            f"git's index is locked by {lock}",
+            "Finish the git command that is open. If none is, delete that file.",
+        )
+
+
+def _replay(before: Snapshot, path: str, new: str | None, new_wins: bool, current: str | None) -> str | None:
+    old = before.files.get(path)
+    if current in (old, new):
+        return new
+    if current is None or new is None:
+        # Someone removed what we changed, or changed what we removed: their version stands.
+        return new if new_wins and old is None else current
+    from mdproto.protocol import merge
+
+    resolve = merge.keep_theirs if new_wins else merge.keep_ours
+    return merge.merge(old or "", current, new, board=path == before.layout.board, resolve=resolve).text
