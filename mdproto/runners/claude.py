@@ -38,9 +38,7 @@ class ClaudeReader(StreamReader):
             case {"type": "system", "subtype": "api_retry", "attempt": int(attempt)}:
                 self._retry(attempt, event)
             case {"type": "rate_limit_event", "rate_limit_info": dict(limit)}:
-                rejected = limit.get("status") == "rejected" and isinstance(
-                    limit.get("resetsAt"), int | float
-                )
+                rejected = limit.get("status") == "rejected" and isinstance(limit.get("resetsAt"), int | float)
                 self._reset_at = limit["resetsAt"] if rejected else None
             case {"type": "assistant", "error": str(error)}:
                 self._error = error

@@ -73,6 +73,4 @@ def _entry(environ: Mapping[str, str], entry: str) -> dict[str, str]:
             f"Export {missing.args[0]} where `mdproto supervise` starts, or take it out of `env`.",
         ) from None
     except ValueError:
-        raise Problem(
-            f"the `env` entry for {name} has a stray `$`", "Write `$$` for a dollar sign."
-        ) from None
+        raise Problem(f"the `env` entry for {name} has a stray `$`", "Write `$$` for a dollar sign.") from None

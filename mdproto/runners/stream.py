@@ -20,9 +20,7 @@ _SESSION = re.compile(r"\w[\w-]{0,127}", re.ASCII)
 _OVERFLOW = re.compile(
     r"prompt is too long|context.(window|length)|input token count.*exceeds|ContextOverflow", re.IGNORECASE
 )
-_UNPAID = re.compile(
-    r"credit balance|insufficient.(quota|balance)|API.key.(not valid|invalid)", re.IGNORECASE
-)
+_UNPAID = re.compile(r"credit balance|insufficient.(quota|balance)|API.key.(not valid|invalid)", re.IGNORECASE)
 _FATAL_STATUSES = (401, 402, 403, 404)
 
 

@@ -173,9 +173,7 @@ class Gemini:
             part = {"functionCall": {"name": name, "args": arguments}}
         usage = {"promptTokenCount": step.input_tokens, "candidatesTokenCount": OUTPUT_TOKENS}
         candidate = {"index": 0, "content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
-        return [
-            {"candidates": [candidate], "usageMetadata": {**usage, "totalTokenCount": sum(usage.values())}}
-        ]
+        return [{"candidates": [candidate], "usageMetadata": {**usage, "totalTokenCount": sum(usage.values())}}]
 
     def refusal(self, step):
         status, kind, message = {

@@ -29,13 +29,9 @@ class Direct:
 
     def git(self, *words, cwd=None):
         command = ["git", *words]
-        return subprocess.check_output(
-            command, cwd=cwd or self.worktree, env=self.cli.environ, text=True
-        ).strip()
+        return subprocess.check_output(command, cwd=cwd or self.worktree, env=self.cli.environ, text=True).strip()
 
-    def run(
-        self, prompt="做 T1", *, red_lines="Stay in your lane.", session=None, read_only=False, **settings
-    ):
+    def run(self, prompt="做 T1", *, red_lines="Stay in your lane.", session=None, read_only=False, **settings):
         runner = registry.runner(self.cli.name)
         run_dir = Path(tempfile.mkdtemp(dir=self.scratch))
         launch = Launch(

@@ -117,9 +117,7 @@ def test_claude_is_not_left_to_retry_a_bad_api_key(agent, model):
     assert len(model.turns) <= 4
 
 
-@pytest.mark.parametrize(
-    ("name", "tool"), [("claude", "WebFetch"), ("gemini", "web_fetch"), ("opencode", "webfetch")]
-)
+@pytest.mark.parametrize(("name", "tool"), [("claude", "WebFetch"), ("gemini", "web_fetch"), ("opencode", "webfetch")])
 def test_web_tools_are_offered_only_with_network(agent, model, tool):
     agent.run()
     agent.run(network=True)

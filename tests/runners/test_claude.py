@@ -56,9 +56,7 @@ def test_an_error_result_is_told_by_its_fields_though_its_subtype_is_success(fie
 
 
 def test_an_interrupted_run_exits_0_but_did_not_finish():
-    interrupted = result(
-        is_error=True, terminal_reason="aborted_tools", total_cost_usd=2, modelUsage={"m": USAGE}
-    )
+    interrupted = result(is_error=True, terminal_reason="aborted_tools", total_cost_usd=2, modelUsage={"m": USAGE})
 
     outcome = read("claude", INIT, interrupted).outcome(0)
 

@@ -43,9 +43,7 @@ def test_the_command_denies_a_self_approval_with_the_finding_and_its_fix(repo, s
 
     answer = json.loads(done.stdout)["hookSpecificOutput"]
     assert answer["permissionDecision"] == "deny"
-    assert (
-        f"{BOARD}:18: error pm-only: Claude1 may not set T112 to 通过" in answer["permissionDecisionReason"]
-    )
+    assert f"{BOARD}:18: error pm-only: Claude1 may not set T112 to 通过" in answer["permissionDecisionReason"]
     assert "fix: " in answer["permissionDecisionReason"]
 
 

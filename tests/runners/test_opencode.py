@@ -58,9 +58,7 @@ def test_compacting_again_and_again_with_no_work_between_is_hopeless():
         (200, 100, "true", False, "failed"),
     ],
 )
-def test_sleeping_out_a_limit_on_the_main_model_is_hopeless_after_a_minute(
-    step_ago, limit_ago, small, hopeless, kind
-):
+def test_sleeping_out_a_limit_on_the_main_model_is_hopeless_after_a_minute(step_ago, limit_ago, small, hopeless, kind):
     reader = read("opencode", step("tool-calls", step_ago), stderr=[logged_limit(limit_ago, small)])
 
     assert (reader.hopeless(), reader.outcome(None).kind) == (hopeless, kind)

@@ -1,0 +1,11 @@
+from mdproto.cli.options import task_argument
+from mdproto.cli.verb import verb
+from mdproto.project.transaction import Done
+from mdproto.project.verbs import Verbs
+
+
+@verb("claim")
+@task_argument
+def command(verbs: Verbs, task: str) -> Done:
+    """Start work on your task. Exactly one caller succeeds."""
+    return verbs.claim(task)

@@ -1,0 +1,11 @@
+from mdproto.cli.options import task_argument
+from mdproto.cli.verb import verb
+from mdproto.project.transaction import Done
+from mdproto.project.verbs import Verbs
+
+
+@verb("dispatch")
+@task_argument
+def command(verbs: Verbs, task: str) -> Done:
+    """Hand a draft to its owner (PM)."""
+    return verbs.dispatch(task)

@@ -1,0 +1,23 @@
+import click
+
+from mdproto.cli.options import task_argument
+from mdproto.cli.output import say
+from mdproto.cli.verb import verb
+from mdproto.project.project import FOLDERS
+from mdproto.project.transaction import Done
+from mdproto.project.verbs import Verbs
+
+
+@verb("submit")
+@task_argument
+@click.option("--test", required=True, help="What you ran, and what it showed.")
+@click.option("--commit", default="HEAD", metavar="REV", help="The commit with the work. Default: HEAD.")
+@click.option("--artifacts", multiple=True, metavar="GLOB", help="Default: the paths that it changes.")
+def command(verbs: Verbs, task: str, test: str, commit: str, artifacts: tuple[str, ...]) -> Done:
+    """Hand in committed work for review."""
+    done = verbs.submit(task, test, commit, artifacts)
+    if verbs.project.seat:
+        left = [path for path in verbs.project.repo.uncommitted_paths() if path.partition("/")[0] not in FOLDERS]
+        if left:
+            say(f"warning: not committed, and so not submitted: {', '.join(left[:10])}", err=True)
+    return done

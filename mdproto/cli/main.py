@@ -1,0 +1,60 @@
+"""The entry point, and the one place where errors become exit codes."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+
+import click
+
+from mdproto import __version__
+from mdproto.cli.lazy import LazyGroup
+from mdproto.errors import Problem
+
+OUR_BUG, INTERRUPTED = 3, 130
+
+cli = click.version_option(__version__, prog_name="mdproto")(
+    LazyGroup(
+        "mdproto",
+        "mdproto.cli.commands",
+        help="A checked markdown task board, and a supervisor that keeps coding agents working on it.",
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    sys.exit(_exit_code())
+
+
+def _exit_code() -> int:
+    try:
+        code = cli.main(prog_name="mdproto", standalone_mode=False)
+        sys.stdout.flush()
+    except click.ClickException as error:
+        error.show()
+        return 2
+    except (click.Abort, KeyboardInterrupt):
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (Problem, OSError) as error:
+        from mdproto.cli.output import report
+
+        problem = (
+            error if isinstance(error, Problem) else Problem(str(error), "Check the path, its rights and the disk.")
+        )
+        report(problem)
+        return problem.exit_code
+    except Exception:
+        import traceback
+
+        traceback.print_exc()
+        print("mdproto: this is a bug in mdproto. Please report it with the lines above.", file=sys.stderr)
+        return OUR_BUG
+    return code if isinstance(code, int) else 0

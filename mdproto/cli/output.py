@@ -1,0 +1,49 @@
+"""Printing. Whatever came from a file or an agent passes through here, and stays text."""
+
+from __future__ import annotations
+
+import json
+import sys
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from mdproto.errors import Problem
+from mdproto.protocol.findings import Finding
+from mdproto.protocol.text import one_line, printable
+
+
+def say(text: str = "", *, err: bool = False) -> None:
+    print(printable(text), file=sys.stderr if err else sys.stdout, flush=True)
+
+
+def say_json(value: object) -> None:
+    text = json.dumps(value, ensure_ascii=False)
+    # json escapes only the lowest control characters; a terminal obeys others too.
+    print(text if printable(text) == text else json.dumps(value), flush=True)
+
+
+def say_findings(findings: Iterable[Finding], *, err: bool = False) -> None:
+    for finding in findings:
+        say(finding.as_text(), err=err)
+
+
+def report(problem: Problem) -> None:
+    if findings := getattr(problem, "findings", None):
+        say_findings(findings, err=True)
+    else:
+        say(f"mdproto: {problem.message}" + (f"\n  fix: {problem.fix}" if problem.fix else ""), err=True)
+
+
+def width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+
+
+def table(rows: Sequence[Sequence[str]], indent: str = "") -> str:
+    """Columns that line up with Chinese text. The last one runs free."""
+    cells = [[one_line(cell) for cell in row] for row in rows]
+    widths = {cell: width(cell) for cell in {cell for row in cells for cell in row[:-1]}}
+    columns = [max(widths[row[n]] for row in cells) for n in range(len(cells[0]) - 1)] if cells else []
+    padded = ([c + " " * (full - widths[c]) for c, full in zip(row, columns, strict=False)] for row in cells)
+    return "\n".join((indent + "  ".join([*start, row[-1]])).rstrip() for start, row in zip(padded, cells, strict=True))

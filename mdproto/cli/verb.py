@@ -1,0 +1,37 @@
+"""What every verb command has in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from mdproto.cli.options import as_option, json_option
+from mdproto.cli.output import say, say_findings, say_json
+from mdproto.project.actor import resolve
+from mdproto.project.project import Project
+from mdproto.project.transaction import Done
+from mdproto.project.verbs import Verbs
+
+
+def verb(name: str, *, prints_id: bool = False) -> Callable[[Callable[..., Done]], click.Command]:
+    """Make a command of a function that takes `Verbs` first and returns what it did."""
+
+    def decorate(function: Callable[..., Done]) -> click.Command:
+        @wraps(function)
+        def run(as_role: str | None, as_json: bool, **arguments: Any) -> None:
+            project = Project.of_caller()
+            done = function(Verbs(project, resolve(project, as_role)), **arguments)
+            if as_json:
+                findings = [finding.as_json() for finding in done.warnings]
+                say_json({"ok": True, "id": done.task, "commit": done.commit, "findings": findings})
+                return
+            say_findings(done.warnings, err=True)
+            where = f" ({done.commit[:7]})" if done.commit else " (the supervisor will admit it)" * bool(project.seat)
+            say(done.task or "" if prints_id else done.summary + where)
+
+        return click.command(name)(as_option(json_option(run)))
+
+    return decorate

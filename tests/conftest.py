@@ -1,0 +1,36 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from tests.support import DATA, Repo, clean_environment
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """An empty folder whose path has a space and Chinese. This process gets the clean environment too."""
+    env = clean_environment(tmp_path / "home")
+    for name in [name for name in os.environ if name not in env and not name.startswith("PYTEST")]:
+        monkeypatch.delenv(name)
+    for name, value in env.items():
+        monkeypatch.setenv(name, value)
+    root = tmp_path.resolve() / "我的 project"
+    root.mkdir()
+    made = Repo(root, env)
+    yield made
+    for background in made.started:
+        background.interrupt()
+
+
+@pytest.fixture
+def repo(folder):
+    """The sample project, committed, with the PM as the configured role and no hook."""
+    shutil.copytree(DATA / "project", folder.root, dirs_exist_ok=True)
+    folder.git("init", "-q")
+    folder.git("config", "mdproto.role", "PM")
+    folder.commit("Start")
+    return folder
