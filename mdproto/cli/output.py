@@ -6,10 +6,12 @@ import json
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from mdproto.errors import Problem
 from mdproto.protocol.findings import Finding
 from mdproto.protocol.text import one_line, printable
+from mdproto.protocol.vocabulary import Lang
 
 
 def say(text: str = "", *, err: bool = False) -> None:
@@ -23,8 +25,21 @@ def say_json(value: object) -> None:
 
 
 def say_findings(findings: Iterable[Finding], *, err: bool = False) -> None:
-    for finding in findings:
-        say(finding.as_text(), err=err)
+    if found := list(findings):
+        lang = _language()
+        say("\n".join(finding.as_text(lang) for finding in found), err=err)
+
+
+def findings_json(findings: Iterable[Finding]) -> list[dict[str, Any]]:
+    found = list(findings)
+    lang = _language() if found else "en"
+    return [finding.as_json(lang) for finding in found]
+
+
+def _language() -> Lang:
+    from mdproto.project.language import language_at
+
+    return language_at()
 
 
 def report(problem: Problem) -> None:

@@ -40,7 +40,9 @@ class Finding(NamedTuple):
         return f"{one_line(self.path)}:{self.line}: {self.severity} {self.rule}: {self.words(lang)[0]}"
 
     def as_text(self, lang: Lang = "en") -> str:
-        return f"{self.headline(lang)}\n  {'修复' if lang == 'zh' else 'fix'}: {self.words(lang)[1]}"
+        from mdproto.protocol.messages import fix_label
+
+        return f"{self.headline(lang)}\n  {fix_label(lang)}: {self.words(lang)[1]}"
 
     def as_json(self, lang: Lang = "en") -> dict[str, Any]:
         message, fix = self.words(lang)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from mdproto.protocol import messages_zh
 from mdproto.protocol.vocabulary import Lang
 
+SUGGESTION = "Did you mean {near}? "
 _ASK = "Undo it, and ask the PM for the change."
 
 # fmt: off
@@ -130,6 +132,11 @@ ENGLISH: dict[str, tuple[str, str]] = {
 
 
 def render(key: str, lang: Lang, details: Mapping[str, str]) -> tuple[str, str]:
-    message, fix = ENGLISH[key]
-    suggestion = f"Did you mean {details['near']}? " if details.get("near") else ""
-    return message.format_map(details), suggestion + fix.format_map(details)
+    message, fix = (messages_zh.CHINESE if lang == "zh" else ENGLISH)[key]
+    if details.get("near"):
+        fix = (messages_zh.SUGGESTION if lang == "zh" else SUGGESTION) + fix
+    return message.format_map(details), fix.format_map(details)
+
+
+def fix_label(lang: Lang) -> str:
+    return messages_zh.FIX if lang == "zh" else "fix"
