@@ -1,0 +1,101 @@
+"""The verbs as edits to the buffer. Each is offered only if the judge would accept it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+
+from mdproto.lsp.view import Offer, View
+from mdproto.project.judging import landing_ref, submitted_paths
+from mdproto.project.verbs import free_id
+from mdproto.protocol import edits
+from mdproto.protocol.board import Board, next_id
+from mdproto.protocol.change import new_submissions, state_word
+from mdproto.protocol.edits import Splice
+from mdproto.protocol.states import (
+    APPROVED,
+    BLOCKED,
+    DONE,
+    IN_PROGRESS,
+    READY,
+    REJECTED,
+    SUBMITTED,
+    Party,
+    State,
+    steps,
+)
+from mdproto.protocol.task import Task
+from mdproto.protocol.vocabulary import REASON_WORDS, word
+
+_VERBS = {
+    READY: "dispatch",
+    IN_PROGRESS: "claim",
+    SUBMITTED: "submit",
+    APPROVED: "approve",
+    REJECTED: "reject",
+    DONE: "close",
+    BLOCKED: "block",
+}
+_MOST_ARTIFACTS = 20
+
+
+def offers(view: View, offset: int) -> Iterator[Offer]:
+    task = view.task_at(offset)
+    if task and task.state:
+        for state in steps(task.state, list(Party)):
+            if task.state is BLOCKED:
+                title, more = view.say("unblock", task.id, state_word(state, task)), []
+            else:
+                title, more = view.say(_VERBS[state], task.id), _what_goes_with(view, task, state)
+            if view.permits(splices := [edits.set_state(task, state), *more], task.key):
+                yield Offer(title, splices)
+    if view.is_board:
+        new_id = unused_id(view)
+        if view.permits(splices := [_new_task(view, new_id, task)], new_id):
+            yield Offer(view.say("insert", new_id), splices)
+
+
+def _what_goes_with(view: View, task: Task, state: State) -> list[Splice]:
+    if state in (REJECTED, BLOCKED):
+        return [reason_line(task, state)]
+    has_block = new_submissions(view.draft.before.board.get(task.key), task)
+    return [submission_block(view, task)] if state is SUBMITTED and not has_block else []
+
+
+def reason_line(task: Task, state: State) -> Splice:
+    start, end, line = edits.append_field(task, "note", f"{word(REASON_WORDS, state.value, task.lang)}:")
+    return start, end, line + " "
+
+
+def submission_block(view: View, task: Task) -> Splice:
+    """For HEAD. The self-test is left blank: only its writer knows it."""
+    draft, files = view.draft, view.files
+    head, paths = draft.project.repo.head() or "", []
+    if head:
+        land_on = landing_ref(draft.project, files)
+        changed = submitted_paths(draft.project, head, land_on, supervised=bool(draft.project.seat))
+        paths = [path for path in changed if not files.layout.holds(path)]
+    values = {
+        "time": time.strftime("%Y-%m-%d %H:%M"),
+        "author": files.spell(next(filter(task.is_owned_by, draft.actor.roles), "")),
+        "commit": head[:12],
+        "artifacts": ", ".join(paths[:_MOST_ARTIFACTS]),
+        "test": "",
+    }
+    return edits.append_submission(task, values)
+
+
+def unused_id(view: View) -> str:
+    # `free_id` knows the commit, the disk and the branches. The buffer may be ahead of them all.
+    free = free_id(view.draft.project, view.draft.before)
+    typed = next_id(view.files.archive, view.files.board)
+    return max(free, typed, key=lambda task_id: (len(task_id), task_id))
+
+
+def _new_task(view: View, new_id: str, above: Task | None) -> Splice:
+    """Below the task at the cursor, with its owner, or else at the end."""
+    files = view.files
+    owners = files.owners(above) if above else [card.role for card in files.cards[:1]]
+    board = Board(files.board.text[: above.end]) if above else files.board
+    start, end, text = edits.add_task(board, files.lang, new_id, view.say("title"), {"owner": ", ".join(owners)})
+    return start, end, text + files.board.page.newline * (end < len(files.board.text))
