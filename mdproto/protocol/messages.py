@@ -127,6 +127,26 @@ ENGLISH: dict[str, tuple[str, str]] = {
     "bad-setting": ("{cause}", "{advice}"),
     "broken-link": ("the link to {target} leads nowhere", "Correct the path, or remove the link."),
     "unreachable-card": ("no chain of links leads here from {start}", "Link to this card from the overview."),
+    "half-written": (
+        "this file is empty or stops short, so the last good version stays in force",
+        "Save it again. If you meant to cut it, run `git commit {path}`."),
+    "missing-file": (
+        "this file is gone, so the last good version stays in force",
+        "Bring it back with `git restore {path}`. If you meant to remove it, run `git commit {path}`."),
+    "stale-conflict": (
+        "a save from an old buffer has `{ours}` where `{theirs}` was written meanwhile",
+        "Edit that line again or, to keep it as it is, run `git commit {path}`."),
+    "review-only": ("a review may only approve or reject {task} once it is submitted, and add notes", "Undo it."),
+    "review-only.own": (
+        "{who} may not review {task}, which is its own work",
+        "Undo it. A person has to review {task}."),
+    "early-submission": (
+        "{task} has a new submission block, but is still {old}",
+        "Set it to {new} in the same change: a block that is already there will not count."),
+    "misplaced-signal": ("{name} has no effect here", "Move the line above the first `##` heading."),
+    "stop-now-is-set.below": (
+        "the text right below STOP_NOW, `{value}`, is read as its reason, and stops {role}",
+        "If it is no reason to stop, put a blank line above it."),
 }
 # fmt: on
 

@@ -102,9 +102,28 @@ CHINESE: dict[str, tuple[str, str]] = {
     "unknown-role": ("没有 {role} 这个角色", "请使用其中之一：{known}。"),
     "override": ("PM 强制跳过了规则：{reason}", "无需处理：原因已记入 commit。"),
     "ignored-file": (
-        "git 忽略了这个文件，它的改动既不会被检查，也不会被共享", "请删掉 `git check-ignore -v {path}` 指出的那条规则。"),
+        "git 忽略了这个文件，它的改动既不会被检查，也不会被共享",
+        "请删掉 `git check-ignore -v {path}` 指出的那条规则。"),
     "bad-setting": ("设置有误：{cause}", "{advice}"),
     "broken-link": ("链接指向的 {target} 不存在", "请改正路径，或删掉这个链接。"),
     "unreachable-card": ("从 {start} 顺着链接找不到这张角色卡", "请在协作总览里加上它的链接。"),
+    "half-written": (
+        "这个文件是空的或只写了一半，因此仍以上一个完好的版本为准",
+        "请重新保存。如果确实要删减，请运行 `git commit {path}`。"),
+    "missing-file": (
+        "这个文件不见了，因此仍以上一个完好的版本为准",
+        "用 `git restore {path}` 可以找回。如果确实要删除，请运行 `git commit {path}`。"),
+    "stale-conflict": (
+        "这次保存基于旧的内容：其中的 `{ours}` 与期间写入的 `{theirs}` 冲突",
+        "请重新编辑那一行；如果就要保持现状，请运行 `git commit {path}`。"),
+    "review-only": ("审核只能通过或打回已提交的 {task}，以及追加备注", "请撤销。"),
+    "review-only.own": ("{task} 是 {who} 自己做的，不能由它审核", "请撤销。{task} 需要由人来审核。"),
+    "early-submission": (
+        "{task} 有了新的提交记录，状态却还是「{old}」",
+        "请在同一次改动里把它设为「{new}」：先前写好的记录不算数。"),
+    "misplaced-signal": ("{name} 写在这里不起作用", "请把这一行移到第一个 `##` 标题之前。"),
+    "stop-now-is-set.below": (
+        "紧跟在 STOP_NOW 下面的 `{value}` 被当作停工原因，{role} 会因此停工",
+        "如果它不是停工原因，请在它上面空一行。"),
 }
 # fmt: on
