@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from mdproto.project import trailers
 from mdproto.project.project import Project
 from mdproto.protocol.facts import Run
 from mdproto.protocol.text import one_line
 from mdproto.protocol.vocabulary import PM, is_pm
+
+if TYPE_CHECKING:
+    from mdproto.git.log import Commit
 
 AGENT_VARIABLES = (
     "AI_AGENT",
@@ -40,6 +44,12 @@ def an_agent_is_calling() -> bool:
 
 def split_roles(names: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for name in re.split(r"[\s,，、]+", names) if name))
+
+
+def signer(commit: Commit) -> Actor:
+    """Who a commit says wrote it."""
+    override = "; ".join(commit.values(trailers.OVERRIDE)) or None
+    return Actor(split_roles(",".join(commit.values(trailers.ROLE))), None, override)
 
 
 def resolve(project: Project, as_role: str | None = None) -> Actor:

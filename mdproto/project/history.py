@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from time import gmtime, strftime
 from typing import NamedTuple
 
 from mdproto.git import log, objects
 from mdproto.git.run import decode
 from mdproto.project import storage, trailers
+from mdproto.project.actor import split_roles
 from mdproto.project.project import Project
 from mdproto.protocol.board import Board
 from mdproto.protocol.page import squeeze
@@ -32,6 +34,19 @@ class Move(NamedTuple):
     by_supervisor: bool
     override: str
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "task": self.task,
+            "from": self.old,
+            "to": self.new,
+            "commit": self.commit,
+            "time": strftime("%Y-%m-%dT%H:%M:%SZ", gmtime(self.time)),
+            "roles": split_roles(self.roles),
+            "reason": self.reason or None,
+            "supervisor": self.by_supervisor,
+            "override": self.override or None,
+        }
+
 
 class History:
     """Kept up to date by reading only the commits since the last look, which a cache remembers."""
@@ -39,6 +54,7 @@ class History:
     def __init__(self, project: Project, layout: Layout, *, save: bool = True) -> None:
         self._project, self._path, self._save = project, layout.board, save and not project.seat
         self._head: str | None = None
+        self.moves: list[Move] = []  # oldest first
         self.by_task: dict[str, list[Move]] = {}
         record = storage.read_record(project.state_dir / "cache" / "moves.json")
         if record and record["board"] == self._path:
@@ -52,21 +68,21 @@ class History:
             return self
         repo, known = self._project.repo, self._head
         if not (head and known and repo.commit_of(known) and repo.is_ancestor(known, head)):
-            known, self.by_task = None, {}
+            known, self.moves, self.by_task = None, [], {}
         self._head = None
         if head:
             for move in self._read(f"{known}..{head}" if known else head):
                 self._add(move)
         self._head = head
         if self._save and self._unsaved >= _COMMITS_PER_READ:
-            moves = [move for moves in self.by_task.values() for move in moves]
             with suppress(OSError):
-                record = {"board": self._path, "head": head, "moves": moves}
+                record = {"board": self._path, "head": head, "moves": self.moves}
                 storage.write_record(self._project.state_path("cache", "moves.json"), record)
                 self._unsaved = 0
         return self
 
     def _add(self, move: Move) -> None:
+        self.moves.append(move)
         self.by_task.setdefault(move.task, []).append(move)
 
     def _read(self, revisions: str) -> Iterator[Move]:
@@ -81,7 +97,16 @@ class History:
                 old, new = commit.blobs
                 before = last[1] if last[0] == old else Board(decode(blobs[old]) if old else "")
                 last = new, Board(decode(blobs[new]) if new else "")
-                yield from _moves(commit, before, last[1])
+                read = self._settled_by if commit.parents[1:] else _moves
+                yield from read(commit, before, last[1])
+
+    def _settled_by(self, merge: log.Commit, parent: Board, board: Board) -> Iterator[Move]:
+        """A merge moves a task if it leaves it elsewhere than the story so far does."""
+        for key in (key for key in board.changed_keys(parent) if "#" not in key):
+            told = self.by_task[key][-1].new if key in self.by_task else None
+            state = board[key].state if key in board else None
+            if state is not told:
+                yield _move(merge, key, told, state, "")
 
     def last_move(self, task: str, into: State | None = None) -> Move | None:
         """The task's latest change of state, or its latest into this state."""
@@ -96,12 +121,15 @@ class History:
 
 
 def _moves(commit: log.Commit, before: Board, after: Board) -> Iterator[Move]:
-    roles, override = (", ".join(commit.values(key)) for key in (trailers.ROLE, trailers.OVERRIDE))
-    automatic = commit.values(trailers.SUPERVISOR) not in ([], ["save"])
     for key in after.changed_keys(before):
         old, new = before.get(key), after.get(key)
         if "#" in key or (old and new and squeeze(old.text) == squeeze(new.text)):
             continue
         reason = one_line(new.added_since(old), 4000) if old and new else ""
-        states = old.state if old else None, new.state if new else None
-        yield Move(key, *states, commit.oid, commit.time, roles, reason, automatic, override)
+        yield _move(commit, key, old.state if old else None, new.state if new else None, reason)
+
+
+def _move(commit: log.Commit, task: str, old: State | None, new: State | None, reason: str) -> Move:
+    roles, override = (", ".join(commit.values(key)) for key in (trailers.ROLE, trailers.OVERRIDE))
+    automatic = commit.values(trailers.SUPERVISOR) not in ([], ["save"])
+    return Move(task, old, new, commit.oid, commit.time, roles, reason, automatic, override)

@@ -34,9 +34,9 @@ class Refused(Problem):
 
 
 def judge(
-    project: Project, before: Snapshot, after: Snapshot, actor: Actor, known: Facts | None = None
+    project: Project, before: Snapshot, after: Snapshot, actor: Actor, known: Facts | None = None, tip: str = "HEAD"
 ) -> list[Finding]:
-    """`known` holds what the caller has already: `touched`, `whole` and the like."""
+    """`known` holds what the caller has already: `touched`, `whole` and the like. `tip`: a past commit's own id."""
     facts = (known or Facts())._replace(run=actor.run, override=actor.override)
     change = Change(before, after, actor.roles, facts)
     facts = facts._replace(
@@ -44,7 +44,7 @@ def judge(
         bad_settings=_bad_settings(change),
     )
     if before.has_board:
-        facts = _with_dependencies(project, change, _with_submissions(project, change, facts))
+        facts = _with_dependencies(project, change, _with_submissions(project, change, facts, tip))
     return check(before, after, actor.roles, facts)
 
 
@@ -83,21 +83,24 @@ def submitted_paths(project: Project, commit: str, land_on: str, *, supervised: 
     return project.repo.paths_of(commit)
 
 
-def _with_submissions(project: Project, change: Change, facts: Facts) -> Facts:
+def _with_submissions(project: Project, change: Change, facts: Facts, tip: str) -> Facts:
     commits, scope = {}, facts.strict_scope
     for task, block in ((new, b) for old, new in change.tasks if new for b in new_submissions(old, new)):
-        if work := _work(project, change, task, block):
+        if work := _work(project, change, task, block, tip):
             commits[task.id, block.commit] = work
             scope = (plain_setting(change.before, "strict_scope", next(iter(task.owners), None)) or scope).lower()
     return facts._replace(commits=commits, strict_scope=scope)
 
 
-def _work(project: Project, change: Change, task: Task, block: Submission) -> Work | None:
+def _work(project: Project, change: Change, task: Task, block: Submission, tip: str) -> Work | None:
     commit = project.repo.commit_of(block.commit) if _HASH.fullmatch(block.commit) else None
     if not commit or not commit.startswith(block.commit):  # a branch may be named like a hash
         return None
     authors = read_names(block.fields.get("author", ""))
     land_on = landing_ref(project, change.before, next(iter(authors), None))
+    if change.facts.historic:
+        # Where another branch stood at the time is not recorded, so only the commit itself can be held against it.
+        land_on = tip if land_on == "HEAD" else commit
     paths = submitted_paths(project, commit, land_on, supervised=bool(change.facts.run))
     paths = [path for path in paths if not change.layout.holds(path)]
     # In a run, the writer cannot borrow a co-owner's rights by naming it as the author.

@@ -1,0 +1,68 @@
+"""What a hook can learn about the git command that runs it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from mdproto.git.repository import Repository
+from mdproto.posix.caller import git_arguments
+
+_GLOBAL_WITH_VALUE = ("-c", "-C", "--git-dir", "--work-tree", "--namespace", "--config-env")
+_COMMIT_WITH_VALUE = re.compile(r"-[aeinopqsvz]*[mFCct]|--(?:mes(?:s|sa|sag|sage)?|file|author|date|trailer|template)")
+
+
+def in_commit_hook() -> bool:
+    return bool(os.environ.get("GIT_INDEX_FILE"))
+
+
+def index_being_committed(repo: Repository) -> Path | None:
+    """`commit -a` and `commit PATH` each make an index of their own."""
+    return repo.root / os.environ["GIT_INDEX_FILE"] if in_commit_hook() else None
+
+
+def running_command() -> list[str]:
+    """The git command whose commit hook this is, and its arguments: `["commit", "-a"]`."""
+    arguments = iter(git_arguments() if in_commit_hook() else ())
+    for argument in arguments:
+        if argument in _GLOBAL_WITH_VALUE:
+            next(arguments, None)
+        elif not argument.startswith("-"):
+            return [argument, *arguments]
+    return []
+
+
+def is_amend(command: Sequence[str]) -> bool:
+    """Git tells no hook of `--amend -m`, so its command line is the only witness."""
+    amend = False
+    for option in _options(command[1:]) if command and command[0] == "commit" else ():
+        if len(option) > 3 and "--amend".startswith(option):
+            amend = True
+        elif len(option) > 6 and "--no-amend".startswith(option):
+            amend = False
+    return amend
+
+
+def _options(arguments: Sequence[str]) -> Iterator[str]:
+    rest = iter(arguments)
+    for argument in rest:
+        if argument == "--":
+            return
+        yield argument
+        if _COMMIT_WITH_VALUE.fullmatch(argument):
+            next(rest, None)
+
+
+def merge_heads(repo: Repository) -> list[str]:
+    path = repo.git_dir / "MERGE_HEAD"
+    return path.read_text().split() if path.exists() else []
+
+
+def being_picked(repo: Repository) -> str | None:
+    """The commit whose cherry-pick or rebase stopped at a conflict."""
+    rebasing = repo.operation() == "a rebase" and not (repo.git_dir / "rebase-merge" / "amend").exists()
+    if rebasing:
+        return repo.commit_of("REBASE_HEAD")
+    return repo.commit_of("CHERRY_PICK_HEAD") if (repo.git_dir / "CHERRY_PICK_HEAD").exists() else None
