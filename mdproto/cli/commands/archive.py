@@ -1,0 +1,26 @@
+import click
+
+from mdproto.cli.options import as_option, json_option
+from mdproto.cli.output import say, say_json
+from mdproto.protocol.text import one_line
+
+
+@click.command("archive")
+@click.option("--dry-run", is_flag=True, help="Say what would move, and change nothing.")
+@as_option
+@json_option
+def command(dry_run: bool, as_role: str | None, as_json: bool) -> None:
+    """Move finished tasks from the board to the archive (PM)."""
+    from mdproto.housekeeping.archive import archive
+    from mdproto.project.actor import resolve
+    from mdproto.project.project import Project
+
+    project = Project.of_caller()
+    path, moved, staying, commit = archive(project, resolve(project, as_role), dry_run=dry_run)
+    if as_json:
+        say_json({"ok": True, "path": path, "archived": moved, "staying": staying, "commit": commit})
+        return
+    for task, why in staying.items():
+        say(f"{task} stays: {why}")
+    listed = f"{len(moved)} to {path}: {one_line(', '.join(moved), 400)}"
+    say("Nothing to archive." if not moved else f"Moved {listed} ({commit[:7]})" if commit else f"Would move {listed}")

@@ -1,0 +1,60 @@
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from mdproto.cli.output import say, say_findings
+from mdproto.runners.registry import AGENT_CLIS, installed
+
+if TYPE_CHECKING:
+    from mdproto.project.project import Project
+    from mdproto.protocol.snapshot import Snapshot
+
+
+@click.command("init")
+@click.argument("folder", metavar="[DIR]", default=".", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--lang", type=click.Choice(["zh", "en"], case_sensitive=False), help="The files' language. Default: zh.")
+@click.option("--role", "roles", multiple=True, metavar="AREA-NAME", help="A role to write a card for. Repeatable.")
+@click.option(
+    "--runner",
+    type=click.Choice(AGENT_CLIS, case_sensitive=False),
+    help="Turn this agent CLI on in the new cards, so that `supervise` starts it.",
+)
+def command(folder: Path, lang: str | None, roles: tuple[str, ...], runner: str | None) -> None:
+    """Write the protocol files that are missing, and install the hook."""
+    from mdproto.housekeeping.doctor import findings_as_it_stands
+    from mdproto.housekeeping.init import init
+
+    project, layout, created, kept, notes = init(folder, lang=lang, roles=roles, runner=runner)
+    for line in [*(f"created  {path}" for path in created), *(f"kept     {path}" for path in kept), "", *notes]:
+        say(line)
+    files = project.working(layout)
+    say_findings(findings_as_it_stands(project, files), err=True)
+    say("\nNext" + ("" if project.root.samefile(".") else f", after `cd {shlex.quote(str(folder))}`") + ":")
+    for line in _next_steps(project, files):
+        say(f"  {line}")
+
+
+def _next_steps(project: Project, files: Snapshot) -> Iterator[str]:
+    from mdproto.project.actor import resolve
+    from mdproto.project.judging import plain_setting
+    from mdproto.project.verbs import free_id
+    from mdproto.protocol.vocabulary import is_pm
+
+    cards = [card for card in files.cards if not is_pm(card.role)]
+    role, card = (cards[0].role, cards[0].path) if cards else ("ROLE", "a card")
+    as_pm = "" if any(map(is_pm, resolve(project).roles)) else " --as PM"
+    yield f"1. Write a task in {files.layout.board}, or:"
+    add = f'mdproto task add "TITLE" --owner {role}{as_pm}'
+    yield f"     {add} && mdproto task dispatch {free_id(project, files)}{as_pm}"
+    if any(plain_setting(files, "runner", each.role) for each in cards):
+        yield "2. Start the agents, which spends your model usage:"
+    else:
+        choice = "Choose an installed agent CLI" if installed() else "Install an agent CLI"
+        yield f"2. {choice}: {', '.join(installed() or AGENT_CLIS)}."
+        yield f"   Name it in a `runner:` line, with no `#`, in the front matter of {card}. Then:"
+    yield "     mdproto supervise"

@@ -1,0 +1,33 @@
+import shlex
+import sys
+from pathlib import Path
+
+import click
+
+from mdproto.cli.output import say
+
+
+@click.command("service")
+@click.option("--systemd", is_flag=True, help="A systemd user unit. The default, except on macOS.")
+@click.option("--launchd", is_flag=True, help="A launchd agent. The default on macOS.")
+@click.option(
+    "--env-file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where the service reads keys from, if the file exists. Default: ~/.config/mdproto/env.",
+)
+def command(systemd: bool, launchd: bool, env_file: Path | None) -> None:
+    """Print a service file that keeps `supervise` running."""
+    from mdproto.housekeeping.service import describe
+    from mdproto.posix import services
+    from mdproto.project.project import Project
+
+    if systemd and launchd:
+        raise click.UsageError("Give --systemd or --launchd, not both.")
+    service = describe(Project.of_caller(), env_file)
+    again = shlex.join(["mdproto", *sys.argv[1:]])
+    if launchd or (not systemd and sys.platform == "darwin"):
+        text, steps = services.launchd_plist(service), services.launchd_steps(service, again)
+    else:
+        text, steps = services.systemd_unit(service), services.systemd_steps(service, again)
+    say(text.rstrip())
+    say("\n  ".join(["\nTo install it:", *steps]), err=True)

@@ -1,0 +1,57 @@
+"""Starting a repository, and taking stock of one."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from mdproto.git.run import Git
+
+
+class Worktree(NamedTuple):
+    path: Path
+    git_dir: Path
+    branch: str | None  # a full ref
+
+
+def version() -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", Git(Path("/")).text("version"))[:3]))
+
+
+def create(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    Git(folder).call("init", "-q")
+
+
+def is_git_dir(folder: Path) -> bool:
+    return Git(folder).call("rev-parse", "--is-inside-git-dir", ok=(0, 128)).stdout.strip() == b"true"
+
+
+def set_config(git: Git, key: str, value: str) -> None:
+    git.call("config", "--local", key, value)
+
+
+def tracked_files(git: Git) -> list[str]:
+    """At and below the folder that `git` runs in."""
+    return git.items("ls-files", "-z")
+
+
+def untracked_files(git: Git) -> list[str]:
+    return git.items("ls-files", "-z", "--others", "--exclude-standard")
+
+
+def ignored_files(git: Git) -> list[str]:
+    """A folder that is ignored whole is listed once, with a final slash."""
+    return git.items("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+
+
+def linked_worktrees(common_dir: Path) -> list[Worktree]:
+    """Read from git's own records, since `git worktree list` does not say which record is whose."""
+    found = []
+    for record in sorted(common_dir.glob("worktrees/*/gitdir")):
+        git = Git(common_dir)
+        branch = git.call(f"--git-dir={record.parent}", "symbolic-ref", "-q", "HEAD", ok=(0, 1, 128)).stdout
+        path = (record.parent / record.read_text("utf-8", "surrogateescape").rstrip("\n")).resolve().parent
+        found.append(Worktree(path, record.parent, branch.decode(errors="replace").strip() or None))
+    return found

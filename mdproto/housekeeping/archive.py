@@ -1,0 +1,101 @@
+"""Moving finished tasks off the board, so that it stays short for agents to read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from mdproto.errors import Problem
+from mdproto.project.actor import Actor
+from mdproto.project.history import History
+from mdproto.project.judging import unlanded_tasks
+from mdproto.project.project import Project
+from mdproto.project.transaction import perform, readable_files, require_readable
+from mdproto.protocol.page import newline_of, squeeze
+from mdproto.protocol.snapshot import Snapshot, is_utf8
+from mdproto.protocol.states import DONE
+from mdproto.protocol.verbs import Edit, on_board
+
+_TOP = {
+    "zh": "# 归档\n\n从[任务板](../{board})原样移来的已完成任务。它们的编号仍可被依赖，也不会再分配给新任务。\n\n",
+    "en": "# Archive\n\nFinished tasks, moved unchanged from the [board](../{board}). "
+    "Others can still depend on their ids, which are never given out again.\n\n",
+}
+
+
+class Archived(NamedTuple):
+    path: str
+    moved: list[str]
+    staying: dict[str, str]  # finished tasks that stay on the board, and why
+    commit: str | None = None
+
+
+def archive(project: Project, actor: Actor, *, dry_run: bool = False) -> Archived:
+    on_disk = readable_files(project)
+    choices: list[Archived] = []
+
+    def plan(before: Snapshot) -> Edit:
+        choices.append(choice := _choose(project, before, on_disk))
+        count = len(choice.moved)
+        summary = f"Archive {count} finished task{'s' * (count != 1)}"
+        return Edit(_moved(before, choice.moved), summary, reason=", ".join(choice.moved))
+
+    if dry_run:
+        committed = project.committed(project.repo.head())
+        plan(require_readable(committed) if committed.has_board else on_disk)
+        return choices[-1]
+    commit = perform(project, actor, plan).commit
+    return choices[-1]._replace(commit=commit)
+
+
+def _choose(project: Project, before: Snapshot, on_disk: Snapshot) -> Archived:
+    board, path = before.board, before.layout.archive
+    if not all(is_utf8(files.files.get(path, "")) for files in (before, on_disk)):
+        raise Problem(f"{path} is not UTF-8 text", "Save it as UTF-8, and commit it.")
+    done = [task.id for task in board if task.state is DONE]
+    staying = {}
+    if unlanded := unlanded_tasks(project).intersection(done):
+        history = History(project, before.layout, save=False).at(project.repo.head())
+        staying = {task: "its code has not landed" for task in sorted(unlanded) if not history.is_abandoned(task)}
+    staying |= {
+        task: "another task has the same id" for task in done if task in board.repeats or task in before.archive
+    }
+    for key in on_disk.board.changed_keys(board):
+        if any((task := side.get(key)) and task.state is DONE for side in (board, on_disk.board)):
+            staying.setdefault(key, "it has edits that are not committed")
+    moved = [task for task in done if task not in staying]
+    # Under `## T1`, taking `### T2` out would hand T1 a `### Notes` that follows it.
+    rest = _without(before, moved).board
+    grown = {
+        key for key in rest.changed_keys(board) if key in rest and squeeze(rest[key].text) != squeeze(board[key].text)
+    }
+    for task, following in pairwise(board.spans):
+        if task in grown:
+            staying[following] = f"the text below it would become part of {task}"
+    return Archived(path, [task for task in moved if task not in staying], staying)
+
+
+def _span(before: Snapshot, task: str) -> tuple[int, int]:
+    start, end = before.board.spans[task]
+    return start + before.board.text.startswith("\ufeff", start), end
+
+
+def _without(before: Snapshot, tasks: Sequence[str]) -> Snapshot:
+    return on_board(before, *((*_span(before, task), "") for task in tasks))
+
+
+def _moved(before: Snapshot, tasks: Sequence[str]) -> Snapshot:
+    if not tasks:
+        return before
+    layout, board = before.layout, before.board
+    top = _TOP[layout.lang].format(board=layout.board).replace("\n", board.page.newline)
+    text = before.files.get(layout.archive) or top
+    text += newline_of(text) * max(0, 2 - text[len(text.rstrip()) :].count("\n"))
+    text += "".join(board.text[slice(*_span(before, task))] for task in tasks)
+    after = _without(before, tasks).replace({layout.archive: text})
+    for task in [*tasks, *before.archive.spans]:
+        if task not in after.archive:
+            fix = f"Close the code fence or comment that is left open in {layout.archive} or in a finished task."
+            raise Problem(f"{task} would not be readable in the archive", fix)
+    return after

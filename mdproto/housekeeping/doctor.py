@@ -1,0 +1,203 @@
+"""Is this checkout fit to work in? Each check says what it found and, if that is wrong, the fix."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from mdproto.errors import Problem
+from mdproto.git import survey
+from mdproto.project import hooks, links, settings, trailers
+from mdproto.project.actor import THE_PM, resolve
+from mdproto.project.history import History
+from mdproto.project.judging import judge
+from mdproto.project.project import Project
+from mdproto.project.seat import Seat
+from mdproto.project.transaction import readable_files, require_role
+from mdproto.protocol.facts import Facts
+from mdproto.protocol.findings import Finding, errors
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.states import DONE
+from mdproto.runners import registry
+from mdproto.runners.environment import role_environment
+
+OLDEST_GIT = (2, 38)  # for `git merge-tree --write-tree`
+_LONGEST_INDEX_LOCK = 60
+
+
+class Result(NamedTuple):
+    check: str
+    status: Literal["ok", "warning", "error"]
+    message: str
+    fix: str | None = None
+
+
+def examine(as_role: str | None = None) -> list[Result]:
+    """Changes nothing, and runs no agent CLI."""
+    results = _attempt("git", _git)
+    if results[0].status == "error":
+        return results
+    try:
+        project = Project.of_caller()
+        files = readable_files(project)
+    except Problem as problem:
+        return [*results, _failed("files", problem)]
+    checks: dict[str, Callable[[], Iterator[Result]]] = {
+        "files": lambda: _files(project, files),
+        "hook": lambda: (_failed("hook", problem) for problem in hooks.problems(project)),
+        "role": lambda: _role(project, files, as_role),
+        "settings": lambda: _settings(project, files),
+        "runners": lambda: _runners(project, files),
+        "worktrees": lambda: _worktrees(project, files),
+        "index": lambda: _index_locks(project),
+    }
+    for name, check in checks.items():
+        results += _attempt(name, check) or [Result(name, "ok", _ALL_WELL[name])]
+    return results
+
+
+_ALL_WELL = {
+    "hook": "installed",
+    "settings": "valid",
+    "runners": "no card has a runner, so `mdproto supervise` starts nobody",
+    "worktrees": "none is stale",
+    "index": "no stale lock",
+}
+
+
+def _attempt(name: str, check: Callable[[], Iterator[Result]]) -> list[Result]:
+    try:
+        return list(check())
+    except Problem as problem:
+        return [_failed(name, problem)]
+
+
+def _failed(name: str, problem: Problem) -> Result:
+    return Result(name, "error", problem.message, problem.fix)
+
+
+def _git() -> Iterator[Result]:
+    version = survey.version()
+    found, oldest = (".".join(map(str, numbers)) for numbers in (version, OLDEST_GIT))
+    if version < OLDEST_GIT:
+        raise Problem(f"git {found} is too old", f"Install git {oldest} or later.")
+    yield Result("git", "ok", found)
+
+
+def findings_as_it_stands(project: Project, files: Snapshot) -> list[Finding]:
+    """What is wrong with the files themselves, whoever made their pending edits."""
+    broken, unreachable = links.survey(files, project.root)
+    ignored = tuple(project.repo.ignored(files.files))
+    facts = Facts(whole=True, ignored=ignored, broken_links=broken, unreachable_cards=unreachable)
+    return judge(project, files, files, THE_PM, facts)
+
+
+def _files(project: Project, files: Snapshot) -> Iterator[Result]:
+    found = [finding for finding in errors(findings_as_it_stands(project, files)) if finding.rule != "bad-setting"]
+    if found:
+        more = f" `mdproto check` lists all {len(found)} errors." if len(found) > 1 else ""
+        raise Problem(found[0].headline(), found[0].fix + more)
+    yield Result("files", "ok", f"{len(files.board.spans)} tasks, {len(files.cards)} cards")
+
+
+def _role(project: Project, files: Snapshot, as_role: str | None) -> Iterator[Result]:
+    if not (roles := resolve(project, as_role).roles):
+        fix = "A person who is the PM runs `git config mdproto.role PM`. An agent sets MDPROTO_ROLE or passes `--as`."
+        raise Problem("it is not known who is writing here", fix)
+    yield Result("role", "ok", ", ".join(require_role(files, role) for role in roles))
+
+
+def _loaded(files: Snapshot) -> Iterator[tuple[str | None, settings.Settings]]:
+    """The project's settings, then each role's, where they can be read."""
+    for role in [None, *(card.role for card in files.cards)]:
+        try:
+            yield role, settings.load(files, role)
+        except settings.BadSetting:
+            continue
+
+
+def _settings(project: Project, files: Snapshot) -> Iterator[Result]:
+    yield from (_failed("settings", bad) for bad in settings.problems(files))
+    loaded = [each for _, each in _loaded(files)]
+    for branch in dict.fromkeys(each.land_on for each in loaded if each.land_on):
+        if not project.repo.commit_of(f"refs/heads/{branch}"):
+            fix = f"Run `git branch {shlex.quote(branch)}`, or correct `land_on`."
+            yield Result("settings", "error", f"`land_on` names {branch}, which is not a branch", fix)
+    for program in dict.fromkeys(each.setup[0] for each in loaded if each.setup):
+        if not _is_installed(project, program, os.environ.get("PATH")):
+            yield Result("settings", "error", f"`setup` runs {program}, which is not installed", _install(program))
+    for path in dict.fromkeys(path for each in loaded for path in each.copy_files):
+        if not (project.root / path).exists() and not any(sign in path for sign in "*?["):
+            yield Result("settings", "warning", f"`copy` names {path}, which is missing", "Create it, or take it out.")
+
+
+def _runners(project: Project, files: Snapshot) -> Iterator[Result]:
+    for role, own in _loaded(files):
+        if not role or not own.runner:
+            continue
+        try:
+            path = role_environment(os.environ, own.env).get("PATH")
+        except Problem as problem:
+            yield Result("runners", "error", f"{role}: {problem.message}", problem.fix)
+            continue
+        program = registry.runner(own.runner).program(own)
+        if _is_installed(project, program, path):
+            yield Result("runners", "ok", f"{role}: {program}")
+        else:
+            yield Result(
+                "runners", "error", f"{role}: {program} is not installed, or not executable", _install(program)
+            )
+
+
+def _is_installed(project: Project, program: str, path: str | None) -> bool:
+    return bool(shutil.which(str(project.root / program) if os.sep in program else program, path=path))
+
+
+def _install(program: str) -> str:
+    return f"Install {program} or put it on the PATH, or correct the setting."
+
+
+def _worktrees(project: Project, files: Snapshot) -> Iterator[Result]:
+    for tree in survey.linked_worktrees(project.repo.common_dir):
+        seat = Seat.read(tree.git_dir / "mdproto")
+        on_a_task_branch = bool(tree.branch and tree.branch.startswith(trailers.TASK_BRANCHES))
+        if not (seat or on_a_task_branch):
+            continue
+        tasks = seat.run.tasks if seat else ((tree.branch or "").removeprefix(trailers.TASK_BRANCHES),)
+        remove = f"git worktree remove --force {shlex.quote(str(tree.path))}"
+        if not tree.path.is_dir():
+            fix = f"Run `{remove}`. Its commits stay on its branch."
+            yield Result("worktrees", "error", f"the worktree of {', '.join(tasks)} is gone: {tree.path}", fix)
+        elif all(_is_over(project, files, task) for task in tasks):
+            fix = f"Save anything that you want from it, then run `{remove}`."
+            yield Result("worktrees", "error", f"{', '.join(tasks)} is over, but still has a worktree", fix)
+
+
+def _is_over(project: Project, files: Snapshot, task_id: str) -> bool:
+    task = files.board.get(task_id)
+    if not task or task.state is not DONE:
+        return not task
+    unlanded = project.repo.commit_of(trailers.TASK_BRANCHES + task_id)
+    return not unlanded or History(project, files.layout, save=False).at(project.repo.head()).is_abandoned(task_id)
+
+
+def _index_locks(project: Project) -> Iterator[Result]:
+    common = project.repo.common_dir
+    for lock in [*common.glob("index.lock"), *common.glob("worktrees/*/index.lock")]:
+        if (age := _age(lock)) > _LONGEST_INDEX_LOCK:
+            fix = f"If no git command is open (an editor for a commit message?), run `rm {shlex.quote(str(lock))}`."
+            yield Result("index", "error", f"{lock} has locked git's index for {age // 60:.0f} min", fix)
+        else:
+            yield Result("index", "warning", f"{lock} is new: git may be at work", "Run `mdproto doctor` in a minute.")
+
+
+def _age(path: Path) -> float:
+    try:
+        return time.time() - path.stat().st_mtime
+    except FileNotFoundError:
+        return 0

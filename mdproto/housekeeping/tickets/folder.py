@@ -1,0 +1,81 @@
+"""A folder of tickets, read whole."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from mdproto.errors import Problem
+from mdproto.git.run import decode
+from mdproto.housekeeping.tickets import values
+from mdproto.housekeeping.tickets.blockers import Folder
+from mdproto.housekeeping.tickets.ticket import Ticket, Unclear
+from mdproto.protocol.snapshot import is_utf8
+from mdproto.protocol.states import DONE, State
+
+MAX_TICKET_BYTES = 1024 * 1024
+_SUFFIXES = (".md", ".markdown", ".txt")
+_ABOUT_THE_TICKETS = re.compile(r"(?i)[\d_-]*(?:readme|index|spec|prd|template)")
+
+
+class Reading(NamedTuple):
+    ticket: Ticket
+    state: State | None  # None: it cannot be imported
+    files: list[str]
+    after: list[str]  # file names
+    doubts: list[Unclear]
+
+
+class Tickets(NamedTuple):
+    folder: Path
+    readings: dict[str, Reading]  # by file name, in order of number
+    ignored: list[str]  # what else the folder holds
+
+
+def read_folder(folder: Path) -> Tickets:
+    if (folder / "issues").is_dir():
+        folder /= "issues"
+    paths = sorted((path for path in folder.iterdir() if not path.name.startswith(".")), key=_natural_order)
+    opened = [_open(path) for path in paths if path.is_file() and path.suffix.lower() in _SUFFIXES]
+    opened = [(ticket, fault) for ticket, fault in opened if _is_a_ticket(ticket, fault)]
+    if not opened:
+        raise Problem(f"{folder} holds no tickets", "Name the folder that has files such as 01-login.md.")
+    names = Folder([ticket for ticket, _ in opened])
+    readings = {t.name: Reading(t, None, [], [], [fault]) if fault else _read(t, names) for t, fault in opened}
+    return Tickets(folder, readings, [path.name for path in paths if path.name not in readings])
+
+
+def _natural_order(path: Path) -> list[str]:
+    return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", path.name)]
+
+
+def _open(path: Path) -> tuple[Ticket, Unclear | None]:
+    if path.stat().st_size > MAX_TICKET_BYTES:
+        return Ticket(path.name, ""), Unclear(1, "it is larger than the limit of 1 MB", "Shorten it.")
+    if not is_utf8(text := decode(path.read_bytes())):
+        return Ticket(path.name, ""), Unclear(1, "it is not UTF-8 text", "Save it as UTF-8.")
+    return Ticket(path.name, text), None
+
+
+def _is_a_ticket(ticket: Ticket, fault: Unclear | None) -> bool:
+    about = _ABOUT_THE_TICKETS.fullmatch(ticket.stem) and not (ticket.number and int(ticket.number[2]))
+    return not about and bool(ticket.number or fault or ticket.fields("status") or ticket.fields("after"))
+
+
+def _read(ticket: Ticket, names: Folder) -> Reading:
+    try:
+        state = values.state_of(ticket)
+    except Unclear as doubt:
+        return Reading(ticket, None, [], [], [doubt])
+    files, after, doubts = [], [], []
+    try:
+        files = values.files_of(ticket)
+    except Unclear as doubt:
+        doubts.append(doubt)
+    try:
+        after = [other.name for other in names.blockers(ticket)]
+    except Unclear as doubt:
+        doubts.append(doubt)
+    # Finished work is never scheduled, so it can do without its files and blockers.
+    return Reading(ticket, state if state is DONE or not doubts else None, files, after, doubts)

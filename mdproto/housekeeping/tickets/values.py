@@ -1,0 +1,83 @@
+"""What a ticket's status, files and priority say."""
+
+from __future__ import annotations
+
+import re
+
+from mdproto.housekeeping.tickets.ticket import Ticket, Unclear, Value
+from mdproto.protocol.fields import read_patterns
+from mdproto.protocol.states import State
+from mdproto.protocol.text import one_line
+from mdproto.protocol.vocabulary import NOTHING, PRIORITIES, STATES, fold, index
+
+_STATES = STATES | index(
+    {
+        # Whatever waits for a person must not be handed to an agent.
+        State.DRAFT: ("ready-for-human", "needs-human", "needs-triage", "needs-info", "backlog", "proposed", "deferred",
+                      "待人工", "待分诊", "待确认", "待补充"),
+        State.READY: ("ready-for-agent", "agent-ready", "open", "not started", "待办", "待处理", "待开始", "未开始", "就绪"),
+        State.IN_PROGRESS: ("claimed", "started", "wip", "处理中", "开发中", "已认领"),
+        State.SUBMITTED: ("review", "ready-for-review", "needs-review", "审核中", "待评审"),
+        State.DONE: ("resolved", "closed", "complete", "finished", "fixed", "merged", "shipped", "implemented",
+                     "已解决", "已关闭", "已实施", "已实现", "已合入"),
+        # Given up is not done: what depends on it has to stay held.
+        State.BLOCKED: ("on hold", "wontfix", "won't do", "cancelled", "canceled", "abandoned", "superseded",
+                        "duplicate", "not planned", "已取消", "不做", "搁置"),
+    }
+)  # fmt: skip
+STRUCK = re.compile(r"~~[^~]*+~~")
+_STATUS_BREAK = re.compile(r"[()（）\[\],，;；。:：—–#]|[.!](?:\s|$)|\s-+\s|\s(?:on\s)?(?=\d)")
+_FILE_ITEM = re.compile(r"(?:`[^`]*+`|\{[^{}]*+\}|\([^()]*+\)|（[^（）]*+）|[^,，、;；])++")
+_FILE_COMMENTARY = re.compile(r"\s(?:#|[-—–]+\s)|[:：]\s|[：—]")
+_PATH_LIKE = re.compile(r"[/*]|\.\w")
+
+
+def state_of(ticket: Ticket) -> State:
+    fields = ticket.fields("status")
+    if not fields or not fields[0].values:
+        raise Unclear(fields[0].line if fields else 1, "it has no status", "Add a line such as `Status: ready`.")
+    states = [_state(field.values[0]) for field in fields if field.values]
+    if len(set(states)) > 1:
+        raise Unclear(fields[-1].line, "it has two statuses that differ", "Keep one status line.")
+    return states[0]
+
+
+def _state(value: Value) -> State:
+    """The first phrase is the state, and the rest is a remark, unless it is another state."""
+    text = STRUCK.sub("", value.text[:400])
+    phrases = [phrase for phrase in _STATUS_BREAK.split(text) if fold(phrase)]
+    state = _STATES.get(fold(phrases[0])) if phrases and not re.search("[?？]", phrases[0]) else None
+    if not state or any(_STATES.get(fold(other), state) is not state for other in phrases):
+        fix = "Write one of: draft, ready, in-progress, in review, done, blocked. Put remarks in brackets."
+        raise Unclear(value.line, f"its status, `{one_line(value.text, 60)}`, is not one known state", fix)
+    return state
+
+
+def files_of(ticket: Ticket) -> list[str]:
+    return list(dict.fromkeys(pattern for value in ticket.values("files") for pattern in _patterns(value)))
+
+
+def _patterns(value: Value) -> list[str]:
+    text = _FILE_COMMENTARY.split(STRUCK.sub("", value.text).strip(), maxsplit=1)[0]
+    if listed := re.fullmatch(r"\[([^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+)*+)\]", text):
+        text = listed[1]
+    found: list[str] = []
+    for item in _FILE_ITEM.findall(re.sub(r"\[([^\[\]]++)\]\([^()]*+\)", r"\1", text)):
+        item = re.sub(r"""^(["'])(.*)\1$""", r"`\2`", item.strip())
+        if quoted := re.findall(r"`([^`]+)`", re.sub(r"(?<!\S)\([^()]*+\)(?!/)|（[^（）]*+）", "", item)):
+            found += quoted
+            continue
+        words = [word.removesuffix(".") for word in read_patterns(item) if fold(word) not in ("unknown", "未知", "and")]
+        if not all(map(_PATH_LIKE.search, words)) and not (len(words) == 1 and words[0].isascii()):
+            fix = "List paths or patterns, with commas between them and remarks in brackets."
+            raise Unclear(value.line, f"its files, `{one_line(item, 60)}`, are not paths", fix)
+        found += words
+    return [pattern for pattern in found if "*" in pattern or fold(pattern) not in NOTHING]
+
+
+def priority_of(ticket: Ticket) -> str:
+    for value in ticket.values("priority")[:1]:
+        first = re.search(r"[^\W_]+", value.text)
+        if first and (fold(first[0]) in PRIORITIES or re.fullmatch(r"p?\d", fold(first[0]))):
+            return first[0]
+    return ""
