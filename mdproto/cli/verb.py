@@ -9,7 +9,8 @@ from typing import Any
 import click
 
 from mdproto.cli.options import as_option, json_option
-from mdproto.cli.output import say, say_findings, say_json
+from mdproto.cli.output import findings_json, say, say_findings, say_json
+from mdproto.errors import Problem
 from mdproto.project.actor import resolve
 from mdproto.project.project import Project
 from mdproto.project.transaction import Done
@@ -22,15 +23,20 @@ def verb(name: str, *, prints_id: bool = False) -> Callable[[Callable[..., Done]
     def decorate(function: Callable[..., Done]) -> click.Command:
         @wraps(function)
         def run(as_role: str | None, as_json: bool, **arguments: Any) -> None:
-            project = Project.of_caller()
-            done = function(Verbs(project, resolve(project, as_role)), **arguments)
+            try:
+                project = Project.of_caller()
+                done = function(Verbs(project, resolve(project, as_role)), **arguments)
+            except Problem as problem:
+                if as_json:
+                    findings = findings_json(getattr(problem, "findings", ()))
+                    say_json({"ok": False, "error": problem.message, "fix": problem.fix, "findings": findings})
+                raise
             if as_json:
-                findings = [finding.as_json() for finding in done.warnings]
-                say_json({"ok": True, "id": done.task, "commit": done.commit, "findings": findings})
+                say_json({"ok": True, "id": done.task, "commit": done.commit, "findings": findings_json(done.warnings)})
                 return
             say_findings(done.warnings, err=True)
             where = f" ({done.commit[:7]})" if done.commit else " (the supervisor will admit it)" * bool(project.seat)
-            say(done.task or "" if prints_id else done.summary + where)
+            say(str(done.task) if prints_id else done.summary + where)
 
         return click.command(name)(as_option(json_option(run)))
 

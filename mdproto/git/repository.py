@@ -38,6 +38,8 @@ class Repository(Git):
             raise
 
     def commit_of(self, revision: str) -> str | None:
+        if "\0" in revision:
+            return None
         done = self.call("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}", ok=(0, 1, 128))
         return None if done.returncode else done.stdout.decode().strip()
 

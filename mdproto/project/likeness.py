@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from mdproto.protocol.board import Board
+from mdproto.protocol.fields import read_field
 from mdproto.protocol.page import squeeze
 from mdproto.protocol.units import END, page_units, task_units
 
@@ -35,11 +36,10 @@ def difference(old: str, new: str, *, board: bool) -> Difference:
     return {part: count for part, count in after.items() if count}
 
 
-def total(*differences: Difference, less: Difference | None = None) -> Difference:
+def total(*differences: Difference) -> Difference:
     counts: Counter[Part] = Counter()
     for each in differences:
         counts.update(each)
-    counts.subtract(less or {})
     return {part: count for part, count in counts.items() if count}
 
 
@@ -50,8 +50,21 @@ def distance(parts: Iterable[Part]) -> int:
     return len(whole) + len({part[:2] if part.field else part for part in listed if part.task not in whole})
 
 
+def is_signature(change: Difference, since: Difference) -> bool:
+    """Whether `change` added words that nobody would type by chance, and they outlast `since`."""
+    rewritten = {part.task for part, count in change.items() if count < 0 and not part.field}
+    added = (part for part, count in change.items() if count > 0 and part.task not in rewritten)
+    return any(part.field in ("", "title") and since.get(part, 0) >= 0 for part in added)
+
+
 def _lines(text: str) -> Counter[Part]:
-    return Counter(Part("", "", unit.key) for unit in page_units(text.removeprefix("\ufeff")) if not unit.named)
+    units = (unit for unit in page_units(text.removeprefix("\ufeff")) if not unit.named)
+    return Counter(Part("", _signal_in(unit.text.strip()), unit.key) for unit in units)
+
+
+def _signal_in(line: str) -> str:
+    field = read_field(line, quoted=True)
+    return field.key if field and field.key in ("stop_now", "project_status") else ""
 
 
 def _board_parts(board: Board, keys: list[str]) -> Counter[Part]:

@@ -32,16 +32,22 @@ def commit_saves(writer: Writer, saved: Snapshot) -> Saves:
     project, before = writer.project, writer.before
     changes = {
         path: text
-        for path, text in saved.changes_from(before).items()
+        for path, text in _edits(before, saved).items()
         if is_protocol(before, saved, path) and storage.read_text(project.root / path) == text
     }
     if not changes:
         return Saves(None, [], frozenset(), frozenset())
     after, saves = legal_part(project, before, before.replace(changes).reusing(saved))
-    if not after.changed_paths(before):
+    if not (edits := _edits(before, after)):
         return saves
+    after = before.replace(edits).reusing(after)
     message = signed(describe(before, after), after, THE_PM, extra=[(trailers.SUPERVISOR, SAVE)])
     return saves._replace(commit=writer.commit(after, message, files=False))
+
+
+def _edits(before: Snapshot, after: Snapshot) -> dict[str, str | None]:
+    changes = after.changes_from(before)
+    return {path: text for path, text in changes.items() if not storage.same_text(text, before.files.get(path))}
 
 
 def is_protocol(before: Snapshot, after: Snapshot, path: str) -> bool:

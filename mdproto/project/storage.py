@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,14 +25,14 @@ def read_text(path: Path) -> str | None:
 def write_text(path: Path, text: str, *, unless: Callable[[], bool] = bool, durable: bool = False) -> bool:
     """Replace the file in one step, `unless` a last look says not to."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
         with draft.open("wb") as file:
             file.write(encode(text))
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        if path.exists():
+        with suppress(FileNotFoundError):
             draft.chmod(path.stat().st_mode)
         if unless():
             return False
@@ -41,18 +42,35 @@ def write_text(path: Path, text: str, *, unless: Callable[[], bool] = bool, dura
     return True
 
 
-def update_text(path: Path, change: Callable[[str | None], str | None]) -> None:
-    """Rewrite a file that an editor may be saving at the same moment. None is an absent file."""
+def remove_drafts(path: Path) -> None:
+    """What a writer of this file left behind when it was killed."""
+    for draft in path.parent.glob(f".*.{'[0-9a-f]' * 8}.tmp"):
+        if draft.name.startswith(f".{path.name}."):
+            draft.unlink(missing_ok=True)
+
+
+def same_text(first: str | None, second: str | None) -> bool:
+    """Equal but for line ends, which git may convert between a commit and the disk."""
+    if first == second or first is None or second is None:
+        return first == second
+    return first.replace("\r\n", "\n") == second.replace("\r\n", "\n")
+
+
+def update_text(path: Path, change: Callable[[str | None], str | None]) -> tuple[str | None, str | None]:
+    """Rewrite a file that an editor may be saving at the same moment, and return its old and new text.
+
+    None is an absent file.
+    """
     while True:
         old = read_text(path)
         new = change(old)
         if new == old:
-            return
+            return old, new
         if new is None:
             path.unlink(missing_ok=True)
-            return
+            return old, new
         if write_text(path, new, unless=lambda: read_text(path) != old, durable=True):  # noqa: B023
-            return
+            return old, new
 
 
 def write_record(path: Path, record: Mapping[str, Any], *, durable: bool = False) -> None:

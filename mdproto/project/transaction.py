@@ -48,6 +48,9 @@ def commit_edit(
     """`perform`, for a caller that holds the lock."""
     project = writer.project
     if not writer.before.has_board:
+        files = readable_files(project)
+        # A verb that is going to be refused must not commit the board either.
+        require(judge(project, files, planned(files, actor, plan).after, actor, known))
         commit_first_board(writer, actor)
     before = writer.before
     try:
@@ -136,6 +139,9 @@ def _in_seat(project: Project, actor: Actor, plan: Plan) -> Done:
 def _refuse_over_pending_edits(writer: Writer, tasks: Sequence[str], after: Snapshot | None = None) -> None:
     before = writer.before
     path = before.layout.board
+    if tasks and not writer.wait_for_editor(before, path):
+        fix = f"Save it again, or bring it back with `git restore {path}`."
+        raise Problem(f"{path} is missing or half written", fix)
     for version in (writer.project.working(before.layout).reusing(before), writer.staged):
         for changed in after.changed_paths(before) if after else ():
             if not is_utf8(version.files.get(changed, "")):
@@ -144,7 +150,8 @@ def _refuse_over_pending_edits(writer: Writer, tasks: Sequence[str], after: Snap
             continue
         for task in tasks:
             old, new = (squeeze(t.text) if (t := side.board.get(task)) else None for side in (before, version))
-            if old != new and (after is None or new != squeeze(getattr(after.board.get(task), "text", ""))):
+            wanted = squeeze(t.text) if after and (t := after.board.get(task)) else None
+            if old != new and (after is None or new != wanted):
                 who = _author(writer.project, before, version, task)
                 fix = f"{who} must commit them first (`git commit {path}`), or undo them."
                 raise Busy(f"{task} has uncommitted edits by {who}", fix)

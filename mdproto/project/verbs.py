@@ -4,27 +4,24 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from functools import partial
 
-from mdproto.errors import Busy, Problem
-from mdproto.project import storage, trailers
+from mdproto.errors import Problem
+from mdproto.project import trailers
 from mdproto.project.actor import Actor, split_roles
-from mdproto.project.judging import judge, landing_ref, require, submitted_paths
+from mdproto.project.judging import landing_ref, submitted_paths
 from mdproto.project.project import Project
+from mdproto.project.signalling import send_signal
 from mdproto.project.transaction import (
     Done,
     Plan,
     commit_edit,
     perform,
-    planned,
-    readable_files,
     require_role,
-    signed,
 )
 from mdproto.project.writer import Writer, write
 from mdproto.protocol import verbs
 from mdproto.protocol.board import next_id
-from mdproto.protocol.fields import read_ids
+from mdproto.protocol.fields import read_ids, task_id
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import (
@@ -125,7 +122,7 @@ class Verbs:
             return verbs.move(before, task, "block", BLOCKED, reason, "cancelled")
 
         def both(writer: Writer) -> Done:
-            found = writer.before.board.get(task.strip().upper())
+            found = writer.before.board.get(task_id(task.strip()))
             was_blocked = bool(found and found.state is BLOCKED)
             if not was_blocked:
                 commit_edit(writer, self.actor, block)
@@ -192,34 +189,7 @@ class Verbs:
         return self._signal(lambda files: verbs.set_project_status(files, status))
 
     def _signal(self, plan: Plan) -> Done:
-        """A signal acts from the file, so it is written there first, even when git is busy."""
-        if self.project.seat:
-            return self.perform(plan)
-        with self.project.locked():
-            files = readable_files(self.project)
-            edit = planned(files, self.actor, plan)
-            warnings = require(judge(self.project, files, edit.after, self.actor))
-            for path in edit.after.changed_paths(files):
-                storage.update_text(self.project.root / path, partial(_signalled, plan, files, path))
-
-        def commit(writer: Writer) -> str | None:
-            before = writer.before
-            if not set(edit.after.changed_paths(files)) <= before.files.keys() or not before.has_board:
-                return None
-            after = plan(before).after
-            if not after.changed_paths(before):
-                return None
-            require(judge(self.project, before, after, self.actor))
-            return writer.commit(after, signed(edit.summary, before, self.actor, body=edit.reason), files=False)
-
-        try:
-            return Done(edit.summary, None, write(self.project, commit), warnings)
-        except Busy as busy:
-            return Done(f"{edit.summary} (in force, but not committed: {busy.message})", None, None, warnings)
-
-
-def _signalled(plan: Plan, files: Snapshot, path: str, current: str | None) -> str | None:
-    return plan(files.replace({path: current or files.files[path]})).after.files[path]
+        return self.perform(plan) if self.project.seat else send_signal(self.project, self.actor, plan)
 
 
 def _roles(snapshot: Snapshot, names: str) -> list[str]:

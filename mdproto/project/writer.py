@@ -21,8 +21,10 @@ from mdproto.project.project import FOLDERS, Project
 from mdproto.protocol.snapshot import Snapshot
 
 T = TypeVar("T")
+Texts = tuple[str | None, str | None]  # a file as it was found, and as it was left
 _ATTEMPTS = 20
 _INDEX_PATIENCE = 5.0
+_EDITOR_PATIENCE = 1.0
 
 
 class Overtaken(Busy):
@@ -39,12 +41,17 @@ class Intent(NamedTuple):
 def write(project: Project, plan: Callable[[Writer], T], *, patience: float = _INDEX_PATIENCE) -> T:
     """Call `plan` under the lock, and again if git was used by hand in the meantime."""
     with project.locked():
-        for _ in range(_ATTEMPTS - 1):
-            try:
-                return plan(Writer(project, patience))
-            except Overtaken:
-                continue
-        return plan(Writer(project, patience))
+        return write_locked(project, plan, patience=patience)
+
+
+def write_locked(project: Project, plan: Callable[[Writer], T], *, patience: float = _INDEX_PATIENCE) -> T:
+    """`write`, for a caller that holds the lock."""
+    for _ in range(_ATTEMPTS - 1):
+        try:
+            return plan(Writer(project, patience))
+        except Overtaken:
+            continue
+    return plan(Writer(project, patience))
 
 
 def finish_interrupted(project: Project) -> None:
@@ -59,9 +66,13 @@ class Writer:
         self._intent_path = project.private_dir / "intent.json"
         self._finish_interrupted()
         self.ref = self.repo.branch_ref() or "HEAD"
-        self.head = self.repo.head()
-        self._entries = objects.tree_entries(self.repo, self.head, FOLDERS) if self.head else {}
-        self.before = project.snapshot(self._entries)
+        self._read(self.repo.head())
+
+    def _read(self, head: str | None) -> None:
+        self.head = head
+        self._entries = objects.tree_entries(self.repo, head, FOLDERS) if head else {}
+        self.before = self.project.snapshot(self._entries)
+        vars(self).pop("staged", None)
 
     @cached_property
     def staged(self) -> Snapshot:
@@ -94,7 +105,7 @@ class Writer:
         intent = Intent(self.ref, self.head, commit, "code")
         with self._moving(intent, reason):
             self._complete(intent)
-        self.head = commit
+        self._read(commit)
 
     @contextmanager
     def _moving(self, intent: Intent, reason: str) -> Iterator[None]:
@@ -131,7 +142,31 @@ class Writer:
             self._with_index(partial(checkout.advance, self.repo, intent.old or intent.new, intent.new))
             return
         after = self.project.committed(intent.new)
-        self._spread(intent, self.project.committed(intent.old, after.layout), after, {})
+        before = self.project.committed(intent.old, after.layout)
+        for path in after.changed_paths(before):
+            storage.remove_drafts(self.project.root / path)
+        self._spread(intent, before, after, {})
+
+    def wait_for_editor(self, before: Snapshot, path: str) -> bool:
+        """Give a save that is under way a moment to end. False: the file is still gone or broken off."""
+        old, deadline = before.files.get(path), time.monotonic() + min(self._patience, _EDITOR_PATIENCE)
+        while old and not storage.same_text(text := storage.read_text(self.project.root / path), old):
+            from mdproto.project.truncation import stops_short
+
+            if text is not None and not stops_short(old, text, board=path == before.layout.board):
+                break
+            if time.monotonic() >= deadline:
+                return bool(text and text.strip() and text.endswith("\n"))
+            time.sleep(0.02)
+        return True
+
+    def note_replay(self, path: str, commits: tuple[str | None, str], old: str | None, texts: Texts) -> None:
+        """The file had pending edits: they may be a stale save, which the merged text would no longer show."""
+        found, left = texts
+        if commits[0] and found and left and not storage.same_text(found, old):
+            from mdproto.project import sightings
+
+            sightings.note_replay(self.project, path, (commits[0], commits[1]), (found, left))
 
     def _spread(
         self, intent: Intent, before: Snapshot, after: Snapshot, known: dict[str, objects.Entry | None]
@@ -140,7 +175,10 @@ class Writer:
         changes = after.changes_from(before)
         if intent.scope == "files":
             for path, text in changes.items():
-                storage.update_text(self.project.root / path, partial(_replay, before, path, text, False))
+                # To replace a file that an editor still has open would lose the rest of its save.
+                if self.wait_for_editor(before, path):
+                    texts = storage.update_text(self.project.root / path, partial(_replay, before, path, text, False))
+                    self.note_replay(path, (intent.old, intent.new), before.files.get(path), texts)
             storage.write_record(self._intent_path, intent._replace(scope="index")._asdict())
 
         def update_index() -> None:

@@ -1,0 +1,39 @@
+import click
+
+from mdproto.cli.options import as_option, json_option
+from mdproto.cli.output import say, say_json
+from mdproto.errors import Problem
+
+
+@click.command("wait")
+@as_option
+@json_option
+@click.option("--timeout", type=click.FloatRange(min=0), metavar="SECONDS", help="Give up after this long, and exit 1.")
+@click.option("--poll", is_flag=True, help="Look twice a second, on a mount that sends no events.")
+def command(as_role: str | None, as_json: bool, timeout: float | None, poll: bool) -> int:
+    """Wait until your role has work or must stop, and say which."""
+    from mdproto.project.actor import resolve
+    from mdproto.project.project import Project
+    from mdproto.project.transaction import readable_files, require_role
+    from mdproto.project.views import task_row
+    from mdproto.project.waiting import wait
+    from mdproto.project.watching import POLL_SECONDS
+
+    project = Project.of_caller()
+    files, actor = readable_files(project), resolve(project, as_role)
+    if not actor.roles:
+        raise Problem("it is not known whose work to wait for", "Set MDPROTO_ROLE=NAME or pass `--as NAME`.")
+    role = ", ".join(require_role(files, role) for role in actor.roles)
+    outcome = wait(project, files, actor, timeout, POLL_SECONDS if poll else None)
+    if as_json:
+        said = {"result": outcome.result, "role": role, "reason": outcome.reason}
+        say_json(said | {"tasks": [task_row(files, task) for task in outcome.tasks], "committed": outcome.committed})
+    elif outcome.result == "work":
+        for task in outcome.tasks:
+            question = f" (asks: {task.question})" if task.question else ""
+            say(f"work: {task.id} {task.status_word} {task.title}{question}")
+        if not outcome.committed:
+            say("This is not committed yet. A verb can move it once its writer has committed it.", err=True)
+    else:
+        say(f"stop: {outcome.reason}" if outcome.reason else f"timeout: nothing for {role} yet")
+    return int(outcome.result == "timeout")

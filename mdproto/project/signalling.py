@@ -1,0 +1,51 @@
+"""Setting and clearing stop signals. They act from the file, so they are written there first, whatever git is doing."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from mdproto.errors import Problem
+from mdproto.project import storage
+from mdproto.project.actor import Actor
+from mdproto.project.judging import judge, require
+from mdproto.project.project import Project
+from mdproto.project.transaction import Done, Plan, require_role, signed
+from mdproto.project.writer import Texts, Writer, write_locked
+from mdproto.protocol.snapshot import Snapshot
+
+
+def send_signal(project: Project, actor: Actor, plan: Plan) -> Done:
+    with project.locked():
+        files = project.working()
+        if not files.has_board:
+            raise project.no_board()
+        for role in actor.roles:
+            require_role(files, role)
+        edit = plan(files)
+        warnings = require(judge(project, files, edit.after, actor))
+        written = {
+            path: storage.update_text(project.root / path, partial(_signalled, plan, files, path))
+            for path in edit.after.changed_paths(files)
+        }
+        try:
+            return Done(edit.summary, None, write_locked(project, partial(_commit, actor, plan, written)), warnings)
+        except Problem as problem:
+            return Done(f"{edit.summary} (in force, but not committed: {problem.message})", None, None, warnings)
+
+
+def _signalled(plan: Plan, files: Snapshot, path: str, current: str | None) -> str | None:
+    return plan(files.replace({path: current or files.files[path]})).after.files[path]
+
+
+def _commit(actor: Actor, plan: Plan, written: dict[str, Texts], writer: Writer) -> str | None:
+    before, head = writer.before, writer.head
+    if not before.has_board or not written.keys() <= before.files.keys():
+        return None
+    edit = plan(before)
+    if not edit.after.changed_paths(before):
+        return None
+    require(judge(writer.project, before, edit.after, actor))
+    commit = writer.commit(edit.after, signed(edit.summary, before, actor, body=edit.reason), files=False)
+    for path, texts in written.items():
+        writer.note_replay(path, (head, commit), before.files[path], texts)
+    return commit
