@@ -58,13 +58,24 @@ class NextCommit:
 
     def findings(self) -> list[Finding]:
         actor, signers = self.actor, self.signers
-        if len(signers.roles) == len(set(map(role_key, actor.roles))):
+        if self._is_all_the_actors():
             found = self._judge(self.parents, actor)
             if not errors(found) or signers.override == actor.override:
                 return found
         # What the earlier commit did stands on its signature. What is added to it does not.
         added = self._judge(self._earlier_as_parents(), actor)
         return added if errors(added) or self.project.seat else self._judge(self.parents, signers)
+
+    def _is_all_the_actors(self) -> bool:
+        if not self.earlier:
+            return True
+        if self.project.seat:
+            return False  # the earlier commit may hold a refresh that has since gone stale
+        mine = set(map(role_key, self.actor.roles))
+        if signed := set(map(role_key, signer(self.earlier).roles)):
+            return signed <= mine
+        # An unsigned commit becomes the actor's, unless it adds the board: that is checked for form alone.
+        return "pm" in mine or self.project.committed(next(iter(self.parents), None)).has_board
 
     def _earlier_as_parents(self) -> list[str]:
         assert self.earlier

@@ -137,6 +137,13 @@ def test_an_amend_may_not_add_up_to_an_illegal_commit(hooked):
     git_as(hooked, "PM", "commit", "-am", "--amend")  # a message, and so a commit of its own
 
 
+def test_amending_an_unsigned_first_commit_gives_an_agent_no_rights(hooked):
+    hooked.git("commit", "--amend", "--no-verify", "-m", "Unsigned")
+    move_t111(hooked, "通过")
+    assert "pm-only" in git_as(hooked, "Codex", "commit", "-a", "--amend", "--no-edit", code=1)
+    git_as(hooked, "PM", "commit", "-a", "--amend", "--no-edit")
+
+
 def test_an_amend_may_correct_ones_own_commit(hooked):
     note(hooked, "Codex", "tpyo")
     hooked.commit(role="Codex")
@@ -199,6 +206,15 @@ def test_in_a_run_the_refresh_is_not_the_agents_change_and_the_role_is_the_seats
     assert trailer(seated) == "Codex"
     seated.edit("进行中", "通过")
     assert "Codex may not set T111" in git_as(seated, "PM", "commit", "-am", "x", code=1)
+
+
+def test_in_a_run_an_amend_is_not_blamed_for_an_older_refresh(seated):
+    seated.commit(role="Codex")
+    seated.edit("评论方案", "评论系统")
+    project = Project.at(seated.root)
+    project.seat.set_base(project.working().files)
+    seated.git("commit", "--amend", "-m", "Reworded")
+    assert trailer(seated) == "Codex"
 
 
 def test_in_a_run_a_forbidden_change_can_be_undone(seated):

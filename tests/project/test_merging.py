@@ -2,7 +2,7 @@
 
 import pytest
 
-from mdproto.project import hooks
+from mdproto.project import hook_scripts, hooks
 from mdproto.project.actor import Actor
 from mdproto.project.audit import check_range
 from mdproto.project.committing import check_staged
@@ -11,7 +11,7 @@ from mdproto.project.merge_driver import merge_file
 from mdproto.project.project import Project
 from mdproto.protocol.vocabulary import ZH
 from tests.project.commits import append, dispatch_t113, git_as, move_t111, note, trailer
-from tests.support import BOARD, CARDS, OVERVIEW, board, task
+from tests.support import BIN, BOARD, CARDS, OVERVIEW, board, task
 
 
 def diverge(repo, pm, ours, role="Codex"):
@@ -126,6 +126,15 @@ def test_two_new_tasks_with_one_id_are_reported_and_both_kept(repo):
     assert "duplicate-id" in staged_rules(repo, "PM")
     repo.edit(theirs, theirs.replace("### T114", "### T115"))
     assert staged_rules(repo, "PM") == []
+
+
+def test_with_mdproto_gone_git_merges_by_line(repo, monkeypatch):
+    diverge(repo, block_t111, claim_t111)
+    monkeypatch.setattr(hook_scripts, "_installed", lambda: ["/gone/100%A/mdproto"])
+    hooks.install(Project.at(repo.root))
+    repo.git("merge", "side", env={"PATH": repo.env["PATH"].replace(f"{BIN}:", "")}, code=1)
+    assert "<<<<<<< ours" in repo.read()
+    assert repo.state("T113") == "ready"
 
 
 def test_an_octopus_is_judged_on_what_it_adds(repo):
