@@ -36,6 +36,12 @@ class Refused(Problem):
 def judge(
     project: Project, before: Snapshot, after: Snapshot, actor: Actor, known: Facts | None = None, tip: str = "HEAD"
 ) -> list[Finding]:
+    return check(before, after, actor.roles, gather(project, before, after, actor, known, tip))
+
+
+def gather(
+    project: Project, before: Snapshot, after: Snapshot, actor: Actor, known: Facts | None = None, tip: str = "HEAD"
+) -> Facts:
     """`known` holds what the caller has already: `touched`, `whole` and the like. `tip`: a past commit's own id."""
     facts = (known or Facts())._replace(run=actor.run, override=actor.override)
     change = Change(before, after, actor.roles, facts)
@@ -45,7 +51,7 @@ def judge(
     )
     if before.has_board:
         facts = _with_dependencies(project, change, _with_submissions(project, change, facts, tip))
-    return check(before, after, actor.roles, facts)
+    return facts
 
 
 def require(findings: list[Finding]) -> list[Finding]:
