@@ -1,0 +1,29 @@
+import signal
+import threading
+
+import click
+
+from mdproto.cli.extras import require
+from mdproto.cli.options import as_option
+from mdproto.cli.output import say
+from mdproto.project.actor import resolve
+from mdproto.project.project import Project
+
+
+@click.command("serve")
+@click.option("--port", type=click.IntRange(0, 65535), help="0 picks a free one. Default: 7423, if it is free.")
+@as_option
+def command(port: int | None, as_role: str | None) -> None:
+    """Show the board in a browser, live."""
+    require("web", "starlette", "uvicorn")
+    from mdproto.web.server import serving
+
+    project = Project.of_caller()
+    actor = resolve(project, as_role)
+    with serving(project, actor, port) as url:
+        terminated = threading.Event()
+        signal.signal(signal.SIGTERM, lambda *_: terminated.set())
+        say(url)
+        who = f"as {', '.join(actor.roles)}" if actor.roles else "with no role, so actions are refused (give --as PM)"
+        say(f"Serving {project.root.name} {who}. Ctrl-C stops it.", err=True)
+        terminated.wait()

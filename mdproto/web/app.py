@@ -1,0 +1,167 @@
+"""The routes."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response, StreamingResponse
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from mdproto.errors import Problem
+from mdproto.project.actor import Actor
+from mdproto.project.judging import plain_setting
+from mdproto.project.language import language
+from mdproto.project.project import Project
+from mdproto.project.verbs import Verbs
+from mdproto.protocol.fields import task_id
+from mdproto.protocol.findings import ERROR, WARNING
+from mdproto.protocol.task import Task
+from mdproto.protocol.verbs import NoSuchTask
+from mdproto.protocol.vocabulary import Lang
+from mdproto.web import actions, runs
+from mdproto.web.agents import Agents
+from mdproto.web.details import details, submitted_diff
+from mdproto.web.events import Events
+from mdproto.web.mirror import Mirror, View
+
+STATIC = Path(__file__).parent / "static"
+LARGEST_BODY = 1024 * 1024
+_MOST_FINDINGS = 100
+_LANGS: dict[str | None, Lang] = {"zh": "zh", "en": "en"}
+
+
+class Routes:
+    def __init__(self, mirror: Mirror, agents: Agents, events: Events, actor: Actor) -> None:
+        self.mirror, self.agents, self.events, self.actor = mirror, agents, events, actor
+        self.project = mirror.project
+
+    def application(self) -> Starlette:
+        routes = [
+            Route("/", lambda _: FileResponse(STATIC / "index.html")),
+            Route("/events", self.stream),
+            Route("/api/board", self.board),
+            Route("/api/agents", lambda _: _json(self.agents.json)),
+            Route("/api/tasks/{id}", self.task),
+            Route("/api/tasks/{id}/diff", self.diff),
+            Route("/api/runs/{run}/output", self.output),
+            Route("/api/verbs/{verb}", self.verb, methods=["POST"]),
+            Mount("/static", StaticFiles(directory=STATIC)),
+        ]
+        handlers = dict.fromkeys((Problem, OSError, HTTPException), self.refusal)
+        return Starlette(routes=routes, exception_handlers=handlers)
+
+    def lang(self, request: Request) -> Lang:
+        return _LANGS.get(request.query_params.get("lang")) or language(self.mirror.view.shown)
+
+    def refusal(self, request: Request, error: Exception) -> Response:
+        findings = [finding.as_json(self.lang(request)) for finding in getattr(error, "findings", ())]
+        if isinstance(error, HTTPException):
+            status, message = error.status_code, error.detail
+        elif isinstance(error, Problem):
+            status = 404 if isinstance(error, NoSuchTask) else 409 if error.exit_code == 1 else 400
+            message = error.message
+        else:
+            status, message = 500, str(error)
+        return _json({"ok": False, "error": message, "fix": getattr(error, "fix", ""), "findings": findings}, status)
+
+    async def stream(self, request: Request) -> Response:
+        # A browser that reconnects keeps the address, and says in this header how far it had got.
+        since = request.headers.get("last-event-id") or request.query_params.get("since")
+        return StreamingResponse(self.events.stream(_number(since, self.events.last)), media_type="text/event-stream")
+
+    def board(self, request: Request) -> Response:
+        view, since, lang = self.mirror.view, _number(request.query_params.get("since"), 0), self.lang(request)
+        since = since if since <= view.revision else 0
+        files, problem = view.shown, view.problem
+        findings = [finding.as_json(lang) for finding in view.findings[:_MOST_FINDINGS]]
+        counts = Counter(finding.severity for finding in view.findings)
+        return _json(
+            {
+                "revision": view.revision,
+                "name": self.project.root.name,
+                "lang": _LANGS.get((plain_setting(files, "lang") or "").lower()),
+                "acting_as": [files.spell(role) for role in self.actor.roles],
+                "project_status": view.files.project_status,
+                "roles": [{"name": card.role, "stop_now": card.stop_now} for card in files.cards],
+                "problem": problem and {"message": problem.message, "fix": problem.fix},
+                "findings": findings,
+                "finding_counts": {severity: counts[severity] for severity in (ERROR, WARNING)},
+                "last_good": bool(
+                    problem or files is not view.files or any(r.json["invalid"] for r in view.rows.values())
+                ),
+                "tasks": [row.json for row in view.rows.values() if row.revision > since],
+                "order": list(view.rows) if view.order_revision > since else None,
+            }
+        )
+
+    def task(self, request: Request) -> Response:
+        view = self.mirror.view
+        task = _task(view, request)
+        return _json(details(view.shown, task, self.mirror.history) | runs.of_task(self.project, task))
+
+    def diff(self, request: Request) -> Response:
+        view = self.mirror.view
+        return _json(submitted_diff(self.project, view.shown, _task(view, request)))
+
+    def output(self, request: Request) -> Response:
+        if not (manifest := runs.find(self.project, request.path_params["run"])):
+            raise HTTPException(404, "there is no such run")
+        return _json(runs.output(self.project, manifest))
+
+    async def verb(self, request: Request) -> Response:
+        name = request.path_params["verb"]
+        if name not in actions.ACTIONS:
+            raise HTTPException(404, f"there is no such verb. The verbs: {', '.join(actions.ACTIONS)}")
+        fields = await _fields(request)
+        # A Project keeps a cache, so each thread has its own.
+        done = await run_in_threadpool(actions.perform, Verbs(Project(self.project.repo), self.actor), name, fields)
+        await run_in_threadpool(self.mirror.refresh)
+        findings = [finding.as_json(self.lang(request)) for finding in done.warnings]
+        return _json(
+            {"ok": True, "id": done.task, "commit": done.commit, "summary": done.summary, "findings": findings}
+        )
+
+
+def _json(value: object, status: int = 200) -> Response:
+    # A file's bytes that are not UTF-8 are kept as surrogates, which cannot be sent.
+    body = json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+    return Response(body, status, media_type="application/json")
+
+
+def _number(typed: str | None, default: int) -> int:
+    if typed and not (typed.isdecimal() and len(typed) < 20):
+        raise Problem("`since` is not a number", "Give the last id that you saw, or 0.")
+    return int(typed) if typed else default
+
+
+def _task(view: View, request: Request) -> Task:
+    key = task_id(request.path_params["id"])
+    if not (task := view.shown.find(key)):
+        raise NoSuchTask(view.shown, key)
+    return task
+
+
+async def _fields(request: Request) -> dict[str, Any]:
+    # No HTML form can send this type.
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+        raise HTTPException(415, "the body must be application/json")
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > LARGEST_BODY:
+            raise HTTPException(413, "the body is larger than the limit of 1 MB")
+    try:
+        fields = json.loads(body or b"{}")
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        raise Problem("the body is not a JSON object", 'Send fields such as {"id": "T12"}.')
+    return fields

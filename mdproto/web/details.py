@@ -1,0 +1,57 @@
+"""One task in full: its fields, its history and the diff that it submitted."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from mdproto.git.patches import patches
+from mdproto.project import matching
+from mdproto.project.history import History
+from mdproto.project.judging import landing_ref
+from mdproto.project.project import Project
+from mdproto.project.views import task_details
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.task import Task
+from mdproto.protocol.text import printable
+from mdproto.web.mirror import move_json
+from mdproto.web.prose import prose
+
+_MOST_MOVES = 200
+_MOST_FILES, _MOST_LINES, _LONGEST_PATCH = 300, 10_000, 500_000
+
+
+def details(snapshot: Snapshot, task: Task, history: History) -> dict[str, Any]:
+    moves = history.by_task.get(task.id, [])[-_MOST_MOVES:]
+    return task_details(snapshot, task, history) | {
+        "path": snapshot.layout.board if task.id in snapshot.board else snapshot.layout.archive,
+        "prose": prose(task.description),
+        "history": [move_json(move) for move in moves],
+    }
+
+
+def submitted_diff(project: Project, snapshot: Snapshot, task: Task) -> dict[str, Any]:
+    """What the last submission would land or, if it was committed on the shared branch, what it changed."""
+    repo, named = project.repo, task.submissions[-1].commit if task.submissions else ""
+    commit = repo.commit_of(named) if named.isalnum() else None
+    if not commit:
+        return {"commit": None, "files": [], "truncated": False}
+    land_on = landing_ref(project, snapshot, next(iter(task.owners), None))
+    base = repo.merge_base(land_on, commit) if repo.commit_of(land_on) else None
+
+    def is_code(path: str) -> bool:
+        return not snapshot.layout.holds(path)
+
+    found = patches(repo, None if base == commit else base, commit, is_code, files=_MOST_FILES, lines=_MOST_LINES)
+    outside = set(matching.outside(task.files, [patch.path for patch in found]))
+    files = [
+        {
+            "path": printable(patch.path),
+            "added": patch.added,
+            "removed": patch.removed,
+            "outside": patch.path in outside,
+            # Direction overrides are shown up, so that code cannot look other than it is.
+            "patch": None if patch.hunks is None or len(patch.hunks) > _LONGEST_PATCH else printable(patch.hunks),
+        }
+        for patch in found[:_MOST_FILES]
+    ]
+    return {"commit": commit, "files": files, "truncated": len(found) > _MOST_FILES}

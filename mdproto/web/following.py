@@ -1,0 +1,77 @@
+"""The threads that keep the page's view fresh."""
+
+from __future__ import annotations
+
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from mdproto.errors import Problem
+from mdproto.project.actor import Actor
+from mdproto.project.checking import check_working
+from mdproto.project.project import Project
+from mdproto.project.watching import Watcher, project_folders
+from mdproto.web.agents import Agents
+from mdproto.web.mirror import Mirror
+
+_QUIET, _LONGEST_SETTLE = 0.03, 0.15  # an editor writes a file in several steps
+_RESCAN = 2.0  # in case an event was lost
+_AGENTS_INTERVAL = 0.3
+
+
+@contextmanager
+def following(mirror: Mirror, agents: Agents, actor: Actor) -> Iterator[None]:
+    saved, looked, stopping = threading.Event(), threading.Event(), threading.Event()
+    watcher = Watcher(saved.set)
+
+    def follow_files() -> None:
+        saved.wait(_RESCAN)
+        deadline = time.monotonic() + _LONGEST_SETTLE
+        saved.clear()
+        while saved.wait(_QUIET) and time.monotonic() < deadline:
+            saved.clear()
+        watcher.watch(project_folders(mirror.project, mirror.layout))
+        mirror.refresh()
+        looked.set()
+
+    project, checked_at = Project(mirror.project.repo), -1
+
+    def check_everything() -> None:
+        nonlocal checked_at
+        looked.wait(_RESCAN)
+        looked.clear()
+        if (reading := mirror.readings) == checked_at:
+            return
+        started, checked_at = time.monotonic(), reading
+        with suppress(Problem, OSError):  # the mirror meets the same trouble, and shows it
+            mirror.report(check_working(project, actor), reading)
+        # However often a large board changes, checking it takes at most a third of the time.
+        stopping.wait(2 * (time.monotonic() - started))
+
+    def follow_agents() -> None:
+        stopping.wait(_AGENTS_INTERVAL)
+        agents.refresh(mirror.view.shown)
+
+    def repeat(step: Callable[[], None]) -> None:
+        while not stopping.is_set():
+            try:
+                step()
+            except Exception:  # our bug; a page that froze without a word would be worse
+                traceback.print_exc()
+                stopping.wait(_RESCAN)
+
+    watcher.watch(project_folders(mirror.project, mirror.layout))
+    steps = follow_files, check_everything, follow_agents
+    threads = [threading.Thread(target=repeat, args=(step,), daemon=True) for step in steps]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        for event in (stopping, saved, looked):
+            event.set()
+        for thread in threads:
+            thread.join()
+        watcher.close()

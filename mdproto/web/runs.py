@@ -1,0 +1,77 @@
+"""The supervisor's records of runs, as the page shows them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from mdproto.project.project import Project
+from mdproto.protocol.task import Task
+from mdproto.protocol.text import printable
+from mdproto.runners import registry
+from mdproto.supervisor import records
+from mdproto.supervisor.records import Manifest
+
+_MOST_RUNS = 50
+_TAIL_BYTES, _TAIL_LINES, _LONGEST_LINE = 256 * 1024, 300, 2000
+_RUN_ID = re.compile(r"\w[\w.-]{0,200}")
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+
+
+def find(project: Project, run: str) -> Manifest | None:
+    return records.load(project, run) if _RUN_ID.fullmatch(run) else None
+
+
+def run_json(manifest: Manifest) -> dict[str, Any]:
+    outcome = manifest.outcome
+    return manifest.model_dump(include={"id", "kind", "role", "tasks", "started", "ended", "exit_code", "refusals"}) | {
+        "outcome": outcome and outcome.kind,
+        "detail": outcome and printable(outcome.detail),
+        "cost": outcome and outcome.cost,
+        "tokens": outcome and outcome.tokens,
+    }
+
+
+def of_task(project: Project, task: Task) -> dict[str, Any]:
+    """Its runs, the newest first, and the latest run of its acceptance test."""
+    manifests = list(islice(records.manifests(project, task.id), _MOST_RUNS))
+    test = next((manifest for manifest in manifests if manifest.kind == "test"), None)
+    return {"runs": [run_json(manifest) for manifest in manifests], "test": test and _test(test, task)}
+
+
+def _test(test: Manifest, task: Task) -> dict[str, Any]:
+    submitted = task.submissions[-1].commit if task.submissions else ""
+    return run_json(test) | {
+        "commit": test.commit,
+        "of_submission": bool(submitted) and test.commit.startswith(submitted),
+        "passed": test.outcome and test.outcome.kind == "finished",
+    }
+
+
+def output(project: Project, manifest: Manifest) -> dict[str, Any]:
+    """The end of a run's output. An agent CLI's stream is given as what the agent said and did."""
+    folder = records.folder(project, manifest.id)
+    name = records.SETUP_LOG if manifest.phase == "setup" else records.OUTPUT
+    lines, complaints = (records.tail(folder / log, _TAIL_BYTES).split("\n") for log in (name, records.ERRORS))
+    if manifest.phase == "main" and manifest.runner in registry.AGENT_CLIS:
+        lines = list(_actions(manifest.runner, lines))
+    return {"stdout": _shown(lines), "stderr": _shown(complaints), "ended": manifest.ended}
+
+
+def _actions(runner: str, lines: list[str]) -> Iterator[str]:
+    reader = registry.runner(runner).reader()
+    for line in lines:
+        action, answer = reader.last_action, reader.answer
+        reader.feed(line)
+        if reader.answer != answer:
+            yield reader.answer
+        elif reader.last_action != action:
+            yield reader.last_action
+
+
+def _shown(lines: list[str]) -> str:
+    # A progress bar redraws its line after a carriage return.
+    last = (line.rstrip("\r").rpartition("\r")[2][:_LONGEST_LINE] for line in lines[-_TAIL_LINES:])
+    return printable(_TERMINAL_CODE.sub("", "\n".join(last)))

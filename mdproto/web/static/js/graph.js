@@ -1,0 +1,82 @@
+// The dependency graph, around the tasks that are open or that the filter finds.
+import { byId, h, memo, svg, sync } from "./dom.js";
+import { groupsAround, layered, neighbours } from "./layout.js";
+import { heading, taskHref } from "./parts.js";
+import { isFiltered, matching, on, store } from "./store.js";
+import { number, t } from "./words.js";
+
+const MOST_TASKS = 120;
+const [WIDTH, HEIGHT, LANE, ACROSS, DOWN] = [200, 54, 4, 56, 12];
+const URGENCY = ["blocked", "submitted", "in-progress", "rejected", "ready", "draft", "approved", "done"];
+
+const heightOf = (slot) => (slot.task ? HEIGHT : LANE);
+const stackHeight = (layer) => layer.reduce((sum, slot) => sum + heightOf(slot) + DOWN, -DOWN);
+
+function edge(slots) {
+  let d = "";
+  slots.forEach((slot, n) => {
+    const y = slot.y + heightOf(slot) / 2;
+    const end = n === slots.length - 1;
+    if (n) {
+      const from = slots[n - 1];
+      d += `C${from.x + WIDTH + ACROSS / 2} ${from.y + heightOf(from) / 2} ${slot.x - ACROSS / 2} ${y} ${slot.x - 8} ${y}`;
+    }
+    d += !n ? `M${slot.x + WIDTH} ${y}` : end ? "h6m-4-4l4 4-4 4" : `H${slot.x + WIDTH}`;
+  });
+  const [from, to] = [slots[0].task, slots.at(-1).task];
+  return svg("path", { d, "data-state": from.status, "data-from": from.id, "data-to": to.id });
+}
+
+function drawing(tasks) {
+  const { layers, edges } = layered(tasks);
+  const [width, height] = [layers.length * (WIDTH + ACROSS) - ACROSS, Math.max(...layers.map(stackHeight))];
+  for (const layer of layers) {
+    let y = (height - stackHeight(layer)) / 2;
+    for (const slot of layer) {
+      Object.assign(slot, { x: slot.layer * (WIDTH + ACROSS), y });
+      y += heightOf(slot) + DOWN;
+    }
+  }
+  const paths = edges.map(edge);
+  const light = (id) => () => paths.forEach((path) => path.classList.toggle("lit", [path.dataset.from, path.dataset.to].includes(id)));
+  const node = ({ task, x, y }) =>
+    h("a.node", {
+      href: taskHref(task.id), title: task.title, vars: { x: `${x}px`, y: `${y}px` },
+      "data-state": task.status, "data-task": task.id, "data-focus": `node ${task.id}`,
+      onpointerenter: light(task.id), onfocus: light(task.id), onpointerleave: light(null), onblur: light(null),
+    },
+    h("span.card-top", null, h("span.id", null, task.id), h("span.node-state", null, t(`state.${task.status}`))),
+    h("span.node-title", null, task.title));
+  const vars = { width: `${width}px`, height: `${height}px`, "node-width": `${WIDTH}px`, "node-height": `${HEIGHT}px` };
+  return h("div.drawing", { vars }, svg("svg", { width, height, "aria-hidden": "true" }, paths), layers.flat().filter((slot) => slot.task).map(node));
+}
+
+export function mountGraph() {
+  const keep = memo();
+  const canvas = h("div.panel.canvas");
+  let links = neighbours(store.byId);
+
+  function render() {
+    const linked = matching().filter((task) => links.has(task.id));
+    const open = linked.filter((task) => task.status !== "done");
+    const seeds = (isFiltered() || !open.length ? linked : open).sort((a, b) => URGENCY.indexOf(a.status) - URGENCY.indexOf(b.status));
+    const groups = groupsAround(seeds.map((task) => task.id), links, MOST_TASKS);
+    const drawn = groups.flat().length;
+    const place = new Map(drawn ? store.tasks.map((task, n) => [task.id, n]) : []);
+    const inBoardOrder = (a, b) => place.get(a) - place.get(b);
+    groups.forEach((ids) => ids.sort(inBoardOrder));
+    sync(canvas,
+      groups.sort((a, b) => inBoardOrder(a[0], b[0])).map((ids) => {
+        const tasks = ids.map((id) => store.byId.get(id));
+        return keep(ids[0], tasks, () => drawing(tasks));
+      }),
+      !drawn && h("p.calm", null, t(links.size ? "graph.no match" : "graph.none")));
+    const part = drawn < links.size && h("span.muted", null, t("graph.part", { n: number(drawn), all: number(links.size) }));
+    sync(byId("graph"), heading("graph", part), canvas);
+    keep.sweep();
+  }
+
+  on("tasks", () => (links = neighbours(store.byId)));
+  on("tasks filter", render);
+  render();
+}

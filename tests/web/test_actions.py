@@ -1,0 +1,81 @@
+from tests.web.served import submit
+
+
+def test_each_action_is_a_verb_committed_as_the_pm(repo, server):
+    added = server.verb("add", title="新任务 <b>", owner="codex", files=["a/**"], after=["T110"], priority="P1")
+    assert (added["id"], added["commit"]) == ("T114", repo.git("rev-parse", "HEAD"))
+    row = server.rows()["T114"]
+    assert (row["title"], row["owners"], row["after"], row["priority"]) == ("新任务 <b>", ["Codex"], ["T110"], 1)
+    assert row["moves"] == {"ready": "dispatch", "blocked": "block"}
+
+    submit(repo, {"apps/web/content/posts/a.mdx": "a\n"})
+    for verb, fields, state in [
+        ("dispatch", {"id": "T114"}, "ready"),
+        ("assign", {"id": "T114", "owner": "Claude2"}, "ready"),
+        ("block", {"id": "T114", "reason": "no key"}, "blocked"),
+        ("unblock", {"id": "T114", "to": "draft"}, "draft"),
+        ("note", {"id": "T114", "text": "later"}, "draft"),
+        ("cancel", {"id": "T114", "reason": "not needed"}, "done"),
+        ("approve", {"id": "T112"}, "approved"),
+        ("close", {"id": "T112"}, "done"),
+    ]:
+        assert server.verb(verb, **fields)["commit"]
+        assert server.rows()[fields["id"]]["status"] == repo.state(fields["id"], "HEAD") == state
+    assert "Mdproto-Role: PM" in repo.git("log", "-1")
+
+    server.verb("stop", role="Codex", reason="wait")
+    server.verb("pause")
+    status = repo.json("status")
+    assert status["project_status"] == server.get("board")["project_status"] == "PAUSED"
+    assert {role["name"]: role["stop_now"] for role in status["roles"]}["Codex"] == "wait"
+    server.verb("resume", role="Codex")
+    server.verb("resume")
+    board = server.get("board")
+    assert (board["project_status"], {role["stop_now"] for role in board["roles"]}) == ("ACTIVE", {None})
+    assert not repo.git("status", "--porcelain")
+
+
+def test_an_answer_clears_the_question_and_unblocks_its_task(repo, server):
+    for blocked in (False, True):
+        repo.mdproto("task", "ask", "T112", "Which theme?", "--as", "Claude1")
+        if blocked:
+            server.verb("block", id="T112", reason="it asked")
+        server.until(lambda board: any(row["question"] == "Which theme?" for row in board["tasks"]))
+        server.verb("answer", id="T112", text="The dark one")
+        row = server.rows()["T112"]
+        assert (row["question"], row["status"]) == (None, "ready" if blocked else "in-progress")
+
+
+def test_a_refusal_gives_its_finding_and_changes_nothing(repo, serve):
+    server, head = serve("--as", "Codex"), repo.git("rev-parse", "HEAD")
+    rows = server.rows()
+    assert (rows["T111"]["moves"], rows["T113"]["verbs"]) == ({"in-progress": "claim"}, [])
+    [finding] = server.verb("dispatch", 409, id="T113")["findings"]
+    assert (finding["rule"], finding["task"]) == ("pm-only", "T113")
+    chinese = server.http.post("/api/verbs/dispatch?lang=zh", json={"id": "T113"}).json()["findings"][0]
+    assert chinese["rule"] == "pm-only"
+    assert chinese["message"] != finding["message"]
+
+    assert "`role`" in server.verb("dispatch", 400, id="T113", role="PM")["error"]
+    assert "`verbs`" in server.verb("pause", 400, verbs=1)["error"]
+    assert "`reason`" in server.verb("block", 400, id="T111")["error"]
+    assert "`id`" in server.verb("claim", 400, id=["T111"])["error"]
+    assert "T999" in server.verb("claim", 404, id="T999")["error"]
+    assert "approve" in server.verb("perform", 404)["error"]
+    server.verb("note", 413, id="T111", text="x" * 1_100_000)
+    for body in (b"[]", b"{", b"\xff", b"[" * 100_000):
+        headers = {"Content-Type": "application/json"}
+        assert server.http.post("/api/verbs/claim", content=body, headers=headers).status_code == 400
+    assert repo.git("rev-parse", "HEAD") == head
+
+    server.verb("claim", id="T111")
+    server.verb("ask", id="T111", text="Paged?")
+    server.verb("submit", id="T111", test="it runs")
+    assert repo.state("T111", "HEAD") == "submitted"
+    assert "Mdproto-Role: Codex" in repo.git("log", "-1")
+
+
+def test_a_server_started_by_an_agent_is_not_the_pm(serve):
+    server = serve(env={"CLAUDECODE": "1"})
+    assert server.get("board")["acting_as"] == []
+    assert server.verb("dispatch", 409, id="T113")["findings"][0]["rule"] == "no-role"
