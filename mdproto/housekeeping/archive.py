@@ -70,9 +70,9 @@ def _choose(project: Project, before: Snapshot, on_disk: Snapshot) -> Archived:
     grown = {
         key for key in rest.changed_keys(board) if key in rest and squeeze(rest[key].text) != squeeze(board[key].text)
     }
-    for task, following in pairwise(board.spans):
-        if task in grown:
-            staying[following] = f"the text below it would become part of {task}"
+    for above, below in pairwise(board.spans):
+        if above in grown:
+            staying[below] = f"the text below it would become part of {above}"
     return Archived(path, [task for task in moved if task not in staying], staying)
 
 

@@ -25,6 +25,7 @@ from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import DONE
 from mdproto.runners import registry
 from mdproto.runners.environment import role_environment
+from mdproto.supervisor.workspace import copied_files
 
 OLDEST_GIT = (2, 38)  # for `git merge-tree --write-tree`
 _LONGEST_INDEX_LOCK = 60
@@ -132,7 +133,7 @@ def _settings(project: Project, files: Snapshot) -> Iterator[Result]:
         if not _is_installed(project, program, os.environ.get("PATH")):
             yield Result("settings", "error", f"`setup` runs {program}, which is not installed", _install(program))
     for path in dict.fromkeys(path for each in loaded for path in each.copy_files):
-        if not (project.root / path).exists() and not any(sign in path for sign in "*?["):
+        if not copied_files(project, [path]):
             yield Result("settings", "warning", f"`copy` names {path}, which is missing", "Create it, or take it out.")
 
 
@@ -166,16 +167,19 @@ def _worktrees(project: Project, files: Snapshot) -> Iterator[Result]:
     for tree in survey.linked_worktrees(project.repo.common_dir):
         seat = Seat.read(tree.git_dir / "mdproto")
         on_a_task_branch = bool(tree.branch and tree.branch.startswith(trailers.TASK_BRANCHES))
-        if not (seat or on_a_task_branch):
+        if not (seat or on_a_task_branch) or (seat and (seat.home / ".mdproto/live" / f"{seat.run_id}.json").exists()):
             continue
-        tasks = seat.run.tasks if seat else ((tree.branch or "").removeprefix(trailers.TASK_BRANCHES),)
+        # A review or a test has a worktree for the length of its run; a task, until it lands.
+        own = seat.run.tasks if seat and seat.run.kind == "work" else ()
+        tasks = [tree.branch.removeprefix(trailers.TASK_BRANCHES)] if tree.branch and on_a_task_branch else own
+        name = ", ".join(tasks) or f"the run {seat and seat.run_id}"
         remove = f"git worktree remove --force {shlex.quote(str(tree.path))}"
         if not tree.path.is_dir():
             fix = f"Run `{remove}`. Its commits stay on its branch."
-            yield Result("worktrees", "error", f"the worktree of {', '.join(tasks)} is gone: {tree.path}", fix)
+            yield Result("worktrees", "error", f"the worktree of {name} is gone: {tree.path}", fix)
         elif all(_is_over(project, files, task) for task in tasks):
             fix = f"Save anything that you want from it, then run `{remove}`."
-            yield Result("worktrees", "error", f"{', '.join(tasks)} is over, but still has a worktree", fix)
+            yield Result("worktrees", "error", f"{name} is over, but still has a worktree", fix)
 
 
 def _is_over(project: Project, files: Snapshot, task_id: str) -> bool:

@@ -17,7 +17,7 @@ from mdproto.project import trailers
 from mdproto.project.actor import Actor, split_roles
 from mdproto.project.judging import judge, require
 from mdproto.project.project import Project
-from mdproto.project.transaction import commit_edit, commit_first_board, readable_files, require_readable, require_role
+from mdproto.project.transaction import commit_edit, readable_files, require_readable, require_role
 from mdproto.project.verbs import free_id
 from mdproto.project.writer import Writer, write
 from mdproto.protocol import edits
@@ -53,12 +53,11 @@ def import_tickets(project: Project, actor: Actor, folder: Path, owner: str, *, 
     owners = [require_role(on_disk, name) for name in split_roles(required(owner, "the owner"))]
 
     def commit(writer: Writer) -> Imported:
-        if not writer.before.has_board:
-            commit_first_board(writer, actor)
-        plan = _plan(project, require_readable(writer.before), tickets, owners)
+        before = require_readable(writer.before) if writer.before.has_board else on_disk
+        plan = _plan(project, before, tickets, owners)
         if not plan.added:
             return plan
-        found = errors(judge(project, writer.before, plan.after, actor._replace(override=None)))
+        found = errors(judge(project, before, plan.after, actor._replace(override=None)))
         require([finding for finding in found if finding.rule not in _OVERRIDDEN])
         reason = f"tickets imported from {_from_the_top(project, tickets.folder)} in the states they had"
         edit = Edit(plan.after, f"Import {len(plan.added)} ticket{'s' * (len(plan.added) != 1)}")
@@ -91,11 +90,8 @@ def _plan(project: Project, before: Snapshot, tickets: Tickets, owners: list[str
     after = on_board(before, edits.append_block(before.board.page, lines[:-1])) if added else before
     if unread := [task for task in added.values() if task not in after.board]:
         raise Problem(f"{unread[0]} would not be readable on the board", "Run `mdproto check`, and mend the board.")
-    return Imported(tickets.folder, after, added, known, sorted([*doubts, *held.items()], key=_name), tickets.ignored)
-
-
-def _name(doubt: tuple[str, Unclear]) -> str:
-    return doubt[0]
+    doubts = sorted([*doubts, *held.items()], key=lambda doubt: doubt[0])
+    return Imported(tickets.folder, after, added, known, doubts, tickets.ignored)
 
 
 def _imported_before(project: Project, before: Snapshot, home: str, readings: Mapping[str, Reading]) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import re
 import shlex
 from pathlib import PurePosixPath
@@ -43,7 +44,7 @@ class Setup(NamedTuple):
 
 def files_to_copy(repo: Repository) -> list[str]:
     paths = (path for path in survey.ignored_files(repo) if path.isprintable())
-    return [path for path in paths if _LOCAL_SETTINGS.fullmatch(path.rpartition("/")[2])]
+    return [glob.escape(path) for path in paths if _LOCAL_SETTINGS.fullmatch(path.rpartition("/")[2])]
 
 
 def setup_command(repo: Repository) -> Setup:

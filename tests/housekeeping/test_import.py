@@ -111,3 +111,13 @@ def test_an_agent_an_unknown_owner_and_an_empty_folder_change_nothing(project):
     assert "Did you mean Codex" in project.mdproto("import", "tickets", "--owner", "Codx", code=2).stderr
     assert "no tickets" in project.mdproto("import", "进度", "--owner", "Codex", code=2).stderr
     assert len(project.json("task", "list")) == 4
+
+
+def test_tickets_can_be_the_first_thing_that_a_new_project_commits(folder):
+    folder.mdproto("init", "--lang", "en")
+    run(folder, folder=DATA / "tickets")
+    assert "### T3 · Page\n- Status: ready\n- Owner: Codex\n- Files: lib/page/**\n- After: T1\n" in folder.git(
+        "show", "HEAD:collab/board.md"
+    )
+    assert run(folder, folder=DATA / "tickets")["tasks"] == []
+    assert folder.git("status", "--porcelain") == ""

@@ -1,6 +1,13 @@
-import pytest
+from contextlib import suppress
 
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mdproto.housekeeping.tickets.blockers import Folder
 from mdproto.housekeeping.tickets.folder import read_folder
+from mdproto.housekeeping.tickets.ticket import Ticket, Unclear
+from mdproto.housekeeping.tickets.values import files_of, state_of
 
 OTHERS = {
     "01-data-layer.md": "# 01 — Data layer",
@@ -30,6 +37,7 @@ def numbers(reading):
     [
         "# 20 — This\n\nStatus: ready\nBlocked by: 01, 02\nFiles: a/**, b.py\n",
         "\ufeff# 20: This\r\n\r\n**状态：** 待领取\r\n\r\n**被谁阻塞**：０１、02\r\n\r\n__涉及文件:__ `a/**`，`b.py`",
+        "# 20\xa0—\xa0This\nStatus:\xa0ready\nBlocked\xa0by:\t01,\xa002\nFiles: a/**,\xa0b.py\n",
         "# This\r- STATUS : Ready For Agent\r- blocked-by: #1 and #2\r- files: a/** b.py\r",
         "---\ntitle: 'This'\nstatus: \"ready\"\nblocked_by: [01, 02]\nfiles: ['a/**', \"b.py\"]\n---\nText\n",
         "---\nstatus: ready\ndepends_on:\n- 01\n- 02\nfiles:\n  - a/**\n  - b.py\ntags:\n  - 10\n---\n# This\n",
@@ -38,7 +46,8 @@ def numbers(reading):
         "# This\n**Status:** ready **Blocked by:** 01; 02 **Files:** a/**; b.py\n",
         "# This\n| Field | Value |\n|---|---|\n| Status | ready |\n| Blocked by | 01, 02 |\n| Files | a/**, b.py |\n",
         "# This\n| Status | Blocked by | Files |\n|---|---|---|\n| ready | 01, 02 | a/**, b.py |\n",
-        "# This\n**Status**\nready\n\n**Blocked by:**\n\n- 01\n- 02\n\n- [ ] 10 rows load\n\nFiles:\n```\na/**\nb.py\n```\n",
+        "# This\n**Status**\nready\n\n**Blocked by:**\n\n- 01\n- 02\n\n- [ ] 10 rows load\n\n"
+        "Files:\n```\na/**\nb.py\n```\n",
         "# This\nStatus: ready\nBlocked by: 01,\n02\nFiles: a/**\nFiles: b.py\n## API\nStatus: 404\n",
         "Exported today\n\n# This\n```\nStatus: done\n```\n<!-- Blocked by: 10 -->\n## Status: ready\n"
         "## Blocked by\n- [x] 01\n- [ ] 02\n\nFiles: a/**, b.py\n",
@@ -131,3 +140,17 @@ def test_what_is_in_doubt_is_reported_with_its_line_and_keeps_the_ticket_out(rea
 )
 def test_file_patterns_keep_their_own_signs(read, typed, expected):
     assert read(f"Status: ready\nFiles: {typed}\n").files == expected
+
+
+PIECES = ["Status:", "Blocked by:", "Files:", "## ", "\n", "\r", " ", "- ", "|", "---", "```", "<!--", "**", "`"]
+PIECES += ["01", "2", "-", "/", ".", ",", ";", "(", ")", "[", "]", "#", "done", "²", "与", "parallel", "None", "==="]
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join), st.sampled_from(["", "Blocked by: ", "## Files\n"]))
+def test_no_text_crashes_the_readers(text, lead):
+    ticket = Ticket("01-a.md", lead + text)
+    assert ticket.title
+    assert all("\n" not in line for line in ticket.body)
+    for read_field in (state_of, files_of, Folder([ticket, Ticket("02-b.md", "")]).blockers):
+        with suppress(Unclear):
+            read_field(ticket)

@@ -14,7 +14,8 @@ from mdproto.protocol.vocabulary import NOTHING, fold
 
 _LONGEST = 4000
 _NONE = re.compile(
-    r"[\W_]*+(?:none|nothing|n/?a|null|nil|no blockers?|no dependencies|not blocked|(?:暂?无|没有)(?:依赖|阻塞|前置)?)(?![^\W_])"
+    r"[\W_]*+(?:none|nothing|n/?a|null|nil|no blockers?|no dependencies|not blocked"
+    r"|(?:暂?无|没有)(?:依赖|阻塞|前置)?)(?![^\W_])"
 )
 _EXCEPTION = re.compile(r"\b(?:except|but|other than|besides|apart from|beyond)\b|但|除")
 _UNDECIDED = ("tbd", "待定")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from mdproto.protocol.fields import BULLET
@@ -51,7 +52,7 @@ class Ticket:
     def __init__(self, name: str, text: str) -> None:
         self.name, self.stem = name, name.rpartition(".")[0]
         self.number = NUMBER.match(unicodedata.normalize("NFKC", self.stem))
-        self.page = page = Page(text)
+        self.page = page = Page(text.replace("\xa0", " "))
         start, end = page.front_matter
         # Front matter is read as lines: to YAML, ticket 010 is the number 8.
         self._lines = (page.visible[:start] + page.plain[start:end] + page.visible[end:]).split("\n")
@@ -67,15 +68,15 @@ class Ticket:
     def values(self, key: str) -> list[Value]:
         return [value for field in self.fields(key) for value in field.values]
 
-    @property
+    @cached_property
     def title(self) -> str:
         named = [field.values[0] for field in self.fields("title") if field.prominent and field.values]
         typed = next((value.text for value in [*named, self._heading] if value), re.sub("[-_]", " ", self.stem))
-        typed = typed.strip().strip("\"'")
+        typed = re.sub(r"""^(["'])(.*)\1$""", r"\2", " ".join(typed.split()))
         number = NUMBER.match(bare := re.sub(r"^[*#\[【]*+(?:(?:工单|票)\s*)?", "", typed).replace(" #", " ", 1))
         if number and self.number and int(number[2]) == int(self.number[2]):
             typed = bare[number.end() :].lstrip(" \u3000*]】·:：.、)|—–-")
-        return typed.strip("*# ") or self.stem
+        return re.sub(r" #+$", "", typed.strip("* ")) or self.stem
 
     @property
     def body(self) -> list[str]:

@@ -15,7 +15,8 @@ _STATES = STATES | index(
         # Whatever waits for a person must not be handed to an agent.
         State.DRAFT: ("ready-for-human", "needs-human", "needs-triage", "needs-info", "backlog", "proposed", "deferred",
                       "待人工", "待分诊", "待确认", "待补充"),
-        State.READY: ("ready-for-agent", "agent-ready", "open", "not started", "待办", "待处理", "待开始", "未开始", "就绪"),
+        State.READY: ("ready-for-agent", "agent-ready", "open", "not started",
+                      "待办", "待处理", "待开始", "未开始", "就绪"),
         State.IN_PROGRESS: ("claimed", "started", "wip", "处理中", "开发中", "已认领"),
         State.SUBMITTED: ("review", "ready-for-review", "needs-review", "审核中", "待评审"),
         State.DONE: ("resolved", "closed", "complete", "finished", "fixed", "merged", "shipped", "implemented",

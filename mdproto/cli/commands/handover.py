@@ -1,0 +1,21 @@
+import click
+
+from mdproto.cli.options import as_option, json_option
+from mdproto.cli.output import say, say_json
+
+
+@click.command("handover")
+@as_option
+@json_option
+def command(as_role: str | None, as_json: bool) -> None:
+    """Refresh the hand-over page: what landed, what is open, and lessons (PM)."""
+    from mdproto.housekeeping.handover import handover
+    from mdproto.project.actor import resolve
+    from mdproto.project.project import Project
+
+    project = Project.of_caller()
+    done = handover(project, resolve(project, as_role))
+    if as_json:
+        say_json({"ok": True, "commit": done.commit})
+    else:
+        say(f"{done.summary} ({done.commit[:7]})" if done.commit else "The hand-over page is up to date.")

@@ -1,0 +1,147 @@
+"""The one section of the hand-over page that is written from the board, git and the runs' reports."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Iterator, Sequence
+
+from mdproto.errors import Problem
+from mdproto.git import log
+from mdproto.project import trailers
+from mdproto.project.actor import Actor
+from mdproto.project.history import History
+from mdproto.project.judging import landing_ref, unlanded_tasks
+from mdproto.project.project import Project
+from mdproto.project.transaction import Done, perform, readable_files
+from mdproto.project.views import reason
+from mdproto.protocol import edits
+from mdproto.protocol.page import Page
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.states import ACCEPTED, DONE, State
+from mdproto.protocol.task import Task
+from mdproto.protocol.text import as_markdown, one_line
+from mdproto.protocol.verbs import Edit
+from mdproto.supervisor import records
+from mdproto.supervisor.secrets import Masker, secrets_in
+
+BEGIN, END = "<!-- mdproto:handover:begin -->", "<!-- mdproto:handover:end -->"
+MOST_ROWS = 30
+
+_MARKER = re.compile(r"<!--\s*mdproto:handover:(begin|end)\s*-->")
+_WORDS = {
+    "title": ("现状", "Where things stand"),
+    "notice": (
+        "这一节由 `mdproto handover` 生成，手改的内容会被覆盖。",
+        "`mdproto handover` writes this section, and overwrites edits made to it.",
+    ),
+    "landed": ("已合入", "Landed"),
+    "accepted": ("已验收，没有单独的合入 commit", "Accepted, with no landing commit"),
+    "open": ("未完", "Open"),
+    "lessons": ("经验", "Lessons"),
+    "unlanded": ("代码尚未合入", "its code has not landed"),
+    "none": ("暂无。", "None."),
+    "more": ("另有 {} 项。", "And {} more."),
+}
+# What needs the PM goes first, since a long list is cut short.
+_URGENCY = (State.BLOCKED, State.SUBMITTED, State.APPROVED, DONE, State.REJECTED, State.IN_PROGRESS, State.READY)
+
+
+def handover(project: Project, actor: Actor) -> Done:
+    on_disk = readable_files(project)
+
+    def plan(before: Snapshot) -> Edit:
+        path = before.layout.handover
+        page = Page(before.files.get(path, ""))
+        span = _marked(page, path)
+        if path in on_disk.files and _section_of(Page(on_disk.files[path]), path) != _section_of(page, path):
+            raise Problem(f"the marked section of {path} has uncommitted edits", "Commit them, or undo them.")
+        lines = [BEGIN, *_Section(project, before, _section_of(page, path)).lines(), END]
+        splice = (*span, page.newline.join(lines)) if span else edits.append_block(page, lines)
+        return Edit(before.replace({path: edits.apply(page.text, splice)}), f"Refresh {path}")
+
+    return perform(project, actor, plan)
+
+
+def _marked(page: Page, path: str) -> tuple[int, int] | None:
+    # As plain text of the same length, a marker stays visible unless it is in a code fence.
+    visible = Page(_MARKER.sub(lambda marker: "@" * len(marker[0]), page.text)).visible
+    markers = [marker for marker in _MARKER.finditer(page.text) if visible[marker.start()] == "@"]
+    markers = [marker for marker in markers if page.text[marker.start() - 1 : marker.start()] != "`"]
+    if markers and [marker[1] for marker in markers] != ["begin", "end"]:
+        cause = f"{path}:{page.line(markers[-1].start())}: it is not clear where the generated section is"
+        raise Problem(cause, f"Keep one `{BEGIN}` and, below it, one `{END}`.")
+    return (markers[0].start(), markers[1].end()) if markers else None
+
+
+def _section_of(page: Page, path: str) -> list[str]:
+    span = _marked(page, path)
+    return [line.strip() for line in page.text[slice(*span)].split("\n") if line.strip()] if span else []
+
+
+class _Section:
+    def __init__(self, project: Project, files: Snapshot, earlier: Sequence[str]) -> None:
+        self.project, self.files, self.earlier = project, files, earlier
+        self.history = History(project, files.layout).at(project.repo.head())
+        self.unlanded = unlanded_tasks(project)
+        self.words = {key: words[files.layout.lang == "en"] for key, words in _WORDS.items()}
+        self.mask = Masker(secrets_in(os.environ))
+
+    def lines(self) -> Iterator[str]:
+        yield from (f"## {self.words['title']}", "", self.words["notice"])
+        landed = self._landings()
+        yield from self._part("landed", [self._landed(task, commit) for task, commit in landed])
+        # Agents that people start themselves commit straight to the branch.
+        others = {task for task, _ in landed} | self.unlanded
+        tasks = [task for task in (*self.files.archive, *self.files.board) if task.id not in others]
+        if accepted := [task for task in tasks if task.state in ACCEPTED and not self._is_abandoned(task)]:
+            yield from self._part("accepted", [self._name(task) for task in reversed(accepted)])
+        waiting = [task for task in self.files.board if self._is_open(task)]
+        waiting.sort(key=lambda task: _URGENCY.index(task.state) if task.state in _URGENCY else len(_URGENCY))
+        yield from self._part("open", [self._open(task) for task in waiting])
+        yield from self._part("lessons", self._lessons()[:MOST_ROWS])
+
+    def _part(self, key: str, rows: Sequence[str]) -> Iterator[str]:
+        yield from ("", f"### {self.words[key]}", "")
+        yield from [f"- {row}" for row in rows[:MOST_ROWS]] or [self.words["none"]]
+        if len(rows) > MOST_ROWS:
+            yield from ("", self.words["more"].format(len(rows) - MOST_ROWS))
+
+    def _text(self, text: str, limit: int) -> str:
+        return as_markdown(one_line(self.mask(text), limit))
+
+    def _name(self, task: Task) -> str:
+        return f"{task.id} {self._text(task.title, 100)}"
+
+    def _landings(self) -> list[tuple[str, log.Commit]]:
+        """The latest first."""
+        roles = [None, *self.files.roles.values()]
+        refs = {"HEAD", *(landing_ref(self.project, self.files, role) for role in roles)}
+        tips = list(filter(None, map(self.project.repo.commit_of, sorted(refs))))
+        commits = log.commits(self.project.repo, f"--grep=^{trailers.SUBMITTED}: ", *tips) if tips else ()
+        return [(task, commit) for commit in commits for task in commit.values(trailers.TASK)]
+
+    def _landed(self, task_id: str, commit: log.Commit) -> str:
+        task = self.files.find(task_id)
+        name = self._name(task) if task else self._text(commit.subject, 100)
+        return f"{name} · `{commit.oid[:7]}` · {time.strftime('%Y-%m-%d', time.localtime(commit.time))}"
+
+    def _is_abandoned(self, task: Task) -> bool:
+        return task.state is DONE and self.history.is_abandoned(task.id)
+
+    def _is_open(self, task: Task) -> bool:
+        return task.state not in ACCEPTED or (task.id in self.unlanded and not self._is_abandoned(task))
+
+    def _open(self, task: Task) -> str:
+        why = self.words["unlanded"] if task.state in ACCEPTED else reason(task, self.history) or task.question or ""
+        details = (self._text(text, 200) for text in (task.status_word, ", ".join(self.files.owners(task)), why))
+        return " · ".join([self._name(task), *filter(None, details)])
+
+    def _lessons(self) -> list[str]:
+        """The latest first. Runs' records expire and stay on one machine, so what the page already has is kept."""
+        runs = records.manifests(self.project)
+        rows = [f"{', '.join(run.tasks) or run.role}: {self._text(text, 400)}" for run in runs for text in run.lessons]
+        heading = f"### {self.words['lessons']}"
+        below = self.earlier[self.earlier.index(heading) :] if heading in self.earlier else ()
+        return list(dict.fromkeys([*rows, *(line[2:] for line in below if line.startswith("- "))]))
