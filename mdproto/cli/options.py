@@ -7,10 +7,19 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
     from mdproto.protocol.states import State
 
 
-class StateType(click.ParamType):  # type: ignore[type-arg]
+class CompletedType(click.types.StringParamType):
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem[str]]:
+        from mdproto.cli.completing import complete
+
+        return complete(self.name, incomplete)
+
+
+class StateType(CompletedType):
     name = "state"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> State:
@@ -24,11 +33,11 @@ class StateType(click.ParamType):  # type: ignore[type-arg]
         raise click.BadParameter(f"{value!r} is not a state. {hint}The states: {', '.join(State)}.", ctx, param)
 
 
-class TaskType(click.types.StringParamType):
+class TaskType(CompletedType):
     name = "id"
 
 
-class RoleType(click.types.StringParamType):
+class RoleType(CompletedType):
     name = "role"
 
 

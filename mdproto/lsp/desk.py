@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from mdproto.errors import Problem
+from mdproto.project import links
 from mdproto.project.actor import Actor, resolve
 from mdproto.project.judging import judge
 from mdproto.project.project import Project
@@ -109,7 +110,13 @@ class Desk:
         """A keystroke costs a reading of the whole project only if the last such reading had something to add."""
         if not thorough:
             return draft.judge(draft.after, self._standing) if self._standing else draft.findings
-        facts = Facts(whole=True)
+        broken, unreachable = links.survey(draft.after, self.project.root)
+        ignored = tuple(self.project.repo.ignored(draft.after.files))
+        facts = Facts(whole=True, ignored=ignored, broken_links=broken, unreachable_cards=unreachable)
         found = draft.judge(draft.after, facts)
-        self._standing = facts if len(found) > len(draft.findings) else None
+        brought = {finding.identity for finding in draft.findings}
+        others = [finding for finding in found if finding.identity not in brought]
+        # What was looked up is said again without reading every task.
+        looked_up = len(broken) + len(unreachable) + len(ignored)
+        self._standing = facts._replace(whole=len(others) > looked_up) if others else None
         return found

@@ -133,6 +133,6 @@ class Document:
             edits = [choice["textEdit"], *choice.get("additionalTextEdits", [])]
         splices = [(self._offset(e["range"]["start"]), self._offset(e["range"]["end"]), e["newText"]) for e in edits]
         text = self.text
-        for start, end, new in reversed(sorted(splices, key=lambda splice: splice[:2])):
+        for start, end, new in sorted(splices, key=lambda splice: splice[:2])[::-1]:
             text = text[:start] + new + text[end:]
         self.set(text)

@@ -1,0 +1,73 @@
+"""The one list of tools. A tool is mutating unless it says that it is read-only."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+
+from mdproto.errors import Problem
+from mdproto.mcp.caller import Caller
+
+F = TypeVar("F", bound=Callable[..., object])
+
+_LONGEST_TEXT = 20_000
+
+
+class Tool(NamedTuple):
+    name: str
+    description: str
+    function: Callable[..., Any]
+    arguments: type[BaseModel]
+    read_only: bool
+
+    def input_schema(self) -> dict[str, Any]:
+        """Without the titles and limits that a model would pay for on every turn."""
+        schema = self.arguments.model_json_schema()
+        for part in (schema, *schema["properties"].values()):
+            part.pop("title", None)
+            part.pop("maxLength", None)
+        return schema
+
+    def run(self, caller: Caller, arguments: Mapping[str, Any]) -> Any:
+        try:
+            valid = self.arguments.model_validate(arguments)
+        except ValidationError as error:
+            causes = (f"`{'.'.join(map(str, bad['loc']))}`: {bad['msg']}" for bad in error.errors()[:10])
+            known = ", ".join(self.arguments.model_fields) or "no arguments"
+            raise Problem("; ".join(causes), f"{self.name} takes {known}.") from None
+        return self.function(caller, **dict(valid))
+
+
+class Registry:
+    def __init__(self) -> None:
+        self._tools: dict[str, Tool] = {}
+
+    def tool(self, *, read_only: bool = False) -> Callable[[F], F]:
+        """The function takes a Caller first. Its name, docstring and other parameters are what the model sees."""
+
+        def register(function: F) -> F:
+            _, *parameters = inspect.signature(function, eval_str=True).parameters.values()
+            fields: dict[str, Any] = {
+                p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
+            }
+            config = ConfigDict(extra="forbid", str_max_length=_LONGEST_TEXT)
+            name, description = function.__name__, " ".join((function.__doc__ or "").split())
+            self._tools[name] = Tool(
+                name, description, function, create_model(name, __config__=config, **fields), read_only
+            )
+            return function
+
+        return register
+
+    def offered(self, *, read_only: bool) -> list[Tool]:
+        return [tool for tool in self._tools.values() if tool.read_only or not read_only]
+
+    def find(self, name: str, *, read_only: bool) -> Tool:
+        offered = {tool.name: tool for tool in self.offered(read_only=read_only)}
+        if name not in offered:
+            cause = f"{name} changes the project, and this run is read-only" if name in self._tools else ""
+            raise Problem(cause or f"there is no tool {name[:80]}", f"Use one of: {', '.join(offered)}.")
+        return offered[name]

@@ -1,0 +1,88 @@
+"""The registry, served over stdio."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import anyio
+from anyio import to_thread
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from mdproto import __version__
+from mdproto.errors import Problem
+from mdproto.mcp.caller import Caller
+from mdproto.mcp.registry import Tool
+from mdproto.mcp.tools import NO_ROLE_FIX, REGISTRY
+from mdproto.protocol.text import printable
+
+INSTRUCTIONS = (
+    "The task board that you share with a PM and other agents. Your role is fixed, and `status` names it. "
+    "To work: `wait`, `task_claim`, `task_show`, do the task, commit with git, then `task_submit`. "
+    "A refused call changes nothing, and says how to go on."
+)
+
+
+class Tools:
+    def __init__(self, folder: Path, as_role: str | None, *, read_only: bool) -> None:
+        self._folder, self._as_role = folder, as_role
+        # A server that outlives its read-only run gains nothing by it.
+        self._read_only = read_only or Caller(folder, as_role).is_read_only
+        self._one_writer = anyio.CapacityLimiter(1)
+
+    async def list(self, _context: object, _params: object) -> types.ListToolsResult:
+        read_only = self._read_only or Caller(self._folder, self._as_role).is_read_only
+        return types.ListToolsResult(tools=[_described(tool) for tool in REGISTRY.offered(read_only=read_only)])
+
+    async def call(self, _context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        caller, arguments = Caller(self._folder, self._as_role), params.arguments or {}
+        try:
+            tool = REGISTRY.find(params.name, read_only=self._read_only or caller.is_read_only)
+            # A write runs to its end even if the client gives up on it. A `wait` holds up no other call.
+            limiter = None if tool.read_only else self._one_writer
+            found = await to_thread.run_sync(
+                tool.run, caller, arguments, abandon_on_cancel=tool.read_only, limiter=limiter
+            )
+        except Problem as problem:
+            return _refusal(caller, problem)
+        except OSError as error:
+            return _refusal(caller, Problem(str(error), "Check the path, its rights and the disk."))
+        return _result(found)
+
+
+def _described(tool: Tool) -> types.Tool:
+    hints = types.ToolAnnotations(read_only_hint=tool.read_only, destructive_hint=False, open_world_hint=False)
+    return types.Tool(name=tool.name, description=tool.description, input_schema=tool.input_schema(), annotations=hints)
+
+
+def _result(found: dict[str, Any], refusal: str = "") -> types.CallToolResult:
+    as_json = printable(json.dumps(found, ensure_ascii=False))
+    content = types.TextContent(text=printable(refusal) or as_json)
+    return types.CallToolResult(content=[content], structured_content=json.loads(as_json), is_error=bool(refusal))
+
+
+def _refusal(caller: Caller, problem: Problem) -> types.CallToolResult:
+    findings = getattr(problem, "findings", [])
+    lines = [finding.as_text(caller.lang) for finding in findings] or [f"{problem.message}\n  fix: {problem.fix}"]
+    lines += [NO_ROLE_FIX] * any(finding.rule == "no-role" for finding in findings)
+    found = {"ok": False, "error": problem.message, "fix": problem.fix, "findings": caller.as_json(findings)}
+    return _result(found, "\n".join(lines))
+
+
+def serve(folder: Path, as_role: str | None, *, read_only: bool) -> None:
+    # Whoever calls is an agent, and so never the PM by default. Some clients hide the variables that say so.
+    os.environ["AI_AGENT"] = os.environ.get("AI_AGENT") or "mcp"
+
+    async def run() -> None:
+        tools = Tools(folder, as_role, read_only=read_only)
+        server = Server(
+            "mdproto", version=__version__, instructions=INSTRUCTIONS, on_list_tools=tools.list, on_call_tool=tools.call
+        )
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    anyio.run(run)
