@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -32,7 +31,6 @@ def set_up(name, scratch, url):
         folder.mkdir()
     for program in ("node", "git"):
         (tools / program).symlink_to(shutil.which(program))
-    (tools / "mdproto").symlink_to(Path(sys.executable).with_name("mdproto"))
     (home / ".gitconfig").write_text("[user]\nname = Team\nemail = team@example.com\n")
     environ = {
         "PATH": f"{tools}:/usr/bin:/bin",
