@@ -12,15 +12,14 @@ from typing import Literal, NamedTuple
 
 from mdproto.errors import Problem
 from mdproto.git import survey
-from mdproto.project import hooks, links, settings, trailers
-from mdproto.project.actor import THE_PM, resolve
+from mdproto.housekeeping.form import findings_as_it_stands
+from mdproto.project import hooks, settings, trailers
+from mdproto.project.actor import resolve
 from mdproto.project.history import History
-from mdproto.project.judging import judge
 from mdproto.project.project import Project
 from mdproto.project.seat import Seat
 from mdproto.project.transaction import readable_files, require_role
-from mdproto.protocol.facts import Facts
-from mdproto.protocol.findings import Finding, errors
+from mdproto.protocol.findings import errors
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import DONE
 from mdproto.runners import registry
@@ -88,14 +87,6 @@ def _git() -> Iterator[Result]:
     if version < OLDEST_GIT:
         raise Problem(f"git {found} is too old", f"Install git {oldest} or later.")
     yield Result("git", "ok", found)
-
-
-def findings_as_it_stands(project: Project, files: Snapshot) -> list[Finding]:
-    """What is wrong with the files themselves, whoever made their pending edits."""
-    broken, unreachable = links.survey(files, project.root)
-    ignored = tuple(project.repo.ignored(files.files))
-    facts = Facts(whole=True, ignored=ignored, broken_links=broken, unreachable_cards=unreachable)
-    return judge(project, files, files, THE_PM, facts)
 
 
 def _files(project: Project, files: Snapshot) -> Iterator[Result]:

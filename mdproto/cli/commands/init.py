@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 )
 def command(folder: Path, lang: str | None, roles: tuple[str, ...], runner: str | None) -> None:
     """Write the protocol files that are missing, and install the hook."""
-    from mdproto.housekeeping.doctor import findings_as_it_stands
+    from mdproto.housekeeping.form import findings_as_it_stands
     from mdproto.housekeeping.init import init
 
     project, layout, created, kept, notes = init(folder, lang=lang, roles=roles, runner=runner)
