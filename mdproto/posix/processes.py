@@ -55,6 +55,10 @@ def _send(root: Identity | None, marker: tuple[str, str], number: int) -> int:
     return reached
 
 
+def interrupt(root: Identity | None, marker: tuple[str, str]) -> None:
+    _send(root, marker, signal.SIGINT)
+
+
 def terminate(root: Identity | None, marker: tuple[str, str]) -> None:
     _send(root, marker, signal.SIGTERM)
 

@@ -45,6 +45,29 @@ class Seat(NamedTuple):
     def set_base(self, files: Mapping[str, str]) -> None:
         storage.write_record(self.folder / "base.json", {"files": files})
 
+    def remember(self, files: Mapping[str, str]) -> None:
+        """Keep a verb's result for admission, so that an edit made right after it cannot spoil it."""
+        storage.write_record(self.folder / "verb.json", {"files": files})
+
+    def remembered(self) -> Snapshot | None:
+        record = storage.read_record(self.folder / "verb.json")
+        return Snapshot(record["files"]) if record else None
+
+    def forget(self) -> None:
+        (self.folder / "verb.json").unlink(missing_ok=True)
+
+    def note_refusal(self, text: str) -> None:
+        """What a verb refused. The run may be cut off before it can act on that, so the next one is told."""
+        storage.write_record(self.folder / "refusals.json", {"texts": [*self.refusals()[-9:], text]})
+
+    def refusals(self) -> list[str]:
+        return list((storage.read_record(self.folder / "refusals.json") or {}).get("texts", []))
+
+    def clear(self) -> None:
+        """Of all that an earlier run left."""
+        for path in (self.folder / "refusals.json", self.folder / "verb.json", *self.folder.glob("notices/*")):
+            path.unlink(missing_ok=True)
+
     def leave_notice(self, name: str, text: str) -> None:
         """For the guard hook to pass on at the agent's next tool call."""
         storage.write_record(self.folder / "notices" / f"{name}.json", {"text": text})

@@ -71,7 +71,6 @@ class Settings(BaseModel):
     timeout: Positive = 3600
     idle_timeout: Positive = 900
     backoff: Seconds = 5
-    limit_wait: Positive = 300
     failure_limit: Count = 3
     max_runs: Count = 20
     slots: Count = 1

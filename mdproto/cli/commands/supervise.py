@@ -1,0 +1,70 @@
+from __future__ import annotations
+
+import signal
+from typing import TYPE_CHECKING
+
+import click
+
+from mdproto.cli.options import ROLE, TASK
+from mdproto.cli.output import say, say_json, table
+from mdproto.project.project import Project
+
+if TYPE_CHECKING:
+    from mdproto.supervisor.policy.planner import Plan
+
+
+@click.command("supervise")
+@click.option("--until-idle", is_flag=True, help="Exit once nothing more can happen without a person.")
+@click.option("--dry-run", is_flag=True, help="Show what would start, and why the rest waits.")
+@click.option("--role", "roles", type=ROLE, multiple=True, help="Launch only this role.")
+@click.option("--only", type=TASK, metavar="IDS", multiple=True, help="Only these tasks, such as T1,T2.")
+@click.option("--max-tasks", type=click.IntRange(min=0), help="Start no more than this many tasks.")
+@click.option("--poll", is_flag=True, help="Look every second, for mounts that send no events.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON event per line.")
+def command(
+    until_idle: bool,
+    dry_run: bool,
+    roles: tuple[str, ...],
+    only: tuple[str, ...],
+    max_tasks: int | None,
+    poll: bool,
+    as_json: bool,
+) -> int:
+    """Keep the agents working: claim, relay, admit and land, until told to stop."""
+    from mdproto.cli.progress import reporting
+    from mdproto.posix.children import STOP_SIGNALS
+    from mdproto.supervisor import presence, startup
+    from mdproto.supervisor.journal import Journal
+    from mdproto.supervisor.loop import Supervisor
+    from mdproto.supervisor.policy.world import Options
+
+    project = Project.of_caller()
+    desk = startup.preview(project)
+    options = startup.checked_options(desk, Options(until_idle, max_tasks=max_tasks), roles, only)
+    if dry_run:
+        _show(startup.dry_run(desk, options), as_json)
+        return 0
+    startup.require_a_runner(desk, options)
+    with presence.alone(project):
+        journal = Journal(project)
+        supervisor = Supervisor(startup.open_desk(project), journal, options, poll=1 if poll else None)
+        for number, code in STOP_SIGNALS.items():
+            signal.signal(number, lambda *_, code=code: supervisor.stop(code))
+        with reporting(supervisor, as_json=as_json):
+            if warning := startup.shared_checkout_warning(desk):
+                journal.say("warning", warning)
+            return supervisor.run()
+
+
+def _show(plan: Plan, as_json: bool) -> None:
+    starts = {task: start for start in plan.start for task in start.tasks}
+    if as_json:
+        waiting = {task: wait.reason for task, wait in plan.waiting.items()}
+        say_json({"layers": plan.layers, "start": list(starts), "waiting": waiting})
+        return
+    sections: dict[str, list[tuple[str, ...]]] = {
+        "Layers": [(str(number), " ".join(layer)) for number, layer in enumerate(plan.layers, 1)],
+        "Would start": [(task, start.role, start.kind) for task, start in starts.items()],
+        "Waiting": [(task, wait.reason) for task, wait in plan.waiting.items()],
+    }
+    say("\n\n".join(f"{title}\n{table(rows, '  ') or '  nothing'}" for title, rows in sections.items()))

@@ -1,0 +1,141 @@
+"""Closing a run's record once its processes are gone."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+
+from mdproto.git import worktrees
+from mdproto.project import storage
+from mdproto.protocol.outcome import Outcome
+from mdproto.protocol.text import one_line
+from mdproto.supervisor import records
+from mdproto.supervisor.admissions import Admissions
+from mdproto.supervisor.launcher import COMMAND_KINDS
+from mdproto.supervisor.policy.events import Ended
+from mdproto.supervisor.process import RunProcess
+from mdproto.supervisor.records import Manifest
+
+
+def outcome_of(run: RunProcess) -> Outcome:
+    """With the totals of the whole conversation, where the CLI counts that way."""
+    code, error = run.exit()
+    ending, why = run.manifest.ending or ("", "")
+    run.listen()
+    if error:
+        return Outcome("fatal", error)
+    if code is None and not (run.folder / "keeper.pid").exists():
+        return Outcome("stopped", "the supervisor ended before the run began")
+    outcome = run.reader.outcome(None if ending else code)
+    if ending == "hopeless" or outcome.kind in ("usage-limit", "fatal"):
+        return outcome
+    if ending:
+        return replace(outcome, kind="stopped" if ending == "stopped" else "timed-out", detail=why)
+    return outcome
+
+
+def conclude(admissions: Admissions) -> Ended:
+    """Safe to repeat: if it raises, or the supervisor dies in it, it is called again."""
+    run, manifest = admissions.run, admissions.manifest
+    if manifest.ended is None:
+        totals = outcome_of(run)
+        outcome = _own_share(totals, manifest.resumed)
+        if manifest.phase == "setup":
+            outcome = _after_setup(run, outcome)
+        elif manifest.kind in COMMAND_KINDS:
+            outcome = _after_command(admissions, outcome)
+        else:
+            _after_agent(admissions)
+        mask = admissions.journal.mask
+        manifest.outcome, manifest.totals = replace(outcome, detail=mask(outcome.detail)), replace(totals, detail="")
+        manifest.refusals = list(map(mask, manifest.refusals))
+        manifest.exit_code, ended = run.exit()[0], time.time()
+        storage.write_text(run.folder / records.SUMMARY, _summary(manifest, ended, mask(run.reader.answer)))
+        records.save(run.project, manifest.model_copy(update={"ended": ended}))
+        manifest.ended = ended
+    if manifest.kind != "work":
+        admissions.space.remove()
+    assert manifest.outcome
+    offered = manifest.kind == "work" and manifest.offer is not None
+    outcome = manifest.outcome
+    if manifest.refusals and not outcome.detail:
+        outcome = replace(outcome, detail=manifest.refusals[0].partition("\n")[0])
+    return Ended(manifest.id, outcome, manifest.progress, offered, manifest.block)
+
+
+def _own_share(totals: Outcome, earlier: Outcome | None) -> Outcome:
+    if not (totals.cumulative and earlier and earlier.session == totals.session):
+        return totals
+    tokens = totals.tokens and max(0, totals.tokens - (earlier.tokens or 0))
+    return replace(totals, tokens=tokens, cost=totals.cost and max(0, totals.cost - (earlier.cost or 0)))
+
+
+def _after_setup(run: RunProcess, outcome: Outcome) -> Outcome:
+    code, error = run.exit()
+    if outcome.kind == "stopped" or code == 0:
+        return Outcome("stopped", outcome.detail)
+    why = outcome.detail if outcome.kind == "timed-out" else error or f"exit {code}"
+    run.manifest.block = f"setup failed ({why}): {records.tail(run.folder / records.SETUP_LOG, 600)}"
+    return Outcome("failed", run.manifest.block)
+
+
+def _after_command(admissions: Admissions, outcome: Outcome) -> Outcome:
+    run, manifest = admissions.run, admissions.manifest
+    if outcome.kind == "stopped":
+        return outcome
+    if outcome.kind == "finished":
+        manifest.progress = not manifest.offer or admissions.commit(manifest.offer)
+        manifest.refusals = admissions.refusals()
+        return outcome
+    output = "\n".join(filter(None, (records.tail(run.folder / log) for log in (records.OUTPUT, records.ERRORS))))
+    how = outcome.detail if outcome.kind == "timed-out" else run.exit()[1] or f"exit {run.exit()[0]}"
+    failure = f"`{manifest.argv[-1] if manifest.argv[1:2] == ('-c',) else ' '.join(manifest.argv)}` failed ({how})"
+    manifest.refusals = [f"The PM's test {failure} on {manifest.commit[:12]}:\n{output}"]
+    return Outcome("failed", f"{failure}: {one_line(output[-300:])}")
+
+
+def _after_agent(admissions: Admissions) -> None:
+    run, manifest, space, desk = admissions.run, admissions.manifest, admissions.space, admissions.desk
+
+    def keep(name: str, text: str) -> None:
+        storage.write_text(run.folder / name, admissions.journal.mask(text))
+
+    touched: list[str] = []
+    if manifest.baseline and space.exists():
+        code = space.code(desk.layout)
+        keep(records.DIFF, worktrees.diff(desk.project.root, manifest.baseline[1], code[1]))
+        if manifest.kind == "work":
+            # Moving HEAD back and forth over the same files is no progress; committing them is.
+            manifest.progress = code[1] != manifest.baseline[1] or code[1] == code[0] != manifest.baseline[0]
+            kept = space.keep_unfinished()
+            base = None if space.repo.operation() else space.repo.merge_base(desk.land_on(manifest.role), kept)
+            touched = space.repo.paths_between(base, kept) if base else []
+        else:
+            touched = [
+                p for old, new in zip(manifest.baseline, code, strict=True) for p in space.repo.paths_between(old, new)
+            ]
+    manifest.refusals = admissions.conclude(tuple(path for path in touched if not desk.layout.reads(path)), keep)
+    if manifest.question and not manifest.offer and _is_still_open(admissions):
+        manifest.block = f"{manifest.role} asks: {manifest.question}"
+
+
+def _is_still_open(admissions: Admissions) -> bool:
+    task = admissions.desk.files.board.get(admissions.manifest.tasks[0])
+    return bool(task and task.question)
+
+
+def _summary(manifest: Manifest, ended: float, answer: str) -> str:
+    assert manifest.outcome
+    outcome = manifest.outcome
+    lines = [
+        f"# {manifest.kind} · {', '.join(manifest.tasks) or '-'} · {manifest.role}",
+        "",
+        f"- outcome: {outcome.kind} {one_line(outcome.detail)}".rstrip(),
+        f"- time: {ended - manifest.started:.0f} s",
+        f"- progress: {'yes' if manifest.progress else 'no'}",
+        f"- admitted: {', '.join(commit[:7] for commit in manifest.admitted) or 'nothing'}",
+        f"- refused: {len(manifest.refusals)}",
+    ]
+    if answer.strip():
+        lines += ["", "Its last words:", "", *(f"    {line}" for line in answer[-4000:].split("\n"))]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,204 @@
+"""Carrying out the policy's actions. What comes of each goes back to the policy as events."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from mdproto.errors import Busy, Problem
+from mdproto.project import trailers
+from mdproto.project.actor import THE_PM, Actor
+from mdproto.project.judging import Refused
+from mdproto.project.transaction import commit_edit
+from mdproto.project.writer import Writer
+from mdproto.protocol import verbs
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, WORKABLE
+from mdproto.protocol.text import one_line
+from mdproto.supervisor import landing, prompts, records
+from mdproto.supervisor.admissions import Admissions
+from mdproto.supervisor.audit import audit
+from mdproto.supervisor.desk import Desk
+from mdproto.supervisor.journal import Journal
+from mdproto.supervisor.launcher import Launcher, test_command, workspace_of
+from mdproto.supervisor.policy import actions, events
+from mdproto.supervisor.policy.state import Live
+from mdproto.supervisor.process import RunProcess
+from mdproto.supervisor.records import Manifest
+from mdproto.supervisor.workspace import Workspace
+
+_LONGEST_REASON = 1000
+
+
+def as_live(manifest: Manifest) -> Live:
+    assert manifest.kind in ("work", "review", "test", "verify")
+    return Live(manifest.id, manifest.kind, manifest.role, manifest.tasks, manifest.started_awake)
+
+
+class Executor:
+    def __init__(self, desk: Desk, journal: Journal, wake: Callable[[], None]) -> None:
+        self.desk, self.journal = desk, journal
+        self.launcher = Launcher(desk, wake)
+        self.runs: dict[str, Admissions] = {}
+
+    def track(self, run: RunProcess) -> events.Started:
+        self.runs[run.manifest.id] = Admissions(self.desk, self.journal, run)
+        return events.Started(as_live(run.manifest))
+
+    def execute(self, action: actions.Action) -> Iterator[events.Event]:
+        match action:
+            case actions.Start():
+                yield from self._start(action)
+            case actions.Block(task) | actions.Land(task) | actions.Retire(task):
+                try:
+                    yield from self._chore(action)
+                except (Problem, OSError) as obstacle:
+                    yield events.Deferred(task, words(obstacle))
+            case actions.AskToLeave(run, reason):
+                self._tell(run, "leave", prompts.LEAVE.format(reason=reason))
+                self._say("leaving", run, f"is asked to leave: {reason}")
+            case actions.WarnOfTimeout(run):
+                self._tell(run, "time", prompts.TIME_IS_SHORT)
+            case actions.Terminate(run, ending, reason):
+                process = self.runs[run].run
+                if process.alive:
+                    process.manifest.ending = ending, self.journal.mask(reason)
+                    with suppress(OSError):
+                        process.save()
+                    process.terminate()
+                    self._say("terminating", run, f"is sent SIGTERM: {reason}")
+            case actions.Kill(run):
+                self.runs[run].run.kill()
+            case actions.Say(event, message, needs_pm):
+                self.journal.say(event, message, needs_pm=needs_pm)
+
+    def _say(self, event: str, run: str, text: str) -> None:
+        say_of(self.journal, self.runs[run].manifest, event, text)
+
+    def _tell(self, run: str, name: str, text: str) -> None:
+        with suppress(Problem, OSError):
+            if seat := self.runs[run].seat():
+                seat.leave_notice(name, text)
+
+    def _start(self, start: actions.Start) -> Iterator[events.Event]:
+        if start.kind == "verify" and not self._audit():
+            return
+        run = None
+        try:
+            run = self._prepare(start)
+            self.launcher.spawn(run)
+        except (Problem, OSError) as obstacle:
+            if not (run and run.alive):
+                yield from self._not_started(start, run, obstacle)
+                return
+        assert run
+        yield self.track(run)
+        self._say("started", run.manifest.id, "started" + " with its setup" * (run.manifest.phase == "setup"))
+
+    def _not_started(self, start: actions.Start, run: RunProcess | None, obstacle: Exception) -> Iterator[events.Event]:
+        if run:
+            run.unmark()
+            if start.kind != "work":
+                with suppress(Problem, OSError):
+                    workspace_of(self.desk, run.manifest).remove()
+        # A busy repository or a full disk is nothing that the task should be blocked for.
+        if isinstance(obstacle, Busy | Refused) or "No space left" in str(obstacle):
+            yield from (events.Deferred(task, words(obstacle)) for task in start.tasks)
+        else:
+            message = f"{', '.join(start.tasks) or start.kind} could not be started: {words(obstacle)}"
+            self.journal.say("not-started", message, needs_pm=not start.tasks)
+            yield events.CouldNotStart(start.kind, start.tasks, start.role, words(obstacle))
+
+    def _prepare(self, start: actions.Start) -> RunProcess:
+        board, commit, offer = self.desk.files.board, "", None
+        if start.kind == "work":
+            self.desk.write(lambda writer: self._claim(writer, start))
+            self.desk.look()
+        elif start.kind == "test":
+            submitter = records.load(self.desk.project, start.earlier[0])
+            if not submitter or not (offer := submitter.offer):
+                raise Problem("the record of the submission is gone")
+            commit = self.desk.repo.commit_of(offer.commit) or offer.commit
+        elif start.kind == "review" and len(start.tasks) == 1 and board[start.tasks[0]].submissions:
+            commit = self.desk.repo.commit_of(board[start.tasks[0]].submissions[-1].commit or "-") or ""
+        run = self.launcher.prepare(start.kind, offer.role if offer else start.role, start.tasks, commit)
+        run.manifest.earlier, run.manifest.offer = start.earlier, offer
+        if start.kind == "review":
+            run.manifest.reviewing = {task: len(board[task].submissions) for task in start.tasks}
+        return run
+
+    def _claim(self, writer: Writer, start: actions.Start) -> None:
+        task, planned = writer.before.board.get(start.tasks[0]), self.desk.files.board.get(start.tasks[0])
+        if not task or not planned or task.state is not planned.state or not task.is_owned_by(start.role):
+            raise Busy("it changed while it was being started")
+        if task.state is not IN_PROGRESS:
+            plan = lambda before: verbs.move(before, task.id, "claim", IN_PROGRESS)  # noqa: E731
+            commit_edit(writer, Actor((start.role,)), plan, [(trailers.SUPERVISOR, "claim")])
+
+    def _audit(self) -> bool:
+        """Whether there is a suite to run as well."""
+        try:
+            audited = list(audit(self.desk))
+        except Problem as problem:
+            self.journal.say("audit", f"the audit failed: {words(problem)}", needs_pm=True)
+        else:
+            faults = [f"{task.task}: {task.problem}" for task in audited if task.problem]
+            message = "; ".join(faults[:10]) or f"all {len(audited)} approved tasks are on the branch and in scope"
+            ok = not any(task.is_error for task in audited)
+            self.journal.say("audit", f"audit: {message}", needs_pm=not ok, ok=ok)
+        return bool(test_command(self.desk.files, self.desk.settings("PM"), None))
+
+    def _chore(self, action: actions.Block | actions.Land | actions.Retire) -> Iterator[events.Event]:
+        if isinstance(action, actions.Block):
+            self._block(action)
+        elif isinstance(action, actions.Land):
+            yield from self._land(action.task)
+        else:
+            Workspace(self.desk.project, action.task).retire()
+            message = f"{action.task} was abandoned. Its work is kept at {trailers.RETIRED_BRANCHES}{action.task}"
+            self.journal.say("retired", message, task=action.task)
+
+    def _block(self, block: actions.Block) -> None:
+        reason = one_line(self.journal.mask(block.reason), _LONGEST_REASON)
+        planned = self.desk.files.board[block.task].state
+
+        def plan(before: Snapshot) -> verbs.Edit:
+            if verbs.find(before, block.task).state is not planned or planned not in (*WORKABLE, *ACCEPTED):
+                raise Busy("it changed while it was being blocked")
+            return verbs.move(before, block.task, "block", BLOCKED, reason, "blocked")
+
+        done = self.desk.write(lambda writer: commit_edit(writer, THE_PM, plan, [(trailers.SUPERVISOR, "block")]))
+        message = f"{block.task} is blocked: {reason}"
+        self.journal.say("blocked", message, needs_pm=True, task=block.task, commit=done.commit)
+
+    def _land(self, key: str) -> Iterator[events.Event]:
+        def land(writer: Writer) -> str | None:
+            task = writer.before.board.get(key)
+            if not task or task.text != self.desk.files.board[key].text:
+                raise Busy("it changed while it was being landed")
+            return landing.land(writer, task, land_on)
+
+        land_on = self.desk.land_on(next(iter(self.desk.files.board[key].owners), None))
+        try:
+            commit = self.desk.write(land)
+        except landing.CannotLand as cannot:
+            yield events.CouldNotLand(key, f"cannot land: {cannot.message}")
+            return
+        except Busy as busy:
+            raise Busy(f"landing is put off, as {busy.message}", busy.fix) from None
+        yield events.Landed(key)
+        Workspace(self.desk.project, key).retire()
+        name = land_on.removeprefix("refs/heads/")
+        message = f"{key} landed on {name} as {commit[:7]}" if commit else f"{key} had no code to land"
+        self.journal.say("landed", message, task=key, commit=commit)
+
+
+def words(obstacle: Exception) -> str:
+    return f"{obstacle.message}. {obstacle.fix}".strip() if isinstance(obstacle, Problem) else str(obstacle)
+
+
+def say_of(journal: Journal, manifest: Manifest, event: str, text: str, needs_pm: bool = False, **more: object) -> None:
+    tasks = ", ".join(manifest.tasks)
+    subject = {"work": f"{manifest.role} on {tasks}", "verify": "the full suite"}.get(manifest.kind)
+    details = {"run": manifest.id, "kind": manifest.kind, "role": manifest.role, "task": tasks or None}
+    journal.say(event, f"{subject or f'the {manifest.kind} of {tasks}'} {text}", needs_pm=needs_pm, **details, **more)

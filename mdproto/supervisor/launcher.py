@@ -1,0 +1,185 @@
+"""Starting a run: its worktree, its seat, its prompt and its command."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from mdproto.errors import Problem
+from mdproto.posix.children import shell_argv
+from mdproto.project import storage
+from mdproto.project.seat import Seat
+from mdproto.project.settings import Settings
+from mdproto.protocol.facts import Run, RunKind
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.runners.base import Launch
+from mdproto.runners.environment import role_environment
+from mdproto.runners.registry import runner
+from mdproto.supervisor import landing, prompts, records, secrets
+from mdproto.supervisor.desk import Desk
+from mdproto.supervisor.process import PYTHON, RunProcess
+from mdproto.supervisor.records import Manifest
+from mdproto.supervisor.workspace import Workspace, copied_files
+
+MDPROTO = (*PYTHON, "mdproto")
+SET_UP = "set-up"  # marks a worktree whose `setup` has succeeded
+COMMAND_KINDS = ("test", "verify")  # these run the PM's command, not an agent
+
+
+def test_command(files: Snapshot, settings: Settings, task: str | None) -> tuple[str, ...]:
+    """A task's own test or, with no task, the full suite. `files` are the PM's committed ones."""
+    found = files.board.get(task) if task else None
+    command = ((found and found.accept) or settings.accept) if task else (settings.verify or settings.accept)
+    return shell_argv(command) if command and isinstance(command, str) else tuple(command or ())
+
+
+def workspace_of(desk: Desk, manifest: Manifest) -> Workspace:
+    return Workspace(desk.project, manifest.tasks[0] if manifest.kind == "work" else manifest.id, manifest.worktree)
+
+
+def known_secrets(desk: Desk) -> list[str]:
+    """From the environment, and from the files that are copied into worktrees."""
+    found = secrets.secrets_in(os.environ)
+    for role in desk.files.roles.values():
+        settings = desk.settings(role)
+        try:
+            found += secrets.secrets_in(role_environment(os.environ, settings.env)) if settings.env else []
+            files = [path for path in copied_files(desk.project, settings.copy_files) if "env" in path.name.lower()]
+        except Problem:
+            continue
+        found += [s for path in files[:20] for s in secrets.secrets_in(secrets.dotenv(storage.read_text(path) or ""))]
+    return found
+
+
+class Launcher:
+    def __init__(self, desk: Desk, wake: Callable[[], None]) -> None:
+        self.desk, self.wake = desk, wake
+
+    def prepare(self, kind: records.RunKind, role: str, tasks: Sequence[str], commit: str = "") -> RunProcess:
+        """Work goes on in its task's worktree. Any other run gets one of its own, at `commit`."""
+        desk, settings = self.desk, self.desk.settings(role)
+        run_id = records.new_id(tasks[0] if tasks else kind)
+        space = Workspace(desk.project, tasks[0] if kind == "work" else run_id)
+        tip = desk.repo.commit_of(desk.land_on(role))
+        if not tip:
+            raise Problem(f"{desk.land_on(role)} does not exist", "Correct `land_on`, or make that branch.")
+        if kind == "work":
+            space.open(tip, settings.copy_files)
+            self._merge_if_in_conflict(space, tip)
+        else:
+            commit = commit or tip
+            space.open_scratch(commit, settings.copy_files)
+        manifest = Manifest(
+            id=run_id,
+            kind=kind,
+            role=role,
+            tasks=tuple(tasks),
+            runner="command" if kind in COMMAND_KINDS else settings.runner or "command",
+            worktree=space.path,
+            phase="setup" if settings.setup and not space.has(SET_UP) else "main",
+            started=time.time(),
+            started_awake=time.monotonic(),
+            commit=commit,
+        )
+        return RunProcess(desk.project, manifest, self.wake)
+
+    def _merge_if_in_conflict(self, space: Workspace, tip: str) -> None:
+        task = self.desk.files.board.get(space.name)
+        if task and task.submissions and not space.repo.operation():
+            head = space.repo.head() or tip
+            if landing.merged_code(space.repo, self.desk.layout, tip, head)[1]:
+                space.merge(tip)
+
+    def spawn(self, run: RunProcess, prompt: str | None = None) -> None:
+        """Start the run's current phase. A work or review run writes its own prompt."""
+        desk, manifest = self.desk, run.manifest
+        settings, space = desk.settings(manifest.role), workspace_of(desk, manifest)
+        env = role_environment(os.environ, settings.env) | {"MDPROTO_TASK": ",".join(manifest.tasks)}
+        env |= {"MDPROTO_ROLE": manifest.role, "MDPROTO_RUN": manifest.id}
+        env["PATH"] = os.pathsep.join([str(self._tools()), env.get("PATH", os.defpath)])
+        mask = secrets.Masker([*known_secrets(desk), *secrets.secrets_in(env)])
+        seat = self._seat(manifest, space)
+        if manifest.phase == "setup":
+            manifest.argv = settings.setup
+        elif manifest.kind in COMMAND_KINDS:
+            manifest.argv = test_command(desk.files, settings, next(iter(manifest.tasks), None)) or shell_argv(":")
+        else:
+            files = desk.for_agents()
+            space.refresh(files)
+            seat.set_base(files.files)
+            manifest.baseline = space.code(files.layout)
+            storage.write_text(run.folder / records.PROMPT, mask(prompt or self._prompt(files, manifest, space)))
+            env |= self._invoke(run, settings, space, env)
+        argv, manifest.argv = manifest.argv, tuple(map(mask, manifest.argv))
+        run.spawn(argv, env, mask.secrets, seat.folder)
+
+    def _seat(self, manifest: Manifest, space: Workspace) -> Seat:
+        kinds: dict[str, RunKind] = {"work": "work", "review": "review"}
+        run, land_on = Run(manifest.tasks, kinds.get(manifest.kind, "read-only")), self.desk.land_on(manifest.role)
+        folder = space.project.private_dir
+        seat = Seat(folder, space.project.root, self.desk.project.root, manifest.role, manifest.id, run, land_on)
+        seat.write()
+        seat.clear()
+        self.desk.project.state_path("runs", manifest.id, records.MANIFEST)
+        return seat
+
+    def _invoke(self, run: RunProcess, settings: Settings, space: Workspace, env: dict[str, str]) -> dict[str, str]:
+        manifest = run.manifest
+        manifest.resumed = self._conversation(manifest).totals if settings.resume else None
+        launch = Launch(
+            settings,
+            space.path,
+            space.repo.git_dir,
+            space.repo.common_dir,
+            run.folder,
+            env,
+            prompts.red_lines(self.desk.files, manifest.role, manifest.tasks, manifest.kind),
+            MDPROTO,
+            session=manifest.resumed.session if manifest.resumed else None,
+            read_only=manifest.kind not in ("work", "review"),
+        )
+        invocation = runner(manifest.runner).invocation(launch)
+        manifest.argv, manifest.interrupt_first = invocation.argv, invocation.interrupt_first
+        return dict(invocation.env)
+
+    def _conversation(self, manifest: Manifest) -> Manifest:
+        """The run whose conversation this one can continue, or else itself."""
+        earlier = (records.load(self.desk.project, run) for run in reversed(manifest.earlier))
+        last = next((run for run in earlier if run and run.kind == "work"), None)
+        if not last or (last.role, last.runner) != (manifest.role, manifest.runner) or not last.totals:
+            return manifest
+        return last if last.totals.session and last.totals.kind != "out-of-context" else manifest
+
+    def _prompt(self, files: Snapshot, manifest: Manifest, space: Workspace) -> str:
+        tasks = [files.board[key] for key in manifest.tasks if key in files.board]
+        if not tasks:
+            raise Problem(f"{manifest.tasks[0]} has left the board")
+        if manifest.kind == "review":
+            commits = {task.id: task.submissions[-1].commit if task.submissions else "" for task in tasks}
+            return prompts.review(files, tasks, {key: self._diff_command(c) for key, c in commits.items()})
+        earlier = (records.load(self.desk.project, run) for run in manifest.earlier)
+        refusals = list(dict.fromkeys(refusal for run in earlier if run for refusal in run.refusals))
+        return prompts.relay(files, manifest.role, tasks[0], self.desk.history, refusals[:20], space.conflicts())
+
+    def _diff_command(self, typed: str) -> str:
+        repo = self.desk.repo
+        commit = repo.commit_of(typed) if typed else None
+        if not commit:
+            return "none was submitted"
+        base = repo.merge_base(self.desk.land_on(None), commit)
+        if base in (None, commit):
+            return f"git show {commit}"
+        return f"git diff {base} {commit} -- " + shlex.join(f":!{folder}" for folder in self.desk.layout.dirs)
+
+    def _tools(self) -> Path:
+        """A folder with `mdproto` alone in it. Our own `bin` would put our Python before the project's."""
+        path = self.desk.project.state_path("bin", "mdproto")
+        script = f'#!/bin/sh\nexec {shlex.join((sys.executable, *MDPROTO[1:]))} "$@"\n'
+        if storage.read_text(path) != script or not os.access(path, os.X_OK):
+            storage.write_text(path, script)
+            path.chmod(0o755)
+        return path.parent

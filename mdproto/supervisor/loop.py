@@ -1,0 +1,265 @@
+"""The supervisor's loop: look, tell the policy, do what it says, sleep."""
+
+from __future__ import annotations
+
+import os
+import queue
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from mdproto.errors import Busy, Problem
+from mdproto.project.watching import Watcher, project_folders
+from mdproto.supervisor import memory, presence, recorder, records
+from mdproto.supervisor.admissions import Admissions
+from mdproto.supervisor.conclusion import conclude
+from mdproto.supervisor.desk import Desk
+from mdproto.supervisor.executor import Executor, say_of, words
+from mdproto.supervisor.journal import Journal
+from mdproto.supervisor.launcher import SET_UP, known_secrets
+from mdproto.supervisor.observer import Observer
+from mdproto.supervisor.policy import actions, events
+from mdproto.supervisor.policy.state import State
+from mdproto.supervisor.policy.step import step
+from mdproto.supervisor.policy.world import Now, Options
+from mdproto.supervisor.process import RunProcess
+from mdproto.supervisor.secrets import Masker
+
+RESCAN = 15.0  # an event can be lost, so the files are read now and then without one
+_LISTEN = 0.5
+_RETRY = 1.0
+_PRUNE = 3600.0
+SUPERVISED_KINDS = ("work", "review", "test", "verify")
+
+
+def now() -> Now:
+    return Now(time.time(), time.monotonic(), time.strftime("%Y-%m-%d"))
+
+
+class Supervisor:
+    def __init__(self, desk: Desk, journal: Journal, options: Options, *, poll: float | None = None) -> None:
+        self.desk, self.journal, self.project = desk, journal, desk.project
+        self.state = State(options, memory=memory.load(desk.project))
+        self.watchers: list[Callable[[dict[str, Any]], None]] = []  # told of each change in `activity`
+        self._wakes: queue.SimpleQueue[None] = queue.SimpleQueue()
+        self._watcher = Watcher(self.wake, poll=poll)
+        self._observer = Observer(desk)
+        self._executor = Executor(desk, journal, self.wake)
+        self._saved_memory = self.state.memory
+        self._accounted: list[RunProcess] = []  # whose live marks go once the memory is saved
+        self._stop_with: int | None = None
+        self._look_at = self._prune_at = 0.0
+        self._next_wake: float | None = None
+        self._troubles: dict[str, str] = {}
+        self._activity: dict[str, Any] = {}
+
+    def wake(self) -> None:
+        self._wakes.put(None)
+
+    def stop(self, exit_code: int) -> None:
+        """Safe in a signal handler, and from another thread."""
+        self._stop_with = exit_code
+        self.wake()
+
+    def run(self) -> int:
+        self.journal.mask = Masker(known_secrets(self.desk))
+        try:
+            self._look()
+            self._adopt()
+            name = self.desk.branch.removeprefix("refs/heads/")
+            self.journal.say("supervising", f"supervising {name} in {self.project.root}", pid=os.getpid())
+            while (code := self._turn()) is None:
+                self._sleep()
+        finally:
+            self._watcher.close()
+        self.journal.say("exit", "the supervisor has stopped", code=code)
+        return code
+
+    def _adopt(self) -> None:
+        for run in RunProcess.unfinished(self.project, self.wake):
+            if run.manifest.kind in SUPERVISED_KINDS:
+                recorder.record_state(run.folder, self.state, self.journal.mask)
+                self._feed(self._executor.track(run))
+                if run.alive:
+                    run.follow()
+                    say_of(self.journal, run.manifest, "adopted", "is still running, and was adopted")
+
+    def _turn(self) -> int | None:
+        if self._stop_with is not None and self.state.shutdown is None:
+            self._feed(events.Shutdown(self._stop_with))
+        runs = list(self._executor.runs.values())
+        for tracked in runs:
+            self._attempt("listen", tracked.run.listen)
+        if time.monotonic() >= self._look_at:
+            self._look_at = time.monotonic() + RESCAN
+            self._attempt("watch", self._watch)
+            self._attempt("look", self.desk.look)
+            self._attempt("save", lambda: self.desk.settle(self.journal))
+            for tracked in runs:
+                self._attempt(tracked.manifest.id, lambda tracked=tracked: self._attend(tracked))  # type: ignore[misc]
+            self._attempt("world", self._look)
+            if self.desk.due is not None:
+                self._look_soon(self.desk.due - time.monotonic() if not self.desk.hold else _RETRY * 2)
+            if self.desk.hold:
+                self._look_soon(_RETRY * 2)
+        code = self._decide()
+        self._attempt("memory", self._remember)
+        self._attempt("prune", self._prune)
+        self._publish()
+        return code
+
+    def _attempt(self, name: str, action: Callable[[], None]) -> None:
+        """A full disk or a locked index is said once and tried again. It never ends the supervisor."""
+        try:
+            action()
+        except (Problem, OSError) as trouble:
+            if self._troubles.get(name) != words(trouble):
+                self.journal.say("waiting", words(trouble), needs_pm=not isinstance(trouble, Busy))
+            self._troubles[name] = words(trouble)
+            self._look_soon(_RETRY)
+        else:
+            self._troubles.pop(name, None)
+
+    def _look_soon(self, seconds: float) -> None:
+        self._look_at = min(self._look_at, time.monotonic() + seconds)
+
+    def _watch(self) -> None:
+        agents = (t.manifest for t in self._executor.runs.values() if t.manifest.kind == "work")
+        copies = [manifest.worktree / self.desk.layout.team_dir for manifest in agents]
+        self._watcher.watch([*project_folders(self.project, self.desk.layout), *copies])
+
+    def _look(self) -> None:
+        world = self._observer.world()
+        if world != self.state.world:
+            if world.roles != self.state.world.roles:
+                self.journal.mask = Masker(known_secrets(self.desk))
+            self._feed(events.Saw.between(self.state.world, world))
+        if self.desk.bad_settings and self._troubles.get("settings") != self.desk.bad_settings:
+            self.journal.say("finding", self.desk.bad_settings, needs_pm=True)
+        self._troubles["settings"] = self.desk.bad_settings
+
+    def _attend(self, tracked: Admissions) -> None:
+        run, manifest = tracked.run, tracked.manifest
+        live = self.state.live[manifest.id]
+        if run.alive:
+            if manifest.baseline:
+                tracked.exchange()
+            if manifest.kind == "work" and (manifest.offer or manifest.question) and not live.offered:
+                self._feed(events.Offered(manifest.id))
+            return
+        run.sweep()
+        if manifest.phase == "setup" and run.exit()[0] == 0 and tracked.space.exists() and not live.exited:
+            tracked.space.mark(SET_UP)
+            if not (live.leaving or live.ending or self.state.shutdown is not None) and self._start_main(tracked):
+                return
+        if not live.exited:
+            self._feed(events.Exited(manifest.id))
+        if not self.desk.hold:
+            self._end(tracked)
+
+    def _start_main(self, tracked: Admissions) -> bool:
+        tracked.manifest.phase = "main"
+        try:
+            self._executor.launcher.spawn(tracked.run)
+        except (Problem, OSError) as obstacle:
+            tracked.manifest.ending = "timed-out", f"it could not be started: {words(obstacle)}"
+        return tracked.run.alive
+
+    def _end(self, tracked: Admissions) -> None:
+        ended, manifest = conclude(tracked), tracked.manifest
+        self._look()
+        self._feed(ended)
+        del self._executor.runs[manifest.id]
+        self._troubles.pop(manifest.id, None)
+        self._accounted.append(tracked.run)
+        for refusal in manifest.refusals if manifest.kind != "verify" else ():
+            say_of(self.journal, manifest, "refused", f"was refused: {refusal[:1000]}")
+        outcome = manifest.outcome or ended.outcome
+        text = f"ended: {outcome.kind}" + (f" ({outcome.detail[:300]})" if outcome.detail else "")
+        failed_suite = manifest.kind == "verify" and outcome.kind == "failed"
+        spent = {"cost": outcome.cost, "tokens": outcome.tokens, "reset_at": outcome.reset_at}
+        say_of(
+            self.journal, manifest, "ended", text, failed_suite, outcome=outcome.kind, progress=ended.progress, **spent
+        )
+
+    def _decide(self) -> int | None:
+        live = [tracked.run for tracked in self._executor.runs.values()]
+        hopeless = tuple(run.manifest.id for run in live if run.reader.hopeless())
+        tick = events.Tick({run.manifest.id: run.heard for run in live}, hopeless)
+        before, moment, code = self.state, now(), None
+        decided = self._feed(tick, moment)
+        since: list[tuple[events.Event, list[actions.Action]]] = [(tick, decided)]
+        for action in decided:
+            if isinstance(action, actions.Exit):
+                code = action.code
+            elif isinstance(action, actions.Sleep):
+                self._next_wake = None if action.seconds is None else time.monotonic() + action.seconds
+                if action.seconds == 0:
+                    self._look_soon(0)
+            for event in self._executor.execute(action):
+                if isinstance(event, events.Started):
+                    # A run's record starts with the decision that started it.
+                    folder = records.folder(self.project, event.run.id)
+                    recorder.record_state(folder, before, self.journal.mask)
+                    for earlier, its_actions in since:
+                        recorder.record_step([folder], earlier, moment, its_actions, self.journal.mask)
+                since.append((event, self._feed(event, moment)))
+                if isinstance(event, events.Landed):
+                    self._attempt("memory", self._remember)
+        return code
+
+    def _feed(self, event: events.Event, moment: Now | None = None) -> list[actions.Action]:
+        before, moment = self.state, moment or now()
+        self.state, decided = step(before, event, moment)
+        if not isinstance(event, events.Tick) or self.state != before or len(decided) > 1:
+            folders = [records.folder(self.project, run) for run in {*before.live, *self.state.live}]
+            recorder.record_step(folders, event, moment, decided, self.journal.mask)
+        return decided
+
+    def _remember(self) -> None:
+        if self.state.memory != self._saved_memory:
+            memory.save(self.project, self.state.memory)
+            self._saved_memory = self.state.memory
+        while self._accounted:
+            self._accounted.pop().unmark()
+
+    def _prune(self) -> None:
+        if time.monotonic() >= self._prune_at:
+            self._prune_at = time.monotonic() + _PRUNE
+            counters = self.state.memory.counters.values()
+            needed = {*self.state.live, *(run for c in counters for run in (*c.unread, c.offer))}
+            records.prune(self.project, self.desk.settings().log_retention_days, needed)
+
+    def _publish(self) -> None:
+        runs = [self._describe(tracked.run) for tracked in self._executor.runs.values()]
+        resting = {role: rest.until for role, rest in self.state.memory.resting.items() if rest.until > time.time()}
+        retries = {key: c.retry_at for key, c in self.state.memory.counters.items() if c.retry_at > time.time()}
+        activity = {
+            "pid": os.getpid(),
+            "runs": runs,
+            "resting": resting,
+            "retries": retries,
+            "next_wake": min([*resting.values(), *retries.values()], default=None),
+            "notices": sorted(map(self.journal.mask, self.state.said)),
+        }
+        if activity != self._activity:
+            self._activity = activity
+            with suppress(OSError):
+                presence.publish(self.project, activity)
+            for watcher in self.watchers:
+                watcher(activity)
+
+    def _describe(self, run: RunProcess) -> dict[str, Any]:
+        manifest, so_far = run.manifest, run.reader.outcome(None)
+        what = {"id": manifest.id, "kind": manifest.kind, "role": manifest.role, "tasks": manifest.tasks}
+        action = "setup" if manifest.phase == "setup" else run.reader.last_action
+        return what | {"started": manifest.started, "last_action": action, "cost": so_far.cost, "tokens": so_far.tokens}
+
+    def _sleep(self) -> None:
+        alarms = [self._look_at, self._next_wake, time.monotonic() + _LISTEN if self._executor.runs else None]
+        with suppress(queue.Empty):
+            self._wakes.get(timeout=max(0, min(alarm for alarm in alarms if alarm is not None) - time.monotonic()))
+            self._look_at = 0
+            while True:
+                self._wakes.get_nowait()

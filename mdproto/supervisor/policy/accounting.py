@@ -1,0 +1,128 @@
+"""What a run's end means for its task's counters, its role and the budgets."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from mdproto.protocol.outcome import Outcome
+from mdproto.protocol.states import IN_PROGRESS, SUBMITTED
+from mdproto.supervisor.policy.events import Ended
+from mdproto.supervisor.policy.state import Counters, Live, Memory, Rest, Spent, backoff
+from mdproto.supervisor.policy.world import Limits, Now, TaskView, World
+
+_REMEMBERED_RUNS = 64
+
+
+def account(memory: Memory, world: World, run: Live, ended: Ended, now: Now) -> Memory:
+    if run.id in memory.counted:
+        return memory
+    outcome = ended.outcome
+    spent = Spent(outcome.cost or 0, outcome.tokens or 0)
+    today = memory.spent_today if memory.day == now.day else {}
+    tasks = [world.tasks[key] for key in run.tasks if key in world.tasks]
+    share = Spent(spent.cost / max(len(tasks), 1), spent.tokens // max(len(tasks), 1))
+    counters = dict(memory.counters)
+    # The first task to meet a fatal fault is blocked with it. The role then rests, and keeps its queue.
+    first_fatal = outcome.kind == "fatal" and not memory.resting.get(run.role, Rest("")).fatal_task
+    for task in tasks:
+        old = replace(memory.of(task), spent=memory.of(task).spent + share)
+        counters[task.id] = _AFTER[run.kind](old, task, run, ended, world.limits_of(run.role), now)
+        if first_fatal and run.kind == "work" and task.state is IN_PROGRESS:
+            counters[task.id] = replace(counters[task.id], block=f"{run.role} cannot run: {outcome.detail}")
+    return replace(
+        memory,
+        counters=counters,
+        resting=_resting(memory, world, run, outcome, now) if run.kind in ("work", "review") else memory.resting,
+        day=now.day,
+        spent_today=today | {run.role: today.get(run.role, Spent()) + spent},
+        counted=(*memory.counted[-_REMEMBERED_RUNS:], run.id),
+        unverified=memory.unverified or (run.kind == "verify" and outcome.kind == "stopped"),
+    )
+
+
+def _is_excused(run: Live, outcome: Outcome) -> bool:
+    return outcome.kind in ("stopped", "usage-limit", "fatal") or run.excused
+
+
+def _after_work(old: Counters, task: TaskView, run: Live, ended: Ended, limits: Limits, now: Now) -> Counters:
+    outcome = ended.outcome
+    submitted = task.state is not IN_PROGRESS
+    if _is_excused(run, outcome) and not (ended.progress or ended.offered or ended.block):
+        return replace(old, unread=(*old.unread[-3:], run.id))
+    new = replace(old, runs=old.runs + 1, unread=(run.id,), offer=run.id if ended.offered else "", block=ended.block)
+    new = replace(new, last_error=outcome.detail or f"the run ended ({outcome.kind}) without submitting")
+    if ended.progress or submitted:
+        return replace(new, failures=0, retry_at=0)
+    return failed(new, limits, now)
+
+
+def failed(old: Counters, limits: Limits, now: Now) -> Counters:
+    return replace(old, failures=old.failures + 1, retry_at=now.wall + backoff(limits.backoff, old.failures + 1))
+
+
+def _after_test(old: Counters, task: TaskView, run: Live, ended: Ended, limits: Limits, now: Now) -> Counters:
+    if ended.outcome.kind == "stopped":
+        return old
+    if ended.progress:
+        return replace(old, offer="", failures=0, retry_at=0)
+    return replace(old, offer="", unread=(*old.unread, run.id), last_error=ended.outcome.detail, block=ended.block)
+
+
+def _after_review(old: Counters, task: TaskView, run: Live, ended: Ended, limits: Limits, now: Now) -> Counters:
+    if task.state is not SUBMITTED or _is_excused(run, ended.outcome):
+        return old
+    return review_failed(old, task, limits, now)
+
+
+def review_failed(old: Counters, task: TaskView, limits: Limits, now: Now) -> Counters:
+    count = old.failed_reviews + 1 if old.reviewed == task.submissions else 1
+    retry_at = now.wall + backoff(limits.backoff, count) if count < limits.failure_limit else 0
+    return replace(old, reviewed=task.submissions, failed_reviews=count, retry_at=retry_at)
+
+
+_AFTER = {"work": _after_work, "test": _after_test, "review": _after_review}
+
+
+def _resting(memory: Memory, world: World, run: Live, outcome: Outcome, now: Now) -> dict[str, Rest]:
+    old = memory.resting.get(run.role, Rest(""))
+    if old.fatal_task or (outcome.kind != "usage-limit" and old.until > now.wall):
+        return memory.resting
+    others = {role: rest for role, rest in memory.resting.items() if role != run.role}
+    if outcome.kind == "fatal" and run.role in world.roles and run.tasks[0] in world.tasks:
+        task, settings = world.tasks[run.tasks[0]], world.roles[run.role].settings
+        return others | {run.role: Rest(outcome.detail, 0, 0, task.id, task.unblocked, settings)}
+    if outcome.kind == "usage-limit":
+        hits = old.limits_hit + 1
+        # With no reset time, or one that has passed, asking again is the only way to find out.
+        probe = now.wall + backoff(max(world.limits_of(run.role).backoff, 0.1), hits)
+        until = outcome.reset_at if outcome.reset_at and outcome.reset_at > now.wall else probe
+        return others | {run.role: Rest(outcome.detail, until, hits)}
+    return others
+
+
+def forget(memory: Memory, world: World) -> Memory:
+    """Drop the counters of finished tasks, and wake roles whose fault a person has seen to."""
+
+    def still_rests(role: str, rest: Rest) -> bool:
+        if not rest.fatal_task:
+            return True
+        task, view = world.tasks.get(rest.fatal_task), world.roles.get(role)
+        untouched = task and task.unblocked == rest.unblocked and not task.is_finished
+        return bool(untouched and view and view.settings == rest.settings)
+
+    tasks = world.tasks
+    counters = {key: c for key, c in memory.counters.items() if key in tasks and not tasks[key].is_finished}
+    resting = {role: rest for role, rest in memory.resting.items() if still_rests(role, rest)}
+    return replace(memory, counters=counters, resting=resting)
+
+
+def block_reason(task: TaskView, counters: Counters, limits: Limits) -> str:
+    if counters.offer:
+        return ""
+    if counters.block:
+        return counters.block
+    if counters.failures >= (task.failure_limit or limits.failure_limit):
+        return f"{counters.failures} runs in a row made no progress. The last: {counters.last_error}"
+    if counters.runs >= (task.max_runs or limits.max_runs):
+        return f"max_runs is reached after {counters.runs} runs. The last: {counters.last_error}"
+    return ""

@@ -1,0 +1,78 @@
+"""What the policy asks for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from mdproto.supervisor.policy.state import Kind
+
+
+@dataclass(frozen=True)
+class Start:
+    kind: Kind
+    role: str
+    tasks: tuple[str, ...]
+    earlier: tuple[str, ...] = ()  # for work, runs with refusals to pass on; for a test, the run that submitted
+
+
+@dataclass(frozen=True)
+class AskToLeave:
+    run: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class WarnOfTimeout:
+    run: str
+
+
+@dataclass(frozen=True)
+class Terminate:
+    run: str
+    ending: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Kill:
+    run: str
+
+
+@dataclass(frozen=True)
+class Block:
+    task: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Land:
+    task: str
+
+
+@dataclass(frozen=True)
+class Retire:
+    """Put away the worktree and branch of a task that will never land."""
+
+    task: str
+
+
+@dataclass(frozen=True)
+class Say:
+    event: str
+    message: str
+    needs_pm: bool = False
+
+
+@dataclass(frozen=True)
+class Exit:
+    code: int
+
+
+@dataclass(frozen=True)
+class Sleep:
+    """Nothing changes by itself for this long. None: not until something happens."""
+
+    seconds: float | None
+
+
+Action = Start | AskToLeave | WarnOfTimeout | Terminate | Kill | Block | Land | Retire | Say | Exit | Sleep

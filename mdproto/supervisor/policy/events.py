@@ -1,0 +1,93 @@
+"""What the policy is told."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from mdproto.protocol.outcome import Outcome
+from mdproto.supervisor.policy.state import Kind, Live
+from mdproto.supervisor.policy.world import World
+
+
+@dataclass(frozen=True)
+class Saw:
+    """The world changed. It carries only the tasks that did, since every event is recorded."""
+
+    world: World
+    order: tuple[str, ...] | None = None  # every id, if the ids or their order changed
+
+    @classmethod
+    def between(cls, old: World, new: World) -> Saw:
+        changed = {key: task for key, task in new.tasks.items() if old.tasks.get(key) != task}
+        return cls(replace(new, tasks=changed), None if list(old.tasks) == list(new.tasks) else tuple(new.tasks))
+
+
+@dataclass(frozen=True)
+class Started:
+    """A run was started, or adopted from an earlier supervisor."""
+
+    run: Live
+
+
+@dataclass(frozen=True)
+class Offered:
+    run: str
+
+
+@dataclass(frozen=True)
+class Exited:
+    """Its processes are gone. It has ended only once its last changes were admitted or refused."""
+
+    run: str
+
+
+@dataclass(frozen=True)
+class Ended:
+    run: str
+    outcome: Outcome
+    progress: bool = False
+    offered: bool = False
+    block: str = ""  # a question for the PM, or a failed setup
+
+
+@dataclass(frozen=True)
+class CouldNotStart:
+    kind: Kind
+    tasks: tuple[str, ...]
+    role: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Deferred:
+    """An action found someone in its way, and changed nothing."""
+
+    task: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Landed:
+    task: str
+
+
+@dataclass(frozen=True)
+class CouldNotLand:
+    task: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Shutdown:
+    exit_code: int
+
+
+@dataclass(frozen=True)
+class Tick:
+    """Time to decide."""
+
+    heard: dict[str, float] = field(default_factory=dict)  # when each run last printed, on the awake clock
+    hopeless: tuple[str, ...] = ()  # runs whose CLI only retries what cannot succeed
+
+
+Event = Saw | Started | Offered | Exited | Ended | CouldNotStart | Deferred | Landed | CouldNotLand | Shutdown | Tick

@@ -1,0 +1,68 @@
+"""The dependency graph of the unfinished tasks."""
+
+from __future__ import annotations
+
+from mdproto.protocol.order import holds_dependants
+from mdproto.supervisor.policy.world import TaskView, World
+
+_BECAUSE = {
+    "unfinished": "is not approved yet",
+    "blocked": "is blocked",
+    "abandoned": "was abandoned",
+    "unlanded": "has not landed yet",
+}
+
+
+def layers(world: World) -> list[list[str]]:
+    """Each layer depends only on those before it. A cycle, and all behind it, is in none."""
+    open_tasks = {key: task for key, task in world.tasks.items() if not task.is_finished}
+    position = {key: n for n, key in enumerate(open_tasks)}
+    missing = dict.fromkeys(open_tasks, 0)
+    dependants: dict[str, list[str]] = {}
+    for task in open_tasks.values():
+        for other in task.after:
+            if other in open_tasks:
+                missing[task.id] += 1
+                dependants.setdefault(other, []).append(task.id)
+    found = []
+    layer = [key for key, count in missing.items() if not count]
+    while layer:
+        found.append(layer)
+        freed = []
+        for dependant in (dependant for key in layer for dependant in dependants.get(key, ())):
+            missing[dependant] -= 1
+            if not missing[dependant]:
+                freed.append(dependant)
+        layer = sorted(freed, key=position.__getitem__)
+    return found
+
+
+def waits(world: World, layered: list[list[str]]) -> dict[str, str]:
+    """Why each task's dependencies hold it. A blocked or abandoned one is named all the way down."""
+    dead_ends: dict[str, str] = {}
+    reasons = {}
+    for key in (key for layer in layered for key in layer):
+        if reason := _reason(world, world.tasks[key], dead_ends):
+            reasons[key] = reason
+    placed = {key for layer in layered for key in layer}
+    for key, task in world.tasks.items():
+        if key not in placed and not task.is_finished:
+            reasons[key] = "its dependencies form a cycle"
+    return reasons
+
+
+def _reason(world: World, task: TaskView, dead_ends: dict[str, str]) -> str:
+    reason = ""
+    for key in task.after:
+        other = world.tasks.get(key)
+        if other is None:
+            return f"waits for {key}, which does not exist"
+        why = holds_dependants(other.state, unlanded=other.has_branch, abandoned=other.abandoned)
+        if why and why in ("blocked", "abandoned"):
+            dead_ends[task.id] = f"{key}, which {_BECAUSE[why]}"
+            return f"waits for {dead_ends[task.id]}"
+        if why and key in dead_ends:
+            dead_ends[task.id] = dead_ends[key]
+            return f"waits for {key}, and so for {dead_ends[key]}"
+        reason = reason or (f"waits for {key}, which {_BECAUSE[why]}" if why else "")
+    return reason

@@ -1,0 +1,106 @@
+"""What the policy remembers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from mdproto.supervisor.policy.world import Options, TaskView, World
+
+# An agent works or reviews; the PM's commands test one submission or verify what has landed.
+Kind = Literal["work", "review", "test", "verify"]
+LONGEST_BACKOFF = 300.0
+
+
+@dataclass(frozen=True)
+class Spent:
+    cost: float = 0
+    tokens: int = 0
+
+    def __add__(self, other: Spent) -> Spent:
+        return Spent(self.cost + other.cost, self.tokens + other.tokens)
+
+
+@dataclass(frozen=True)
+class Counters:
+    """One task's, since it was last unblocked."""
+
+    unblocked: str = ""
+    runs: int = 0
+    failures: int = 0  # in a row, without progress
+    retry_at: float = 0
+    last_error: str = ""
+    spent: Spent = Spent()
+    block: str = ""  # a reason that has yet to be written to the board
+    offer: str = ""  # the run whose submission waits for its test
+    unread: tuple[str, ...] = ()  # runs whose refusals belong in the next prompt
+    reviewed: int = 0  # the submission that `failed_reviews` counts for
+    failed_reviews: int = 0
+
+
+@dataclass(frozen=True)
+class Rest:
+    """Why a role is not launched: a usage limit until some time, or a fault until a person acts."""
+
+    reason: str
+    until: float = 0
+    limits_hit: int = 0
+    fatal_task: str = ""
+    unblocked: str = ""
+    settings: str = ""
+
+
+@dataclass(frozen=True)
+class Memory:
+    """The part that survives a restart."""
+
+    counters: dict[str, Counters] = field(default_factory=dict)
+    resting: dict[str, Rest] = field(default_factory=dict)
+    day: str = ""
+    spent_today: dict[str, Spent] = field(default_factory=dict)  # by role
+    counted: tuple[str, ...] = ()  # the latest runs, so that a crash cannot count one twice
+    unverified: bool = False
+
+    def of(self, task: TaskView) -> Counters:
+        counters = self.counters.get(task.id, _FRESH)
+        if counters.unblocked == task.unblocked:
+            return counters
+        return Counters(task.unblocked, unread=counters.unread)
+
+
+_FRESH = Counters()
+
+
+@dataclass(frozen=True)
+class Live:
+    """A run that has not been accounted for yet. Times are on the awake clock."""
+
+    id: str
+    kind: Kind
+    role: str
+    tasks: tuple[str, ...]
+    started: float
+    offered: bool = False  # it has submitted, and the test is still to come
+    leaving: str = ""  # why it was asked to leave
+    leave_by: float = 0
+    excused: bool = False  # it was asked to leave at some point, so it is no failure
+    warned: bool = False
+    ending: str = ""  # "stopped", "timed-out" or "hopeless", once it was sent SIGTERM
+    kill_at: float = 0
+    exited: bool = False
+
+
+@dataclass(frozen=True)
+class State:
+    options: Options = field(default_factory=Options)
+    world: World = field(default_factory=World)
+    memory: Memory = field(default_factory=Memory)
+    live: dict[str, Live] = field(default_factory=dict)
+    started: frozenset[str] = frozenset()  # tasks started since the supervisor was, for --max-tasks
+    deferred: dict[str, tuple[float, str]] = field(default_factory=dict)  # task: until when, and why
+    said: frozenset[str] = frozenset()
+    shutdown: int | None = None  # the exit code, once it has been told to stop
+
+
+def backoff(first: float, times: int) -> float:
+    return float(min(first * 2 ** min(times - 1, 40), max(first, LONGEST_BACKOFF)))

@@ -1,0 +1,155 @@
+"""The policy's one function. An event changes what it knows; a tick makes it decide."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import assert_never
+
+from mdproto.protocol.signals import ProjectStatus
+from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, REJECTED, SUBMITTED, WORKABLE
+from mdproto.protocol.vocabulary import PM
+from mdproto.supervisor.policy import accounting, events, stopping
+from mdproto.supervisor.policy.actions import Action, Block, Exit, Land, Retire, Say, Sleep, Start
+from mdproto.supervisor.policy.availability import project_wait, status_words
+from mdproto.supervisor.policy.planner import Plan, plan
+from mdproto.supervisor.policy.state import Counters, State
+from mdproto.supervisor.policy.world import Now, TaskView
+
+RETRY_DEFERRED = 2.0
+
+
+def step(state: State, event: events.Event, now: Now) -> tuple[State, list[Action]]:
+    match event:
+        case events.Tick():
+            return _decide(state, event, now)
+        case events.Saw(world, order):
+            known = state.world.tasks | world.tasks
+            world = replace(world, tasks=known if order is None else {key: known[key] for key in order})
+            state = replace(state, world=world, memory=accounting.forget(state.memory, world))
+        case events.Started(run):
+            started = state.started.union(run.tasks if run.kind == "work" else ())
+            state = replace(state, live=state.live | {run.id: run}, started=started)
+        case events.Offered(run_id):
+            state = replace(state, live=state.live | {run_id: replace(state.live[run_id], offered=True)})
+        case events.Exited(run_id):
+            state = replace(state, live=state.live | {run_id: replace(state.live[run_id], exited=True)})
+        case events.Ended(run_id):
+            memory = accounting.account(state.memory, state.world, state.live[run_id], event, now)
+            state = replace(state, memory=memory, live={k: run for k, run in state.live.items() if k != run_id})
+        case events.CouldNotStart():
+            state = _could_not_start(state, event, now)
+        case events.Deferred(task, reason):
+            state = replace(state, deferred=state.deferred | {task: (now.awake + RETRY_DEFERRED, reason)})
+        case events.Landed():
+            state = replace(state, memory=replace(state.memory, unverified=True))
+        case events.CouldNotLand(task, reason):
+            state = _counted(state, task, replace(state.memory.of(state.world.tasks[task]), block=reason))
+        case events.Shutdown(code):
+            state = replace(state, shutdown=code)
+        case _:
+            assert_never(event)
+    return state, []
+
+
+def _counted(state: State, task: str, counters: Counters) -> State:
+    return replace(state, memory=replace(state.memory, counters=state.memory.counters | {task: counters}))
+
+
+def _could_not_start(state: State, event: events.CouldNotStart, now: Now) -> State:
+    limits = state.world.limits_of(event.role)
+    for task in (state.world.tasks[key] for key in event.tasks if key in state.world.tasks):
+        old = replace(state.memory.of(task), last_error=event.reason, offer="")
+        failed = accounting.review_failed(old, task, limits, now)
+        state = _counted(state, task.id, failed if event.kind == "review" else accounting.failed(old, limits, now))
+    return state
+
+
+def _decide(state: State, tick: events.Tick, now: Now) -> tuple[State, list[Action]]:
+    actions: list[Action] = []
+    live, alarms = dict(state.live), []
+    for run in state.live.values():
+        if not run.exited:
+            live[run.id], needed, alarm = stopping.watch(state, run, tick, now)
+            actions += needed
+            alarms.append(alarm - now.awake)
+
+    # What was deferred is tried again, and is not announced again if it is deferred again.
+    standing = [Say("waiting", f"{task} waits: {reason}", True) for task, (_, reason) in state.deferred.items()]
+    deferred = {task: entry for task, entry in state.deferred.items() if entry[0] > now.awake}
+    alarms += [until - now.awake for until, _ in deferred.values()]
+    state = replace(state, live=live, deferred=deferred)
+
+    chores = list(_chores(state))
+    # A chore changes the board, so nothing is started on the board as it was.
+    planned = Plan([]) if chores else plan(state, now)
+    starts = planned.start
+    retries = [wait.until - now.wall for wait in planned.waiting.values() if wait.until]
+    if not (chores or starts or retries) and _batch_has_ended(state):
+        starts = [Start("verify", PM, ())]
+        state = replace(state, memory=replace(state.memory, unverified=False))
+
+    notices = {say.message: say for say in (*standing, *_notices(state, planned))}
+    actions += [say for message, say in notices.items() if message not in state.said]
+    state = replace(state, said=frozenset(notices).union(state.said if chores or starts else ()))
+    actions += [*chores, *starts]
+    if chores or starts:
+        return state, [*actions, Sleep(0)]
+    code = _exit_code(state, retries=bool(retries))
+    return state, [*actions, Sleep(min(alarms + retries, default=None)) if code is None else Exit(code)]
+
+
+def _chores(state: State) -> Iterator[Action]:
+    if state.world.hold or state.shutdown is not None:
+        return
+    taken = {task for run in state.live.values() for task in run.tasks}
+    for task in state.world.tasks.values():
+        if task.id in taken or task.id in state.deferred or task.held or not state.options.includes(task.id):
+            continue
+        if task.has_branch and task.abandoned:
+            yield Retire(task.id)
+        elif reason := _block_reason(state, task):
+            yield Block(task.id, reason)
+        elif task.has_branch and task.state in ACCEPTED:
+            yield Land(task.id)
+
+
+def _block_reason(state: State, task: TaskView) -> str:
+    if task.id not in state.memory.counters or task.state is BLOCKED:
+        return ""
+    counters = state.memory.of(task)
+    if task.state not in WORKABLE:
+        return counters.block if task.state in ACCEPTED and task.has_branch else ""
+    return accounting.block_reason(task, counters, state.world.limits_of(next(iter(task.owners), "")))
+
+
+def _batch_has_ended(state: State) -> bool:
+    if not state.memory.unverified or state.live or state.deferred or project_wait(state):
+        return False
+    tasks = (task for task in state.world.tasks.values() if state.options.includes(task.id))
+    return not any(task.state in (IN_PROGRESS, SUBMITTED, REJECTED) for task in tasks)
+
+
+def _notices(state: State, planned: Plan) -> Iterator[Say]:
+    """What stands in the way. Each is said once, for as long as it stands."""
+    world = state.world
+    if world.hold:
+        yield Say("holding", f"nothing is launched, admitted or landed: {world.hold}", True)
+    if world.status is not ProjectStatus.ACTIVE:
+        yield Say("project-status", status_words(world), world.status is ProjectStatus.UNKNOWN)
+    for role in world.roles.values():
+        if role.stop_now:
+            yield Say("stop-now", f"{role.name} has STOP_NOW: {role.stop_now}")
+    for wait in planned.waiting.values():
+        if wait.event:
+            yield Say(wait.event, wait.reason, wait.event != "no-runner")
+
+
+def _exit_code(state: State, *, retries: bool) -> int | None:
+    if any(not run.exited for run in state.live.values()):
+        return None
+    if state.shutdown is not None:
+        return state.shutdown
+    if state.world.settling:
+        return None
+    return 0 if state.world.status is ProjectStatus.DONE or (state.options.until_idle and not retries) else None

@@ -1,0 +1,41 @@
+"""One supervisor per project, and what it is doing, for others to read."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from mdproto.errors import Busy
+from mdproto.posix import locks
+from mdproto.project import storage
+from mdproto.project.project import Project
+
+
+def _lock(project: Project) -> Path:
+    return project.repo.common_dir / "mdproto-supervisor.lock"
+
+
+@contextmanager
+def alone(project: Project) -> Iterator[None]:
+    lock = locks.acquire(_lock(project), patience=0.5)
+    if lock is None:
+        other = storage.read_text(_lock(project)) or "another process"
+        raise Busy(f"a supervisor is already running: {other}", "Use that one, or stop it first.")
+    try:
+        os.ftruncate(lock, 0)
+        os.write(lock, os.fsencode(f"pid {os.getpid()}, in {project.root}"))
+        yield
+    finally:
+        locks.release(lock)
+
+
+def publish(project: Project, activity: dict[str, Any]) -> None:
+    storage.write_record(project.state_path("supervisor.json"), activity)
+
+
+def activity(project: Project) -> dict[str, Any] | None:
+    """None when no supervisor is running."""
+    return storage.read_record(project.state_dir / "supervisor.json") if locks.is_held(_lock(project)) else None

@@ -1,0 +1,104 @@
+"""What is kept of each run, in `.mdproto/runs/ID/`."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from mdproto.project import storage
+from mdproto.project.project import Project
+from mdproto.protocol.admission import Offer
+from mdproto.protocol.outcome import Outcome
+
+MANIFEST, PROMPT, SUMMARY = "manifest.json", "prompt.md", "summary.md"
+OUTPUT, ERRORS, SETUP_LOG = "output.log", "stderr.log", "setup.log"
+DIFF, REFUSED_DIFF, STEPS = "diff.patch", "refused.patch", "steps.jsonl"
+
+RunKind = Literal["work", "review", "test", "verify", "plan", "breakdown", "qa"]
+
+
+class Manifest(BaseModel):
+    id: str
+    kind: RunKind
+    role: str
+    tasks: tuple[str, ...]
+    runner: str = "command"
+    worktree: Path
+    phase: Literal["setup", "main"] = "main"
+    argv: tuple[str, ...] = ()
+    started: float
+    started_awake: float
+    commit: str = ""  # what a test, a review or a verification looks at
+    reviewing: dict[str, int] = {}  # for each task under review, how many submissions it had
+    earlier: tuple[str, ...] = ()  # the runs that this one follows from
+    baseline: tuple[str, str] | None = None  # the code when the agent started: committed, and on disk
+    resumed: Outcome | None = None  # the totals of the conversation that it continues
+    interrupt_first: bool = False
+    ending: tuple[str, str] | None = None  # how the supervisor ended it, and why
+    admitted: list[str] = []  # commits
+    question: str = ""
+    offer: Offer | None = None  # a submission that waits for its test
+    ended: float | None = None
+    exit_code: int | None = None
+    outcome: Outcome | None = None
+    totals: Outcome | None = None  # of the whole conversation, for a run that resumes it
+    progress: bool = False
+    block: str = ""
+    refusals: list[str] = []
+    lessons: list[str] = []
+
+
+def new_id(name: str) -> str:
+    now = time.time()
+    # Ids sort by time, also within one second.
+    return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(now))}-{int(now % 1 * 1000):03}{os.urandom(2).hex()}-{name}"
+
+
+def folder(project: Project, run: str) -> Path:
+    return project.state_dir / "runs" / run
+
+
+def save(project: Project, manifest: Manifest) -> None:
+    storage.write_record(project.state_path("runs", manifest.id, MANIFEST), manifest.model_dump(mode="json"))
+
+
+def load(project: Project, run: str) -> Manifest | None:
+    try:
+        return Manifest.model_validate(storage.read_record(folder(project, run) / MANIFEST))
+    except ValidationError:
+        return None
+
+
+def ids(project: Project, task: str | None = None) -> list[str]:
+    """The oldest first. A run for several tasks is named after the first."""
+    found = sorted(path.name for path in (project.state_dir / "runs").glob("*"))
+    return [run for run in found if task is None or run.split("-", 3)[-1] == task]
+
+
+def manifests(project: Project, task: str | None = None) -> Iterator[Manifest]:
+    """The newest first."""
+    return (manifest for run in reversed(ids(project, task)) if (manifest := load(project, run)))
+
+
+def tail(path: Path, limit: int = 4000) -> str:
+    try:
+        with path.open("rb") as file:
+            file.seek(max(0, path.stat().st_size - limit))
+            return file.read().decode(errors="replace").strip()
+    except FileNotFoundError:
+        return ""
+
+
+def prune(project: Project, days: float, keep: set[str]) -> None:
+    """With 0 days, all are kept."""
+    oldest = time.time() - days * 86400
+    for run in ids(project) if days else ():
+        manifest = folder(project, run) / MANIFEST
+        if run not in keep and (manifest if manifest.exists() else manifest.parent).stat().st_mtime < oldest:
+            shutil.rmtree(manifest.parent, ignore_errors=True)

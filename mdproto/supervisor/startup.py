@@ -1,0 +1,90 @@
+"""What is checked before supervising, so that bad input gets one message and changes nothing."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+from mdproto.errors import Problem
+from mdproto.git.run import LOCATION_VARIABLES
+from mdproto.project import settings
+from mdproto.project.actor import THE_PM
+from mdproto.project.project import Project
+from mdproto.project.transaction import commit_first_board, readable_files, require_role
+from mdproto.project.writer import Writer, write
+from mdproto.protocol.fields import task_id
+from mdproto.protocol.states import WORKABLE
+from mdproto.protocol.verbs import NoSuchTask
+from mdproto.supervisor import memory
+from mdproto.supervisor.desk import Desk
+from mdproto.supervisor.executor import as_live
+from mdproto.supervisor.loop import SUPERVISED_KINDS, now
+from mdproto.supervisor.observer import Observer, launch_problem
+from mdproto.supervisor.policy.accounting import forget
+from mdproto.supervisor.policy.planner import Plan, plan
+from mdproto.supervisor.policy.state import State
+from mdproto.supervisor.policy.world import Options
+from mdproto.supervisor.process import RunProcess
+
+
+def preview(project: Project) -> Desk:
+    """The desk as it will be once the pending saves are in force. It changes nothing."""
+    if project.callers_seat:
+        raise Problem("this is a supervised run", "Only the PM does this, from the project's own checkout.")
+    for name in LOCATION_VARIABLES:
+        os.environ.pop(name, None)
+    files = readable_files(project)
+    if bad := settings.problems(files):
+        raise bad[0]
+    return Desk(project, dry=True)
+
+
+def checked_options(desk: Desk, options: Options, roles: Sequence[str], only: Sequence[str]) -> Options:
+    files = readable_files(desk.project)
+    names = tuple(require_role(files, name) for value in roles for name in value.replace(",", " ").split())
+    tasks = tuple(task_id(typed) for value in only for typed in value.replace(",", " ").split())
+    if missing := [task for task in tasks if task not in files.board]:
+        raise NoSuchTask(files, missing[0])
+    return replace(options, roles=names, only=tasks)
+
+
+def require_a_runner(desk: Desk, options: Options) -> None:
+    """One role that cannot be launched is reported later, and the others go on. If none can, stop here."""
+    roles = [card.role for card in desk.files.cards if options.serves(card.role) and desk.settings(card.role).runner]
+    problems = [launch_problem(desk, role) for role in roles]
+    if problems and all(problems):
+        first = problems[0]
+        assert first
+        raise Problem(f"{roles[0]} cannot be launched: {first.message}", first.fix)
+
+
+def shared_checkout_warning(desk: Desk) -> str | None:
+    if desk.settings().pm_saves != "commit":
+        return None
+    owners = {owner for task in desk.files.board if task.state in WORKABLE for owner in desk.files.owners(task)}
+    by_hand = sorted(role for role in owners if desk.files.card(role) and not desk.settings(role).runner)
+    if not by_hand:
+        return None
+    return (
+        f"no runner is set for {', '.join(by_hand)}. If such an agent works in this checkout, its saves will be "
+        f"committed as the PM's: set `pm_saves: verbs` in {desk.layout.overview}"
+    )
+
+
+def open_desk(project: Project) -> Desk:
+    def first_board(writer: Writer) -> None:
+        if not writer.before.has_board:
+            commit_first_board(writer, THE_PM)
+
+    if not project.committed(project.repo.head()).has_board:
+        write(project, first_board)
+    return Desk(project)
+
+
+def dry_run(desk: Desk, options: Options) -> Plan:
+    desk.hold = desk.obstacle()
+    world = Observer(desk).world()
+    running = [run.manifest for run in RunProcess.unfinished(desk.project, lambda: None) if run.alive]
+    live = {manifest.id: as_live(manifest) for manifest in running if manifest.kind in SUPERVISED_KINDS}
+    return plan(State(options, world, forget(memory.load(desk.project), world), live), now())

@@ -1,0 +1,176 @@
+"""A task's worktree and branch, outside the PM's checkout."""
+
+from __future__ import annotations
+
+import hashlib
+import shutil
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from platformdirs import user_state_path
+
+from mdproto.errors import Problem
+from mdproto.git import objects, worktrees
+from mdproto.git.repository import Repository
+from mdproto.project import storage, trailers
+from mdproto.project.project import Project
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.vocabulary import Layout
+
+UNFINISHED_WORK = "refs/mdproto/unfinished/"  # what was not committed when a task's last run ended
+
+
+def worktrees_folder(project: Project) -> Path:
+    digest = hashlib.sha256(bytes(project.root)).hexdigest()[:10]
+    return (user_state_path("mdproto") / "worktrees" / digest).resolve()
+
+
+class Workspace:
+    """`name` is a task's id, or for a worktree that is thrown away afterwards, a run's."""
+
+    def __init__(self, home: Project, name: str, path: Path | None = None) -> None:
+        self.home, self.name = home, name
+        self.branch = trailers.TASK_BRANCHES + name
+        self.path = path or worktrees_folder(home) / name
+
+    @cached_property
+    def project(self) -> Project:
+        return Project.at(self.path)
+
+    @property
+    def repo(self) -> Repository:
+        return self.project.repo
+
+    def exists(self) -> bool:
+        try:
+            return (self.path / ".git").exists() and self.project.repo.git_dir.exists()
+        except Problem:
+            return False
+
+    def has(self, mark: str) -> bool:
+        return (self.project.private_dir / mark).exists()
+
+    def mark(self, mark: str) -> None:
+        storage.write_text(self.project.private_dir / mark, "")
+
+    def open(self, start: str, copies: Iterable[str]) -> None:
+        """Make the task's worktree, or find it as its last run left it."""
+        if self.exists() and self.has("made"):
+            # No process of this task is alive, so a lock is one that a killed git left behind.
+            for lock in (*self.repo.git_dir.glob("*.lock"), self.repo.common_dir / f"{self.branch}.lock"):
+                lock.unlink(missing_ok=True)
+            if self.repo.branch_ref() != self.branch and not self.repo.operation():
+                self.repo.call("checkout", "-q", "-B", self.branch.removeprefix("refs/heads/"))
+            return
+        repo = self.home.repo
+        tip = repo.commit_of(self.branch)
+        if not tip:
+            repo.move_ref(self.branch, start, None, f"start {self.name}")
+        self._add(self.branch.removeprefix("refs/heads/"), detach=False)
+        if tip and repo.commit_of(f"{UNFINISHED_WORK}{self.name}^") == tip:
+            self.repo.call("read-tree", "--reset", "-u", UNFINISHED_WORK + self.name)
+            self.repo.call("reset", "-q")
+        self._furnish(copies)
+
+    def open_scratch(self, commit: str, copies: Iterable[str]) -> None:
+        self._add(commit, detach=True)
+        self._furnish(copies)
+
+    def _add(self, revision: str, *, detach: bool) -> None:
+        if self.path.exists() and not self.exists() and any(self.path.iterdir()):
+            # Git no longer knows this folder, but it may hold someone's work.
+            self.path.rename(self.path.with_name(f"{self.name}.{self.path.stat().st_mtime_ns}.orphaned"))
+        shutil.rmtree(self.path, ignore_errors=True)
+        vars(self).pop("project", None)
+        worktrees.add(self.home.root, self.path, revision, detach=detach)
+
+    def _furnish(self, copies: Iterable[str]) -> None:
+        for source in copied_files(self.home, copies):
+            target = self.path / source.relative_to(self.home.root)
+            if not target.exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(source, target)
+        self.mark("made")
+
+    def refresh(self, files: Snapshot) -> None:
+        """Before a run. It is committed, so that the agent's `git stash` or `reset` brings no old board back."""
+        for path, text in files.changes_from(self.project.working(files.layout)).items():
+            storage.update_text(self.path / path, lambda _, text=text: text)  # type: ignore[misc]
+        head = self.repo.head()
+        assert head
+        changes = files.changes_from(self.project.committed(head, files.layout))
+        entries = {
+            path: None if text is None else objects.Entry(objects.FILE_MODE, objects.write_blob(self.repo, path, text))
+            for path, text in changes.items()
+        }
+        if entries:
+            objects.stage(self.repo, entries, head)
+            if not self.repo.operation():
+                self._commit(objects.write_tree(self.repo, head, entries), head, "Refresh the protocol files")
+
+    def _commit(self, tree: str, head: str, subject: str) -> None:
+        message = trailers.message(subject, [(trailers.SUPERVISOR, "refresh")])
+        self.repo.move_ref("HEAD", objects.write_commit(self.repo, tree, [head], message), head, subject)
+
+    def tree_on_disk(self) -> str:
+        """Everything that is not ignored, committed or not."""
+        scratch = self.project.private_dir / "index"
+        scratch.with_suffix(".lock").unlink(missing_ok=True)
+        shutil.copy2(self.repo.git_dir / "index", scratch)
+        env = objects.index_env(scratch)
+        self.repo.call("add", "-A", "--ignore-errors", env=env, ok=(0, 1, 128))
+        return self.repo.text("write-tree", env=env)
+
+    def code(self, layout: Layout) -> tuple[str, str]:
+        """The trees of HEAD and of the disk, less the protocol's folders. Progress is a change in either."""
+        without = dict.fromkeys(layout.dirs)
+        committed = objects.write_tree(self.repo, "HEAD", without)
+        clean = not self.repo.uncommitted_paths()
+        return committed, committed if clean else objects.write_tree(self.repo, self.tree_on_disk(), without)
+
+    def keep_unfinished(self) -> str:
+        """Put what is on disk into git, where it survives the worktree. Returns that commit."""
+        head = self.repo.head()
+        assert head
+        commit = objects.write_commit(self.repo, self.tree_on_disk(), [head], f"Unfinished work on {self.name}\n")
+        self.repo.call("update-ref", UNFINISHED_WORK + self.name, commit)
+        return commit
+
+    def merge(self, land_on: str) -> None:
+        """Leave the merge open, with its conflicts, for the owner to resolve."""
+        head = self.repo.head()
+        assert head
+        if self.repo.uncommitted_paths():
+            self._commit(self.tree_on_disk(), head, f"Unfinished work on {self.name}")
+            self.repo.call("reset", "-q")
+        identity = ("-c", "user.name=mdproto", "-c", "user.email=mdproto@localhost")
+        self.repo.call(*identity, "merge", "-q", "--no-commit", "--no-ff", "--no-autostash", land_on, ok=(0, 1))
+
+    def conflicts(self) -> list[str]:
+        return self.repo.items("diff", "-z", "--name-only", "--diff-filter=U") if self.repo.operation() else []
+
+    def remove(self) -> None:
+        worktrees.remove(self.home.root, self.path)
+
+    def retire(self) -> None:
+        """The branch goes last, because it is what says that this is still to be done."""
+        repo = self.home.repo
+        # The PM may have edited in there, and a cancelled task may be wanted after all.
+        kept = self.keep_unfinished() if self.exists() else repo.commit_of(UNFINISHED_WORK + self.name)
+        if kept := kept or repo.commit_of(self.branch):
+            repo.call("update-ref", "--create-reflog", trailers.RETIRED_BRANCHES + self.name, kept)
+        self.remove()
+        repo.call(
+            "update-ref", "--stdin", stdin=f"delete {UNFINISHED_WORK}{self.name}\ndelete {self.branch}\n".encode()
+        )
+
+
+def copied_files(home: Project, patterns: Iterable[str]) -> list[Path]:
+    found = []
+    for pattern in patterns:
+        if not pattern.strip("./") or pattern.startswith("/") or ".." in Path(pattern).parts:
+            raise Problem(f"`copy` names {pattern}, which is not inside the project", "Give a path such as .env.")
+        for path in home.root.glob(pattern):
+            found += [inner for inner in path.rglob("*") if inner.is_file()] if path.is_dir() else [path]
+    return found

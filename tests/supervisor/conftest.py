@@ -1,0 +1,1 @@
+from tests.supervisor.team import team  # noqa: F401

@@ -1,0 +1,58 @@
+from tests.supervisor.team import SUBMIT, WORK, kinds
+from tests.support import task
+
+APPROVE = 'for id in $(echo $MDPROTO_TASK | tr , " "); do mdproto task approve $id; done'
+
+
+def test_a_failing_test_refuses_the_submission_and_its_output_is_in_the_next_prompt(team):
+    team.agent("echo $RUN > n.txt; git add n.txt; git commit -qm n; echo 2 > n.txt; mdproto task submit T1 --test ok")
+    team.plan(task("T1", "待领取", "Claude1", "- 验收: `echo saw $(cat n.txt); grep -q 2 n.txt`"))
+    team.supervise()
+    assert "saw 1" in team.prompt("T1", 2)
+    shown = team.json("task", "show", "T1")
+    assert (shown["status"], len(shown["submissions"]), len(team.runs("T1"))) == ("submitted", 1, 2)
+
+
+def test_only_the_pms_committed_test_is_run(team):
+    team.agent(f"swap false true; {WORK}")
+    team.plan(task("T1", "待领取", "Claude1", "- 验收: false"), max_runs=2)
+    team.supervise()
+    assert team.state("T1") == "blocked"
+
+
+def test_strict_scope_refuses_work_outside_the_tasks_files(team):
+    team.agent(f"mkdir -p src; echo x > src/x; [ $RUN = 1 ] && echo y > stray || git rm -q stray; {SUBMIT}")
+    team.plan(task("T1", "待领取", "Claude1", "- 文件: src/**"), strict_scope="fail")
+    team.supervise()
+    assert "out-of-scope" in team.prompt("T1", 2)
+    assert team.state("T1") == "submitted"
+
+
+def test_a_reviewer_takes_each_layer_at_once_and_dependants_start_from_landed_code(team):
+    team.agent(f'ls T?.txt > "$OUT/$MDPROTO_TASK.saw"; {WORK}', slots=2)
+    team.agent(APPROVE, "PM", review="layer")
+    team.plan(task("T1"), task("T2"), task("T3", "待领取", "Claude1", "- 依赖: T1, T2"), verify="cat T3.txt")
+    assert team.json("supervise", "--dry-run")["layers"] == [["T1", "T2"], ["T3"]]
+    events = team.supervise()
+    assert (team.runs("T1,T2"), team.runs("T3")) == (["PM"], ["Claude1", "PM"])
+    assert (team.out / "T3.saw").read_text().split() == ["T1.txt", "T2.txt"]
+    assert [event["outcome"] for event in kinds(events, "ended") if event["kind"] == "verify"] == ["finished"]
+    assert [event["ok"] for event in kinds(events, "audit")] == [True]
+
+
+def test_a_reviewer_hands_over_after_its_rejections(team):
+    team.agent(WORK)
+    team.agent("mdproto task reject T1 --reason 不够", "PM", max_rejections=1)
+    team.plan(task("T1"))
+    assert len(kinds(team.supervise(), "handover")) == 1
+    assert (team.state("T1"), team.runs("T1")) == ("submitted", ["Claude1", "PM", "Claude1"])
+    assert "不够" in team.prompt("T1", 3)
+
+
+def test_a_reviewer_that_changes_code_or_closes_the_task_is_refused(team):
+    team.agent(WORK)
+    team.agent(f"[ $RUN = 2 ] && {{ echo x > x; {APPROVE}; exit; }}; swap '状态: 提交' '状态: 完成'", "PM")
+    team.plan(task("T1"), failure_limit=2)
+    events = team.supervise()
+    assert (team.state("T1"), len(kinds(events, "handover"))) == ("submitted", 1)
+    assert "read-only-run" in kinds(events, "refused")[0]["message"]
