@@ -7,19 +7,15 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from mdproto.protocol import fields
-from mdproto.protocol.page import Page
+from mdproto.protocol.page import HASHES, Page
 from mdproto.protocol.task import Task
 from mdproto.protocol.vocabulary import Lang
 
 MAX_TASKS = 100_000
 
 # The search runs on "\n" + text: a literal first character is several times faster than `^`.
-_HEADINGS = re.compile(
-    r"\n[ \u3000]{0,3}(#{1,6}+(?=[^\S\n]|$)|#{2,6}+(?!#))"
-    rf"(?:(?:[^\w\n]|_)*+(?:(?=(?i:[TＴ]|TASK)[-_－]?\d)({fields.ID})|({fields.ID})))?",
-    re.M,
-)
-_NUMBERED = re.compile(r"(T|TASK[-_]?)(\d{1,9})(?!\d)|([A-Z]+[-_]?)(\d{1,9})(?!\d)")
+_HEADINGS = re.compile(rf"\n{HASHES}(?:[^\w\n]*+_*+({fields.USUAL_PREFIX})?({fields.ID}))?", re.M)
+_NUMBERED = r"([A-Z]+[-_]?)(\d{1,9})(?!\d)"
 
 
 class Board:
@@ -36,10 +32,10 @@ class Board:
         visible, spans = self.page.visible, self.spans
         key, level, opened = "", 0, 0
         for heading in _HEADINGS.finditer("\n" + visible):
-            hashes, typed, other = heading.groups()
+            hashes, usual, typed = heading.groups()
             start, depth = heading.start(), len(hashes)
             # `## Q3 目标` and `### UTF-8` look like ids too, so other prefixes have to have fields.
-            if not 2 <= depth <= 4 or not (typed or (other and self._has_fields(start))):
+            if not typed or not 2 <= depth <= 4 or (usual is None and not self._has_fields(start)):
                 if key and depth <= level:
                     spans[key], key = (opened, start), ""
                 continue
@@ -47,7 +43,7 @@ class Board:
                 spans[key] = opened, start
             if len(spans) > MAX_TASKS:
                 return
-            key, level, opened = fields.task_id(typed or other), depth, start
+            key, level, opened = fields.task_id(typed), depth, start
             if key in spans:
                 self.repeats[key] = self.repeats.get(key, 1) + 1
                 key = f"{key}#{self.repeats[key]}"
@@ -96,6 +92,13 @@ class Board:
             position = end
         return [*stretches, (position, len(self.text), "")]
 
+    @cached_property
+    def repeated_bodies(self) -> set[str]:
+        """What stands under each id that several tasks share."""
+        return (
+            {self[key].body for key in self.spans if key.partition("#")[0] in self.repeats} if self.repeats else set()
+        )
+
     def lang(self, default: Lang) -> Lang:
         sample = [task.lang for task, _ in zip(self, range(20), strict=False) if task.state]
         return max(sample, key=sample.count) if sample else default
@@ -105,8 +108,6 @@ def next_id(*boards: Board, taken: frozenset[str] = frozenset()) -> str:
     """One past the highest number ever used, in the board's own style."""
     prefix, number, width = "T", 0, 1
     for key in [*sorted(taken), *(key for board in boards for key in board.spans)]:
-        if match := _NUMBERED.match(key):
-            digits = match[2] or match[4]
-            if int(digits) >= number:
-                prefix, number, width = match[1] or match[3], int(digits), len(digits)
+        if (match := re.match(_NUMBERED, key)) and int(match[2]) >= number:
+            prefix, number, width = match[1], int(match[2]), len(match[2])
     return f"{prefix}{number + 1:0{width}}"

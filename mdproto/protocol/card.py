@@ -8,18 +8,17 @@ from functools import cached_property
 
 from mdproto.protocol import fields
 from mdproto.protocol.frontmatter import read_front_matter
-from mdproto.protocol.page import Page, squeeze
+from mdproto.protocol.lines import squeeze
+from mdproto.protocol.page import RULE, Page
 from mdproto.protocol.signals import read_signals, stop_reason
 from mdproto.protocol.text import from_markdown
-from mdproto.protocol.vocabulary import SECTIONS, fold, index
+from mdproto.protocol.vocabulary import SECTIONS, index, is_pm
 
 ROLE_NAME = re.compile(r"\w[\w.-]{0,63}")
 
 _SECTIONS = index(SECTIONS)
-_SECTION_NAME = re.compile(r"[\W_]*(?:[\d一二三四五六七八九十]+[.、)）]\s*)?([^(（:：—]*)")
-_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
-_PATH_LIKE = re.compile(r"[/*]|^\.?[\w-]*\.\w+$", re.A)
-_COMMENTARY = re.compile(r"\s(?:#|[-—–]+\s)|[:：(（—]\s|[：（—]|\s\(")
+_PATH_LIKE = r"(?a)[/*]|^\.?[\w-]*+\.[\w.]*\w$"
+_COMMENTARY = r"\s(?:#|[-—–]++\s)|[:：(（—]\s|[：（—]|\s\("
 
 
 class Card:
@@ -28,10 +27,10 @@ class Card:
         self.page = Page(text)
         self.signals = read_signals(self.page, "stop_now")
         self.front_matter = read_front_matter(text)
-        named = self.front_matter.raw.get("role", "").partition(" #")[0].strip("\"' ")
+        named = self.front_matter.word("role")
         stem = path.rpartition("/")[2][: -len(".md")]
         self.role = named or re.split("[-－]", stem, maxsplit=1)[-1].strip()
-        self.is_card = bool(self.signals or named) or stem.upper() == "PM"
+        self.is_card = bool(self.signals or named) or is_pm(stem)
 
     @property
     def stop_now(self) -> str | None:
@@ -42,8 +41,7 @@ class Card:
         """Where each section of this kind starts, where its body does, and where it ends."""
         end = 0
         for position, heading in enumerate(self.page.headings):
-            name = _SECTION_NAME.match(heading.text)
-            if heading.start >= end and name and _SECTIONS.get(fold(name[1])) == kind:
+            if heading.start >= end and _SECTIONS.get(heading.name) == kind:
                 end = self.page.section_end(position)
                 yield heading.start, heading.end, end
 
@@ -65,8 +63,8 @@ class Card:
         """Gitignore-style patterns, from list items, code spans or a fenced block."""
         start, _, end = self.notes_span or (0, 0, 0)
         sections = (span for span in self._sections("forbidden") if not start <= span[0] < end)
-        bodies = (_COMMENT.sub("", self.page.plain[body:stop]) for _, body, stop in sections)
-        return tuple(pattern for body in bodies for line in body.split("\n") for pattern in _patterns(line))
+        bodies = (self.page.uncommented(body, stop) for _, body, stop in sections)
+        return tuple(pattern for body in bodies for line in body.split("\n") if line for pattern in _patterns(line))
 
     @property
     def definition(self) -> tuple[object, ...]:
@@ -83,18 +81,18 @@ def settings_shape(text: str) -> list[tuple[bool, list[str]]]:
 
 
 def _patterns(line: str) -> list[str]:
-    bullet = fields.BULLET.match(line)
-    line = line[bullet.end() if bullet else 0 :].strip()
-    if line.startswith(("```", "~~~", "#")):
+    listed = bool(fields.BULLET.match(line))
+    line = fields.without_bullet(line).strip()
+    if line.startswith(("```", "~~~", "#")) or re.fullmatch(RULE, line):
         return []
     # `apps/api/ (use `apps/sdk/` instead)` forbids the first only.
-    head = _COMMENTARY.split(line, maxsplit=1)[0]
-    return _paths(head, listed=bool(bullet)) or _paths(line.replace("：", " "), listed=False)
+    head = re.split(_COMMENTARY, line, maxsplit=1)[0]
+    return _paths(head, listed=listed) or _paths(line.replace("：", " "), listed=False)
 
 
 def _paths(text: str, *, listed: bool) -> list[str]:
     if quoted := re.findall(r"`([^`]+)`", text):
-        return [path for path in quoted if listed or text.startswith("`") or _PATH_LIKE.search(path)]
+        return [path for path in quoted if listed or text.startswith("`") or re.search(_PATH_LIKE, path)]
     words = fields.read_patterns(re.sub(r"^\*\*([^*/].*?)\*\*(?=\s|$)", r"\1", text))
     alone = len(words) == 1 and words[0].isascii() and text == words[0] and not text.endswith(".")
-    return [word for word in words if alone or _PATH_LIKE.search(word)]
+    return [word for word in words if alone or re.search(_PATH_LIKE, word)]

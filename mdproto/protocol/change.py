@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from mdproto.protocol.facts import Facts
-from mdproto.protocol.page import squeeze
+from mdproto.protocol.lines import plain, squeeze
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import Party, State
 from mdproto.protocol.task import Submission, Task
@@ -21,6 +21,7 @@ class Change:
         self.paths = after.changed_paths(before)
         # A PM in a supervised run is a reviewer, with none of the PM's other rights.
         self.by_pm = any(map(is_pm, roles)) and facts.run is None
+        self.is_review = any(map(is_pm, roles)) and facts.run is not None and facts.run.kind == "review"
 
     @property
     def who(self) -> str:
@@ -38,6 +39,8 @@ class Change:
         return [(old.get(key), new.get(key)) for key in new.changed_keys(old)]
 
     def parties(self, old: Task | None, new: Task) -> set[Party]:
+        if self.is_review:
+            return set()
         # Owners are read from before the change, unless the PM, who may name them, signs it too.
         versions = [task for task in (old, new if self.by_pm else None) if task]
         owns = any(task.is_owned_by(role) for task in versions for role in self.roles)
@@ -59,10 +62,10 @@ def state_word(state: State, task: Task) -> str:
 def first_difference(old: str, new: str) -> int:
     """The number of the first line of `new` that differs by more than white space."""
     wanted, position = squeeze(old), 0
-    lines = new.split("\n")
+    lines = plain(new).rstrip().split("\n")
     for number, line in enumerate(lines, 1):
         words = squeeze(line)
         if not wanted.startswith(words, position):
             return number
         position += len(words)
-    return max(1, len(new.rstrip().split("\n")))
+    return len(lines)

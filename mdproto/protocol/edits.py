@@ -8,16 +8,16 @@ from collections.abc import Mapping, Sequence
 from mdproto.protocol import fields
 from mdproto.protocol.board import Board
 from mdproto.protocol.card import Card
-from mdproto.protocol.page import Page
-from mdproto.protocol.signals import Signal, read_signals
+from mdproto.protocol.entries import Entry
+from mdproto.protocol.lines import BOM, plain
+from mdproto.protocol.page import RULE, Page
+from mdproto.protocol.signals import LONE_HASH, Signal, is_a_reason_below, read_signals, status_word
 from mdproto.protocol.states import DRAFT, State
 from mdproto.protocol.task import Task
 from mdproto.protocol.text import as_markdown, one_line
 from mdproto.protocol.vocabulary import SECTIONS, STATE_WORDS, SUBMISSION_LABELS, TASK_LABELS, Lang, word
 
 Splice = tuple[int, int, str]
-
-_RULE = re.compile(r"\s*(?:[-*_]\s*){3,}")
 
 
 def apply(text: str, *splices: Splice) -> str:
@@ -30,35 +30,37 @@ def apply(text: str, *splices: Splice) -> str:
 
 def lines_after(page: Page, offset: int, lines: Sequence[str]) -> Splice:
     """New lines below the line that ends at `offset`, with the file's own line ends."""
-    offset -= page.text[offset - 1 : offset] == "\r"
+    offset -= page.text[max(offset - 1, 0) : offset + 1] == "\r\n"
     return offset, offset, "".join(page.newline + line.rstrip("\r") for line in lines)
 
 
 def set_state(task: Task, state: State) -> Splice:
     assert task.status
     at, new = task.fields["status"][0].value_at, word(STATE_WORDS, state, task.lang)
-    return (
-        at + task.status.start,
-        at + task.status.end,
-        new.capitalize() if task.status_word.istitle() else new,
-    )
+    if task.status_word.istitle():
+        new = new.capitalize()
+    return at + task.status.start, at + task.status.end, new.upper() if task.status_word.isupper() else new
+
+
+def _end_of_fields(task: Task) -> Entry | None:
+    """The task's last field, or the last item of the list that holds it."""
+    last, in_list = None, False
+    for entry in task.entries:
+        in_list = bool(entry.key) or (in_list and entry.listed and not re.fullmatch(RULE, task.raw(entry)))
+        if in_list:
+            last = entry
+    return last
 
 
 def append_lines(task: Task, lines: Sequence[str]) -> Splice:
-    """Below the task's last field, and below the list that holds it."""
-    end = task.heading_end
-    in_list = False
-    for entry in task.entries:
-        in_list = bool(entry.key) or (in_list and entry.listed and not _RULE.fullmatch(task.raw(entry)))
-        if in_list:
-            end = entry.end
-    return lines_after(task.page, end, lines)
+    last = _end_of_fields(task)
+    return lines_after(task.page, last.end if last else task.heading_end, lines)
 
 
 def _bullet(task: Task) -> tuple[str, str]:
-    """The margin and the list marker of the task's last field."""
-    last = next((entry for entry in reversed(task.entries) if entry.key), None)
-    match = re.match(r"([ \t\u3000]*)([-*+] )?", task.raw(last) if last else "")
+    """The margin and the list marker for a new field."""
+    last = _end_of_fields(task) or next(iter(task.entries), None)
+    match = re.match(r"([^\S\n]*)([-*+] )?", task.page.plain[last.start : last.end] if last else "")
     assert match
     return match[1], match[2] or "- "
 
@@ -91,7 +93,7 @@ def set_field(task: Task, key: str, text: str) -> list[Splice]:
 def append_block(page: Page, lines: Sequence[str]) -> Splice:
     """At the end of the file, after one blank line."""
     text, newline = page.text, page.newline
-    blank_lines = text[len(text.rstrip()) :].count("\n") if text.strip() else 2
+    blank_lines = plain(text[len(text.rstrip()) :]).count("\n") if page.plain.strip() else 2
     return len(text), len(text), newline * max(0, 2 - blank_lines) + newline.join(lines) + newline
 
 
@@ -130,42 +132,66 @@ def append_private_lines(card: Card, lang: Lang, lines: Sequence[str]) -> Splice
 
 
 def set_signal(page: Page, key: str, text: str) -> list[Splice]:
-    """Put `text` in the page's first signal and, if it is empty, clear all of them. Comments stay."""
-    signals = read_signals(page, key)
-    value = as_markdown(text)
+    """Put `text` in each signal that is set, or else in the first. Empty text clears them. Comments stay."""
+    signals, value = read_signals(page, key), as_markdown(text)
     if not signals:
         return [_new_signal(page, f"{key.upper()}: {value}")] if value else []
     chosen = [signal for signal in signals if signal.value] or signals[:1]
-    return [splice for signal in chosen for splice in _rewrite(page, signal, value)]
+    if not value:
+        return [splice for signal in chosen for splice in _cleared(page, signal)]
+    if key == "project_status":
+        return [_with_status(page, signal, value) for signal in chosen]
+    return [splice for signal in chosen for splice in _with_reason(page, signal, value)]
 
 
-def _rewrite(page: Page, signal: Signal, value: str) -> list[Splice]:
-    region = page.plain[signal.start : signal.end]
-    comments = r"<!--.*?-->|^[ \t]*-{3,}[ \t]*$" + (r"|(?<!\S)#(?!\S)[^\n]*" if signal.place == "front-matter" else "")
-    words = re.sub(comments, lambda comment: "\n" * len(comment[0]), region, flags=re.S | re.M)
-    spans = [match.span() for match in re.finditer(r"\S(?:[^\n]*\S)?", words)] if signal.value else []
-    if signal.place == "front-matter" and value and not value.replace(" ", "").isalnum():
-        value = value.replace(" # ", " ＃ ").removeprefix("# ")
-    if not spans:
-        if not value:
-            return []
-        if signal.place == "section":
-            return [lines_after(page, page.line_end(signal.start), ["", value.lstrip("#`~- ") or "STOP"])]
-        return [(signal.start, signal.start, f" {value}")]
-    if signal.place == "section" and value:
-        value = value.lstrip("#`~- ") or "STOP"
-    (start, end), *others = spans
-    start -= not value and words[start - 1 : start] == " "
-    if signal.place == "line" and words[start:end].strip().startswith(signal.value):
-        end = words.index(signal.value, start) + len(signal.value)
-    at = signal.start
-    return [(at + start, at + end, value), *((at + a, at + b, "") for a, b in others)]
+def _with_status(page: Page, signal: Signal, value: str) -> Splice:
+    """Only the word is replaced: a remark beside it stays."""
+    if not signal.pieces:
+        return _filled(page, signal, value)
+    start, end = signal.pieces[0]
+    old = status_word(page.plain[start:end])
+    return (start + old.start, start + old.end, value) if old.meaning else (start, end, value)
+
+
+def _with_reason(page: Page, signal: Signal, value: str) -> list[Splice]:
+    if signal.place == "front-matter":
+        value = re.sub(LONE_HASH, "＃", value)
+    if signal.pieces and signal.pieces[0][0] < page.line_end(signal.start):
+        return [(*signal.pieces[0], value), *(_removal(page, *piece) for piece in signal.pieces[1:])]
+    return [_filled(page, signal, value), *(_removal(page, *piece) for piece in signal.pieces)]
+
+
+def _filled(page: Page, signal: Signal, value: str) -> Splice:
+    if signal.place != "section":
+        return signal.start, signal.start, f" {value}"
+    # On a line of its own, a reason could be read as a heading, a fence, a rule or a label.
+    safe = value[0].isalnum() and not fields.read_field(value)
+    return lines_after(page, page.line_end(signal.start), ["", value if safe else f"STOP_NOW: {value}"])
+
+
+def _cleared(page: Page, signal: Signal) -> list[Splice]:
+    splices = [_removal(page, *piece) for piece in signal.pieces]
+    if signal.place == "line" and signal.end < len(page.text):
+        # Prose right below an empty signal would become its reason.
+        label = page.visible[page.visible.rfind("\n", 0, signal.start) + 1 : signal.start]
+        if is_a_reason_below(label, page.visible[signal.end + 1 : page.line_end(signal.end + 1)]):
+            splices.append(lines_after(page, signal.end, [""]))
+    return splices
+
+
+def _removal(page: Page, start: int, end: int) -> Splice:
+    """Take out a piece with the space before it or, if it is alone on its line, with the line breaks before it."""
+    margin = start
+    while margin and page.plain[margin - 1].isspace():
+        margin -= 1
+    alone = "\n" in page.plain[margin:start] and re.compile(r"[^\S\n]*+(?:\n|\Z)").match(page.plain, end)
+    return margin if alone else start - (page.plain[start - 1] == " "), end, ""
 
 
 def _new_signal(page: Page, line: str) -> Splice:
     if page.front_matter[1]:
         return lines_after(page, page.line_end(page.front_matter[1]), ["", line])
-    if page.headings and page.headings[0].level == 1:
+    if page.headings and page.headings[0].level == 1 and not page.is_hidden(page.headings[0].end):
         return lines_after(page, page.headings[0].end, ["", line])
-    start = int(page.text.startswith("\ufeff"))
+    start = int(page.text.startswith(BOM))
     return start, start, line + page.newline * 2

@@ -4,26 +4,35 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from mdproto.protocol.states import State
 from mdproto.protocol.vocabulary import CONJUNCTIONS, LABELS, NOTHING, STATES, fold
 
+T = TypeVar("T")
+
+# Patterns that few changes need are left for `re` to compile on first use. A repeated group is made
+# atomic, `(?>(?:...)*)`, because Python before 3.11.5 gets `(?:...)*+` wrong.
+BULLET = re.compile(r"\s*+(?:[-*+•]|\d{1,9}[.)、])(?:\s++|$)")
+WORD = re.compile(r"[^\W_]+")
+ID = r"[A-Za-zＡ-Ｚａ-ｚ]{1,16}+[-_－]?\d++[A-Za-z0-9]*+(?>(?:[-.](?:[A-Z0-9]++|[a-z])(?![A-Za-z0-9]))*)"
+USUAL_PREFIX = r"(?=(?i:[TＴ]|TASK)[-_－]?\d)"
+
 _COLON = re.compile("[:：﹕]")
 _LONGEST_LABEL = 64
-BULLET = re.compile(r"\s*+(?:[-*+•]|\d{1,9}[.)、])(?:\s++|$)")
-_NUMBERING = re.compile(r"\s*\d+[.)、]")
-_REMARK = re.compile(r"[(（][^()（）]*+[)）]")
-_STRUCK = re.compile(r"~~[^~]*+~~")
-_WORDS = re.compile(r"[^\W_]+")
-_ALTERNATIVE = re.compile(r"[\W_]*?(?:[/／|,，、→➡]|[-=]>)[\W_]*|\s+")
-_NAME_BREAK = re.compile(r"[\s,，、/／&+;；|@＠]+|(?<=[0-9A-Za-z])[和与及](?=[0-9A-Za-z@])")
-_PATTERNS = re.compile(r"`([^`]++)`|(（[^（）]*+）|(?<!\S)\([^()]*+\)(?!/))|((?:\{[^{}]*+\}|[^\s,，、;；`（])++)")
-
-ID = r"[A-Za-zＡ-Ｚａ-ｚ]{1,16}+[-_－]?\d++[A-Za-z0-9]*+(?:[-.](?:[A-Z0-9]++|[a-z])(?![A-Za-z0-9]))*+"
-_ID = re.compile(rf"(?<![A-Za-z0-9]){ID}")
-_ID_RUN = re.compile(rf"(?:(?:[\W_]|{'|'.join(CONJUNCTIONS)})*+{ID})*+")
+_LONGEST_CHOICE = 400
+_REMARK = r"[(（][^()（）]*+[)）]"
+_STRUCK = r"~~[^~]*+~~"
+_ALTERNATIVE = r"[\W_]*?(?:[/／|,，、→➡]|[-=]>)[\W_]*|\s+"
+_AND = "|".join(word for word in CONJUNCTIONS if not word.isascii())
+_NAME_BREAK = rf"[\s,，、/／&+;；|@＠]+|(?<=[0-9A-Za-z])(?:{_AND})(?=[0-9A-Za-z@])"
+_FILLERS = NOTHING.union(CONJUNCTIONS)
+_PATTERN = r"`([^`]++)`|(（[^（）]*+）|(?<!\S)\([^()]*+\)(?!/))|((?>(?:\{[^{}]*+\}|[^\s,，、;；`（])+))"
+_WHOLE_ID = rf"(?<![A-Za-z0-9]){ID}"
+_ID_RUN = rf"(?>(?:(?>(?:[\W_]|{'|'.join(CONJUNCTIONS)})*){ID})*)"
+_RANGE = r"\d\s*+(?:[~～…–—]|\.\.|-\s)"
 
 
 class Field(NamedTuple):
@@ -47,10 +56,25 @@ def value_of(line: str, field: Field) -> str:
     return line[field.value_at :].strip().removesuffix(field.closer).strip()
 
 
+def without_bullet(line: str) -> str:
+    bullet = BULLET.match(line)
+    return line[bullet.end() :] if bullet else line
+
+
+def indent_of(line: str) -> int:
+    margin = line[: len(line) - len(line.lstrip())]
+    return len(margin.expandtabs(4)) + margin.count("\u3000")
+
+
+def first_word(text: str) -> str:
+    """Folded."""
+    found = WORD.search(text)
+    return fold(found[0]) if found else ""
+
+
 @lru_cache(maxsize=1024)
 def _label(head: str, quoted: bool) -> tuple[str, str] | None:
-    numbering = _NUMBERING.match(head)
-    key = LABELS.get(fold(head[numbering.end() :] if numbering else head))
+    key = LABELS.get(fold(re.sub(r"^\s*\d+[.)、]", "", head)))
     if not key or head.count("`") % 2 or any(mark in head for mark in ("[|~#" if quoted else "[|~#>")):
         return None
     bullet = BULLET.match(head)
@@ -59,35 +83,50 @@ def _label(head: str, quoted: bool) -> tuple[str, str] | None:
     return key, "" if label.rstrip().endswith(marks) else marks
 
 
-class Status(NamedTuple):
-    state: State | None
-    start: int  # of the state's word in the value
+class Choice(NamedTuple, Generic[T]):
+    meaning: T | None
+    start: int  # of its word in the value; of the whole value, if it has no meaning
     end: int
     several: bool  # `进行中 / 阻塞`: a legend, or an unfinished edit
 
 
-@lru_cache(maxsize=1024)
-def read_status(value: str) -> Status:
-    value = _STRUCK.sub(lambda struck: " " * len(struck[0]), value[:400])
-    words = list(_WORDS.finditer(value))
+def read_choice(value: str, meanings: Mapping[str, T]) -> Choice[T]:
+    """The word, or pair of words, that a value starts with. What is struck through does not count."""
+    value = value[:_LONGEST_CHOICE]
+    if "~~" in value:
+        value = re.sub(_STRUCK, lambda struck: " " * len(struck[0]), value)
+    words = list(WORD.finditer(value))
 
-    def state_at(position: int) -> tuple[State | None, int]:
+    def meaning_at(position: int) -> tuple[T | None, int]:
         for count in (2, 1):
             part = words[position : position + count]
-            if len(part) == count and (state := STATES.get(fold("".join(word[0] for word in part)))):
-                return state, position + count
+            if len(part) == count and (meaning := meanings.get(fold("".join(word[0] for word in part)))):
+                return meaning, position + count
         return None, position
 
-    state, used = state_at(0)
-    if state is None:
-        return Status(None, len(value) - len(value.lstrip()), len(value.rstrip()), False)
+    meaning, used = meaning_at(0)
+    if meaning is None:
+        end = len(value.rstrip())
+        return Choice(None, min(len(value) - len(value.lstrip()), end), end, False)
     start, end = words[0].start(), words[used - 1].end()
-    other, after = state_at(used)
-    if other and _ALTERNATIVE.fullmatch(value, end, words[used].start()):
+    other, after = meaning_at(used)
+    if other and re.fullmatch(_ALTERNATIVE, value[end : words[used].start()]):
         prose_follows = after < len(words) and value[words[after - 1].end() : words[after].start()].isspace()
         if not prose_follows:
-            return Status(None, start, len(value.rstrip()), True)
-    return Status(state, start, end, False)
+            return Choice(None, start, len(value.rstrip()), True)
+    return Choice(meaning, start, end, False)
+
+
+class Status(NamedTuple):
+    state: State | None
+    start: int
+    end: int
+    several: bool
+
+
+@lru_cache(maxsize=1024)
+def read_status(value: str) -> Status:
+    return Status(*read_choice(value, STATES))
 
 
 def task_id(typed: str) -> str:
@@ -98,26 +137,32 @@ def task_id(typed: str) -> str:
 def read_names(value: str) -> tuple[str, ...]:
     if fold(value) in NOTHING:
         return ()
-    names = (name.strip("*_`[]【】.。\"'") for name in _NAME_BREAK.split(_without_remarks(value)))
-    return tuple(dict.fromkeys(name for name in names if fold(name) not in NOTHING.union(CONJUNCTIONS)))
+    if value.isascii() and value.isalnum():
+        return (value,)
+    names = (name.strip("*_`[]【】.。\"'") for name in re.split(_NAME_BREAK, _without_remarks(value)))
+    return tuple(dict.fromkeys(name.replace("\\_", "_") for name in names if fold(name) not in _FILLERS))
 
 
 def read_ids(value: str) -> tuple[tuple[str, ...], bool]:
     """The ids that a value starts with, and whether that reading is beyond doubt."""
     value = _without_remarks(value)
-    run = _ID_RUN.match(value)
-    end = run.end() if run else 0
-    ids = tuple(dict.fromkeys(map(task_id, _ID.findall(value, 0, end))))
-    if ids:
-        return ids, not _ID.search(value, end)
-    first = _WORDS.search(value)
-    return (), fold(value) in NOTHING or not first or fold(first[0]) in NOTHING
+    run = re.match(_ID_RUN, value)
+    listed, rest = (run[0], value[run.end() :]) if run else ("", value)
+    if listed:
+        return ids_in(listed), not ids_in(rest) and not re.search(_RANGE, listed)
+    return (), fold(value) in NOTHING or first_word(value) in NOTHING
+
+
+def ids_in(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(task_id, re.findall(_WHOLE_ID, text))))
 
 
 def read_patterns(value: str) -> tuple[str, ...]:
-    found = (quoted or bare.rstrip("。") for quoted, _remark, bare in _PATTERNS.findall(value))
-    return tuple(pattern for pattern in found if "*" in pattern or fold(pattern) not in NOTHING)
+    # A formatter writes `src/**` as `src/\*\*`.
+    value = value.replace("\\*", "*").replace("\\_", "_")
+    found = [quoted or bare.rstrip("。") for quoted, _remark, bare in re.findall(_PATTERN, value)]
+    return tuple([pattern for pattern in found if "*" in pattern or fold(pattern) not in _FILLERS])
 
 
 def _without_remarks(value: str) -> str:
-    return _REMARK.sub(" ", _STRUCK.sub(" ", value))
+    return re.sub(f"{_STRUCK}|{_REMARK}", " ", value)

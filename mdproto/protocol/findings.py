@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from mdproto.protocol.lines import squeeze
 from mdproto.protocol.text import one_line
 from mdproto.protocol.vocabulary import Lang
 
 ERROR, WARNING = "error", "warning"
+_ADVICE = ("near", "known")
 
 
 class Finding(NamedTuple):
@@ -51,8 +53,8 @@ class Finding(NamedTuple):
 
     @property
     def identity(self) -> tuple[object, ...]:
-        """What stays the same when the lines above it move."""
-        return self.key, self.path, self.task, *self.details.values()
+        """What stays the same when lines move, white space changes, or the advice does."""
+        return self.key, self.path, self.task, *(squeeze(v) for k, v in self.details.items() if k not in _ADVICE)
 
 
 def error(key: str, path: str, line: int, task: str | None = None, **details: object) -> Finding:

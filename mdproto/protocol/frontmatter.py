@@ -5,10 +5,14 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from mdproto.protocol.lines import plain
+
 # A title, or blank lines, may stand above it.
-_OPENING = re.compile(r"\ufeff?\s*+(?:#[ \t][^\n]*\n\s*+)?---[ \t]*\r?\n")
-_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*\r?$", re.M)
-_KEY = re.compile(r"""["']?(\w[\w -]{0,60}?)["']?[ \t\u3000]*[:：][ \t\u3000]*""")
+_OPENING = re.compile(r"\s*+(#[ \t][^\n]*+\s*+)?---[ \t]*\n")
+_CLOSING = r"(?m)^(?:---|\.\.\.)[ \t]*$"
+_KEY = r"""["']?(\w[\w -]{0,60}?)["']?[ \t\u3000]*[:：][ \t\u3000]*"""
+_SECTION = r"(?m)^##"
+_TASK = r"(?m)^##++[^\w\n]*+[A-Za-z]++[-_]?\d"
 _SIGNALS = ("stop_now", "project_status")
 
 
@@ -18,34 +22,36 @@ class FrontMatter(NamedTuple):
     raw: dict[str, str]  # the rest of each key's line
     repeated: tuple[str, int] | None
 
+    def word(self, key: str) -> str:
+        """A value that is one word, without its quotes or a comment."""
+        return self.raw.get(key, "").partition(" #")[0].strip("\"' ")
+
 
 def front_matter_span(text: str) -> tuple[int, int]:
     """The text between the two rules, or (0, 0). A page that merely opens with a rule has none."""
+    text = plain(text)
     opening = _OPENING.match(text)
-    closing = opening and _CLOSING.search(text, opening.end())
+    closing = opening and re.compile(_CLOSING).search(text, opening.end())
     if not opening or not closing:
         return 0, 0
-    keys = 0
-    for line in text[opening.end() : closing.start()].split("\n"):
-        if _KEY.match(line):
-            keys += 1
-        elif not keys and line.strip() and not line.lstrip().startswith("#"):
-            return 0, 0
-    only_comments = not keys and "\n##" not in text[opening.end() - 1 : closing.start()]
-    return (opening.end(), closing.start()) if keys or only_comments else (0, 0)
+    body = text[opening.end() : closing.start()]
+    first = next((line for line in body.split("\n") if line.strip() and not line.lstrip().startswith("#")), None)
+    # In YAML `## x` is a comment, so it is taken for a heading only where more speaks for that.
+    if (first and not re.match(_KEY, first)) or re.search(_SECTION if opening[1] or not first else _TASK, body):
+        return 0, 0
+    return opening.end(), closing.start()
 
 
 def read_front_matter(text: str) -> FrontMatter:
     start, end = front_matter_span(text)
-    above = text.count("\n", 0, start)
+    above = plain(text[:start]).count("\n")
     tidy = [""] * above
     lines: dict[str, int] = {}
     raw: dict[str, str] = {}
     repeated = None
     key = ""
-    for number, line in enumerate(text[start:end].split("\n"), above + 1):
-        line = line.rstrip("\r")
-        if match := _KEY.match(line):
+    for number, line in enumerate(re.split(r"\r\n?|\n", text[start:end]), above + 1):
+        if line and (match := re.match(_KEY, line)):
             key = re.sub("[ -]", "_", match[1].strip().lower())
             if key in lines and key not in _SIGNALS:
                 repeated = repeated or (key, number)

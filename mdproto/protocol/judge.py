@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from mdproto.protocol.board import Board
 from mdproto.protocol.change import Change
 from mdproto.protocol.facts import Facts
 from mdproto.protocol.findings import WARNING, Finding, error, errors, warning
-from mdproto.protocol.rules import dependencies, form, pages, submissions, tasks
+from mdproto.protocol.rules import dependencies, form, pages, runs, strays, submissions, tasks
 from mdproto.protocol.rules.surroundings import surroundings
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.vocabulary import is_pm, nearest, role_key
@@ -19,19 +20,21 @@ PAGE_RULES = (
     pages.cards,
     pages.forbidden_paths,
     pages.second_board,
-    pages.run_limits,
+    runs.paths,
 )
 TASK_RULES = (
     tasks.addition,
     tasks.definition,
+    tasks.status_line,
     tasks.move,
     tasks.notes,
-    tasks.outside_the_run,
     tasks.no_reason,
     submissions.earlier_blocks,
     submissions.new_blocks,
     dependencies.starts_too_early,
     dependencies.added_while_running,
+    runs.other_tasks,
+    runs.review,
 )
 
 
@@ -55,8 +58,11 @@ def _form(change: Change) -> Iterator[Finding]:
     before, after = change.before, change.after
     if change.facts.whole or not before.has_board:
         yield from _form_of(after, after.files, after.board.spans)
+        yield from dependencies.new_cycles(Board(""), after, list(after.board))
         return
-    keys = list(after.board.spans) if _affects_every_task(change) else [n.key for _, n in change.tasks if n]
+    if changed := [new for _, new in change.tasks if new]:
+        yield from dependencies.new_cycles(before.board, after, changed)
+    keys = list(after.board.spans) if _affects_every_task(change) else [task.key for task in changed]
     found = list(_form_of(after, change.paths, keys))
     # Nobody is refused for an error that was there before.
     old = Counter(finding.identity for finding in _form_of(before, change.paths, keys)) if found else Counter()
@@ -76,14 +82,16 @@ def _affects_every_task(change: Change) -> bool:
 
 def _form_of(snapshot: Snapshot, paths: Iterable[str], keys: Iterable[str]) -> Iterator[Finding]:
     for path in paths:
-        if path in snapshot.files and (path in snapshot.status_pages or snapshot.card_at(path)):
+        if path not in snapshot.files:
+            continue
+        yield from strays.misplaced_signal(snapshot, path)
+        if path in snapshot.status_pages or snapshot.card_at(path):
             for file_rule in form.FILE_RULES:
                 yield from file_rule(snapshot, path)
-    present = [snapshot.board[key] for key in keys if key in snapshot.board]
-    for task in present:
-        for task_rule in form.TASK_RULES:
-            yield from task_rule(snapshot, task)
-    yield from dependencies.graph_form(snapshot, present)
+    for key in keys:
+        if task := snapshot.board.get(key):
+            for task_rule in form.TASK_RULES:
+                yield from task_rule(snapshot, task)
 
 
 def _rights(change: Change) -> list[Finding]:
@@ -91,13 +99,14 @@ def _rights(change: Change) -> list[Finding]:
     # The first board has nothing to be compared with; nor has the PM's repair of an unreadable one.
     if not before.has_board or (change.by_pm and any(_unreadable(before, {before.layout.board} & {*change.paths}))):
         return []
-    found = list(_violations(change))
     known = change.after.roles | before.roles if change.by_pm else before.roles
     strangers = [role for role in change.roles if role_key(role) not in known]
     if change.roles and not strangers:
-        return found
-    if not (first := next(iter(errors(found)), None)):
-        return found
+        return list(_violations(change))
+    # An unknown writer may do what nobody needs a right for.
+    by_nobody = Change(before, change.after, (), change.facts)
+    if not (first := next(iter(errors(_violations(by_nobody))), None)):
+        return []
     if strangers:
         near = nearest(strangers[0], known.values()) or ""
         names = ", ".join(known.values())
@@ -117,7 +126,7 @@ def _violations(change: Change) -> Iterator[Finding]:
 
 
 def _overridden(change: Change, found: list[Finding]) -> list[Finding]:
-    reason = change.facts.override
+    reason = (change.facts.override or "").strip()
     if not reason or not errors(found):
         return found
     path = change.layout.board

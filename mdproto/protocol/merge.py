@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from mdproto.protocol.page import newline_of, squeeze
+from mdproto.protocol.diff import differences, shared_start
+from mdproto.protocol.lines import BOM, newline_of, squeeze, with_newline
 from mdproto.protocol.units import END, Unit, board_units, page_units, task_units
 
-BOM = "\ufeff"
 Resolver = Callable[[str, str], str]
 
 
@@ -75,8 +75,7 @@ def with_tasks_from(text: str, source: str, ids: Collection[str]) -> str:
 
 
 def _like(text: str, newline: str) -> str:
-    text = text.removeprefix(BOM)
-    return text if newline_of(text) == newline else text.replace("\r\n", "\n").replace("\n", newline)
+    return with_newline(text.removeprefix(BOM), newline)
 
 
 class _Hunk(NamedTuple):
@@ -86,22 +85,29 @@ class _Hunk(NamedTuple):
     units: list[Unit]
 
 
-def _hunks(base: list[Unit], side: list[Unit], *, ours: bool) -> Iterator[_Hunk]:
-    old, new = [unit.key for unit in base], [unit.key for unit in side]
-    head = _common(old, new)
-    tail = _common(old[head:][::-1], new[head:][::-1])
-    middles = old[head : len(old) - tail], new[head : len(new) - tail]
-    for tag, a, b, c, d in SequenceMatcher(None, *middles).get_opcodes():
-        if tag == "replace" and b - a == d - c:
-            # Line for line, so that one line both sides agree on does not tie up its neighbours.
-            yield from (_Hunk(head + a + n, head + a + n + 1, ours, [side[head + c + n]]) for n in range(b - a))
-        elif tag != "equal":
-            yield _Hunk(head + a, head + b, ours, side[head + c : head + d])
+def _hunks(base: list[Unit], side: list[Unit], *, ours: bool) -> list[_Hunk]:
+    found = differences([unit.key for unit in base], [unit.key for unit in side])
+    return [_Hunk(a, b, ours, side[c:d]) for a, b, c, d in found]
 
 
-def _common(first: Sequence[str], second: Sequence[str]) -> int:
-    differing = (n for n, pair in enumerate(zip(first, second, strict=False)) if pair[0] != pair[1])
-    return next(differing, min(len(first), len(second)))
+def _not_yet_made(theirs: list[_Hunk], ours: list[_Hunk]) -> Iterator[_Hunk]:
+    """A change that lies within one of ours, which holds its lines, was merged before or made twice."""
+    starts = [hunk.start for hunk in ours]
+    keys = [{unit.key for unit in hunk.units} for hunk in ours]
+    for hunk in theirs:
+        at = bisect_right(starts, hunk.start) - 1
+        within = at >= 0 and hunk.end <= ours[at].end
+        if not (within and hunk.units and all(unit.key in keys[at] for unit in hunk.units)):
+            yield hunk
+
+
+def _line_for_line(hunks: Iterable[_Hunk]) -> Iterator[_Hunk]:
+    """Split even rewrites, so that one line both sides agree on does not tie up its neighbours."""
+    for hunk in hunks:
+        if hunk.end - hunk.start == len(hunk.units):
+            yield from (_Hunk(n, n + 1, hunk.ours, [unit]) for n, unit in enumerate(hunk.units, hunk.start))
+        else:
+            yield hunk
 
 
 def _contains(whole: list[Unit], part: list[Unit]) -> bool:
@@ -132,10 +138,12 @@ class _Merger:
         return "".join(pieces)
 
     def _row(self, base: list[Unit], ours: list[Unit], theirs: list[Unit]) -> list[Unit]:
-        hunks = sorted([*_hunks(base, ours, ours=True), *_hunks(base, theirs, ours=False)], key=lambda h: h[:2])
+        mine = _hunks(base, ours, ours=True)
+        other = _not_yet_made(_hunks(base, theirs, ours=False), mine)
+        hunks = sorted(_line_for_line([*mine, *other]), key=lambda hunk: hunk[:2])
         # A line that neither side touched is written as `ours` has it.
         kept, position, shift = list(base), 0, 0
-        for hunk in [*(h for h in hunks if h.ours), _Hunk(len(base), len(base), True, [])]:
+        for hunk in [*mine, _Hunk(len(base), len(base), True, [])]:
             kept[position : hunk.start] = ours[position + shift : hunk.start + shift]
             position, shift = hunk.end, shift + len(hunk.units) - (hunk.end - hunk.start)
         row: list[Unit] = []
@@ -157,15 +165,14 @@ class _Merger:
         if rewritten_by_both and not _same_rewrite(mine - old, other - old):
             texts = ("".join(u.text for u in side if not u.named) for side in (ours, theirs))
             return [Unit("", self._conflict(None, *texts), False), *(u for u in ours + theirs if u.named)]
-        if _contains(theirs, ours) and len(theirs) > len(ours):
-            row = theirs
-        elif _contains(ours, theirs):
-            row = ours
-        else:
-            shared = _common([unit.key for unit in ours], [unit.key for unit in theirs])
-            row = ours + [u for u in theirs[shared:] if u.named or u.key not in old]
         removed = (old - mine) | (old - other)
-        return [unit for unit in row if unit.named or unit.key not in removed]
+        ours, theirs = ([u for u in side if u.named or u.key not in removed] for side in (ours, theirs))
+        if _contains(ours, theirs):
+            return ours
+        if _contains(theirs, ours):
+            return theirs
+        shared = shared_start([unit.key for unit in ours], [unit.key for unit in theirs])
+        return ours + [unit for unit in theirs[shared:] if unit.named or unit.key not in old]
 
     def _named(self, name: str, base: str, ours: str, theirs: str) -> str:
         if theirs in (base, ours) or (name == END and ours != base):

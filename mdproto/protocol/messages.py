@@ -118,7 +118,8 @@ ENGLISH: dict[str, tuple[str, str]] = {
         "Set MDPROTO_ROLE=NAME or pass `--as NAME`. A person who is the PM runs `git config mdproto.role PM`."),
     "no-role.trailer": (
         "the commit changes the protocol files and has no Mdproto-Role trailer",
-        "Commit with the hook installed (`mdproto hook install`) and without --no-verify."),
+        "Commit with the hook installed (`mdproto hook install`) and without --no-verify. "
+        "`git commit --amend --no-edit` signs the last commit."),
     "unknown-role": ("there is no role {role}", "Use one of: {known}."),
     "override": ("the PM overrode the rules: {reason}", "Nothing: the reason is recorded in the commit."),
     "ignored-file": (

@@ -98,7 +98,8 @@ CHINESE: dict[str, tuple[str, str]] = {
         "请设置 MDPROTO_ROLE=NAME 或加上 `--as NAME`。担任 PM 的人可以运行 `git config mdproto.role PM`。"),
     "no-role.trailer": (
         "这个 commit 改动了协议文件，却没有 Mdproto-Role 署名",
-        "请装好钩子（`mdproto hook install`）再 commit，不要加 --no-verify。"),
+        "请装好钩子（`mdproto hook install`）再 commit，不要加 --no-verify。"
+        "`git commit --amend --no-edit` 可以给上一个 commit 补上署名。"),
     "unknown-role": ("没有 {role} 这个角色", "请使用其中之一：{known}。"),
     "override": ("PM 强制跳过了规则：{reason}", "无需处理：原因已记入 commit。"),
     "ignored-file": (

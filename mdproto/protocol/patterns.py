@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 _PLACEHOLDER = re.compile(r"<[^<>/]*>")
 _CHOICE = re.compile(r"\{([^{}]*)\}")
-_MOST_ALTERNATIVES = 256
+_MOST_STEPS = 256
 
 
 def expand(patterns: Iterable[str]) -> list[str]:
@@ -16,10 +16,19 @@ def expand(patterns: Iterable[str]) -> list[str]:
 
 
 def _alternatives(pattern: str) -> list[str]:
-    found = [re.sub(r"^\./", "/", pattern)]
-    while choice := _CHOICE.search(found[0]):
-        options = choice[1].split(",")
-        if len(options) == 1 or len(found) * len(options) > _MOST_ALTERNATIVES:
-            options = ["*"]
-        found = [text.replace(choice[0], option.strip(), 1) for text in found for option in options]
-    return found
+    pattern = re.sub(r"^\./", "/", pattern)
+    pending, found = [pattern], []
+    for _ in range(_MOST_STEPS):
+        text = pending.pop()
+        if choice := _CHOICE.search(text):
+            options = choice[1].split(",", _MOST_STEPS) if "," in choice[1] else ["*"]
+            pending += [text[: choice.start()] + option.strip() + text[choice.end() :] for option in options[::-1]]
+        else:
+            found.append(text)
+        if not pending:
+            return list(dict.fromkeys(found))
+        if len(pending) > _MOST_STEPS:
+            break
+    # Too many to list: all that lies in the folder before the first choice.
+    folder = pattern.partition("{")[0].rpartition("/")[0]
+    return [f"{folder}/**"]

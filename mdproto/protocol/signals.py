@@ -5,17 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from mdproto.protocol import fields
-from mdproto.protocol.page import Page
-from mdproto.protocol.vocabulary import LABELS, fold
+from mdproto.protocol.page import RULE, Page
+from mdproto.protocol.vocabulary import LABELS
 
-_RULE = re.compile(r"\s*(?:-{3,}|\*{3,}|_{3,})\s*")
-_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
-_YAML_COMMENT = re.compile(r"(?:^|(?<=\s))#(?=\s|$).*")
-_NEW_THOUGHT = re.compile(r"\s*$|[#>|]|[^:：]{1,40}[:：]")
-_SECTION = re.compile(r"\n[ \u3000]{0,3}##")
+Place = Literal["front-matter", "line", "section"]
+
+LONE_HASH = r"(?<!\S)#(?!\S)"  # opens a comment in front matter, where `#12 broke prod` is a reason
+_YAML_ENTRY = r"(?m)^(\S.*)(?>(?:\s*+(?:(?<=[ \t])\S|- ).*)*)"
+_WORDS_OF_A_LINE = r"\S(?:[^\n]*\S)?"
+_NEW_THOUGHT = r"[#>|]|[^:：]{1,40}[:：]"
+_FIRST_SECTION = re.compile(r"^[ \u3000]{0,3}##", re.M)
 
 
 class ProjectStatus(StrEnum):
@@ -27,7 +29,12 @@ class ProjectStatus(StrEnum):
     DONE = "DONE"
 
 
-_STATUSES = {"": "ACTIVE", "active": "ACTIVE", "running": "ACTIVE", "paused": "PAUSED", "done": "DONE"}
+_STATUSES = {
+    "active": ProjectStatus.ACTIVE,
+    "running": ProjectStatus.ACTIVE,
+    "paused": ProjectStatus.PAUSED,
+    "done": ProjectStatus.DONE,
+}
 
 
 class Signal(NamedTuple):
@@ -35,7 +42,8 @@ class Signal(NamedTuple):
     line: int
     start: int  # the stretch of the file that holds the value, comments included
     end: int
-    place: str  # "front-matter", "line" or "section"
+    place: Place
+    pieces: tuple[tuple[int, int], ...]  # where the value stands; comments and line ends lie between
 
 
 def read_signals(page: Page, key: str) -> list[Signal]:
@@ -43,73 +51,94 @@ def read_signals(page: Page, key: str) -> list[Signal]:
     return [*_in_front_matter(page, key), *_above_first_section(page, key), *_in_headings(page, key)]
 
 
+def _signal(page: Page, place: Place, start: int, text: str) -> Signal:
+    """`text` is what follows the label, with line breaks in the place of all that is not the value."""
+    found = list(re.finditer(_WORDS_OF_A_LINE, text))
+    pieces = tuple((start + piece.start(), start + piece.end()) for piece in found)
+    return Signal(" ".join(piece[0] for piece in found), page.line(start), start, start + len(text), place, pieces)
+
+
+def _blank(match: re.Match[str]) -> str:
+    return "\n" * len(match[0])
+
+
+def _after_label(text: str, field: fields.Field) -> str:
+    value = text[field.value_at :]
+    return re.sub(rf"{re.escape(field.closer)}(?=\s*+\Z)", _blank, value) if field.closer else value
+
+
 def _in_front_matter(page: Page, key: str) -> Iterator[Signal]:
     start, end = page.front_matter
-    for match in re.finditer(r"^(\S.*)((?:\n[ \t]+\S.*)*)", page.plain[start:end], re.M):
-        field = fields.read_field(match[1])
+    for entry in re.finditer(_YAML_ENTRY, page.plain[start:end]) if end else ():
+        field = fields.read_field(entry[1])
         if field and field.key == key:
-            value = _YAML_COMMENT.sub("", _COMMENT.sub("", match[0][field.value_at :]))
-            at = start + match.start()
-            yield Signal(
-                " ".join(value.split()),
-                page.line(at),
-                at + field.value_at,
-                at + len(match[0]),
-                "front-matter",
-            )
+            value = Page(entry[0]).uncommented(field.value_at, len(entry[0]))
+            at = start + entry.start() + field.value_at
+            yield _signal(page, "front-matter", at, re.sub(LONE_HASH + ".*", _blank, value))
 
 
 def _above_first_section(page: Page, key: str) -> Iterator[Signal]:
-    section = _SECTION.search("\n" + page.visible)
+    section = _FIRST_SECTION.search(page.visible)
     lines = list(page.lines(0, section and section.start()))
     for number, (at, line) in enumerate(lines):
         field = fields.read_field(line, quoted=True)
         if not field or field.key != key:
             continue
-        value, end = fields.value_of(line, field), at + len(line)
-        if not value:
-            # The reason may have been typed on the lines right below.
-            for below in range(number + 1, len(lines)):
-                below_at, text = lines[below]
-                indented = text.startswith(("  ", "\t", "\u3000")) and text.strip()
-                if fields.read_field(text, quoted=True) or _RULE.fullmatch(text):
-                    break
-                if not indented and _NEW_THOUGHT.match(text):
-                    break
-                value, end = f"{value} {text.strip()}".strip(), below_at + len(text)
-        yield Signal(value, page.line(at), at + field.value_at, end, "line")
+        last = number
+        if not fields.value_of(line, field):
+            while last + 1 < len(lines) and is_a_reason_below(line, lines[last + 1][1]):
+                last += 1
+        own = _after_label(page.uncommented(at, at + len(line)), field)
+        below = page.uncommented(at + len(line), lines[last][0] + len(lines[last][1]))
+        yield _signal(page, "line", at + field.value_at, own + below)
+
+
+def is_a_reason_below(label: str, line: str) -> bool:
+    """Whether `line` goes on from an empty signal."""
+    if not line.strip() or fields.read_field(line, quoted=True) or re.fullmatch(RULE, line):
+        return False
+    if fields.indent_of(line) >= fields.indent_of(label) + 2:
+        return True
+    is_the_next_item = fields.BULLET.match(label) and fields.BULLET.match(line)
+    return not is_the_next_item and not re.match(_NEW_THOUGHT, line.lstrip())
 
 
 def _in_headings(page: Page, key: str) -> Iterator[Signal]:
     # A board has thousands of headings, and this one in hardly any.
-    if not re.search(rf"#\W{{0,8}}{key.replace('_', '.{0,2}')}", page.visible, re.I):
+    if not re.search(rf"#[^\na-zA-Z#]{{0,12}}+(?i:{key.replace('_', '.{0,2}')})", page.visible):
         return
+    deepest = 3  # a page may have no `##` at all
     for position, heading in enumerate(page.headings):
-        name = re.split(r"[:：(（]", heading.text, maxsplit=1)[0]
-        if heading.level > 2 or LABELS.get(fold(name)) != key:
+        deepest = 2 if heading.level == 2 else deepest
+        if heading.level > deepest or LABELS.get(heading.name) != key:
             continue
-        start, end = heading.end, page.section_end(position) if heading.level == 2 else heading.end
-        if heading.text[len(name) :].startswith((":", "：")):
-            start = page.visible.index(heading.text, heading.start) + len(name) + 1
-        # Code under the heading is a reason too, so only comments are taken out.
-        body = _COMMENT.sub("", page.plain[start:end]).split("\n")
-        values = [line.strip() for line in body if not _RULE.fullmatch(line)]
-        values = [_unlabelled(value, key) for value in values]
-        yield Signal(" ".join(filter(None, values)), page.line(heading.start), start, end, "section")
+        colon = re.compile(r"[^:：(（\n]*+[:：][*_]*+").match(page.visible, heading.start)
+        start = colon.end() if colon else heading.end
+        end = page.section_end(position) if heading.level > 1 else heading.end
+        # Code under the heading is a reason too.
+        first, *body = page.uncommented(start, end).split("\n")
+        yield _signal(page, "section", start, "\n".join([first, *(_undressed(line, key) for line in body)]))
 
 
-def _unlabelled(line: str, key: str) -> str:
+def _undressed(line: str, key: str) -> str:
+    if re.fullmatch(RULE + r"|\s*+(?:`{3,}+|~{3,}+)\w*+\s*+", line):
+        return "\n" * len(line)
     field = fields.read_field(line)
-    return fields.value_of(line, field) if field and field.key == key else line
+    return "\n" * field.value_at + _after_label(line, field) if field and field.key == key else line
 
 
 def stop_reason(signals: list[Signal]) -> str | None:
     return next((signal.value for signal in signals if signal.value), None)
 
 
+def status_word(text: str) -> fields.Choice[ProjectStatus]:
+    return fields.read_choice(text, _STATUSES)
+
+
 def status_of(signal: Signal) -> ProjectStatus:
-    first = re.search(r"[^\W_]+", signal.value)
-    return ProjectStatus(_STATUSES.get(fold(first[0]) if first else "", "UNKNOWN"))
+    if not signal.value.strip("\"'"):
+        return ProjectStatus.ACTIVE
+    return status_word(signal.value).meaning or ProjectStatus.UNKNOWN
 
 
 def most_stopped(statuses: list[ProjectStatus]) -> ProjectStatus:

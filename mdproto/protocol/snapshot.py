@@ -74,22 +74,36 @@ class Snapshot:
         return self.board.lang(self.layout.lang)
 
     @cached_property
-    def cards(self) -> list[Card]:
+    def _cards_by_path(self) -> dict[str, Card]:
         layout = self.layout
         paths = (p for p in sorted(self.files) if p.startswith(f"{layout.team_dir}/"))
         pages = (Card(p, self.files[p]) for p in paths if p not in (layout.board, layout.overview))
-        return [card for card in pages if card.is_card]
+        return {card.path: card for card in pages if card.is_card}
+
+    @cached_property
+    def _cards_by_role(self) -> dict[str, list[Card]]:
+        found: dict[str, list[Card]] = {}
+        for card in self.cards:
+            found.setdefault(role_key(card.role), []).append(card)
+        return found
+
+    @cached_property
+    def cards(self) -> list[Card]:
+        return list(self._cards_by_path.values())
 
     @cached_property
     def roles(self) -> dict[str, str]:
         """Each role's name as its card spells it, by `role_key`."""
-        return {role_key(card.role): card.role for card in reversed(self.cards)} | {"pm": PM}
+        return {key: cards[0].role for key, cards in self._cards_by_role.items()} | {"pm": PM}
+
+    def cards_of(self, role: str) -> list[Card]:
+        return self._cards_by_role.get(role_key(role), [])
 
     def card(self, role: str) -> Card | None:
-        return next((card for card in self.cards if role_key(card.role) == role_key(role)), None)
+        return next(iter(self.cards_of(role)), None)
 
     def card_at(self, path: str) -> Card | None:
-        return next((card for card in self.cards if card.path == path), None)
+        return self._cards_by_path.get(path)
 
     def spell(self, role: str) -> str:
         return self.roles.get(role_key(role), role)

@@ -7,7 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mdproto.protocol import fields
-from mdproto.protocol.page import HEADING, Page, squeeze
+from mdproto.protocol.entries import Entry, read_entries
+from mdproto.protocol.lines import squeeze
+from mdproto.protocol.page import HEADING, Page
 from mdproto.protocol.states import State
 from mdproto.protocol.text import from_markdown
 from mdproto.protocol.vocabulary import (
@@ -15,42 +17,22 @@ from mdproto.protocol.vocabulary import (
     PRIORITIES,
     REASON_WORDS,
     SUBMISSION_LABELS,
-    TASK_LABELS,
     Lang,
-    fold,
     index,
     role_key,
 )
+
+__all__ = ["APPENDED", "DEFAULT_PRIORITY", "OWNERS_ENTRIES", "Entry", "Submission", "Task"]
 
 # What an owner may write. All else is the task's definition, which is the PM's.
 OWNERS_ENTRIES = ("status", "submission", "note", "question")
 APPENDED = OWNERS_ENTRIES[1:]
 DEFAULT_PRIORITY = 2
 
-_HEADING = re.compile(HEADING)
-_TITLE_LEAD = re.compile(r"(?:[*_`~\]】)）]*+[\s·・•:：.、,，|—–-]*+)")
+_UP_TO_THE_TITLE = re.compile(rf"[\W_]*+{fields.ID}[*_`~\]】)）]*+[\s·・•:：.、,，|—–-]*+")
+_HASH = r"(?i)[\s`*_\[]*+([0-9a-f]{4,64}+)(?![\w~^]|\.\.|[\s`,，、]++[0-9a-f]{7})"
 _PLANS = index(PLAN_WORDS)
-_REASON_WORDS = "|".join(word for words in REASON_WORDS.values() for word in words)
-_REASON_LEAD = re.compile(rf"(?:{_REASON_WORDS})[:：]\s*")
-
-
-class Entry:
-    """A line of a task, with the lines indented under it."""
-
-    __slots__ = ("end", "indent", "key", "lines", "listed", "start", "value", "value_at")
-
-    def __init__(self, start: int, line: str, indent: int) -> None:
-        field = fields.read_field(line)
-        self.start, self.end, self.indent = start, start + len(line), indent
-        self.key = field.key if field and field.key in TASK_LABELS else None
-        self.value = fields.value_of(line, field) if field else ""
-        self.value_at = start + field.value_at if field else start
-        self.listed = bool(field or fields.BULLET.match(line))
-        self.lines: list[str] = []
-
-    def values(self) -> list[str]:
-        below = (line[m.end() :] if (m := fields.BULLET.match(line)) else line for line in self.lines)
-        return [value for line in (self.value, *below) if (value := line.strip())]
+_REASON_LEAD = rf"^(?:{'|'.join(word for words in REASON_WORDS.values() for word in words)})[:：]"
 
 
 class Submission(NamedTuple):
@@ -59,7 +41,10 @@ class Submission(NamedTuple):
 
     @property
     def commit(self) -> str:
-        return next(iter(self.fields.get("commit", "").split()), "").partition("（")[0].strip("`*").lower()
+        """The hash, without its dress or a remark. Anything but one hash is left as typed."""
+        typed = self.fields.get("commit", "")
+        found = re.match(_HASH, typed)
+        return (found[1] if found else typed).lower()
 
 
 class Task:
@@ -67,32 +52,29 @@ class Task:
         self.page, self.key, self.start, self.end = page, key, start, end
         self.id = key.partition("#")[0]
         self.heading_end = page.line_end(start)
-        self.entries = self._read_entries()
+        self.entries = read_entries(page, self.heading_end + 1, end)
         self.fields: dict[str, list[Entry]] = {}
         for entry in self.entries:
             if entry.key:
                 self.fields.setdefault(entry.key, []).append(entry)
-
-    def _read_entries(self) -> list[Entry]:
-        entries: list[Entry] = []
-        last: Entry | None = None
-        start = self.heading_end + 1
-        plain = self.page.plain[start : self.end].split("\n")
-        for raw, line in zip(plain, self.page.visible[start : self.end].split("\n"), strict=True):
-            if body := raw.lstrip():
-                margin = raw[: len(raw) - len(body)]
-                indent = len(margin.expandtabs(4)) + margin.count("\u3000") if margin else 0
-                if last and last.listed and (indent >= last.indent + 2 or _continues(last, line)):
-                    last.lines.append(line)
-                    last.end = start + len(line)
-                else:
-                    entries.append(last := Entry(start, line, indent))
-            start += len(raw) + 1
-        return entries
+        # The offsets in `status` are from its entry's `value_at`.
+        self.status: fields.Status | None = None
+        self.state: State | None = None
+        self.status_word = ""
+        if "status" in self.fields:
+            entry = self.fields["status"][0]
+            value = page.visible[entry.value_at : entry.end]
+            self.status = status = fields.read_status(value)
+            self.state, self.status_word = status.state, value[status.start : status.end]
 
     @property
     def text(self) -> str:
         return self.page.text[self.start : self.end]
+
+    @property
+    def body(self) -> str:
+        """The words below the heading."""
+        return squeeze(self.page.text[self.heading_end : self.end])
 
     @property
     def line(self) -> int:
@@ -104,40 +86,22 @@ class Task:
     def raw(self, entry: Entry) -> str:
         return self.page.text[entry.start : entry.end].rstrip("\r")
 
+    def values(self, key: str) -> list[str]:
+        return [value for entry in self.fields.get(key, ()) for value in entry.values()]
+
     def value(self, key: str) -> str:
-        return ", ".join([value for entry in self.fields.get(key, ()) for value in entry.values()])
+        return ", ".join(self.values(key))
 
     def texts(self, key: str) -> list[str]:
         return [from_markdown(" ".join(entry.values())) for entry in self.fields.get(key, ())]
 
     @property
     def title(self) -> str:
-        heading = self.page.visible[self.start : self.heading_end]
-        found = re.search(fields.ID, heading)
-        lead = _TITLE_LEAD.match(heading, found.end() if found else 0)
-        title = heading[lead.end() if lead else 0 :].strip()
+        lead = _UP_TO_THE_TITLE.match(self.page.visible, self.start, self.heading_end)
+        title = self.page.visible[lead.end() if lead else self.start : self.heading_end].strip()
         if title.endswith("#") and title.rstrip("#").endswith(" "):
             title = title.rstrip("#").rstrip()
         return from_markdown(title.removesuffix("**") if title.count("**") % 2 else title)
-
-    @cached_property
-    def status(self) -> fields.Status | None:
-        """Offsets are from the entry's `value_at`."""
-        if "status" not in self.fields:
-            return None
-        entry = self.fields["status"][0]
-        return fields.read_status(self.page.visible[entry.value_at : entry.end])
-
-    @property
-    def state(self) -> State | None:
-        return self.status.state if self.status else None
-
-    @property
-    def status_word(self) -> str:
-        if not self.status:
-            return ""
-        at = self.fields["status"][0].value_at
-        return self.page.visible[at + self.status.start : at + self.status.end]
 
     @property
     def remark(self) -> str:
@@ -157,25 +121,31 @@ class Task:
     def owners(self) -> tuple[str, ...]:
         return fields.read_names(self.value("owner"))
 
+    @cached_property
+    def _owner_keys(self) -> set[str]:
+        return set(map(role_key, self.owners))
+
     def is_owned_by(self, role: str) -> bool:
-        return role_key(role) in map(role_key, self.owners)
+        return role_key(role) in self._owner_keys
 
     @property
     def files(self) -> tuple[str, ...]:
         return fields.read_patterns(self.value("files")) if "files" in self.fields else ()
 
-    @cached_property
+    @property
     def after(self) -> tuple[str, ...]:
-        values = (value for entry in self.fields.get("after", ()) for value in entry.values())
-        return tuple(dict.fromkeys([found for value in values for found in fields.read_ids(value)[0]]))
+        return self._after if "after" in self.fields else ()
+
+    @cached_property
+    def _after(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([found for value in self.values("after") for found in fields.read_ids(value)[0]]))
 
     @property
     def priority(self) -> int | None:
         """0 goes first. None: the value cannot be read."""
         if "priority" not in self.fields or not (value := self.value("priority")):
             return DEFAULT_PRIORITY
-        first = re.search(r"[^\W_]+", value)
-        typed = fold(first[0]).removeprefix("p") if first else ""
+        typed = fields.first_word(value).removeprefix("p")
         return int(typed) if typed.isdecimal() and len(typed) < 6 else PRIORITIES.get(typed)
 
     def limit(self, key: str) -> int | None:
@@ -185,30 +155,25 @@ class Task:
     @property
     def accept(self) -> str:
         """The PM's test command. Text around a code span is commentary."""
-        value = " && ".join(v for entry in self.fields.get("accept", ()) for v in entry.values())
-        return " && ".join(re.findall(r"`([^`]+)`", value)) or value
+        commands: list[str] = []
+        for entry in self.fields.get("accept", ()):
+            value = " && ".join(entry.values())
+            commands += self.page.code_lines(entry.start, entry.end) or re.findall(r"`([^`]+)`", value) or [value]
+        return " && ".join(filter(None, commands))
 
     @property
     def plan(self) -> str | None:
         """`needed` or `accepted`. Any other value is description."""
-        first = re.search(r"[^\W_]+", self.fields["plan"][0].value) if "plan" in self.fields else None
-        return _PLANS.get(fold(first[0])) if first else None
+        return _PLANS.get(fields.first_word(self.fields["plan"][0].value)) if "plan" in self.fields else None
 
     @cached_property
     def submissions(self) -> list[Submission]:
-        found = []
-        for entry in self.fields.get("submission", ()):
-            values: dict[str, str] = {}
-            key = None
-            for line in entry.lines:
-                field = fields.read_field(line)
-                if field and field.key in SUBMISSION_LABELS:
-                    key = field.key
-                    values[key] = from_markdown(fields.value_of(line, field))
-                elif key:
-                    values[key] = f"{values[key]} {line.strip()}".strip()
-            found.append(Submission(entry, values))
-        return found
+        return [Submission(entry, _submission_fields(entry)) for entry in self.fields.get("submission", ())]
+
+    @cached_property
+    def mentions(self) -> frozenset[str]:
+        """The ids that its title, description, notes and status name."""
+        return frozenset(fields.ids_in(" ".join([self.title, self.remark, self.description, *self.texts("note")])))
 
     @property
     def question(self) -> str | None:
@@ -235,34 +200,34 @@ class Task:
 
     def subheading_above(self, entry: Entry) -> bool:
         earlier = (e for e in self.entries if e.start < entry.start)
-        return any(_HEADING.match(self.page.visible, e.start, e.end) for e in earlier)
+        return any(re.match(HEADING, self.page.visible[e.start : e.end]) for e in earlier)
 
     def added_since(self, old: Task | None) -> str:
         """The words added to the task: the reason for a move made by hand."""
-        seen = {squeeze(line) for line in old.text.split("\n")} if old else set()
+        seen = {squeeze(line) for line in old.page.plain[old.start : old.end].split("\n")} if old else set()
         added = [self.remark] if not old or self.remark != old.remark else []
         for entry in self.entries:
             if entry.key in ("status", "submission"):
                 continue
-            for line in self.raw(entry).split("\n"):
+            for line in self.page.plain[entry.start : entry.end].split("\n"):
                 if squeeze(line) not in seen:
                     added.append(_without_lead(line))
         return from_markdown("; ".join(filter(None, added)))
 
 
-def _continues(entry: Entry, line: str) -> bool:
-    """A submission's fields belong to it even when they are not indented."""
-    if entry.key != "submission":
-        return False
-    field = fields.read_field(line)
-    return bool(field and field.key in SUBMISSION_LABELS)
+def _submission_fields(entry: Entry) -> dict[str, str]:
+    values: dict[str, list[str]] = {}
+    current: list[str] = []
+    for line in entry.lines:
+        field = fields.read_field(line)
+        if field and field.key in SUBMISSION_LABELS:
+            current = values[field.key] = [fields.value_of(line, field)]
+        else:
+            current.append(line.strip())
+    return {key: from_markdown(" ".join(filter(None, lines))) for key, lines in values.items()}
 
 
 def _without_lead(line: str) -> str:
     field = fields.read_field(line)
-    if field and field.key == "note":
-        line = fields.value_of(line, field)
-    elif bullet := fields.BULLET.match(line):
-        line = line[bullet.end() :]
-    lead = _REASON_LEAD.match(line)
-    return line[lead.end() if lead else 0 :].strip()
+    line = fields.value_of(line, field) if field and field.key == "note" else fields.without_bullet(line)
+    return re.sub(_REASON_LEAD, "", line).strip()

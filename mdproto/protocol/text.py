@@ -4,25 +4,28 @@ from __future__ import annotations
 
 import re
 
+from mdproto.protocol.lines import BOM
+
 # Control characters, direction overrides, and bytes that were not UTF-8.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_MARKUP = re.compile(r"(?<=<)!|<(?=[A-Za-z/?])|(?<=\])\(|\\(?=\\*+[<!(])")
-_ESCAPED = re.compile(r"\\([\\<!(])(?<!\\\\(?!\\*+[<!(]))")
+_CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+_MARKUP = r"(?<=<)!|<(?=[A-Za-z/?])|(?<=\])\(|(?<=--)>"
+_BACKSLASHES_BEFORE_MARKUP = r"(?<!\\)\\++(?=[<>!(])"
 
 
 def printable(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+    return text if text.isprintable() else re.sub(_CONTROL, "\ufffd", text.replace("\r\n", "\n"))
 
 
 def one_line(text: str, limit: int | None = None) -> str:
-    line = printable(" ".join(text.split()))
+    line = printable(" ".join(text.replace(BOM, " ").split()))
     return line if limit is None or len(line) <= limit else line[: limit - 1] + "…"
 
 
 def as_markdown(text: str) -> str:
-    """One line that cannot open a comment, a tag, a link, a field or a task."""
-    return _MARKUP.sub(r"\\\g<0>", one_line(text))
+    """One line that cannot open or close a comment, or open a tag, a link, a field or a task."""
+    doubled = re.sub(_BACKSLASHES_BEFORE_MARKUP, r"\g<0>\g<0>", one_line(text))
+    return re.sub(_MARKUP, r"\\\g<0>", doubled)
 
 
 def from_markdown(text: str) -> str:
-    return _ESCAPED.sub(r"\1", text) if "\\" in text else text
+    return re.sub(_BACKSLASHES_BEFORE_MARKUP, lambda run: "\\" * (len(run[0]) // 2), text) if "\\" in text else text

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from mdproto.protocol.board import Board
-from mdproto.protocol.page import squeeze
+from mdproto.protocol.lines import squeeze
 from mdproto.protocol.task import APPENDED
 
 END = "end"

@@ -53,7 +53,7 @@ def find(snapshot: Snapshot, typed: str) -> Task:
 
 
 def required(text: str, name: str) -> str:
-    if not text.strip():
+    if not one_line(text):
         raise Problem(f"{name} is empty", "Give it a few words.")
     return text
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Literal, NamedTuple, TypeVar
 
 from mdproto.protocol.states import State
@@ -49,10 +50,10 @@ LAYOUTS = (ZH, EN)
 # In each table the first word is what we write in Chinese, and the second in English.
 STATE_WORDS: Mapping[State, tuple[str, ...]] = {
     State.DRAFT: ("草稿", "draft"),
-    State.READY: ("待领取", "ready", "待认领", "to do"),
-    State.IN_PROGRESS: ("进行中", "in-progress", "doing"),
-    State.SUBMITTED: ("提交", "submitted", "待审核", "已提交", "待验收", "in review"),
-    State.APPROVED: ("通过", "approved", "已通过"),
+    State.READY: ("待领取", "ready", "待认领", "待領取", "to do"),
+    State.IN_PROGRESS: ("进行中", "in-progress", "進行中", "doing"),
+    State.SUBMITTED: ("提交", "submitted", "待审核", "待審核", "已提交", "待验收", "in review"),
+    State.APPROVED: ("通过", "approved", "已通过", "通過"),
     State.REJECTED: ("打回", "rejected", "已打回"),
     State.DONE: ("完成", "done", "已完成", "completed"),
     State.BLOCKED: ("阻塞", "blocked", "已阻塞", "阻塞中"),
@@ -72,19 +73,19 @@ TASK_LABELS: Mapping[str, tuple[str, ...]] = {
     "question": ("提问", "Question"),
 }
 SUBMISSION_LABELS: Mapping[str, tuple[str, ...]] = {
-    "time": ("时间", "Time", "Date"),
+    "time": ("时间", "Time", "Date", "時間"),
     "author": ("作者", "Author"),
     "commit": ("commit", "Commit"),
     "artifacts": ("工件", "Artifacts", "Artifact", "Artefacts"),
-    "test": ("自测", "Test", "Tests", "Self-test"),
+    "test": ("自测", "Test", "Tests", "Self-test", "自測"),
 }
 OTHER_LABELS: Mapping[str, tuple[str, ...]] = {
     "stop_now": ("STOP_NOW", "STOP_NOW"),
     "project_status": ("PROJECT_STATUS", "PROJECT_STATUS"),
 }
 SECTIONS: Mapping[str, tuple[str, ...]] = {
-    "forbidden": ("禁动目录", "Off limits", "Forbidden paths", "Forbidden directories", "Forbidden"),
-    "notes": ("私域笔记", "Private notes", "Notes"),
+    "forbidden": ("禁动目录", "Off limits", "Forbidden paths", "Forbidden directories", "Forbidden", "禁動目錄"),
+    "notes": ("私域笔记", "Private notes", "Notes", "私域筆記"),
 }
 PLAN_WORDS: Mapping[str, tuple[str, ...]] = {
     "needed": ("需要", "required", "needed", "yes", "是"),
@@ -97,20 +98,12 @@ REASON_WORDS: Mapping[str, tuple[str, ...]] = {
     "cancelled": ("取消", "cancelled"),
     "answer": ("答复", "answer"),
 }
-PRIORITIES = {
-    "紧急": 0,
-    "urgent": 0,
-    "高": 1,
-    "high": 1,
-    "中": 2,
-    "medium": 2,
-    "normal": 2,
-    "低": 3,
-    "low": 3,
-}
+PRIORITIES = {"紧急": 0, "urgent": 0, "高": 1, "high": 1, "中": 2, "medium": 2, "normal": 2, "低": 3, "low": 3}
 NOTHING = frozenset({"", "无", "暂无", "没有", "空", "待定", "未分配", "none", "na", "tbd", "nobody", "unassigned"})
 SOUNDS_LIKE_NO = NOTHING | {"no", "false", "off", "null", "nil", "0", "否", "不"}
 CONJUNCTIONS = ("和", "与", "及", "and")
+UNBLOCKING = ("unblock", "解除", "解锁", "解阻")
+NUMERALS = "一二三四五六七八九十"
 
 _NOT_A_WORD = re.compile(r"[\W_]+")
 
@@ -148,5 +141,6 @@ def nearest(typed: str, choices: Iterable[str]) -> str | None:
     return folded[match[0]] if match else None
 
 
+@lru_cache(maxsize=64)
 def nearest_state(typed: str) -> str | None:
     return nearest(typed, (spelling for spellings in STATE_WORDS.values() for spelling in spellings))

@@ -2,47 +2,47 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from mdproto.protocol import fields
+from mdproto.protocol.board import Board
 from mdproto.protocol.change import Change
 from mdproto.protocol.findings import Finding, error, warning
 from mdproto.protocol.order import cycles, open_dependency
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import ACCEPTED, BLOCKED, DRAFT, IN_PROGRESS, READY, SUBMITTED
 from mdproto.protocol.task import Task
+from mdproto.protocol.vocabulary import UNBLOCKING
 
 
-def graph_form(snapshot: Snapshot, tasks: Iterable[Task]) -> Iterator[Finding]:
-    path, board = snapshot.layout.board, snapshot.board
-    dependants = [task for task in tasks if task.after]
-    for task in dependants:
-        for other in task.after:
-            if other not in board and other not in snapshot.archive:
-                yield error("unknown-dependency", path, task.line_of("after"), task.id, other=other)
-            elif _waits_for(board.get(other), task):
+def dependency_form(snapshot: Snapshot, task: Task) -> Iterator[Finding]:
+    if not task.after:
+        return
+    path, text = snapshot.layout.board, task.text.lower()
+    unblocks = any(word in text for word in UNBLOCKING)
+    for other in task.after:
+        found = snapshot.find(other)
+        if not found:
+            yield error("unknown-dependency", path, task.line_of("after"), task.id, other=other)
+        elif found.state is BLOCKED and task.state not in ACCEPTED:
+            # One of the two says, by naming the other, that this task was made to unblock it.
+            made_for_it = task.id in found.mentions or (unblocks and other in task.mentions)
+            if made_for_it:
                 yield warning("deadlock", path, task.line_of("after"), task.id, other=other)
-    for cycle in cycles(board, [task.id for task in dependants]):
-        for member in cycle[:-1][:20]:
-            line = board[member].line_of("after")
-            yield error("dependency-cycle", path, line, member, cycle=" → ".join(cycle))
 
 
-def _waits_for(blocked: Task | None, helper: Task) -> bool:
-    """`helper` was made to unblock `blocked`: one of them says so by naming the other."""
-    if not blocked or blocked.state is not BLOCKED or helper.state in ACCEPTED:
-        return False
-    reason = " ".join([blocked.remark, blocked.description, *blocked.texts("note")])
-    purpose = f"{helper.title} {helper.description}"
-    return helper.id in _ids(reason) or (blocked.id in _ids(purpose) and bool(_UNBLOCKS.search(purpose)))
+def new_cycles(before: Board, after: Snapshot, tasks: Sequence[Task]) -> Iterator[Finding]:
+    """Only a dependency that `before` lacks can close a cycle."""
 
+    def had(task: str, *others: str) -> bool:
+        return task in before and set(others) <= set(before[task].after)
 
-_UNBLOCKS = re.compile("unblock|解除|解锁|解阻", re.I)
-
-
-def _ids(text: str) -> set[str]:
-    return set(map(fields.task_id, re.findall(fields.ID, text)))
+    board = after.board
+    for cycle in cycles(board, [task.id for task in tasks if task.after and not had(task.id, *task.after)]):
+        if not all(had(*edge) for edge in pairwise(cycle)):
+            for member in cycle[:-1][:20]:
+                line = board[member].line_of("after")
+                yield error("dependency-cycle", after.layout.board, line, member, cycle=" → ".join(cycle))
 
 
 def starts(old: Task | None, new: Task) -> bool:
@@ -61,5 +61,5 @@ def starts_too_early(change: Change, old: Task | None, new: Task) -> Iterator[Fi
 
 
 def added_while_running(change: Change, old: Task | None, new: Task) -> Iterator[Finding]:
-    if old and old.state is IN_PROGRESS and (added := [other for other in new.after if other not in old.after]):
-        yield warning("late-dependency", change.layout.board, new.line_of("after"), new.id, other=added[0])
+    if old and old.state is IN_PROGRESS and (added := set(new.after) - set(old.after)):
+        yield warning("late-dependency", change.layout.board, new.line_of("after"), new.id, other=min(added))

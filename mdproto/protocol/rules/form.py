@@ -9,7 +9,9 @@ from mdproto.protocol import fields
 from mdproto.protocol.board import MAX_TASKS
 from mdproto.protocol.card import ROLE_NAME
 from mdproto.protocol.findings import Finding, error, warning
-from mdproto.protocol.page import HEADING
+from mdproto.protocol.lines import plain
+from mdproto.protocol.rules.dependencies import dependency_form
+from mdproto.protocol.rules.strays import tasks_outside_tasks as tasks_outside_tasks
 from mdproto.protocol.signals import ProjectStatus, read_signals, status_of
 from mdproto.protocol.snapshot import Snapshot, is_utf8
 from mdproto.protocol.states import DONE, WORKABLE
@@ -24,17 +26,15 @@ from mdproto.protocol.vocabulary import (
     word,
 )
 
-_MARKER = re.compile(r"\n(?:<{7}|>{7})(?: |$)", re.M)
-_HEADING = re.compile(HEADING)
-_TASK_IN_A_LIST = re.compile(rf"\s*+(?:\||[-*+]\s++\[[ xX]\])[\s*_`\[]*+({fields.ID})")
-_CHECKBOX_OR_ROW = re.compile(r"\s*+(?:[-*+]\s++\[[ xX]\]\s|\|(?:[^|]*+\|)*?\s*+(?:状态|(?i:status))\s*+\|)")
+_MARKER = r"(?m)^(?:<{7}|>{7})(?: |$)"
+_MOST = 10  # findings of one rule in one place
 
 
 def not_utf8(snapshot: Snapshot, path: str) -> Iterator[Finding]:
     text = snapshot.files[path]
     if not is_utf8(text):
         first = re.search("[\0\ud800-\udfff]", text)
-        yield error("not-utf8", path, text.count("\n", 0, first.start() if first else 0) + 1)
+        yield error("not-utf8", path, plain(text).count("\n", 0, first.start() if first else 0) + 1)
 
 
 def too_large(snapshot: Snapshot, path: str) -> Iterator[Finding]:
@@ -44,32 +44,10 @@ def too_large(snapshot: Snapshot, path: str) -> Iterator[Finding]:
 
 def broken_markup(snapshot: Snapshot, path: str) -> Iterator[Finding]:
     page = snapshot.page(path)
-    for kind, offset in page.unclosed[:10]:
+    for kind, offset in page.unclosed[:_MOST]:
         yield error(f"unclosed-{kind}", path, page.line(offset))
-    if marker := _MARKER.search("\n" + page.visible):
+    if ("<" * 7 in page.visible or ">" * 7 in page.visible) and (marker := re.search(_MARKER, page.visible)):
         yield error("conflict-markers", path, page.line(marker.start()))
-
-
-def tasks_outside_tasks(snapshot: Snapshot, path: str) -> Iterator[Finding]:
-    if path != snapshot.layout.board:
-        return
-    board = snapshot.board
-    for start, end, _ in board.prose:
-        level = 0
-        for offset, line in board.page.lines(start, end):
-            if heading := _HEADING.match(line):
-                level = len(heading[1])
-            elif (field := fields.read_field(line)) and field.key == "status":
-                status = fields.read_status(line[field.value_at :])
-                if not status.several and (level > 1 or (status.state and fields.BULLET.match(line))):
-                    yield error("status-without-id", path, board.page.line(offset), text=line)
-            elif (listed := _TASK_IN_A_LIST.match(line)) and snapshot.find(fields.task_id(listed[1])) is None:
-                if not board.spans or re.match(r"(?i)(?:T|TASK)[-_]?\d", listed[1]):
-                    yield error("unread-shape", path, board.page.line(offset))
-                    break
-            elif not board.spans and _CHECKBOX_OR_ROW.match(line):
-                yield error("unread-shape", path, board.page.line(offset))
-                break
 
 
 def unknown_project_status(snapshot: Snapshot, path: str) -> Iterator[Finding]:
@@ -85,13 +63,17 @@ def card_form(snapshot: Snapshot, path: str) -> Iterator[Finding]:
         return
     if not ROLE_NAME.fullmatch(card.role):
         yield error("bad-role-name", path, card.front_matter.lines.get("role", 1), role=card.role)
-    for other in snapshot.cards:
-        if other is not card and role_key(other.role) == role_key(card.role):
+    for other in snapshot.cards_of(card.role)[:_MOST]:
+        if other is not card:
             yield error("duplicate-role", path, 1, role=card.role, other=other.path)
     for signal in card.signals:
         placeholder = re.fullmatch(r"\\?[<(（\[].*[>)）\]]", signal.value)
         if signal.value and (placeholder or fold(signal.value) in SOUNDS_LIKE_NO):
             yield warning("stop-now-is-set", path, signal.line, value=signal.value, role=card.role)
+        elif signal.value and signal.place == "line":
+            start = signal.pieces[0][0]
+            if card.page.plain[start - 1] == "\n" and not fields.BULLET.match(signal.value):
+                yield warning("stop-now-is-set.below", path, card.page.line(start), value=signal.value, role=card.role)
 
 
 def duplicate_id(snapshot: Snapshot, task: Task) -> Iterator[Finding]:
@@ -109,7 +91,7 @@ def status_form(snapshot: Snapshot, task: Task) -> Iterator[Finding]:
         near = None if task.status and task.status.several else nearest_state(typed)
         line = task.line_of("status")
         yield error("unknown-status", path, line, task.id, value=typed, near=near or "", known=known)
-    for entry in entries[1:10]:
+    for entry in entries[1:_MOST]:
         if task.subheading_above(entry):
             yield error("status-without-id", path, task.page.line(entry.start), text=task.raw(entry))
         else:
@@ -120,13 +102,12 @@ def owner_form(snapshot: Snapshot, task: Task) -> Iterator[Finding]:
     path, owners = snapshot.layout.board, task.owners
     if not owners and task.state in WORKABLE:
         yield warning("no-owner", path, task.line, task.id)
-    for owner in owners:
-        if role_key(owner) not in snapshot.roles:
-            # A finished task may name an agent that has since left.
-            report = warning if task.state is DONE else error
-            near = nearest(owner, snapshot.roles.values()) or ""
-            line, folder = task.line_of("owner"), snapshot.layout.team_dir
-            yield report("unknown-owner", path, line, task.id, owner=owner, near=near, folder=folder)
+    for owner in [owner for owner in owners if role_key(owner) not in snapshot.roles][:_MOST]:
+        # A finished task may name an agent that has since left.
+        report = warning if task.state is DONE else error
+        near = nearest(owner, snapshot.roles.values()) or ""
+        line, folder = task.line_of("owner"), snapshot.layout.team_dir
+        yield report("unknown-owner", path, line, task.id, owner=owner, near=near, folder=folder)
 
 
 def unreadable_values(snapshot: Snapshot, task: Task) -> Iterator[Finding]:
@@ -140,6 +121,7 @@ def unreadable_values(snapshot: Snapshot, task: Task) -> Iterator[Finding]:
         if not all(fields.read_ids(value)[1] for value in entry.values()):
             read = ", ".join(task.after) or "-"
             yield warning("unclear-value.after", path, task.page.line(entry.start), task.id, read=read)
+            break
 
 
 def heading_space(snapshot: Snapshot, task: Task) -> Iterator[Finding]:
@@ -150,4 +132,4 @@ def heading_space(snapshot: Snapshot, task: Task) -> Iterator[Finding]:
 # A file that fails one of these is not read any further.
 READABLE_RULES = (not_utf8, too_large)
 FILE_RULES = (broken_markup, tasks_outside_tasks, unknown_project_status, card_form)
-TASK_RULES = (duplicate_id, status_form, owner_form, unreadable_values, heading_space)
+TASK_RULES = (duplicate_id, status_form, owner_form, unreadable_values, heading_space, dependency_form)

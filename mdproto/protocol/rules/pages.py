@@ -8,7 +8,7 @@ from mdproto.protocol.board import Board
 from mdproto.protocol.card import settings_shape
 from mdproto.protocol.change import Change, first_difference
 from mdproto.protocol.findings import Finding, error
-from mdproto.protocol.page import squeeze
+from mdproto.protocol.lines import squeeze
 from mdproto.protocol.signals import read_signals, status_of
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.vocabulary import LAYOUTS
@@ -94,16 +94,3 @@ def second_board(change: Change) -> Iterator[Finding]:
     for layout in LAYOUTS:
         if layout is not change.layout and layout.board in change.facts.touched and not change.by_pm:
             yield error("pm-only.page", layout.board, 1, who=change.who)
-
-
-def run_limits(change: Change) -> Iterator[Finding]:
-    """What a supervised run changes for nothing: it could never be admitted or land."""
-    run, layout = change.facts.run, change.layout
-    if not run:
-        return
-    for path in dict.fromkeys([*change.paths, *change.facts.touched]):
-        known = path in (layout.board, layout.overview) or change.before.card_at(path) or change.after.card_at(path)
-        if run.kind == "read-only" or (run.kind == "review" and not layout.holds(path)):
-            yield error("read-only-run", path, 1)
-        elif path.startswith(f"{layout.team_dir}/") and not known:
-            yield error("stray-file", path, 1, folder=layout.team_dir)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from mdproto.protocol.change import Change, entries_text, new_submissions
+from mdproto.protocol.change import Change, entries_text, new_submissions, state_word
 from mdproto.protocol.fields import read_names
 from mdproto.protocol.findings import Finding, error, warning
 from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, SUBMITTED, Party
@@ -23,14 +23,19 @@ def earlier_blocks(change: Change, old: Task | None, new: Task) -> Iterator[Find
 
 
 def new_blocks(change: Change, old: Task | None, new: Task) -> Iterator[Finding]:
+    parties = change.parties(old, new)
     for block in new_submissions(old, new):
         path, line = change.layout.board, new.page.line(block.entry.start)
-        if Party.OWNER not in change.parties(old, new):
+        if Party.OWNER not in parties:
             yield error("owner-only.submission", path, line, new.id, who=change.who)
         elif old and old.state in (*ACCEPTED, BLOCKED) and old.state is new.state:
             # The last block is what lands, so it may not change behind the PM's verdict.
             yield error("closed-task", path, line, new.id, state=old.status_word)
-        elif new.state is not IN_PROGRESS or (old and old.state is SUBMITTED):
+        elif new.state is IN_PROGRESS and not (old and old.state is SUBMITTED):
+            # Admitted on its own, a run's block would no longer be new when the status follows it.
+            report = error if change.facts.run else warning
+            yield report("early-submission", path, line, new.id, old=new.status_word, new=state_word(SUBMITTED, new))
+        else:
             yield from _contents(change, new, block, line)
 
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from mdproto.protocol.change import Change, entries_text, first_difference, new_submissions, state_word
 from mdproto.protocol.findings import Finding, error, warning
-from mdproto.protocol.page import squeeze
+from mdproto.protocol.lines import squeeze
 from mdproto.protocol.states import (
-    APPROVED,
     BLOCKED,
     FIRST,
+    IN_PROGRESS,
     PM_ONLY,
     READY,
     REJECTED,
@@ -21,7 +21,7 @@ from mdproto.protocol.states import (
     reachable,
     steps,
 )
-from mdproto.protocol.task import Task
+from mdproto.protocol.task import OWNERS_ENTRIES, Task
 
 
 def removal(change: Change, old: Task) -> Iterator[Finding]:
@@ -40,50 +40,55 @@ def addition(change: Change, old: Task | None, new: Task) -> Iterator[Finding]:
         yield error("pm-only.add-task", path, new.line, new.id, who=change.who)
     elif new.id in change.after.archive and new.id in change.before.archive:
         yield error("reused-id", path, new.line, new.id, archive=change.layout.archive)
-    elif new.state and new.state not in FIRST and not _is_restored(change, new):
+    elif new.state and new.state not in FIRST:
         parties = change.parties(old, new)
         onward = reachable(READY, parties, submits=bool(new.submissions), has_submission=False)
         if new.state is BLOCKED or new.state not in onward:
             yield error("illegal-start", path, new.line_of("status"), new.id, state=new.status_word)
 
 
-def _is_restored(change: Change, new: Task) -> bool:
-    """It comes back from the archive, or was a duplicate that now has an id of its own."""
-    board = change.before.board
-    twins = [board[key] for key in board.spans if key.partition("#")[0] in board.repeats]
-    sources = [*twins, change.before.archive.get(new.id)]
-    return any(source and _body(source) == _body(new) for source in sources)
-
-
-def _body(task: Task) -> str:
-    return squeeze(task.page.text[task.heading_end : task.end])
-
-
 def is_mending(change: Change, old: Task | None, new: Task) -> bool:
-    """The PM is sorting out duplicates, where there is no telling which task was which."""
-    return change.by_pm and (new.id in change.before.board.repeats or (not old and _is_restored(change, new)))
+    """The PM has duplicates, where there is no telling which task was which, or brings a task back."""
+    before = change.before
+    if not change.by_pm:
+        return False
+    if new.id in before.board.repeats or new.id in change.after.board.repeats:
+        return True
+    if old:
+        return False
+    archived = None if new.id in change.after.archive else before.archive.get(new.id)
+    return new.body in before.board.repeated_bodies or bool(archived and archived.body == new.body)
 
 
 def definition(change: Change, old: Task | None, new: Task) -> Iterator[Finding]:
     if old and not change.by_pm and old.definition != new.definition:
         seen = {squeeze(old.raw(entry)) for entry in old.entries}
-        own = (e for e in new.entries if e.key not in ("status", "submission", "note", "question"))
+        own = (e for e in new.entries if e.key not in OWNERS_ENTRIES)
         offset = next((e.start for e in own if squeeze(new.raw(e)) not in seen), None)
         line = new.page.line(offset) if offset else new.line + first_difference(old.text, new.text) - 1
         yield error("pm-only.definition", change.layout.board, line, new.id, who=change.who)
 
 
+def status_line(change: Change, old: Task | None, new: Task) -> Iterator[Finding]:
+    """The words beside a state belong to whoever may write that state."""
+    if not old or change.by_pm or change.is_review or _is_a_move(old, new):
+        return
+    if old.state is new.state and entries_text(old, "status") == entries_text(new, "status"):
+        return
+    # An owner's slip of the pen is an unknown status, and needs no second finding.
+    slip = old.state and not new.state
+    if not change.parties(old, new) or not (slip or old.state in (IN_PROGRESS, SUBMITTED)):
+        yield error("pm-only.status-line", change.layout.board, new.line_of("status"), new.id, who=change.who)
+
+
+def _is_a_move(old: Task, new: Task) -> bool:
+    return bool(old.state and new.state and old.state is not new.state)
+
+
 def move(change: Change, old: Task | None, new: Task) -> Iterator[Finding]:
-    if not old or (entries_text(old, "status") == entries_text(new, "status") and old.state is new.state):
+    if not old or not old.state or not new.state or old.state is new.state or change.is_review:
         return
     path, line, parties = change.layout.board, new.line_of("status"), change.parties(old, new)
-    if _is_a_review(change, old, new):
-        return
-    if not old.state or not new.state or old.state is new.state:
-        # The words beside a state belong to whoever may write that state.
-        if not change.by_pm and (not parties or old.state in PM_ONLY or old.state is not new.state):
-            yield error("pm-only.status-line", path, line, new.id, who=change.who)
-        return
     names = {"who": change.who, "old": state_word(old.state, new), "new": state_word(new.state, new)}
     submits, had = bool(new_submissions(old, new)), bool(new.submissions)
     if new.state in reachable(old.state, parties, submits=submits, has_submission=had):
@@ -103,15 +108,6 @@ def _owners_reach(state: State) -> set[State]:
     return reachable(state, [Party.OWNER], submits=True, has_submission=True)
 
 
-def _is_reviewing(change: Change, old: Task) -> bool:
-    run = change.facts.run
-    return bool(run and run.kind == "review" and not any(map(old.is_owned_by, change.roles)))
-
-
-def _is_a_review(change: Change, old: Task, new: Task) -> bool:
-    return _is_reviewing(change, old) and old.state is SUBMITTED and new.state in (APPROVED, REJECTED)
-
-
 def notes(change: Change, old: Task | None, new: Task) -> Iterator[Finding]:
     if change.by_pm or not old:
         return
@@ -120,16 +116,10 @@ def notes(change: Change, old: Task | None, new: Task) -> Iterator[Finding]:
         if before == after:
             continue
         line = new.page.line(new.fields[key][-1].start) if key in new.fields else new.line
-        if not change.parties(old, new) and not (key == "note" and _is_reviewing(change, old)):
+        if not change.parties(old, new) and not (key == "note" and change.is_review):
             yield error("owner-only.note", change.layout.board, line, new.id, who=change.who)
         elif not after.startswith(before):
             yield error("append-only.note", change.layout.board, new.line_of(key), new.id, who=change.who)
-
-
-def outside_the_run(change: Change, old: Task | None, new: Task) -> Iterator[Finding]:
-    run = change.facts.run
-    if run and old and new.id not in run.tasks and squeeze(old.text) != squeeze(new.text):
-        yield error("not-this-task", change.layout.board, new.line, new.id, own=", ".join(run.tasks))
 
 
 def no_reason(change: Change, old: Task | None, new: Task) -> Iterator[Finding]:
