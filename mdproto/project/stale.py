@@ -5,6 +5,7 @@ The save's base is the recent version closest to it. What came from elsewhere si
 
 from __future__ import annotations
 
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,11 +51,8 @@ class StaleGuard:
             return []
         stored = read_sightings(project)
         edited = [path for path in saved.changed_paths(before) if self._is_an_edit(before, saved, path)]
-        # Submissions that were written by hand and are no longer pending were committed, stashed or discarded.
-        clean = [
-            path for path in stored if path in saved.files and same_text(saved.files[path], before.files.get(path))
-        ]
-        sightings = stored | {path: [s._replace(without_agents=None) for s in stored[path]] for path in clean}
+        clean = [path for path in stored if same_text(saved.files.get(path, ""), before.files.get(path))]
+        sightings = stored | {path: _less_discarded(stored[path], writer.head) for path in clean}
         positions = recent_positions(project.repo, writer.ref) if edited else []
         restorations, conflicts = [], []
         for path in edited if positions and positions[-1].commit == writer.head else ():
@@ -78,6 +76,11 @@ class StaleGuard:
         return still_there and is_utf8(text) and is_protocol(before, saved, path)
 
 
+def _less_discarded(sightings: list[Sighting], head: str) -> list[Sighting]:
+    """The file is as committed, so a submission that was pending has been committed, or stashed or thrown away."""
+    return list(takewhile(lambda sighting: not (sighting.without_agents and sighting.head == head), sightings))
+
+
 class _File:
     """One file, during one look at it."""
 
@@ -88,6 +91,7 @@ class _File:
         self._board = path == writer.before.layout.board
         self.sightings: list[Sighting] = []
         self.conflicts: list[Conflict] = []
+        self._repeated = False  # the same stale text as before: the PM may be insisting
         for sighting in sightings:
             if sighting.whole:
                 self.sightings.append(sighting)
@@ -128,6 +132,7 @@ class _File:
             if stops_short(base, text, board=self._board):
                 return None
             expected = timeline.caught_up(index)
+            self._repeated = not distance and blobs[index] != timeline.versions[index].whole
             whole, conflicts = merge(base, text, expected, board=self._board)
             if (conflicts or not same_text(whole, text)) and self._is_deliberate(text, index, distance):
                 whole, conflicts = text, []
@@ -184,4 +189,6 @@ class _File:
             sides = as_finding(self._path, conflict, saved).details
             place = f" in {conflict.task}" if conflict.task else ""
             said.append(f"Conflict{place}: you have `{sides['ours']}` where `{sides['theirs']}` was written.")
+        if self._repeated:
+            said.append("If you do mean it, copy your text back and `git commit` it in one command.")
         return " ".join([*said, f"Your text is in {backup.relative_to(self._writer.project.root)}"])

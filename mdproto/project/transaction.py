@@ -9,8 +9,9 @@ from typing import NamedTuple
 from mdproto.errors import Busy, Problem
 from mdproto.project import storage, trailers
 from mdproto.project.actor import Actor
-from mdproto.project.judging import judge, require
+from mdproto.project.judging import Refused, judge, require
 from mdproto.project.project import Project
+from mdproto.project.seat import Seat
 from mdproto.project.writer import Writer, write
 from mdproto.protocol.facts import Facts
 from mdproto.protocol.findings import Finding, errors
@@ -34,7 +35,7 @@ Plan = Callable[[Snapshot], Edit]
 def perform(project: Project, actor: Actor, plan: Plan, extra: Sequence[tuple[str, str]] = ()) -> Done:
     """`plan` gets the committed files, and may be called again if the branch moves."""
     if project.seat:
-        return _in_seat(project, actor, plan)
+        return _in_seat(project, project.seat, actor, plan)
     return write(project, lambda writer: commit_edit(writer, actor, plan, extra))
 
 
@@ -126,13 +127,19 @@ def commit_first_board(writer: Writer, actor: Actor) -> None:
     writer.commit(files, signed("Add the mdproto files", files, actor), files=False)
 
 
-def _in_seat(project: Project, actor: Actor, plan: Plan) -> Done:
+def _in_seat(project: Project, seat: Seat, actor: Actor, plan: Plan) -> Done:
     with project.locked():
         before = readable_files(project)
-        edit = planned(before, actor, plan)
-        warnings = require(judge(project, before, edit.after, actor))
+        try:
+            edit = planned(before, actor, plan)
+            warnings = require(judge(project, before, edit.after, actor))
+        except Refused as refused:
+            for finding in errors(refused.findings):
+                seat.note_refusal(finding.as_text())
+            raise
         for path, text in edit.after.changes_from(before).items():
             storage.update_text(project.root / path, partial(lambda new, _: new, text))
+        seat.remember(edit.after.files)
     return Done(edit.summary, edit.task, None, warnings)
 
 
