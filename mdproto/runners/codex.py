@@ -23,6 +23,9 @@ _STATUS = re.compile(r"status:? (\d{3})\b")
 _RESET = re.compile(r"again at (?:(\w{3}) (\d+)\w\w, (\d{4}) )?(\d+):(\d\d) ([AP])M")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
+# That lock is at the top of `.git`, which cannot be opened without the hooks and the config.
+_SANDBOX_NOTE = "If `git commit` cannot create packed-refs.lock but exits 0, the commit was made. Do not rebase."
+
 
 class CodexReader(StreamReader):
     cumulative = True
@@ -82,7 +85,7 @@ class Codex(AgentCli):
         config: dict[str, object] = {
             "approval_policy": "never",
             "allow_login_shell": False,  # a login shell loses the PATH, and mdproto with it
-            "developer_instructions": launch.red_lines,
+            "developer_instructions": f"{launch.red_lines}\n{_SANDBOX_NOTE}",
             "features.unbounded_connection_retries": False,
             "sandbox_workspace_write.network_access": settings.network,
             **({} if settings.network else {"web_search": "disabled"}),

@@ -93,8 +93,9 @@ def _gemini(cli, home, url):
 
 
 def _opencode(cli, home, url):
-    provider = {"anthropic": {"options": {"baseURL": f"{url}/v1", "apiKey": KEY}}}
+    provider = {"anthropic": {"options": {"baseURL": f"{url}/v1"}}}
     cli.environ |= {
+        "ANTHROPIC_API_KEY": KEY,
         "OPENCODE_CONFIG_CONTENT": json.dumps({"provider": provider, "share": "disabled"}),
         "OPENCODE_DISABLE_AUTOUPDATE": "1",
         "OPENCODE_DISABLE_MODELS_FETCH": "1",

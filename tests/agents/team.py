@@ -15,6 +15,10 @@ SUBMIT = (
 )
 
 
+def card(settings, body):
+    return "---\n" + "".join(f"{key}: {json.dumps(value)}\n" for key, value in settings.items()) + f"---\n{body}"
+
+
 class Team(Repo):
     def __init__(self, cli, scratch):
         super().__init__(scratch / "我的 project", cli.environ)
@@ -23,10 +27,9 @@ class Team(Repo):
 
     def supervise(self, *options, **settings):
         defaults = {"settle": 0.1, "backoff": 0.1, "failure_limit": 1}
-        matter = "".join(f"{k}: {json.dumps(v)}\n" for k, v in (defaults | self.cli.settings | settings).items())
         self.write(OVERVIEW, "# 协作总览\n\nPROJECT_STATUS: ACTIVE\n")
         self.write(BOARD, board(task("T1", "待领取", "Agent")))
-        self.write(CARD, f"---\n{matter}---\n{CARD_BODY}")
+        self.write(CARD, card(defaults | self.cli.settings | settings, CARD_BODY))
         self.git("init", "-q", "-b", "main")
         self.git("config", "mdproto.role", "PM")
         self.commit("Start")

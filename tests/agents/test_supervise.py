@@ -8,7 +8,7 @@ import pytest
 from mdproto.protocol.states import BLOCKED, IN_PROGRESS, SUBMITTED
 from tests.agents.clis import KEY
 from tests.agents.steps import Refuse, Say, Shell
-from tests.agents.team import CARD, SUBMIT, Team
+from tests.agents.team import CARD, SUBMIT, Team, card
 from tests.support import BOARD, until
 
 pytestmark = pytest.mark.agents
@@ -81,6 +81,7 @@ def test_stop_now_ends_a_busy_agent_with_its_commands_and_clearing_it_resumes(te
     supervisor.until(lambda: team.state("T1") is SUBMITTED, timeout=90)
 
     assert team.run("git", "show", "HEAD:web/正文.md", cwd=team.worktree).stdout == "一半\n"
+    assert "工件: web/正文.md\n" in team.read()
 
 
 def test_a_usage_limit_is_no_failure_and_the_work_goes_on_after_it(team, model):
@@ -187,3 +188,37 @@ def test_a_relay_starts_from_the_files_unless_the_card_says_resume(team, model, 
     assert team.state("T1") is SUBMITTED, supervisor.output
     assert ("I am out of breath." in model.turns[-1]) == resume
     assert [run["outcome"]["tokens"] for run in team.runs] == [2 * 120, 3 * 120]
+
+
+@pytest.mark.parametrize("name", ["opencode"])
+def test_opencode_is_not_left_to_sleep_out_a_long_limit(team, model, monkeypatch):
+    monkeypatch.setattr(model.api, "headers", lambda _: {"retry-after": 7200})
+    model.script(Refuse("limit"))
+    supervisor = team.supervise(backoff=300)
+
+    supervisor.until(lambda: team.runs, timeout=150)
+
+    assert (team.state("T1"), team.endings) == (IN_PROGRESS, ["usage-limit"])
+
+
+@pytest.mark.parametrize("name", ["codex"])
+def test_a_role_gets_its_own_account_and_no_other_variable(team, model):
+    team.env |= {"SECOND_KEY": team.env.pop("SCRIPTED_API_KEY"), "THE_PMS_OWN": "x"}
+    model.script(Shell('echo "${THE_PMS_OWN-withheld}" > seen.txt'), *SUBMIT)
+
+    supervisor = team.until_idle(env=["SCRIPTED_API_KEY=$SECOND_KEY"])
+
+    assert team.state("T1") is SUBMITTED, supervisor.output
+    assert (team.worktree / "seen.txt").read_text() == "withheld\n"
+
+
+@guarded
+def test_a_reviewer_gives_its_verdict_with_verbs(team, model):
+    team.write("协作/PM.md", card(team.cli.settings, "# PM\n\nSTOP_NOW:\n"))
+    verdict = Shell("mdproto note --task T1 看过了 && mdproto task approve T1")
+    model.script(team.writes("web/正文.md", "你好\n"), *SUBMIT, verdict, Say("Approved."))
+
+    supervisor = team.until_idle()
+
+    assert supervisor.events("landed"), supervisor.output
+    assert team.read("web/正文.md") == "你好\n"
