@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from mdproto.errors import Problem
+from mdproto.git import changes, invocation
 from mdproto.project import links
 from mdproto.project.actor import Actor, resolve
+from mdproto.project.comparing import compare
 from mdproto.project.judging import judge
 from mdproto.project.project import Project
 from mdproto.protocol.board import Board
@@ -54,7 +56,7 @@ class Draft:
 class Desk:
     def __init__(self, project: Project, as_role: str | None) -> None:
         self.project, self._as_role = project, as_role
-        self._committed: tuple[str | None, Snapshot] | None = None
+        self._committed: tuple[list[str], Snapshot] | None = None
         self._loaded: Board | None = None  # the board on disk when the buffer last matched it
         self._standing: Facts | None = None  # set while there are findings that the change did not bring
 
@@ -69,7 +71,8 @@ class Desk:
             return project.repo.head(), seen
         return seen
 
-    def closed(self, path: str) -> None:
+    def level_with_disk(self, path: str) -> None:
+        """The buffer was saved or closed."""
         if any(path == layout.board for layout in LAYOUTS):
             self._loaded = None
 
@@ -87,9 +90,15 @@ class Desk:
     def _before(self) -> Snapshot:
         if self.project.seat:
             return self.project.seat.base()
-        head = self.project.repo.head()
-        if not self._committed or self._committed[0] != head:
-            self._committed = head, self.project.committed(head)
+        project, head = self.project, self.project.repo.head()
+        parents = [head, *invocation.merge_heads(project.repo)] if head else []
+        if not self._committed or self._committed[0] != parents:
+            # A merge is judged on what differs from the automatic one.
+            staged = partial(changes.staged, project.repo, None)
+            self._committed = (
+                parents,
+                compare(project, parents, staged).before if parents[1:] else project.committed(head),
+            )
         return self._committed[1]
 
     def _behind(self, disk: Snapshot, typed: Snapshot) -> list[str]:

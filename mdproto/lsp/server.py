@@ -55,6 +55,7 @@ class Server(LanguageServer):
 
     def saved(self, uri: str) -> None:
         if document := self._documents.get(uri):
+            document.desk.level_with_disk(document.path)
             self._schedule(document.desk, 0, self._reread)
         else:
             self.opened(uri)  # it may have become part of a project since
@@ -63,7 +64,7 @@ class Server(LanguageServer):
         if document := self._documents.pop(uri, None):
             self._published.pop(uri, None)
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
-            document.desk.closed(document.path)
+            document.desk.level_with_disk(document.path)
             self._schedule(document.desk, 0, self._reread)
 
     def stop_looking(self) -> None:

@@ -100,3 +100,21 @@ def test_an_english_project_with_no_commit_is_checked_for_form(folder, editor):
     assert document.underlined() == [("unknown-status", "- Status: redy")]
     assert next(iter(document.actions("re|dy"))) == "Set T1 to ready"
     document.close()
+
+
+def test_a_broken_link_is_underlined_and_stays_so_while_typing(opened):
+    document = opened(text=board("见[总览](没有.md)。\n\n", task("T1")))
+    assert document.underlined() == [("broken-link", "见[总览](没有.md)。")]
+    document.type("任务 T1", "任务一")
+    assert document.underlined() == [("broken-link", "见[总览](没有.md)。")]
+
+
+def test_during_a_merge_the_other_sides_moves_are_not_blamed_on_the_pm(opened, repo):
+    repo.git("switch", "-qc", "side")
+    repo.mdproto("task", "claim", "T111", "--as", "Codex")
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "--no-ff", "--no-commit", "side")
+    document = opened()
+    assert document.underlined() == []
+    document.type("状态: 草稿", "状态: 完成")
+    assert document.underlined() == [("illegal-move", "- 状态: 完成")]
