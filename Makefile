@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-agents test-faces bench soak fleet
+.PHONY: demo test lint test-agents test-faces test-install bench soak fleet
 
 demo: .venv/.run
 	$(BIN)/mdproto demo
@@ -21,6 +21,9 @@ test-agents: .venv/.dev
 
 test-faces: .venv/.dev
 	$(BIN)/pytest -n 2 -q -m faces
+
+test-install: .venv/.dev
+	$(BIN)/pytest -n 2 -q -m install
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.speed $(ARGS)

@@ -103,7 +103,7 @@ class Repo:
     def __init__(self, root, env):
         self.root, self.env, self.started = root, env, []
 
-    def run(self, *argv, code=0, env=None, cwd=None, stdin=None):
+    def run(self, *argv, code=0, env=None, cwd=None, stdin=None, timeout=120):
         """Run a command, and require its exit code unless `code` is None."""
         done = subprocess.run(
             [str(arg) for arg in argv],
@@ -113,7 +113,7 @@ class Repo:
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            timeout=120,
+            timeout=timeout,
         )
         done.output = done.stdout + done.stderr
         assert code in (None, done.returncode), f"{argv} exited {done.returncode}\n{done.output}"

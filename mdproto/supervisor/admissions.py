@@ -15,8 +15,8 @@ from mdproto.project.transaction import commit_edit
 from mdproto.project.writer import Writer
 from mdproto.protocol import merge
 from mdproto.protocol.admission import Offer, applied, offers
-from mdproto.protocol.change import entries_text, new_submissions
-from mdproto.protocol.facts import Facts, Run
+from mdproto.protocol.change import entries_text
+from mdproto.protocol.facts import Facts
 from mdproto.protocol.findings import Finding, errors
 from mdproto.protocol.judge import check
 from mdproto.protocol.snapshot import Snapshot
@@ -25,7 +25,7 @@ from mdproto.protocol.verbs import Edit
 from mdproto.supervisor import records
 from mdproto.supervisor.desk import Desk
 from mdproto.supervisor.journal import Journal
-from mdproto.supervisor.launcher import test_command, workspace_of
+from mdproto.supervisor.launcher import rights_of, test_command, workspace_of
 from mdproto.supervisor.process import RunProcess
 from mdproto.supervisor.recorder import record_verdict
 
@@ -36,9 +36,7 @@ class Admissions:
     def __init__(self, desk: Desk, journal: Journal, run: RunProcess) -> None:
         self.desk, self.journal, self.run, self.manifest = desk, journal, run, run.manifest
         self.space = workspace_of(desk, run.manifest)
-        self.actor = Actor(
-            (run.manifest.role,), Run(run.manifest.tasks, "review" if run.manifest.kind == "review" else "work")
-        )
+        self.actor = Actor((run.manifest.role,), rights_of(run.manifest))
         self._refused: dict[tuple[str, str | None], Finding] = {}
         self._last_seen: object = None
 
@@ -152,10 +150,6 @@ class Admissions:
         refused = self._refused | {(finding.key, finding.task or finding.path): finding for finding in rest}
         reasons = [finding.as_text() for finding in refused.values()]
         reasons += [text for text in dict.fromkeys(seat.refusals()) if text not in reasons]
-        for key in self.manifest.tasks:
-            old, new = base.board.get(key), copy.board.get(key)
-            if not reasons and old and new and new_submissions(old, new):
-                reasons.append(f"A submission block was added to {key}, but its status did not move with it.")
         if reasons and copy.changed_paths(base):
             keep(records.REFUSED_DIFF, "".join(_diff(base, copy, path) for path in copy.changed_paths(base)))
         return reasons

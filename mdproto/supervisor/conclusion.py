@@ -38,7 +38,7 @@ def conclude(admissions: Admissions) -> Ended:
     """Safe to repeat: if it raises, or the supervisor dies in it, it is called again."""
     run, manifest = admissions.run, admissions.manifest
     if manifest.ended is None:
-        totals = outcome_of(run)
+        totals = _carried_over(outcome_of(run), manifest.resumed)
         outcome = _own_share(totals, manifest.resumed)
         if manifest.phase == "setup":
             outcome = _after_setup(run, outcome)
@@ -61,6 +61,13 @@ def conclude(admissions: Admissions) -> Ended:
     if manifest.refusals and not outcome.detail:
         outcome = replace(outcome, detail=manifest.refusals[0].partition("\n")[0])
     return Ended(manifest.id, outcome, manifest.progress, offered, manifest.block)
+
+
+def _carried_over(totals: Outcome, earlier: Outcome | None) -> Outcome:
+    """A run that reports nothing has not reset its conversation's totals."""
+    if not (earlier and earlier.cumulative and earlier.session == totals.session):
+        return totals
+    return replace(totals, tokens=totals.tokens or earlier.tokens, cost=totals.cost or earlier.cost, cumulative=True)
 
 
 def _own_share(totals: Outcome, earlier: Outcome | None) -> Outcome:

@@ -37,6 +37,12 @@ def test_command(files: Snapshot, settings: Settings, task: str | None) -> tuple
     return shell_argv(command) if command and isinstance(command, str) else tuple(command or ())
 
 
+def rights_of(manifest: Manifest) -> Run:
+    """A test has the rights of the work whose submission it carries."""
+    kinds: dict[str, RunKind] = {"work": "work", "test": "work", "review": "review"}
+    return Run(manifest.tasks, kinds.get(manifest.kind, "read-only"))
+
+
 def workspace_of(desk: Desk, manifest: Manifest) -> Workspace:
     return Workspace(desk.project, manifest.tasks[0] if manifest.kind == "work" else manifest.id, manifest.worktree)
 
@@ -118,8 +124,7 @@ class Launcher:
         run.spawn(argv, env, mask.secrets, seat.folder)
 
     def _seat(self, manifest: Manifest, space: Workspace) -> Seat:
-        kinds: dict[str, RunKind] = {"work": "work", "review": "review"}
-        run, land_on = Run(manifest.tasks, kinds.get(manifest.kind, "read-only")), self.desk.land_on(manifest.role)
+        run, land_on = rights_of(manifest), self.desk.land_on(manifest.role)
         folder = space.project.private_dir
         seat = Seat(folder, space.project.root, self.desk.project.root, manifest.role, manifest.id, run, land_on)
         seat.write()
@@ -140,7 +145,8 @@ class Launcher:
             prompts.red_lines(self.desk.files, manifest.role, manifest.tasks, manifest.kind),
             MDPROTO,
             session=manifest.resumed.session if manifest.resumed else None,
-            read_only=manifest.kind not in ("work", "review"),
+            # A reviewer runs verbs and QA runs tests, so those two are judged afterwards by what they changed.
+            read_only=manifest.kind in ("plan", "breakdown"),
         )
         invocation = runner(manifest.runner).invocation(launch)
         manifest.argv, manifest.interrupt_first = invocation.argv, invocation.interrupt_first

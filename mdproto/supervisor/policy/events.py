@@ -78,6 +78,13 @@ class CouldNotLand:
 
 
 @dataclass(frozen=True)
+class Superseded:
+    """The task's lease went to another machine, so what its runs here left to be done no longer holds."""
+
+    task: str
+
+
+@dataclass(frozen=True)
 class Shutdown:
     exit_code: int
 
@@ -88,6 +95,20 @@ class Tick:
 
     heard: dict[str, float] = field(default_factory=dict)  # when each run last printed, on the awake clock
     hopeless: tuple[str, ...] = ()  # runs whose CLI only retries what cannot succeed
+    unleased: tuple[str, ...] = ()  # runs whose lease is gone, or about to run out
 
 
-Event = Saw | Started | Offered | Exited | Ended | CouldNotStart | Deferred | Landed | CouldNotLand | Shutdown | Tick
+Event = (
+    Saw
+    | Started
+    | Offered
+    | Exited
+    | Ended
+    | CouldNotStart
+    | Deferred
+    | Landed
+    | CouldNotLand
+    | Superseded
+    | Shutdown
+    | Tick
+)

@@ -29,10 +29,6 @@ def _parse(patterns: tuple[str, ...]) -> tuple[Segments, ...]:
     return tuple(parsed)
 
 
-def overlap(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
-    return any(_meet(a, b) for a in _parse(first) for b in _parse(second))
-
-
 def _meet(a: Segments, b: Segments) -> bool:
     seen, frontier = set(), [(0, 0)]
     while frontier:

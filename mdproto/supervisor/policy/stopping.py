@@ -43,6 +43,8 @@ def watch(state: State, run: Live, tick: Tick, now: Now) -> tuple[Live, list[Act
         deadlines += [(0, "stopped", "the supervisor is stopping")]
     if run.id in tick.hopeless:
         deadlines += [(0, "hopeless", "its CLI is retrying what cannot succeed")]
+    if run.id in tick.unleased:
+        deadlines += [(0, "stopped", "its lease could not be renewed")]
     due, ending, why = min(deadlines)
     if now.awake >= due:
         run = replace(run, ending=ending, kill_at=now.awake + KILL_AFTER)

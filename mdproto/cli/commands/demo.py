@@ -1,0 +1,21 @@
+from pathlib import Path
+
+import click
+
+from mdproto.cli.output import say
+
+
+@click.command("demo")
+@click.option("--feature", is_flag=True, help="Play a five-task, three-layer feature instead.")
+@click.option("--serve", is_flag=True, help="Play slowly, and show it live in the browser.")
+@click.option("--dir", "folder", type=click.Path(file_okay=False, path_type=Path), help="Default: a new temp folder.")
+def command(feature: bool, serve: bool, folder: Path | None) -> None:
+    """Watch a scripted team at work in a scratch repository. It needs no key."""
+    from mdproto.cli import extras
+    from mdproto.demo import stories
+    from mdproto.demo.stage import Stage
+
+    if serve:
+        extras.require("web", "starlette", "uvicorn")
+    with Stage(folder, say, live=serve) as stage:
+        (stories.feature if feature else stories.relay)(stage)

@@ -1,0 +1,34 @@
+import click
+
+from mdproto.cli.options import json_option
+from mdproto.cli.output import say, say_json, table
+from mdproto.errors import Problem
+from mdproto.project.project import Project
+
+
+@click.command("replay")
+@click.argument("run")
+@json_option
+def command(run: str, as_json: bool) -> int:
+    """Put a recorded run to the policy and the judge again. Exits 1 if a decision differs."""
+    from mdproto.supervisor import records
+    from mdproto.supervisor.replay import replay
+
+    project = Project.of_caller()
+    found = [name for name in records.ids(project) if name.startswith(run)] or records.ids(project, run.upper())
+    if not found:
+        raise Problem(f"there is no run {run}", "`mdproto runs list` shows them.")
+    steps = list(replay(records.folder(project, found[-1])))
+    differing = sum(not step.matches for step in steps)
+    if as_json:
+        say_json(
+            {"run": found[-1], "ok": not differing, "steps": [s._asdict() | {"matches": s.matches} for s in steps]}
+        )
+        return int(bool(differing))
+    rows = []
+    for step in steps:
+        was = "" if step.matches else f" (recorded: {'; '.join(step.recorded) or 'nothing'})"
+        rows.append(("same" if step.matches else "DIFFERS", step.by, step.given, "; ".join(step.decided) + was))
+    say(table(rows))
+    say(f"{found[-1]}: {len(steps)} steps, " + (f"{differing} differ" if differing else "all match the record"))
+    return int(bool(differing))

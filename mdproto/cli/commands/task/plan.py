@@ -1,0 +1,35 @@
+import click
+
+from mdproto.cli.consulting import Consulting, role_option
+from mdproto.cli.options import as_option, json_option, task_argument
+from mdproto.cli.output import say, say_json
+from mdproto.errors import Problem
+from mdproto.project.transaction import perform
+
+
+@click.command("plan")
+@task_argument
+@click.option("--accept", is_flag=True, help="Accept the plan on the task, so that the task may start (PM).")
+@role_option
+@as_option
+@json_option
+def command(task: str, accept: bool, role: str | None, as_role: str | None, as_json: bool) -> None:
+    """Have an agent plan a task, changing nothing. The plan is noted on the task."""
+    from mdproto.supervisor import proposals
+    from mdproto.supervisor.reports import PlanReport
+
+    asking = Consulting(task, as_role)
+    key = asking.task.id
+    if accept:
+        if not proposals.has_plan(asking.desk.files, key):
+            raise Problem(f"{key} has no plan to accept", f"Run `mdproto task plan {key}` first.")
+        done = perform(asking.project, asking.actor, lambda files: proposals.with_plan_accepted(files, key))
+        say_json({"id": key, "commit": done.commit}) if as_json else say(done.summary)
+        return
+
+    def lines(plan: PlanReport) -> list[str]:
+        return [*(f"  {n}. {step}" for n, step in enumerate(plan.steps, 1)), *(f"  risk: {r}" for r in plan.risks)]
+
+    asking.ask("plan", role, PlanReport, lambda f, plan: proposals.with_plan(f, key, plan), lines, as_json=as_json)
+    if asking.task.plan == "needed":
+        say(f"To let it start: mdproto task plan {key} --accept", err=True)

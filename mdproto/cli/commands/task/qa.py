@@ -1,0 +1,32 @@
+import click
+
+from mdproto.cli.consulting import Consulting, role_option
+from mdproto.cli.options import as_option, json_option, task_argument
+from mdproto.errors import Problem
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.verbs import Edit
+
+
+@click.command("qa")
+@task_argument
+@role_option
+@as_option
+@json_option
+def command(task: str, role: str | None, as_role: str | None, as_json: bool) -> int:
+    """Have an agent test a submission and report. Exits 1 unless it passes."""
+    from mdproto.supervisor.proposals import with_qa
+    from mdproto.supervisor.reports import QaReport
+
+    asking = Consulting(task, as_role)
+    key, blocks = asking.task.id, asking.task.submissions
+    commit = asking.project.repo.commit_of(blocks[-1].commit or "-") if blocks else None
+    if not commit:
+        raise Problem(f"{key} has no submitted commit to test", "Wait for its owner to submit.")
+
+    def edit(files: Snapshot, report: QaReport) -> Edit:
+        return with_qa(files, key, report, commit)
+
+    def lines(report: QaReport) -> list[str]:
+        return [f"  {'pass' if check.passed else 'FAIL'}  {check.what}" for check in report.checks]
+
+    return int(asking.ask("qa", role, QaReport, edit, lines, as_json=as_json, commit=commit).verdict != "pass")

@@ -1,0 +1,32 @@
+import subprocess
+
+import click
+
+from mdproto.cli.options import task_argument
+from mdproto.cli.output import say
+from mdproto.errors import Problem
+from mdproto.project.project import Project
+from mdproto.project.trailers import TASK_BRANCHES
+from mdproto.project.transaction import readable_files
+from mdproto.protocol.fields import task_id
+from mdproto.protocol.verbs import NoSuchTask
+
+
+@click.command("try", context_settings={"ignore_unknown_options": True})
+@task_argument
+@click.argument("argv", metavar="[-- CMD...]", nargs=-1, type=click.UNPROCESSED)
+def command(task: str, argv: tuple[str, ...]) -> int:
+    """Print a task's worktree, or run a command there and exit as it does."""
+    from mdproto.git.worktrees import checkouts
+
+    project, key = Project.of_caller(), task_id(task)
+    if not (files := readable_files(project)).find(key):
+        raise NoSuchTask(files, task)
+    path = next((path for path, ref in checkouts(project.root).items() if ref == TASK_BRANCHES + key), None)
+    if not path or not path.is_dir():
+        raise Problem(f"{key} has no worktree", "It has one from its first supervised run until it lands.")
+    if not argv:
+        say(str(path))
+        return 0
+    code = subprocess.run(argv, cwd=path).returncode
+    return code if code >= 0 else 128 - code

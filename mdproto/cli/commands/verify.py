@@ -1,0 +1,35 @@
+import click
+
+from mdproto.cli.options import json_option
+from mdproto.cli.output import say, say_json, table
+from mdproto.project.project import Project
+
+
+@click.command("verify")
+@json_option
+def command(as_json: bool) -> int:
+    """Run the full suite on what has landed, and audit each approved task."""
+    from mdproto.supervisor import startup
+    from mdproto.supervisor.audit import audit
+    from mdproto.supervisor.suite import run_suite
+
+    project = Project.of_caller()
+    desk = startup.preview(project)
+    desk.files = project.committed(desk.head, desk.layout)  # only the PM's committed text is ever run
+    tasks, suite = list(audit(desk)), run_suite(desk)
+    ok = not any(task.is_error for task in tasks) and not (suite and suite.failure)
+    if as_json:
+        rows = [{"id": t.task, "commit": t.commit, "ok": not t.is_error, "problem": t.problem or None} for t in tasks]
+        ran = suite and {"command": suite.command, "commit": suite.commit, "ok": not suite.failure}
+        say_json({"ok": ok, "tasks": rows, "suite": ran})
+        return int(not ok)
+    verdicts = (f"{'error' if t.is_error else 'warning'}: {t.problem}" if t.problem else "ok" for t in tasks)
+    say(
+        table([(t.task, (t.commit or "-")[:7], verdict) for t, verdict in zip(tasks, verdicts, strict=True)])
+        or "No task is approved."
+    )
+    if suite:
+        say(f"On {suite.commit[:7]}, {suite.failure or 'the suite passed'}.")
+    else:
+        say("No suite was run: name one with `verify` or `accept` in the settings.")
+    return int(not ok)

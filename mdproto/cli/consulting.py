@@ -1,0 +1,77 @@
+"""What `task plan`, `task breakdown` and `task qa` have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from mdproto.cli.options import ROLE
+from mdproto.cli.output import say, say_findings, say_json
+from mdproto.errors import Problem
+from mdproto.project.actor import resolve
+from mdproto.project.judging import judge, require
+from mdproto.project.project import Project
+from mdproto.project.transaction import perform, planned
+from mdproto.protocol import verbs
+from mdproto.protocol.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from mdproto.supervisor.consultation import Kind
+    from mdproto.supervisor.reports import R
+
+role_option = click.option("--role", type=ROLE, help="Whose runner to use.")
+
+
+class Consulting:
+    def __init__(self, task: str, as_role: str | None) -> None:
+        from mdproto.supervisor import startup
+
+        self.project = Project.of_caller()
+        self.actor = resolve(self.project, as_role)
+        self.desk = startup.preview(self.project)
+        self.task = verbs.find(self.project.committed(self.desk.head), task)
+
+    def ask(
+        self,
+        kind: Kind,
+        role: str | None,
+        model: type[R],
+        edit: Callable[[Snapshot, R], verbs.Edit],
+        lines: Callable[[R], Sequence[str]],
+        *,
+        as_json: bool,
+        commit: str = "",
+    ) -> R:
+        from mdproto.supervisor.consultation import Consultation
+        from mdproto.supervisor.reports import BadReport
+
+        self._require_the_right(kind)
+        consultation = Consultation(self.desk, kind, self.task, role)
+        say(f"{consultation.role} is at work on the {kind} of {self.task.id}…", err=True)
+        report = consultation.report(model, commit)
+        if not as_json:
+            say("\n".join([report.summary, *lines(report)]))
+        try:
+            done = perform(self.project, self.actor, lambda files: edit(files, report))
+        except Problem as problem:
+            kept = f"It is kept with the run: see `mdproto runs show {self.task.id}`."
+            raise BadReport(f"the report could not be put on the board: {problem.message}", kept) from None
+        say_findings(done.warnings, err=True)
+        if as_json:
+            say_json({"id": self.task.id, "commit": done.commit, "report": report.model_dump()})
+        else:
+            say(done.summary)
+        return report
+
+    def _require_the_right(self, kind: Kind) -> None:
+        """Asked of the judge before any token is spent, with an edit of the kind that the report will make."""
+
+        def trial(files: Snapshot) -> verbs.Edit:
+            if kind == "breakdown":
+                return verbs.add(files, "T999999999", self.task.title or kind, {})
+            return verbs.append(files, self.task.id, "note", kind)
+
+        files = self.desk.files
+        require(judge(self.project, files, planned(files, self.actor, trial).after, self.actor))
