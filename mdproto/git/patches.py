@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -31,11 +31,18 @@ def patches(
                 lines -= patch.added + patch.removed
                 chosen.append(path)
     text = decode(git.call(*_DIFF, "-p", *commits, "--", *chosen).stdout) if chosen else ""
-    # A file that becomes a link has two sections, under the same first line.
-    sections = groupby(("\n" + text).split("\ndiff --git ")[1:], key=lambda section: section.partition("\n")[0])
-    bodies = ("\n".join(filter(None, map(_hunks, parts))) for _, parts in sections)
-    hunks = dict(zip(chosen, bodies, strict=False))
+    hunks = {path: patch.hunks for path, patch in zip(chosen, read_patches(text), strict=False)}
     return [patch._replace(hunks=hunks.get(patch.path)) for patch in found]
+
+
+def read_patches(text: str) -> Iterator[Patch]:
+    """The files in the output of `git diff`. A path that git has quoted stays so."""
+    # A file that becomes a link has two sections, under the same first line.
+    for names, parts in groupby(("\n" + text).split("\ndiff --git ")[1:], key=lambda part: part.partition("\n")[0]):
+        hunks = "\n".join(filter(None, map(_hunks, parts)))
+        old, new = names[: len(names) // 2], names[len(names) // 2 + 1 :]
+        path = new.replace("b/", "", 1) if old[2:] == new[2:] else names
+        yield Patch(path, hunks.count("\n+"), hunks.count("\n-"), hunks)
 
 
 def _hunks(section: str) -> str:

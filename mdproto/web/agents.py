@@ -1,21 +1,95 @@
-"""What the supervisor's records say of each role."""
+"""What the supervisor's records say of each role, and its journal as events."""
 
 from __future__ import annotations
 
+import json
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
-from mdproto.project.judging import plain_setting
+from mdproto.project import settings
 from mdproto.project.project import Project
 from mdproto.protocol.snapshot import Snapshot
+from mdproto.supervisor import journal, memory, presence
+from mdproto.supervisor.policy.state import Memory
 from mdproto.web.events import Events
+
+_RUN_FIELDS = ("id", "kind", "tasks", "started", "cost", "tokens")
 
 
 class Agents:
     def __init__(self, project: Project, events: Events) -> None:
+        self._project, self._events = project, events
+        self._read_up_to: dict[bytes, int] = {}  # by a journal's first line, which it keeps when it is rotated
+        self._memory, self._memory_stamp = Memory(), 0
+        self._runners: tuple[Snapshot | None, dict[str, str | None]] = None, {}
         self.json: dict[str, Any] = {}
 
     def refresh(self, files: Snapshot) -> None:
-        roles: list[dict[str, Any]] = [
-            {"name": c.role, "runner": plain_setting(files, "runner", c.role), "live": []} for c in files.cards
-        ]
-        self.json = {"supervisor": False, "waiting": {}, "roles": roles}
+        entries = list(self._new_entries())
+        old, self.json = self.json, self._read(files)
+        self._events.add([*entries, *([{"event": "agents"}] if old and old != self.json else [])])
+
+    def _new_entries(self) -> Iterator[journal.Entry]:
+        for name in journal.FILES:
+            with suppress(FileNotFoundError), (self._project.state_dir / name).open("rb") as file:
+                if not (first := file.readline()).endswith(b"\n"):
+                    continue
+                file.seek(self._read_up_to.get(first, 0))
+                *lines, unfinished = file.read().split(b"\n")
+                self._read_up_to[first] = file.tell() - len(unfinished)
+                for line in lines:
+                    with suppress(ValueError):  # a full disk cut it short
+                        yield json.loads(line)
+
+    def _read(self, files: Snapshot) -> dict[str, Any]:
+        activity = presence.activity(self._project)
+        self._recall()
+        if self._runners[0] is not files:
+            self._runners = files, {card.role: _runner(files, card.role) for card in files.cards}
+        runners, now = self._runners[1], activity or {"runs": [], "resting": {}, "retries": {}, "notices": []}
+        today = self._memory.spent_today if self._memory.day == time.strftime("%Y-%m-%d") else {}
+
+        def role(name: str) -> dict[str, Any]:
+            live = [{key: run[key] for key in _RUN_FIELDS} for run in now["runs"] if run["role"] == name]
+            spent, rest = today.get(name), self._memory.resting.get(name)
+            retries = [at for key, at in now["retries"].items() if (t := files.board.get(key)) and t.is_owned_by(name)]
+            resting = rest and (rest.fatal_task or name in now["resting"])
+            return {
+                "name": name,
+                "runner": runners.get(name),
+                "live": live,
+                "cost": _total([spent and spent.cost, *(run["cost"] for run in live)]),
+                "tokens": _total([spent and spent.tokens, *(run["tokens"] for run in live)]),
+                "next_wake": now["resting"].get(name) or min(retries, default=None),
+                "resting": rest.reason if rest and resting else None,
+            }
+
+        roles = [role(name) for name in dict.fromkeys([*runners, *(run["role"] for run in now["runs"])])]
+        return {
+            "supervisor": activity is not None,
+            "cost": _total([each["cost"] for each in roles]),
+            "notices": now["notices"],
+            "retries": now["retries"],
+            "roles": roles,
+        }
+
+    def _recall(self) -> None:
+        """The counters grow with the board, so they are read only when they have been written."""
+        with suppress(FileNotFoundError):
+            stamp = (self._project.state_dir / "counters.json").stat().st_mtime_ns
+            if stamp != self._memory_stamp:
+                self._memory, self._memory_stamp = memory.load(self._project), stamp
+
+
+def _runner(files: Snapshot, role: str) -> str | None:
+    try:
+        return settings.load(files, role).runner
+    except settings.BadSetting:
+        return None  # it is among the findings
+
+
+def _total(amounts: Sequence[float | None]) -> float | None:
+    """None where nothing was reported: not every runner tells its cost."""
+    return sum(filter(None, amounts)) or None

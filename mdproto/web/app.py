@@ -26,6 +26,7 @@ from mdproto.protocol.findings import ERROR, WARNING
 from mdproto.protocol.task import Task
 from mdproto.protocol.verbs import NoSuchTask
 from mdproto.protocol.vocabulary import Lang
+from mdproto.supervisor.records import Manifest
 from mdproto.web import actions, runs
 from mdproto.web.agents import Agents
 from mdproto.web.details import details, submitted_diff
@@ -51,7 +52,8 @@ class Routes:
             Route("/api/agents", lambda _: _json(self.agents.json)),
             Route("/api/tasks/{id}", self.task),
             Route("/api/tasks/{id}/diff", self.diff),
-            Route("/api/runs/{run}/output", self.output),
+            Route("/api/runs/{run}/output", lambda request: _json(runs.output(self.project, self.run(request)))),
+            Route("/api/runs/{run}/diff", lambda request: _json(runs.changes(self.project, self.run(request)))),
             Route("/api/verbs/{verb}", self.verb, methods=["POST"]),
             Mount("/static", StaticFiles(directory=STATIC)),
         ]
@@ -111,10 +113,10 @@ class Routes:
         view = self.mirror.view
         return _json(submitted_diff(self.project, view.shown, _task(view, request)))
 
-    def output(self, request: Request) -> Response:
+    def run(self, request: Request) -> Manifest:
         if not (manifest := runs.find(self.project, request.path_params["run"])):
             raise HTTPException(404, "there is no such run")
-        return _json(runs.output(self.project, manifest))
+        return manifest
 
     async def verb(self, request: Request) -> Response:
         name = request.path_params["verb"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from mdproto.git.patches import patches
+from mdproto.git.patches import Patch, patches
 from mdproto.project import matching
 from mdproto.project.history import History
 from mdproto.project.judging import landing_ref
@@ -43,15 +43,11 @@ def submitted_diff(project: Project, snapshot: Snapshot, task: Task) -> dict[str
 
     found = patches(repo, None if base == commit else base, commit, is_code, files=_MOST_FILES, lines=_MOST_LINES)
     outside = set(matching.outside(task.files, [patch.path for patch in found]))
-    files = [
-        {
-            "path": printable(patch.path),
-            "added": patch.added,
-            "removed": patch.removed,
-            "outside": patch.path in outside,
-            # Direction overrides are shown up, so that code cannot look other than it is.
-            "patch": None if patch.hunks is None or len(patch.hunks) > _LONGEST_PATCH else printable(patch.hunks),
-        }
-        for patch in found[:_MOST_FILES]
-    ]
+    files = [patch_json(patch) | {"outside": patch.path in outside} for patch in found[:_MOST_FILES]]
     return {"commit": commit, "files": files, "truncated": len(found) > _MOST_FILES}
+
+
+def patch_json(patch: Patch) -> dict[str, Any]:
+    # Direction overrides are shown up, so that code cannot look other than it is.
+    hunks = None if patch.hunks is None or len(patch.hunks) > _LONGEST_PATCH else printable(patch.hunks)
+    return {"path": printable(patch.path), "added": patch.added, "removed": patch.removed, "patch": hunks}

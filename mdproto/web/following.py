@@ -6,15 +6,14 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
-from mdproto.errors import Problem
 from mdproto.project.actor import Actor
-from mdproto.project.checking import check_working
 from mdproto.project.project import Project
 from mdproto.project.watching import Watcher, project_folders
 from mdproto.web.agents import Agents
 from mdproto.web.mirror import Mirror
+from mdproto.web.whole_check import whole_check
 
 _QUIET, _LONGEST_SETTLE = 0.03, 0.15  # an editor writes a file in several steps
 _RESCAN = 2.0  # in case an event was lost
@@ -45,10 +44,10 @@ def following(mirror: Mirror, agents: Agents, actor: Actor) -> Iterator[None]:
         if (reading := mirror.readings) == checked_at:
             return
         started, checked_at = time.monotonic(), reading
-        with suppress(Problem, OSError):  # the mirror meets the same trouble, and shows it
-            mirror.report(check_working(project, actor), reading)
-        # However often a large board changes, checking it takes at most a third of the time.
-        stopping.wait(2 * (time.monotonic() - started))
+        if (found := whole_check(project, actor, len(mirror.view.rows))) is not None:
+            mirror.report(found, reading)
+        # However often a large board changes, checking it takes at most half of the time.
+        stopping.wait(time.monotonic() - started)
 
     def follow_agents() -> None:
         stopping.wait(_AGENTS_INTERVAL)

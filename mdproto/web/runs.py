@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from mdproto.git.patches import read_patches
+from mdproto.git.run import decode
 from mdproto.project.project import Project
 from mdproto.protocol.task import Task
 from mdproto.protocol.text import printable
 from mdproto.runners import registry
 from mdproto.supervisor import records
 from mdproto.supervisor.records import Manifest
+from mdproto.web.details import patch_json
 
 _MOST_RUNS = 50
 _TAIL_BYTES, _TAIL_LINES, _LONGEST_LINE = 256 * 1024, 300, 2000
+_LONGEST_DIFF = 500_000
 _RUN_ID = re.compile(r"\w[\w.-]{0,200}")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
@@ -37,7 +42,8 @@ def run_json(manifest: Manifest) -> dict[str, Any]:
 def of_task(project: Project, task: Task) -> dict[str, Any]:
     """Its runs, the newest first, and the latest run of its acceptance test."""
     manifests = list(islice(records.manifests(project, task.id), _MOST_RUNS))
-    test = next((manifest for manifest in manifests if manifest.kind == "test"), None)
+    tests = (m for m in manifests if m.kind == "test" and not (m.outcome and m.outcome.kind == "stopped"))
+    test = next(tests, None)
     return {"runs": [run_json(manifest) for manifest in manifests], "test": test and _test(test, task)}
 
 
@@ -58,6 +64,16 @@ def output(project: Project, manifest: Manifest) -> dict[str, Any]:
     if manifest.phase == "main" and manifest.runner in registry.AGENT_CLIS:
         lines = list(_actions(manifest.runner, lines))
     return {"stdout": _shown(lines), "stderr": _shown(complaints), "ended": manifest.ended}
+
+
+def changes(project: Project, manifest: Manifest) -> dict[str, Any]:
+    """What the run did to the code, committed or not."""
+    text = ""
+    with suppress(FileNotFoundError), (records.folder(project, manifest.id) / records.DIFF).open("rb") as file:
+        text = decode(file.read(_LONGEST_DIFF + 1))
+        truncated = file.tell() > _LONGEST_DIFF
+    files = [patch_json(patch) for patch in read_patches(text)]
+    return {"files": files, "truncated": bool(text) and truncated}
 
 
 def _actions(runner: str, lines: list[str]) -> Iterator[str]:

@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from tests.supervisor.team import team  # noqa: F401
 from tests.web.served import Served
 
 # Looked up now, since the `folder` fixture gives each test a bare PATH.

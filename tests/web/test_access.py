@@ -1,7 +1,10 @@
+import os
+import signal
 import socket
 import sys
 
 import psutil
+import pytest
 
 from tests.support import BOARD
 
@@ -55,3 +58,10 @@ def test_what_keeps_it_from_starting_is_named_with_its_fix(repo):
     assert "[web]" in advice
     (repo.root / BOARD).unlink()
     assert "mdproto init" in repo.mdproto("serve", "--port", "0", code=2).stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can send a signal by a thread's id")
+def test_ctrl_c_stops_it_whichever_thread_is_given_the_signal(server):
+    server.get("board")
+    os.kill(psutil.Process(server.process.process.pid).threads()[1].id, signal.SIGINT)
+    assert server.process.process.wait(15) == 130

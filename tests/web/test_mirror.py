@@ -1,5 +1,6 @@
 import shutil
 
+from mdproto.web.whole_check import LARGE
 from tests.support import BOARD, task
 from tests.web.served import submit
 
@@ -96,3 +97,11 @@ def test_a_task_has_its_history_and_the_diff_of_its_branch(repo, server):
     submit(repo, {"on-main.txt": "x\n"})
     server.until(lambda diff: [file["path"] for file in diff["files"]] == ["on-main.txt"], "tasks/T112/diff")
     assert server.http.get("/api/tasks/T999").status_code == 404
+
+
+def test_a_large_board_is_checked_in_full_too(repo, serve):
+    repo.write(BOARD, repo.read() + "\n" + "".join(task(f"T{n}") for n in range(200, 200 + LARGE)))
+    repo.commit()
+    repo.edit("状态: 草稿", "状态: 待领取")
+    [finding] = serve("--as", "Codex").until(lambda board: board["findings"])["findings"]
+    assert (finding["rule"], finding["task"]) == ("pm-only", "T113")

@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
+from tests.supervisor.team import SUBMIT
 from tests.support import BOARD, OVERVIEW, board, task
 from tests.web.served import submit
 
@@ -211,3 +212,26 @@ def test_ten_thousand_tasks_are_all_reachable_and_few_are_drawn(repo, serve, vis
     page.fill("#search", "t9876")
     expect(page.locator(".card")).to_have_count(1)
     expect(page.locator('#graph [data-task="T9875"]')).to_be_attached()
+
+
+def test_an_agent_is_watched_live_and_its_failed_test_is_shown(team, serve, visit):
+    team.agent(f'echo "<b>run $RUN</b>"; await more; echo later; await go$RUN; echo $RUN > a.txt; {SUBMIT}')
+    team.plan(task("T1", "待领取", "Claude1", "- 验收: `grep 2 a.txt || { echo wanted two; exit 1; }`"))
+    page = visit(serve())
+    team.background()
+    panel = page.locator('[data-role="Claude1"]')
+    expect(panel.locator(".output")).to_have_text("<b>run 1</b>")
+    team.go("more")
+    expect(panel.locator(".output")).to_contain_text("later")
+
+    card(page, "in-progress", "T1").click()
+    team.go("go1")
+    test = page.locator('[data-part="test"]')
+    expect(test).to_contain_text("Failed")
+    expect(test.locator(".output")).to_have_text("wanted two")
+    team.go("go2")
+    expect(test).to_contain_text("Passed")
+    expect(page.locator('[data-part="diff"] .added')).to_have_text("+2")
+    first_run = page.locator('[data-part="runs"] > details').last
+    first_run.locator("summary").click()
+    expect(first_run.locator(".file", has_text="a.txt").locator(".added")).to_have_text("+1")

@@ -26,4 +26,6 @@ def command(port: int | None, as_role: str | None) -> None:
         say(url)
         who = f"as {', '.join(actor.roles)}" if actor.roles else "with no role, so actions are refused (give --as PM)"
         say(f"Serving {project.root.name} {who}. Ctrl-C stops it.", err=True)
-        terminated.wait()
+        # A signal that another thread takes does not end this thread's wait.
+        while not terminated.wait(0.2):
+            pass

@@ -2,11 +2,12 @@
 import { act } from "./actions.js";
 import { byId, h, memo, sync } from "./dom.js";
 import { output } from "./output.js";
-import { avatar, button, clock, heading, taskHref, taskLink, withCode } from "./parts.js";
+import { avatar, button, clock, heading, icon, taskHref, taskLink, withCode } from "./parts.js";
 import { on, store } from "./store.js";
 import { compact, money, named, number, t } from "./words.js";
 
-const NO_RECORDS = { runner: null, live: [], cost: null, tokens: null, next_wake: null, waiting: null, last_run: null };
+const MOST_NOTICES = 6;
+const NO_RECORDS = { runner: null, live: [], cost: null, tokens: null, next_wake: null, resting: null };
 
 function standing({ stop_now: stop, live, next_wake: wake }) {
   if (stop) return h("span.badge", { "data-tone": "bad" }, "STOP_NOW");
@@ -50,9 +51,9 @@ function figures(role, queued) {
 }
 
 function supervisorLine() {
-  const { supervisor, cost, hold } = store.agents ?? {};
+  const { supervisor, cost } = store.agents ?? {};
   return [
-    h("span.muted", null, withCode(hold || t(supervisor ? "supervisor.on" : "supervisor.off"))),
+    h("span.muted", null, withCode(t(supervisor ? "supervisor.on" : "supervisor.off"))),
     cost != null && h("span.tools.muted", null, t("agent.cost"), h("strong", null, money(cost))),
   ];
 }
@@ -68,7 +69,7 @@ export function mountAgents() {
     const queue = ["in-progress", "rejected", "ready"].flatMap((state) => own.filter((task) => task.status === state));
     const running = role.live.flatMap((run) => run.tasks);
     const next = role.live.length ? [] : queue.slice(0, 3).map((task) => task.id);
-    const why = role.stop_now ?? (role.live.length ? null : role.waiting);
+    const why = role.stop_now ?? (role.live.length ? null : role.resting);
     const body = part("body", 0, () => h("div.agent-body"));
     sync(body,
       why && part("why", why, () => h("p.agent-why", null, withCode(why))),
@@ -91,7 +92,11 @@ export function mountAgents() {
     const roles = new Map(store.board.roles.map((role) => [role.name, { ...NO_RECORDS, ...role, has_card: true }]));
     for (const role of store.agents?.roles ?? []) roles.set(role.name, { ...roles.get(role.name), ...role });
     sync(grid, [...roles.values()].map(panel), !roles.size && h("p.panel.calm", null, t("agents.none")));
-    sync(byId("agents"), heading("agents", supervisorLine()), grid);
+    const notices = store.agents?.notices.slice(0, MOST_NOTICES) ?? [];
+    sync(byId("agents"),
+      heading("agents", supervisorLine()),
+      notices.length > 0 && h("ul.notices", null, notices.map((text) => h("li", null, icon("clock"), h("span", null, withCode(text))))),
+      grid);
     keep.sweep();
   }
 

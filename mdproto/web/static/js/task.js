@@ -34,15 +34,21 @@ function summary(task, dependants) {
       ["field.after", task.after.map(taskLink)],
       ["needed by", dependants.map(taskLink)],
       ["field.accept", task.accept && [code(task.accept)]],
-      ["waiting", task.waiting],
+      ["next try", task.retry && [clock("until", task.retry)]],
     ]));
 }
 
-/** A line that opens to the run's output, which is fetched only then. */
+/** A line that opens to the run's output and changes, which are fetched only then. */
 function runDetails(run, open, ...label) {
-  const node = h("details.file", { open, ontoggle: () => node.open && !node.querySelector(".output") && node.append(output(run.id)) },
+  async function ontoggle() {
+    if (!node.open || node.querySelector(".output")) return;
+    node.append(output(run.id));
+    const found = run.ended && (await get(`runs/${encodeURIComponent(run.id)}/diff`).catch(() => null));
+    if (found?.files?.length) node.append(h("div.run-diff", null, diff(found)));
+  }
+  const node = h("details.file", { open, ontoggle },
     h("summary", null, label),
-    [run.kind !== "test" && run.detail, ...run.refusals].filter(Boolean).map((text) => h("p.run-note", null, text)));
+    (run.kind === "test" ? [] : [run.detail, ...run.refusals]).filter(Boolean).map((text) => h("p.run-note", null, text)));
   return node;
 }
 
@@ -112,9 +118,12 @@ export function mountTask() {
     const dependants = store.tasks.filter((other) => other.after.includes(task.id)).slice(0, MOST_LINKS).map((other) => other.id);
     const linked = [...task.after, ...dependants].map((id) => [id, store.byId.get(id)?.status]);
     drawHead(task);
-    sync(runs, h("h3", null, t("runs"), count(task.runs.length)), task.runs.map((run) => part(run.id, run, () => runLine(run))));
+    const cost = task.runs.reduce((sum, run) => sum + run.cost, 0);
+    sync(runs,
+      h("h3", null, t("runs"), count(task.runs.length), cost > 0 && h("span.count", null, money(cost))),
+      task.runs.map((run) => part(run.id, run, () => runLine(run))));
     sync(body,
-      part("summary", [task.text, task.reason, task.waiting, linked], () => summary(task, dependants)),
+      part("summary", [task.text, task.reason, task.retry, linked], () => summary(task, dependants)),
       task.prose.length > 0 && part("prose", task.prose, () => section("field.description", null, h("div.prose", null, prose(task.prose)))),
       task.submissions.length > 0 && part("submission", task.submissions, () => submission(task.submissions.at(-1))),
       task.test && part("test", task.test, () => testResult(task.test)),
@@ -134,7 +143,7 @@ export function mountTask() {
       const task = await get(path);
       const key = JSON.stringify([id, task.submissions.at(-1)]);
       if (submitted.key !== key) submitted = { key, diff: task.submissions.length ? await get(`${path}/diff`) : null };
-      if (id === openTaskId()) draw({ ...task, waiting: store.agents?.waiting[task.id] }, submitted.diff);
+      if (id === openTaskId()) draw({ ...task, retry: store.agents?.retries[task.id] }, submitted.diff);
     } catch (error) {
       if (id === openTaskId()) sync(body, refusal(error));
     }

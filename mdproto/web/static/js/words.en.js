@@ -94,7 +94,7 @@ export default {
   "where it was": "Where it left off",
   "archived": "Archived",
   "needed by": "Needed by",
-  "waiting": "Waiting",
+  "next try": "Next try",
   "submission": "Submission",
   "artifacts": "Artifacts",
   "notes": "Notes",

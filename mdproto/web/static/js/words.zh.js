@@ -94,7 +94,7 @@ export default {
   "where it was": "回到之前的环节",
   "archived": "已归档",
   "needed by": "被依赖",
-  "waiting": "等待原因",
+  "next try": "下次重试",
   "submission": "提交内容",
   "artifacts": "工件",
   "notes": "备注",
