@@ -29,8 +29,7 @@ def outside(patterns: Sequence[str], paths: Iterable[str]) -> tuple[str, ...]:
     """The paths that a task's files do not cover. A task that names none covers all."""
     if not patterns:
         return ()
-    # `app/[id]/page.tsx` is more often a real name than a character class.
-    spec, _ = _spec([*patterns, *(pattern.replace("[", r"\[") for pattern in patterns if "[" in pattern)])
+    spec, _ = _spec(patterns)
     return tuple(path for path in paths if not spec.match_file(path))
 
 
@@ -38,7 +37,8 @@ def _spec(patterns: Iterable[str]) -> tuple[GitIgnoreSpec, list[str]]:
     from pathspec import GitIgnoreSpec
 
     usable = []
-    for pattern in expand(patterns):
+    # `app/[id]/page.tsx` is more often a real name than a character class, so it is tried as both.
+    for pattern in (form for p in expand(patterns) for form in dict.fromkeys([p, p.replace("[", r"\[")])):
         try:
             GitIgnoreSpec.from_lines([pattern])
         except (ValueError, re.error):

@@ -60,9 +60,10 @@ class Board:
         return key in self.spans
 
     def __getitem__(self, key: str) -> Task:
-        if key not in self._tasks:
-            self._tasks[key] = Task(self.page, key, *self.spans[key])
-        return self._tasks[key]
+        task = self._tasks.get(key)
+        if task is None:
+            task = self._tasks[key] = Task(self.page, key, *self.spans[key])
+        return task
 
     def __iter__(self) -> Iterator[Task]:
         return map(self.__getitem__, self.spans)

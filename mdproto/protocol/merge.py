@@ -62,15 +62,15 @@ def with_tasks_from(text: str, source: str, ids: Collection[str]) -> str:
         return unit.named and unit.key.partition("#")[0] in ids
 
     versions = {unit.key: unit.text for unit in sources if chosen(unit)}
-    missing: dict[str, str] = {}
+    missing: dict[str, list[str]] = {}  # by the unit that they follow
     anchor = ""
     for unit in sources:
         if unit.key in present:
             anchor = unit.key
         elif chosen(unit):
-            missing[anchor] = missing.get(anchor, "") + unit.text
-    pieces = [(versions.get(u.key, "") if chosen(u) else u.text) + missing.pop(u.key, "") for u in units]
-    pieces.insert(-1, "".join(missing.values()))
+            missing.setdefault(anchor, []).append(unit.text)
+    pieces = [(versions.get(u.key, "") if chosen(u) else u.text) + "".join(missing.pop(u.key, ())) for u in units]
+    pieces.insert(-1, "".join(missing.get("", ())))
     return BOM * text.startswith(BOM) + "".join(pieces).removeprefix(newline)
 
 
@@ -93,11 +93,11 @@ def _hunks(base: list[Unit], side: list[Unit], *, ours: bool) -> list[_Hunk]:
 def _not_yet_made(theirs: list[_Hunk], ours: list[_Hunk]) -> Iterator[_Hunk]:
     """A change that lies within one of ours, which holds its lines, was merged before or made twice."""
     starts = [hunk.start for hunk in ours]
-    keys = [{unit.key for unit in hunk.units} for hunk in ours]
+    keys = [_keys(hunk.units) for hunk in ours]
     for hunk in theirs:
         at = bisect_right(starts, hunk.start) - 1
         within = at >= 0 and hunk.end <= ours[at].end
-        if not (within and hunk.units and all(unit.key in keys[at] for unit in hunk.units)):
+        if not (within and hunk.units and all(keys[at][key] >= n for key, n in _keys(hunk.units).items())):
             yield hunk
 
 
@@ -108,6 +108,19 @@ def _line_for_line(hunks: Iterable[_Hunk]) -> Iterator[_Hunk]:
             yield from (_Hunk(n, n + 1, hunk.ours, [unit]) for n, unit in enumerate(hunk.units, hunk.start))
         else:
             yield hunk
+
+
+def _keys(units: Iterable[Unit]) -> Counter[str]:
+    return Counter(unit.key for unit in units)
+
+
+def _without(units: list[Unit], lines: Counter[str]) -> Iterator[Unit]:
+    """As many of each line are left out as are counted, so that a line's twin stays."""
+    for unit in units:
+        if unit.named or lines[unit.key] <= 0:
+            yield unit
+        else:
+            lines[unit.key] -= 1
 
 
 def _contains(whole: list[Unit], part: list[Unit]) -> bool:
@@ -160,13 +173,16 @@ class _Merger:
 
     def _both(self, base: list[Unit], ours: list[Unit], theirs: list[Unit]) -> list[Unit]:
         """Both sides changed this stretch."""
-        old, mine, other = (Counter(u.key for u in side if not u.named) for side in (base, ours, theirs))
-        rewritten_by_both = (old - mine) & (old - other) and (mine - old or other - old)
+        old, mine, other = (_keys(u for u in side if not u.named) for side in (base, ours, theirs))
+        we_removed, they_removed = old - mine, old - other
+        rewritten_by_both = we_removed & they_removed and (mine - old or other - old)
         if rewritten_by_both and not _same_rewrite(mine - old, other - old):
             texts = ("".join(u.text for u in side if not u.named) for side in (ours, theirs))
             return [Unit("", self._conflict(None, *texts), False), *(u for u in ours + theirs if u.named)]
-        removed = (old - mine) | (old - other)
-        ours, theirs = ([u for u in side if u.named or u.key not in removed] for side in (ours, theirs))
+        ours, theirs = (
+            list(_without(ours, they_removed - we_removed)),
+            list(_without(theirs, we_removed - they_removed)),
+        )
         if _contains(ours, theirs):
             return ours
         if _contains(theirs, ours):

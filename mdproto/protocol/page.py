@@ -21,7 +21,7 @@ HASHES = r"[ \u3000]{0,3}(#{1,6}+(?=[^\S\n]|$)|#{2,6}+(?!#))"
 HEADING = HASHES + r"([^\n]*)"
 RULE = r"\s*+([-*_])\s*+\1\s*+\1(?>(?:\1|\s)*)"
 _SECTION_NAME = rf"[\W_]*+(?:[\d{NUMERALS}]++[.、)）])?([^(（:：—]*)"
-_NEAR_THE_TOP = 1024  # a signal's line is found without indexing a whole board
+_FEW = 8  # line numbers; counting a few is cheaper than indexing a whole board
 
 
 class Heading(NamedTuple):
@@ -42,6 +42,7 @@ class Page:
 
     def __init__(self, text: str) -> None:
         self.text = text
+        self._lines_asked = 0
         self.plain = plain(text)
         self.front_matter = front_matter_span(self.plain)
         hidden = Hidden(self.plain, self.front_matter[1])
@@ -54,7 +55,8 @@ class Page:
         self.visible = "".join([*pieces, self.plain[kept:]]) if kept else self.plain
 
     def line(self, offset: int) -> int:
-        if offset < _NEAR_THE_TOP:
+        self._lines_asked += 1
+        if self._lines_asked <= _FEW:
             return self.plain.count("\n", 0, offset) + 1
         return bisect_right(self._line_ends, offset) + 1
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 _PLACEHOLDER = re.compile(r"<[^<>/]*>")
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _MOST_STEPS = 256
+_LONGEST_PATH = 4096
 
 
 def expand(patterns: Iterable[str]) -> list[str]:
@@ -17,8 +18,10 @@ def expand(patterns: Iterable[str]) -> list[str]:
 
 def _alternatives(pattern: str) -> list[str]:
     pattern = re.sub(r"^\./", "/", pattern)
+    if "{" not in pattern:
+        return [pattern]
     pending, found = [pattern], []
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MOST_STEPS if len(pattern) <= _LONGEST_PATH else 0):
         text = pending.pop()
         if choice := _CHOICE.search(text):
             options = choice[1].split(",", _MOST_STEPS) if "," in choice[1] else ["*"]

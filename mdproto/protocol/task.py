@@ -90,7 +90,8 @@ class Task:
         return [value for entry in self.fields.get(key, ()) for value in entry.values()]
 
     def value(self, key: str) -> str:
-        return ", ".join(self.values(key))
+        entries = self.fields.get(key, ())
+        return entries[0].value if len(entries) == 1 and not entries[0].lines else ", ".join(self.values(key))
 
     def texts(self, key: str) -> list[str]:
         return [from_markdown(" ".join(entry.values())) for entry in self.fields.get(key, ())]

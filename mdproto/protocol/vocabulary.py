@@ -113,6 +113,7 @@ def fold(text: str) -> str:
     return _NOT_A_WORD.sub("", unicodedata.normalize("NFKC", text)).casefold()
 
 
+@lru_cache(maxsize=256)
 def role_key(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold()
 

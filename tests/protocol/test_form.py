@@ -52,7 +52,8 @@ FAULTS = [
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_each_fault_gets_a_finding_with_its_line(text, key, line, newline):
     text = text.replace("\n", newline)
-    assert set(form(text)) - {("unclosed-fence", 10)} == {(key, line)}
+    found = form(text)
+    assert (found[0], {other for other, _ in found}) == ((key, line), {key})
     assert key in [f.key for f in findings(project(), SAMPLE.replace({BOARD: text}))]
 
 

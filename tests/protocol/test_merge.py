@@ -54,3 +54,12 @@ def test_a_long_row_with_repeats_is_matched_in_order():
     old = [key for n in range(300) for key in (str(n), "same")]
     new = ["top", *old[:100], *old[102:], "end"]
     assert list(differences(old, new)) == [(0, 0, 0, 1), (100, 102, 101, 101), (600, 600, 599, 600)]
+
+
+def test_a_line_that_one_side_added_twice_stays_twice():
+    assert merge("a\n", "a\nb\n", "a\nb\nb\n", board=False) == ("a\nb\nb\n", [])
+
+
+def test_removing_one_of_two_equal_lines_keeps_the_other():
+    merged = merge("x\na\nb\nx\n", "x\nb\nx\nc\n", "x\na\nb\nd\n", board=False)
+    assert sorted(merged.text.split()) == ["b", "c", "d", "x"]
