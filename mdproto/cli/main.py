@@ -25,6 +25,9 @@ cli = click.version_option(__version__, prog_name="mdproto")(
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
+        # The files have Chinese names, and Python settles how it encodes paths when it starts.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

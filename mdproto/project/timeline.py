@@ -9,7 +9,7 @@ from mdproto.git import objects, reflog
 from mdproto.git.repository import Repository
 from mdproto.git.run import decode
 from mdproto.project import trailers
-from mdproto.project.likeness import Difference, difference, distance, is_signature, total
+from mdproto.project.likeness import Difference, Part, difference, distance, is_signature, total
 from mdproto.project.saves import SAVE
 from mdproto.project.sightings import Sighting
 from mdproto.protocol.merge import Merged, Resolver, keep_theirs, merge
@@ -49,6 +49,10 @@ def _committed(position: reflog.Position, blob: str, previous: str | None) -> Ve
     # What the PM saved or committed here by hand went through the editor.
     own = local and (saved or (position.how == "commit" and is_pm(role or "")))
     return Version(blob, blob, None if own else previous, local and is_pm(role or PM))
+
+
+def _fields(change: Difference) -> set[tuple[str, str]]:
+    return {(part.task, part.field) for part in change if part.field}
 
 
 class Timeline:
@@ -117,17 +121,26 @@ class Timeline:
         far, back = min((distance(parts), -index) for index, parts in self._candidates(text))
         return -back, far
 
-    def _candidates(self, text: str) -> Iterator[tuple[int, Difference]]:
+    def _candidates(self, text: str) -> Iterator[tuple[int, list[Part]]]:
+        """Each version that it may come from, the newest first, with the edits that the PM would have made."""
         versions = self.versions
+        retyped: list[Part] = []
+        moved: set[tuple[str, str]] = set()
         parts = difference(self.text(versions[-1].blob), text, board=self._board)
         for index in reversed(range(len(versions))):
-            yield index, parts
+            yield index, [*parts, *retyped]
             version = versions[index]
             if not index or (not parts and version.blob == version.whole):
                 return
-            # A buffer that has words from elsewhere was opened after they were written.
-            if version.arrived_on and is_signature(self.between(version.arrived_on, version.blob), parts):
-                return
+            if version.arrived_on:
+                change = self.between(version.arrived_on, version.blob)
+                if is_signature(change, parts):
+                    return  # a buffer that has words from elsewhere was opened after they were written
+                moved |= _fields(change)
+            elif moved and version.blob == version.whole:
+                # The PM saved this field before others moved it on, so an older value in it was typed again.
+                saved = _fields(self.between(versions[index - 1].whole, version.blob)) & moved
+                retyped += [part for part in parts if part[:2] in saved]
             parts = total(parts, self.between(versions[index - 1].blob, version.blob))
 
     def arrivals(self, index: int) -> list[tuple[str, Version]]:

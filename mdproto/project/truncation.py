@@ -9,6 +9,7 @@ from mdproto.protocol.page import squeeze
 from mdproto.protocol.states import REMOVABLE
 
 _HEADING = re.compile(r"^#{1,6}\s", re.M)
+_STRAY_BYTES = "\r" + "".join(map(chr, range(0xDC80, 0xDD00)))
 _ANCHOR = 40  # characters of the new end that are looked for in the old text
 
 
@@ -16,11 +17,13 @@ def stops_short(old: str, new: str, *, board: bool) -> bool:
     """Whether `new` is empty, or ends at a place in `old` where a person would hardly have cut it."""
     if not new.strip("\ufeff \t\r\n"):
         return bool(old.strip())
+    # Git may have converted the line ends, and the cut may fall inside a character.
+    old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n").rstrip(_STRAY_BYTES)
     cut = _place_of_end(old, new)
     lost = old[cut:] if cut else ""
     if not lost.strip():
         return False
-    if not new.endswith("\n") and old.endswith("\n") and lost[0] not in "\r\n":
+    if not new.endswith("\n") and old.endswith("\n") and lost[0] != "\n":
         return True
     if board:
         return _cuts_tasks(old, new, cut)

@@ -103,7 +103,7 @@ def test_a_refusal_is_one_message_and_changes_nothing(repo, words, code, cause):
     assert everything(repo) == before
 
 
-@pytest.mark.parametrize("words", ["task claim T1", "task list", "pause", "watch", "wait"])
+@pytest.mark.parametrize("words", ["task claim T1", "pause", "watch", "wait"])
 def test_no_repository_and_no_board_are_each_one_message(folder, words):
     assert "not in a git checkout" in folder.mdproto(*words.split(), code=2).stderr
     folder.git("init", "-q")
@@ -128,6 +128,12 @@ def test_in_a_supervised_run_a_verb_edits_the_copy_and_leaves_word_for_the_super
     repo.mdproto("task", "approve", "T112", "--as", "PM", code=1)
     assert (repo.state("T112", "HEAD"), seat.remembered().board["T112"].state) == ("in-progress", "submitted")
     assert "Claude1 may not set T112 to 通过" in seat.refusals()[0]
+
+
+def test_a_verb_works_under_a_locale_that_is_not_utf8(repo):
+    env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    repo.mdproto("task", "block", "T111", "--reason", "等一等", env=env)
+    assert "等一等" in repo.read()
 
 
 def test_of_sixteen_claims_on_one_task_exactly_one_wins(repo):

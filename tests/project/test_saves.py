@@ -1,5 +1,6 @@
 import pytest
 
+from mdproto.git.run import decode
 from mdproto.project.project import Project
 from mdproto.project.saves import commit_saves
 from mdproto.project.truncation import stops_short
@@ -96,11 +97,12 @@ def test_a_missing_emptied_or_half_written_file_is_never_committed(repo, path):
     assert path in saves.findings[0].fix
 
 
-def test_a_board_cut_inside_a_line_is_half_written_even_with_an_edit_above():
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_board_cut_at_any_byte_inside_a_line_is_half_written_even_with_an_edit_above(newline):
     old = sample().board.text
-    new = old.replace("待领取", "阻塞")
-    cuts = [at for at in range(len(new) // 2, len(new)) if "\n" not in new[at - 1 : at + 1]]
-    assert all(stops_short(old, new[:at], board=True) for at in cuts)
+    data = old.replace("待领取", "阻塞").replace("\n", newline).encode()
+    cuts = [at for at in range(len(data) // 2, len(data)) if not {*data[at - 1 : at + 1]} & {*b"\r\n"}]
+    assert [at for at in cuts if not stops_short(old, decode(data[:at]), board=True)] == []
 
 
 def test_deleting_the_last_draft_or_the_last_line_is_a_save_like_any_other(repo):

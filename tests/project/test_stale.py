@@ -224,6 +224,22 @@ def test_a_task_can_be_unblocked_by_hand(desk, repo, keeps_the_reason):
     assert repo.state("T3", "HEAD") == "ready"
 
 
+def test_a_task_that_the_pm_unblocked_can_be_blocked_again_by_hand(desk, repo):
+    desk.pm.block("T3", "wait")
+    desk.save(with_state(repo.read(), "T3", "阻塞", "待领取"))
+    desk.codex.claim("T3")
+    assert desk.save(with_state(repo.read(), "T3", "进行中", "阻塞") + "- wait again\n") == []
+    assert repo.state("T3", "HEAD") == "blocked"
+
+
+def test_a_second_window_that_is_older_than_the_pms_last_save_loses_nothing_from_elsewhere(either, repo):
+    opened = repo.read()
+    either.codex.claim("T3")
+    either.save(dispatched(repo.read()))
+    assert either.save(opened + "- from the other window\n")
+    assert repo.state("T3") == "in-progress"
+
+
 def test_a_draft_from_a_verb_can_be_deleted_by_hand(desk, repo):
     original = repo.read()
     desk.pm.add("A mistake", "Codex", description="long\nand\nwrong")

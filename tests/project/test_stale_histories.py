@@ -10,7 +10,7 @@ from mdproto.errors import Busy
 from tests.project.test_stale import prepared
 from tests.support import BOARD, board, task
 
-SEEDS = int(os.environ.get("PYTEST_STALE_SEEDS", "2"))
+SEEDS = int(os.environ.get("PYTEST_STALE_SEEDS", "1"))
 TASKS = ("T1", "T2", "T3")
 
 

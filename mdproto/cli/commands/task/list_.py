@@ -1,3 +1,4 @@
+import gc
 import re
 from collections.abc import Callable
 from typing import Any
@@ -21,6 +22,7 @@ from mdproto.protocol.task import DEFAULT_PRIORITY, Task
 @json_option
 def command(states: tuple[State, ...], owner: str | None, sort: str | None, as_json: bool) -> None:
     """List the tasks, as the board on disk has them."""
+    gc.disable()  # a large board makes many objects and no garbage
     project = Project.of_caller()
     files = readable_files(project)
     owner = owner and require_role(files, owner)
