@@ -20,6 +20,7 @@ test-agents: .venv/.dev
 	$(BIN)/pytest -n 2 -q -m agents
 
 test-faces: .venv/.dev
+	tests/editors/install.sh
 	$(BIN)/pytest -n 2 -q -m faces
 
 test-install: .venv/.dev

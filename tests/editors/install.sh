@@ -23,7 +23,7 @@ mkdir -p "$folder"
 echo '*' >"$folder/.gitignore"
 
 if ! command -v micromamba >/dev/null; then
-    apt_install neovim zsh fish
+    apt_install chromium vim neovim zsh fish
     echo "No micromamba: the tests of Helix and VS Code will fail. Leave them out with -k 'not helix and not vscode'." >&2
     exit 0
 fi
@@ -33,7 +33,7 @@ if [ "$(cat "$folder/installed" 2>/dev/null)" != "${from_conda[*]}" ]; then
     micromamba create -q -y -p "$folder/conda" --override-channels -c conda-forge "${from_conda[@]}"
     echo "${from_conda[*]}" >"$folder/installed"
 fi
-apt_install chromium
+apt_install chromium vim
 
 # The extension is built from a copy, with the Node.js that came with code-server.
 sources=$(cat editors/vscode/{package.json,extension.js,.vscodeignore} | cksum)
