@@ -34,6 +34,7 @@ class Snapshot:
     def __init__(self, files: Mapping[str, str], layout: Layout | None = None) -> None:
         self.layout = layout or layout_of(files) or ZH
         self.files = {path: text for path, text in files.items() if self.layout.reads(path)}
+        self._spelled: dict[tuple[str, ...], list[str]] = {}  # thousands of tasks share a few owners
 
     def replace(self, changes: Mapping[str, str | None]) -> Snapshot:
         """A copy with these files changed, or with None removed."""
@@ -109,7 +110,10 @@ class Snapshot:
         return self.roles.get(role_key(role), role)
 
     def owners(self, task: Task) -> list[str]:
-        return list(dict.fromkeys(map(self.spell, task.owners)))
+        names = task.owners
+        if names not in self._spelled:
+            self._spelled[names] = list(dict.fromkeys(map(self.spell, names)))
+        return self._spelled[names].copy()
 
     def page(self, path: str) -> Page:
         return self.board.page if path == self.layout.board else Page(self.files.get(path, ""))
