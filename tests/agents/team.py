@@ -25,7 +25,7 @@ class Team(Repo):
         self.cli = cli
         self.root.mkdir()
 
-    def supervise(self, *options, **settings):
+    def set_up(self, **settings):
         defaults = {"settle": 0.1, "backoff": 0.1, "failure_limit": 1}
         self.write(OVERVIEW, "# 协作总览\n\nPROJECT_STATUS: ACTIVE\n")
         self.write(BOARD, board(task("T1", "待领取", "Agent")))
@@ -34,6 +34,9 @@ class Team(Repo):
         self.git("config", "mdproto.role", "PM")
         self.commit("Start")
         self.mdproto("hook", "install")
+
+    def supervise(self, *options, **settings):
+        self.set_up(**settings)
         return self.start("supervise", "--json", *options)
 
     def until_idle(self, **settings):

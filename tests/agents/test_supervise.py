@@ -222,3 +222,19 @@ def test_a_reviewer_gives_its_verdict_with_verbs(team, model):
 
     assert supervisor.events("landed"), supervisor.output
     assert team.read("web/正文.md") == "你好\n"
+
+
+def test_a_plan_is_made_without_edit_tools_and_read_from_the_last_message(team, model):
+    report = '{"summary": "先写提纲", "steps": ["列出标题", "写正文"]}'
+    model.script(
+        team.writes("draft.md", "x\n"),
+        Shell("mdproto task show T1 --json"),
+        Say(f"Here it is.\n```json\n{report}\n```"),
+    )
+    team.set_up()
+
+    team.mdproto("task", "plan", "T1")
+
+    assert model.turns[2].count("任务 T1") > model.turns[1].count("任务 T1")
+    assert "列出标题" in team.read()
+    assert team.runs[0]["refusals"] == []
