@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 import click
@@ -16,16 +16,24 @@ from mdproto.project.project import Project
 from mdproto.project.transaction import Done
 from mdproto.project.verbs import Verbs
 
+remote_option = click.option("--remote", metavar="NAME", help="Go through this git remote, such as origin.")
+
 
 def verb(name: str, *, prints_id: bool = False) -> Callable[[Callable[..., Done]], click.Command]:
     """Make a command of a function that takes `Verbs` first and returns what it did."""
 
     def decorate(function: Callable[..., Done]) -> click.Command:
         @wraps(function)
-        def run(as_role: str | None, as_json: bool, **arguments: Any) -> None:
+        def run(as_role: str | None, as_json: bool, remote: str | None, **arguments: Any) -> None:
             try:
                 project = Project.of_caller()
-                done = function(Verbs(project, resolve(project, as_role)), **arguments)
+                actor = resolve(project, as_role)
+                act = partial(function, Verbs(project, actor), **arguments)
+                if remote:
+                    from mdproto.project import remote_verbs
+
+                    act = partial(remote_verbs.perform, project, remote, repr((name, actor.roles, arguments)), act)
+                done = act()
             except Problem as problem:
                 if as_json:
                     findings = findings_json(getattr(problem, "findings", ()))
@@ -38,6 +46,6 @@ def verb(name: str, *, prints_id: bool = False) -> Callable[[Callable[..., Done]
             where = f" ({done.commit[:7]})" if done.commit else " (the supervisor will admit it)" * bool(project.seat)
             say(str(done.task) if prints_id else done.summary + where)
 
-        return click.command(name)(as_option(json_option(run)))
+        return click.command(name)(as_option(json_option(remote_option(run))))
 
     return decorate

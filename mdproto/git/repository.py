@@ -61,9 +61,9 @@ class Repository(Git):
         lines = self.text("for-each-ref", "--format=%(refname) %(objectname)", *prefixes).split("\n")
         return {name: commit for name, _, commit in (line.partition(" ") for line in lines if line)}
 
-    def move_ref(self, ref: str, new: str, old: str | None, reason: str) -> None:
+    def move_ref(self, ref: str, new: str, old: str | None, reason: str, how: str = "mdproto") -> None:
         """Compare and swap. With no `old`, the ref must not exist yet."""
-        self.call("update-ref", "-m", f"mdproto: {reason}", ref, new, old or "")
+        self.call("update-ref", "-m", f"{how}: {reason}", ref, new, old or "")
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.maybe("merge-base", "--is-ancestor", older, newer) is not None

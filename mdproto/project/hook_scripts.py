@@ -51,6 +51,9 @@ def hook(name: str, earlier: str) -> str:
         feed = "printf '%s\\n' \"$updates\" | "
     # The earlier hook goes first, so that what a formatter stages is judged too.
     lines.append(f'[ ! -x "$earlier/{name}" ] || {feed}"$earlier/{name}" "$@" || exit')
+    if name == "pre-receive":
+        # Leases and task branches are not judged, and a fleet pushes them all the time.
+        lines.append(f"{feed}grep ' refs/heads/' | grep -qv ' refs/heads/mdproto/' || exit 0")
     program = _installed()[0]
     lines.append(f"# mdproto: {' '.join(program.splitlines())}")
     lines.append(_find(f'printf {quote(_GONE)} {quote(program)} "$0" >&2; exit 1'))

@@ -20,6 +20,7 @@ from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import DONE
 from mdproto.protocol.task import Submission, Task
 
+_FETCHED_BRANCHES = "refs/remotes/*/mdproto/*"
 _HASH = re.compile(r"[0-9a-f]{4,64}")
 
 
@@ -77,7 +78,21 @@ def landing_ref(project: Project, snapshot: Snapshot, role: str | None = None) -
 
 
 def unlanded_tasks(project: Project) -> frozenset[str]:
-    """A task's branch is retired when it lands."""
+    """A task's branch is retired when it lands, here or on the machine that lands it."""
+    if project.remote:
+        return project.remote.unlanded()
+    refs = project.repo.refs(trailers.TASK_BRANCHES, _FETCHED_BRANCHES)
+    here = {ref.rpartition("/")[2] for ref in refs if ref.startswith(trailers.TASK_BRANCHES)}
+    if fetched := {ref.rpartition("/")[2] for ref in refs} - here:
+        from mdproto.git import log
+
+        # `git pull` does not notice that a branch has gone, but it brings the landing.
+        landings = log.commits(project.repo, f"--grep=^{trailers.SUBMITTED}: ", "--branches", "--remotes")
+        fetched -= {task for commit in landings for task in commit.values(trailers.TASK)}
+    return frozenset(here | fetched)
+
+
+def started_here(project: Project) -> frozenset[str]:
     return frozenset(ref.removeprefix(trailers.TASK_BRANCHES) for ref in project.repo.refs(trailers.TASK_BRANCHES))
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mdproto.errors import Busy, Problem
 from mdproto.git import objects
@@ -18,6 +19,9 @@ from mdproto.project.seat import Seat, seat_of_caller
 from mdproto.protocol.snapshot import MAX_FILE_BYTES, Snapshot, layout_of
 from mdproto.protocol.vocabulary import LAYOUTS, ZH, Layout
 
+if TYPE_CHECKING:
+    from mdproto.project.remote_link import Link
+
 FOLDERS = tuple(folder for layout in LAYOUTS for folder in layout.dirs)
 _LOCK_PATIENCE = 60
 
@@ -26,6 +30,7 @@ class Project:
     def __init__(self, repo: Repository) -> None:
         self.repo, self.root = repo, repo.root
         self.private_dir = repo.git_dir / "mdproto"
+        self.remote: Link | None = None  # set by `--remote`
         self._texts: dict[str, str] = {}  # by blob id: the last two versions read
 
     @classmethod

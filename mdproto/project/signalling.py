@@ -2,20 +2,28 @@
 
 from __future__ import annotations
 
+from contextlib import ExitStack, suppress
 from functools import partial
 
-from mdproto.errors import Problem
+from mdproto.errors import Busy, Problem
 from mdproto.project import storage
 from mdproto.project.actor import Actor
 from mdproto.project.judging import judge, require
 from mdproto.project.project import Project
 from mdproto.project.transaction import Done, Plan, require_role, signed
-from mdproto.project.writer import Texts, Writer, write_locked
+from mdproto.project.writer import Texts, Writer, write, write_locked
 from mdproto.protocol.snapshot import Snapshot
+
+_LOCK_PATIENCE = 3
 
 
 def send_signal(project: Project, actor: Actor, plan: Plan) -> Done:
-    with project.locked():
+    with ExitStack() as lock:
+        # A supervisor may hold the lock while it waits for a remote. It gives way when it sees the signal.
+        locked = False
+        with suppress(Busy):
+            lock.enter_context(project.locked(_LOCK_PATIENCE))
+            locked = True
         files = project.working()
         if not files.has_board:
             raise project.no_board()
@@ -28,8 +36,15 @@ def send_signal(project: Project, actor: Actor, plan: Plan) -> Done:
             for path in edit.after.changed_paths(files)
         }
         try:
-            return Done(edit.summary, None, write_locked(project, partial(_commit, actor, plan, written)), warnings)
+            commit = partial(_commit, actor, plan, written)
+            if locked and not project.remote:
+                return Done(edit.summary, None, write_locked(project, commit), warnings)
+            lock.close()
+            return Done(edit.summary, None, write(project, commit), warnings)
         except Problem as problem:
+            if project.remote:
+                problem.message = f"{edit.summary}, but in this checkout alone: {problem.message}"
+                raise
             return Done(f"{edit.summary} (in force, but not committed: {problem.message})", None, None, warnings)
 
 
@@ -45,7 +60,9 @@ def _commit(actor: Actor, plan: Plan, written: dict[str, Texts], writer: Writer)
     if not edit.after.changed_paths(before):
         return None
     require(judge(writer.project, before, edit.after, actor))
-    commit = writer.commit(edit.after, signed(edit.summary, before, actor, body=edit.reason), files=False)
+    # A pull may have come between the writing and this commit.
+    pulled = bool(writer.project.remote)
+    commit = writer.commit(edit.after, signed(edit.summary, before, actor, body=edit.reason), files=pulled)
     for path, texts in written.items():
         writer.note_replay(path, (head, commit), before.files[path], texts)
     return commit

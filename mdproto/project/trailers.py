@@ -10,6 +10,7 @@ ROLE = "Mdproto-Role"
 OVERRIDE = "Mdproto-Override"
 RUN = "Mdproto-Run"  # admitted from this supervised run
 SUPERVISOR = "Mdproto-Supervisor"  # written by the supervisor: claim, block, save or refresh
+PUSH = "Mdproto-Push"  # a random word, on a commit that counts only once it is pushed
 TASK = "Task"
 SUBMITTED = "Mdproto-Submitted"  # on a landing: the submitted commit
 

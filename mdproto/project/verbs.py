@@ -198,7 +198,8 @@ def _roles(snapshot: Snapshot, names: str) -> list[str]:
 
 def free_id(project: Project, committed: Snapshot) -> str:
     """An id that no task has on the board, in a pending edit, in the archive or as a branch."""
-    refs = project.repo.refs(trailers.TASK_BRANCHES, trailers.RETIRED_BRANCHES)
+    refs = list(project.repo.refs(trailers.TASK_BRANCHES, trailers.RETIRED_BRANCHES))
+    refs += [ref for ref in project.remote.refs if ref.startswith(trailers.RETIRED_BRANCHES)] if project.remote else []
     working = project.working(committed.layout).reusing(committed)
     taken = frozenset(ref.rpartition("/")[2] for ref in refs)
     return next_id(committed.archive, working.archive, committed.board, working.board, taken=taken)

@@ -35,11 +35,13 @@ class Intent(NamedTuple):
     ref: str
     old: str | None
     new: str
-    scope: str  # "files" (the protocol files and their index entries), "index" (those alone) or "code"
+    scope: str  # "files" (the protocol files and their index entries), "index" (those alone), "code" or "all"
 
 
 def write(project: Project, plan: Callable[[Writer], T], *, patience: float = _INDEX_PATIENCE) -> T:
     """Call `plan` under the lock, and again if git was used by hand in the meantime."""
+    if project.remote:
+        return project.remote.write(plan, patience)
     with project.locked():
         return write_locked(project, plan, patience=patience)
 
@@ -113,8 +115,11 @@ class Writer:
             raise Busy(f"{operation} is under way in {self.project.root}", "Finish it or abort it first.")
         self._wait_for_index()
         storage.write_record(self._intent_path, intent._asdict(), durable=True)
+        how = (
+            "pull" if intent.scope == "all" else "mdproto"
+        )  # the reflog tells the stale guard what came from elsewhere
         try:
-            self.repo.move_ref(intent.ref, intent.new, intent.old, reason.partition("\n")[0])
+            self.repo.move_ref(intent.ref, intent.new, intent.old, reason.partition("\n")[0], how)
         except GitError as error:
             if (tip := self.repo.commit_of(intent.ref)) != intent.new:
                 self._intent_path.unlink()
@@ -136,6 +141,11 @@ class Writer:
         self._intent_path.unlink()
 
     def _complete(self, intent: Intent) -> None:
+        if intent.scope == "all":
+            from mdproto.project.remote_merge import bring_code
+
+            self._with_index(partial(bring_code, self.project, intent.old or intent.new, intent.new))
+            intent = intent._replace(scope="files")
         if intent.scope == "code":
             from mdproto.git import checkout
 

@@ -42,8 +42,11 @@ class Executor:
         self.runs: dict[str, Admissions] = {}
 
     def track(self, run: RunProcess) -> events.Started:
-        self.runs[run.manifest.id] = Admissions(self.desk, self.journal, run)
+        self.runs[run.manifest.id] = self._admissions(run)
         return events.Started(as_live(run.manifest))
+
+    def _admissions(self, run: RunProcess) -> Admissions:
+        return Admissions(self.desk, self.journal, run)
 
     def execute(self, action: actions.Action) -> Iterator[events.Event]:
         match action:
@@ -53,7 +56,7 @@ class Executor:
                 try:
                     yield from self._chore(action)
                 except (Problem, OSError) as obstacle:
-                    yield events.Deferred(task, words(obstacle))
+                    yield from self._put_off(task, obstacle)
             case actions.AskToLeave(run, reason):
                 self._tell(run, "leave", prompts.LEAVE.format(reason=reason))
                 self._say("leaving", run, f"is asked to leave: {reason}")
@@ -71,6 +74,9 @@ class Executor:
                 self.runs[run].run.kill()
             case actions.Say(event, message, needs_pm):
                 self.journal.say(event, message, needs_pm=needs_pm)
+
+    def _put_off(self, task: str, obstacle: Exception) -> Iterator[events.Event]:
+        yield events.Deferred(task, words(obstacle))
 
     def _say(self, event: str, run: str, text: str) -> None:
         say_of(self.journal, self.runs[run].manifest, event, text)
@@ -103,7 +109,7 @@ class Executor:
                     workspace_of(self.desk, run.manifest).remove()
         # A busy repository or a full disk is nothing that the task should be blocked for.
         if isinstance(obstacle, Busy | Refused) or "No space left" in str(obstacle):
-            yield from (events.Deferred(task, words(obstacle)) for task in start.tasks)
+            yield from (event for task in start.tasks for event in self._put_off(task, obstacle))
         else:
             message = f"{', '.join(start.tasks) or start.kind} could not be started: {words(obstacle)}"
             self.journal.say("not-started", message, needs_pm=not start.tasks)
@@ -111,10 +117,8 @@ class Executor:
 
     def _prepare(self, start: actions.Start) -> RunProcess:
         board, commit, offer = self.desk.files.board, "", None
-        if start.kind == "work":
-            self.desk.write(lambda writer: self._claim(writer, start))
-            self.desk.look()
-        elif start.kind == "test":
+        self._reserve(start)
+        if start.kind == "test":
             submitter = records.load(self.desk.project, start.earlier[0])
             if not submitter or not (offer := submitter.offer):
                 raise Problem("the record of the submission is gone")
@@ -126,6 +130,11 @@ class Executor:
         if start.kind == "review":
             run.manifest.reviewing = {task: len(board[task].submissions) for task in start.tasks}
         return run
+
+    def _reserve(self, start: actions.Start) -> None:
+        if start.kind == "work":
+            self.desk.write(lambda writer: self._claim(writer, start))
+            self.desk.look()
 
     def _claim(self, writer: Writer, start: actions.Start) -> None:
         task, planned = writer.before.board.get(start.tasks[0]), self.desk.files.board.get(start.tasks[0])
@@ -154,9 +163,15 @@ class Executor:
         elif isinstance(action, actions.Land):
             yield from self._land(action.task)
         else:
-            Workspace(self.desk.project, action.task).retire()
-            message = f"{action.task} was abandoned. Its work is kept at {trailers.RETIRED_BRANCHES}{action.task}"
-            self.journal.say("retired", message, task=action.task)
+            self._abandon(action.task)
+
+    def _abandon(self, key: str) -> None:
+        self.retire(key)
+        message = f"{key} was abandoned. Its work is kept at {trailers.RETIRED_BRANCHES}{key}"
+        self.journal.say("retired", message, task=key)
+
+    def retire(self, key: str) -> None:
+        Workspace(self.desk.project, key).retire()
 
     def _block(self, block: actions.Block) -> None:
         reason = one_line(self.journal.mask(block.reason), _LONGEST_REASON)
@@ -171,23 +186,26 @@ class Executor:
         message = f"{block.task} is blocked: {reason}"
         self.journal.say("blocked", message, needs_pm=True, task=block.task, commit=done.commit)
 
-    def _land(self, key: str) -> Iterator[events.Event]:
+    def _put_on(self, key: str, land_on: str) -> str | None:
         def land(writer: Writer) -> str | None:
             task = writer.before.board.get(key)
             if not task or task.text != self.desk.files.board[key].text:
                 raise Busy("it changed while it was being landed")
             return landing.land(writer, task, land_on)
 
+        return self.desk.write(land)
+
+    def _land(self, key: str) -> Iterator[events.Event]:
         land_on = self.desk.land_on(next(iter(self.desk.files.board[key].owners), None))
         try:
-            commit = self.desk.write(land)
+            commit = self._put_on(key, land_on)
         except landing.CannotLand as cannot:
             yield events.CouldNotLand(key, f"cannot land: {cannot.message}")
             return
         except Busy as busy:
-            raise Busy(f"landing is put off, as {busy.message}", busy.fix) from None
+            raise type(busy)(f"landing is put off, as {busy.message}", busy.fix) from None
         yield events.Landed(key)
-        Workspace(self.desk.project, key).retire()
+        self.retire(key)
         name = land_on.removeprefix("refs/heads/")
         message = f"{key} landed on {name} as {commit[:7]}" if commit else f"{key} had no code to land"
         self.journal.say("landed", message, task=key, commit=commit)

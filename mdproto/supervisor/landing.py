@@ -44,36 +44,41 @@ def merged_code(repo: Repository, layout: Layout, tip: str, commit: str) -> tupl
 def land(writer: Writer, task: Task, land_on: str) -> str | None:
     """The commit that holds the task's code. None if it has none."""
     repo, layout = writer.repo, writer.before.layout
-    if not task.submissions:
-        return None
-    submitted = repo.commit_of(task.submissions[-1].commit or "-")
-    if not submitted:
-        raise CannotLand(f"its submitted commit, {task.submissions[-1].commit}, does not exist")
     if land_on == writer.ref:
-        return _land(repo, layout, task, submitted, land_on, writer)
+        return _land(repo, layout, task, land_on, writer)
     checkout = next((path for path, ref in worktrees.checkouts(repo.root).items() if ref == land_on), None)
     if checkout and checkout.exists():
-        return write(Project.at(checkout), lambda other: _land(repo, layout, task, submitted, land_on, other))
-    return _land(repo, layout, task, submitted, land_on, None)
+        return write(Project.at(checkout), lambda other: _land(repo, layout, task, land_on, other))
+    return _land(repo, layout, task, land_on, None)
 
 
-def _land(repo: Repository, layout: Layout, task: Task, submitted: str, ref: str, writer: Writer | None) -> str | None:
-    name, tip = ref.removeprefix("refs/heads/"), writer.head if writer else repo.commit_of(ref)
+def _land(repo: Repository, layout: Layout, task: Task, ref: str, writer: Writer | None) -> str | None:
+    tip = writer.head if writer else repo.commit_of(ref)
+    commit, is_new = commit_for(repo, layout, task, ref, tip)
+    if commit and is_new and writer:
+        writer.advance(commit, f"land {task.id}")
+    elif commit and is_new:
+        repo.move_ref(ref, commit, tip, f"land {task.id}")
+    return commit
+
+
+def commit_for(repo: Repository, layout: Layout, task: Task, ref: str, tip: str | None) -> tuple[str | None, bool]:
+    """The task's landing on `tip`, and whether `ref` has yet to be moved to it."""
+    if not task.submissions:
+        return None, False
+    name, submitted = ref.removeprefix("refs/heads/"), repo.commit_of(task.submissions[-1].commit or "-")
+    if not submitted:
+        raise CannotLand(f"its submitted commit, {task.submissions[-1].commit}, does not exist")
     if not tip:
         raise Busy(f"the branch {name} does not exist", f"Run `git branch {name}`.")
     for landing in landings(repo, f"{submitted}..{tip}"):
         if (landing.task, landing.submitted) == (task.id, submitted):
-            return landing.commit
+            return landing.commit, False
     tree, conflicts = merged_code(repo, layout, tip, submitted)
     if conflicts:
         raise CannotLand(f"it conflicts with {name} in {', '.join(conflicts[:20])}")
     if not repo.paths_between(tip, tree):
-        return None
+        return None, False
     subject = f"{task.id}: {task.title}"
     lines = [(trailers.TASK, task.id), (trailers.SUBMITTED, submitted), (trailers.ROLE, PM)]
-    commit = objects.write_commit(repo, tree, [tip], trailers.message(subject, lines))
-    if writer:
-        writer.advance(commit, f"land {task.id}")
-    else:
-        repo.move_ref(ref, commit, tip, f"land {task.id}")
-    return commit
+    return objects.write_commit(repo, tree, [tip], trailers.message(subject, lines)), True

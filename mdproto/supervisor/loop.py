@@ -94,7 +94,7 @@ class Supervisor:
         if time.monotonic() >= self._look_at:
             self._look_at = time.monotonic() + RESCAN
             self._attempt("watch", self._watch)
-            self._attempt("look", self.desk.look)
+            self._attempt("look", self._read_desk)
             self._attempt("save", lambda: self.desk.settle(self.journal))
             for tracked in runs:
                 self._attempt(tracked.manifest.id, lambda tracked=tracked: self._attend(tracked))  # type: ignore[misc]
@@ -128,6 +128,9 @@ class Supervisor:
         agents = (t.manifest for t in self._executor.runs.values() if t.manifest.kind == "work")
         copies = [manifest.worktree / self.desk.layout.team_dir for manifest in agents]
         self._watcher.watch([*project_folders(self.project, self.desk.layout), *copies])
+
+    def _read_desk(self) -> None:
+        self.desk.look()
 
     def _look(self) -> None:
         world = self._observer.world()
@@ -183,11 +186,13 @@ class Supervisor:
             self.journal, manifest, "ended", text, failed_suite, outcome=outcome.kind, progress=ended.progress, **spent
         )
 
-    def _decide(self) -> int | None:
+    def _tick(self) -> events.Tick:
         live = [tracked.run for tracked in self._executor.runs.values()]
         hopeless = tuple(run.manifest.id for run in live if run.reader.hopeless())
-        tick = events.Tick({run.manifest.id: run.heard for run in live}, hopeless)
-        before, moment, code = self.state, now(), None
+        return events.Tick({run.manifest.id: run.heard for run in live}, hopeless)
+
+    def _decide(self) -> int | None:
+        tick, before, moment, code = self._tick(), self.state, now(), None
         decided = self._feed(tick, moment)
         since: list[tuple[events.Event, list[actions.Action]]] = [(tick, decided)]
         for action in decided:
@@ -231,11 +236,11 @@ class Supervisor:
             needed = {*self.state.live, *(run for c in counters for run in (*c.unread, c.offer))}
             records.prune(self.project, self.desk.settings().log_retention_days, needed)
 
-    def _publish(self) -> None:
+    def _activity_now(self) -> dict[str, Any]:
         runs = [self._describe(tracked.run) for tracked in self._executor.runs.values()]
         resting = {role: rest.until for role, rest in self.state.memory.resting.items() if rest.until > time.time()}
         retries = {key: c.retry_at for key, c in self.state.memory.counters.items() if c.retry_at > time.time()}
-        activity = {
+        return {
             "pid": os.getpid(),
             "runs": runs,
             "resting": resting,
@@ -243,7 +248,9 @@ class Supervisor:
             "next_wake": min([*resting.values(), *retries.values()], default=None),
             "notices": sorted(map(self.journal.mask, self.state.said)),
         }
-        if activity != self._activity:
+
+    def _publish(self) -> None:
+        if (activity := self._activity_now()) != self._activity:
             self._activity = activity
             with suppress(OSError):
                 presence.publish(self.project, activity)

@@ -8,7 +8,7 @@ import shutil
 from dataclasses import fields, replace
 
 from mdproto.errors import Problem
-from mdproto.project.judging import unlanded_tasks
+from mdproto.project.judging import started_here
 from mdproto.project.settings import Settings
 from mdproto.protocol.states import BLOCKED, DONE, REJECTED
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
@@ -26,9 +26,12 @@ class Observer:
         self._tasks_from: object = None
         self._views: dict[tuple[object, ...], TaskView] = {}
 
+    def unlanded(self) -> frozenset[str]:
+        return started_here(self.desk.project)
+
     def world(self) -> World:
         desk = self.desk
-        branches = unlanded_tasks(desk.project)
+        branches = self.unlanded()
         if (desk.head, branches) != self._tasks_from:
             self._tasks, self._tasks_from = self._read_tasks(branches), (desk.head, branches)
         tasks = dict(self._tasks)

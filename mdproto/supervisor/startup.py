@@ -82,9 +82,9 @@ def open_desk(project: Project) -> Desk:
     return Desk(project)
 
 
-def dry_run(desk: Desk, options: Options) -> Plan:
+def dry_run(desk: Desk, options: Options, observer: Observer | None = None) -> Plan:
     desk.hold = desk.obstacle()
-    world = Observer(desk).world()
+    world = (observer or Observer(desk)).world()
     running = [run.manifest for run in RunProcess.unfinished(desk.project, lambda: None) if run.alive]
     live = {manifest.id: as_live(manifest) for manifest in running if manifest.kind in SUPERVISED_KINDS}
     return plan(State(options, world, forget(memory.load(desk.project), world), live), now())

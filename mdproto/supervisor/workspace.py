@@ -100,6 +100,8 @@ class Workspace:
         head = self.repo.head()
         assert head
         changes = files.changes_from(self.project.committed(head, files.layout))
+        if self.repo.operation():  # the merge may have staged, or left in conflict, other versions
+            changes |= files.files
         entries = {
             path: None if text is None else objects.Entry(objects.FILE_MODE, objects.write_blob(self.repo, path, text))
             for path, text in changes.items()
@@ -113,9 +115,9 @@ class Workspace:
         message = trailers.message(subject, [(trailers.SUPERVISOR, "refresh")])
         self.repo.move_ref("HEAD", objects.write_commit(self.repo, tree, [head], message), head, subject)
 
-    def tree_on_disk(self) -> str:
+    def tree_on_disk(self, index: str = "index") -> str:
         """Everything that is not ignored, committed or not."""
-        scratch = self.project.private_dir / "index"
+        scratch = self.project.private_dir / index
         scratch.with_suffix(".lock").unlink(missing_ok=True)
         shutil.copy2(self.repo.git_dir / "index", scratch)
         env = objects.index_env(scratch)
@@ -146,6 +148,14 @@ class Workspace:
             self.repo.call("reset", "-q")
         identity = ("-c", "user.name=mdproto", "-c", "user.email=mdproto@localhost")
         self.repo.call(*identity, "merge", "-q", "--no-commit", "--no-ff", "--no-autostash", land_on, ok=(0, 1))
+
+    def finish_merge(self, merged: str) -> None:
+        head = self.repo.head()
+        assert head
+        message = trailers.message("Merge what has landed", [(trailers.SUPERVISOR, "refresh")])
+        commit = objects.write_commit(self.repo, self.repo.text("write-tree"), [head, merged], message)
+        self.repo.move_ref("HEAD", commit, head, "merge what has landed")
+        self.repo.call("merge", "--quit")
 
     def conflicts(self) -> list[str]:
         return self.repo.items("diff", "-z", "--name-only", "--diff-filter=U") if self.repo.operation() else []

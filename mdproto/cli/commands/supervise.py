@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 @click.option("--only", type=TASK, metavar="IDS", multiple=True, help="Only these tasks, such as T1,T2.")
 @click.option("--max-tasks", type=click.IntRange(min=0), help="Start no more than this many tasks.")
 @click.option("--poll", is_flag=True, help="Look every second, for mounts that send no events.")
+@click.option("--remote", metavar="NAME", help="Share the board with other machines through this git remote.")
+@click.option("--trust-remote", is_flag=True, help="Run any command that the remote names, without `mdproto allow`.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON event per line.")
 def command(
     until_idle: bool,
@@ -28,6 +30,8 @@ def command(
     only: tuple[str, ...],
     max_tasks: int | None,
     poll: bool,
+    remote: str | None,
+    trust_remote: bool,
     as_json: bool,
 ) -> int:
     """Keep the agents working: claim, relay, admit and land, until told to stop."""
@@ -41,13 +45,24 @@ def command(
     project = Project.of_caller()
     desk = startup.preview(project)
     options = startup.checked_options(desk, Options(until_idle, max_tasks=max_tasks), roles, only)
+    if trust_remote and not remote:
+        raise click.UsageError("--trust-remote needs --remote.")
+    if remote:
+        from mdproto.supervisor.remote import startup as fleet
+    if dry_run and remote:
+        _show(fleet.dry_run(project, remote, desk.branch, options, trusting=trust_remote), as_json)
+        return 0
     if dry_run:
         _show(startup.dry_run(desk, options), as_json)
         return 0
     startup.require_a_runner(desk, options)
     with presence.alone(project):
-        journal = Journal(project)
-        supervisor = Supervisor(startup.open_desk(project), journal, options, poll=1 if poll else None)
+        journal, opened, every = Journal(project), startup.open_desk(project), 1 if poll else None
+        supervisor = (
+            fleet.supervisor(opened, remote, journal, options, trusting=trust_remote, poll=every)
+            if remote
+            else Supervisor(opened, journal, options, poll=every)
+        )
         for number, code in STOP_SIGNALS.items():
             signal.signal(number, lambda *_, code=code: supervisor.stop(code))
         with reporting(supervisor, as_json=as_json):

@@ -1,0 +1,37 @@
+import json
+import sys
+
+import click
+
+from mdproto.cli.options import json_option
+from mdproto.cli.output import say, say_json
+from mdproto.errors import Problem
+from mdproto.project.project import Project
+
+
+@click.command("allow")
+@click.option("--list", "only_list", is_flag=True, help="Show what would be allowed, and allow nothing.")
+@json_option
+def command(only_list: bool, as_json: bool) -> None:
+    """Let `supervise --remote` on this machine run the commands that the files now name."""
+    from mdproto.project import remote_trust
+
+    project = Project.of_caller()
+    if project.callers_seat:
+        raise Problem("this is a supervised run", "Only this machine's operator allows commands.")
+    files = project.committed(project.repo.head())
+    if not files.has_board:
+        raise project.no_board()
+    new = sorted(remote_trust.named_in(files) - remote_trust.read(project).allowed)
+    if as_json:
+        say_json([{"setting": c.setting, "role": c.role or None, "value": json.loads(c.value)} for c in new])
+    else:
+        say("\n".join(f"{found}: {found.value}" for found in new) or "Nothing waits to be allowed.")
+    if only_list or not new:
+        return
+    if sys.stdin.isatty() and not click.confirm("Run these on this machine?", err=True):
+        raise Problem("nothing was allowed")
+    with project.locked():
+        remote_trust.record(project, allowed=new)
+    if not as_json:
+        say("Allowed.")

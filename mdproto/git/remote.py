@@ -1,0 +1,124 @@
+"""Fetching and pushing: the only code that touches the network. It never prompts, and never waits for long."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from mdproto.errors import Busy, Problem
+from mdproto.git.repository import Repository
+from mdproto.git.run import LOCATION_VARIABLES, decode
+from mdproto.posix.groups import run_unattended
+
+HEADS, OURS = "refs/heads/", "refs/mdproto/"
+MIRRORS = "refs/mdproto/remotes/"  # then a remote's name, then what it has under refs/mdproto/
+
+_NO_PROMPTS = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+    "LANGUAGE": "en",
+}
+_DENIED = re.compile(
+    r"authentication failed|could not read (username|password)|permission denied|permission to .* denied"
+    r"|access denied|returned error: 40[134]|HTTP 40[13]|host key verification failed|repository .*not found",
+    re.I,
+)
+_RACE = re.compile(
+    r"\((fetch first|non-fast-forward|stale info|incorrect old value provided|reference already exists)\)"
+    r"|cannot lock ref|\((failed to update refs?|atomic transaction failed)\)"
+)
+_LOGIN_IN_URL = re.compile(r"(?<=://)[^/@\s]+@")
+
+
+class Unreachable(Busy):
+    """No answer came. A push may have been accepted all the same."""
+
+
+class Denied(Problem):
+    """The remote does not accept this login."""
+
+
+class Rejected(Busy):
+    """The remote refused a push for a reason of its own, such as a hook or a protected branch."""
+
+
+class Raced(Busy):
+    """A ref was not where the push expected it. Nothing was changed."""
+
+
+class Update(NamedTuple):
+    """Compare and swap. A branch is never forced: it moves forward or is deleted."""
+
+    ref: str
+    old: str | None
+    new: str | None
+
+
+class Remote:
+    def __init__(self, repo: Repository, name: str) -> None:
+        names = repo.text("remote").split()
+        if name not in names:
+            fix = f"Use one of: {', '.join(names)}." if names else "Add it with `git remote add origin URL`."
+            raise Problem(f"there is no git remote named {name}", fix)
+        self.repo, self.name = repo, name
+        self.timeout = 40.0
+        self._copies = {HEADS: f"refs/remotes/{name}/", OURS: f"{MIRRORS}{name}/"}
+        self._refspecs = [f"+{theirs}*:{copy}*" for theirs, copy in self._copies.items()]
+
+    def refs(self) -> dict[str, str]:
+        """As last fetched or pushed, under the names that they have on the remote."""
+        found = self.repo.refs(*self._copies.values()).items()
+        places = self._copies.items()
+        return {theirs + ref[len(copy) :]: oid for ref, oid in found for theirs, copy in places if ref.startswith(copy)}
+
+    def fetch(self, give_up: Callable[[], bool]) -> None:
+        options = ("-q", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=")
+        code, _, errors = self._call(give_up, "fetch", *options, "--", self.name, *self._refspecs)
+        if code:
+            raise self._failure(errors)
+
+    def push(self, updates: Sequence[Update], give_up: Callable[[], bool]) -> None:
+        """All of the updates, or none."""
+        options = ["--porcelain", "--atomic", "--no-follow-tags", "--recurse-submodules=no"]
+        # A pre-push hook that runs a test suite would outlast a lease. Git LFS needs its own to upload.
+        options += [] if (self.repo.common_dir / "lfs").exists() else ["--no-verify"]
+        swaps = (update for update in updates if not (update.new and update.ref.startswith(HEADS)))
+        options += [f"--force-with-lease={update.ref}:{update.old or ''}" for update in swaps]
+        # With these, git moves our copies of the refs itself.
+        settings = [word for refspec in self._refspecs for word in ("-c", f"remote.{self.name}.fetch={refspec}")]
+        refspecs = (f"{update.new or ''}:{update.ref}" for update in updates)
+        code, output, errors = self._call(give_up, *settings, "push", *options, "--", self.name, *refspecs)
+        if not code:
+            return
+        refused = [line.rpartition("\t")[2] for line in output.split("\n") if "rejected]" in line]
+        if refused and _RACE.search(output + errors):
+            raise Raced(f"{self.name} keeps moving: {_words(errors) or refused[0]}", "Try again.")
+        if refused or "does not support --atomic" in errors:
+            why = "; ".join(dict.fromkeys(filter(None, (_words(errors), *refused))))
+            fix = "If the branch is protected, let this login push to it. Otherwise mend what the remote says."
+            raise Rejected(f"{self.name} refused the push: {why}", fix)
+        raise self._failure(errors)
+
+    def _call(self, give_up: Callable[[], bool], *args: str) -> tuple[int, str, str]:
+        environ = {key: value for key, value in os.environ.items() if key not in LOCATION_VARIABLES} | _NO_PROMPTS
+        started = time.monotonic()
+        argv = ["git", "-C", str(self.repo.root), *args]
+        done = run_unattended(argv, environ, lambda: time.monotonic() - started > self.timeout or give_up())
+        return (done.returncode, decode(done.stdout), decode(done.stderr)) if done else (1, "", "it did not answer")
+
+    def _failure(self, errors: str) -> Problem:
+        if _DENIED.search(errors):
+            fix = "mdproto never prompts. Set up an ssh key or a credential helper, until `git push` works unattended."
+            return Denied(f"{self.name} refused the login: {_words(errors)}", fix)
+        return Unreachable(f"{self.name} cannot be reached: {_words(errors)}", "Check the network and its URL.")
+
+
+def _words(errors: str) -> str:
+    lines = (re.sub(r"^(remote|fatal): ?", "", line).strip() for line in errors.splitlines())
+    kept = (line for line in lines if line and not line.startswith(("hint:", "error: failed to push")))
+    return _LOGIN_IN_URL.sub("", " ".join(" ".join(kept).split()))[:1000].rstrip(".")

@@ -1,0 +1,41 @@
+"""Joining what was committed here with what was pushed from elsewhere."""
+
+from __future__ import annotations
+
+from mdproto.errors import Busy
+from mdproto.git import changes, checkout, objects
+from mdproto.project import trailers
+from mdproto.project.project import Project
+from mdproto.protocol.merge import merge
+
+
+def merged(project: Project, ours: str, theirs: str, base: str, remote: str) -> str:
+    """The merge that `git pull` makes with our driver. A conflict is left to a person."""
+    repo = project.repo
+    tree, conflicts = objects.merge_trees(repo, theirs, ours)
+    mine = project.committed(ours)
+    old, other = (project.committed(commit, mine.layout) for commit in (base, theirs))
+    unsettled, entries = set(conflicts), {}
+    for path in set(mine.changed_paths(old)) & set(other.changed_paths(old)) & mine.files.keys() & other.files.keys():
+        is_board = path == mine.layout.board
+        text, clashes = merge(old.files.get(path, ""), other.files[path], mine.files[path], board=is_board)
+        unsettled = unsettled | {path} if clashes else unsettled - {path}
+        entries[path] = objects.Entry(objects.FILE_MODE, objects.write_blob(repo, path, text))
+    if unsettled:
+        message = f"commits made here conflict with {remote} in {', '.join(sorted(unsettled)[:5])}"
+        raise Busy(message, f"Run `git pull --no-rebase {remote}` and settle the conflict.")
+    message = trailers.message(f"Merge local commits with {remote}", [(trailers.SUPERVISOR, "merge")])
+    return objects.write_commit(repo, objects.write_tree(repo, tree, entries), [theirs, ours], message)
+
+
+def bring_code(project: Project, old: str, new: str) -> None:
+    if tree := code_alone(project, old, new):
+        checkout.advance(project.repo, old, tree)
+
+
+def code_alone(project: Project, old: str, new: str) -> str | None:
+    """The tree of `new` with the protocol files of `old`, which are merged on their own. None if no code changed."""
+    changed = changes.committed(project.repo, new, old)
+    layout = project.layout_on_disk()
+    code = {path: entry for path, entry in changed.items() if not (layout and layout.reads(path))}
+    return objects.write_tree(project.repo, old, code) if code else None

@@ -1,0 +1,111 @@
+"""Which of the commands that the files name may run on this machine.
+
+Whoever can push can change them. So the list is kept in git's own folder, where no push reaches.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from mdproto.errors import Problem
+from mdproto.project import storage
+from mdproto.project.project import Project
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.states import DONE
+from mdproto.protocol.task import Task
+
+if TYPE_CHECKING:
+    from mdproto.project.settings import Settings
+
+# These count as one, since taking an argument away can loosen as much as adding one.
+_LAUNCH = {"runner", "command", "args", "env", "bypass_permissions", "network"}
+
+
+class Command(NamedTuple):
+    setting: str
+    role: str  # empty if it is the same for whoever runs it
+    value: str  # JSON
+
+    def __str__(self) -> str:
+        return f"{self.role}'s {self.setting}" if self.role else f"`{self.setting}`"
+
+
+def _command(setting: str, value: object, role: str = "") -> list[Command]:
+    return [Command(setting, role, json.dumps(value, ensure_ascii=False, sort_keys=True))] if value else []
+
+
+def to_prepare(settings: Settings) -> list[Command]:
+    return _command("setup", settings.setup) + _command("copy", settings.copy_files)
+
+
+def to_launch(settings: Settings, role: str) -> list[Command]:
+    launch = settings.model_dump(include=_LAUNCH, exclude_defaults=True) if settings.runner else None
+    return _command("command", launch, role) + to_prepare(settings)
+
+
+def to_test(settings: Settings, accept: str | None) -> list[Command]:
+    return _command("accept", accept or settings.accept)
+
+
+def to_verify(settings: Settings) -> list[Command]:
+    return _command("verify", settings.verify) or to_test(settings, None)
+
+
+def _tests(tasks: Iterable[Task]) -> set[Command]:
+    return {command for task in tasks for command in _command("accept", task.accept)}
+
+
+def named_in(files: Snapshot) -> set[Command]:
+    from mdproto.project import settings
+
+    found = _tests(task for task in files.board if task.state is not DONE)
+    for role in files.roles.values():
+        with suppress(Problem):
+            own = settings.load(files, role)
+            found.update(to_launch(own, role), to_test(own, None), to_verify(own))
+    return found
+
+
+class Trust(NamedTuple):
+    allowed: frozenset[Command] = frozenset()
+    asked: frozenset[Command] = frozenset()  # came from the remote, so a save here that holds one proves nothing
+
+
+def _path(project: Project) -> Path:
+    return project.repo.git_dir / "mdproto-allowed.json"
+
+
+def has_list(project: Project) -> bool:
+    return _path(project).exists()
+
+
+def read(project: Project) -> Trust:
+    record = storage.read_record(_path(project)) or {}
+    return Trust(*(frozenset(Command(*row) for row in record.get(key, ())) for key in Trust._fields))
+
+
+def record(project: Project, *, allowed: Iterable[Command] = (), asked: Iterable[Command] = ()) -> None:
+    """The caller holds the project's lock."""
+    old = read(project)
+    everything = old.allowed.union(allowed)
+    new = Trust(everything, old.asked.union(asked) - everything)
+    if new != old or not has_list(project):
+        storage.write_record(_path(project), {key: sorted(rows) for key, rows in new._asdict().items()}, durable=True)
+
+
+def allow_local(project: Project, before: Snapshot, after: Snapshot) -> None:
+    """What a change made in this checkout brings in is the operator's own."""
+    if not has_list(project):
+        return
+    if set(after.changed_paths(before)) <= {after.layout.board}:
+        keys = after.board.changed_keys(before.board)
+        old, new = (_tests(filter(None, map(files.board.get, keys))) for files in (before, after))
+    else:
+        old, new = named_in(before), named_in(after)
+    # A task that is opened again brings back a command that it had all along.
+    if new - old and (own := new - old - _tests(before.board) - read(project).asked):
+        record(project, allowed=own)

@@ -1,0 +1,58 @@
+"""A verb with `--remote`. If the answer to its push was lost, the same command again finds out, and repeats nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from mdproto.errors import Problem
+from mdproto.git import log
+from mdproto.git.remote import Unreachable, Update
+from mdproto.project import storage
+from mdproto.project.project import Project
+from mdproto.project.remote_link import Link, connect
+from mdproto.project.transaction import Done
+from mdproto.project.writer import write
+
+
+def perform(project: Project, remote: str, wish: str, verb: Callable[[], Done]) -> Done:
+    """`wish` is the same text whenever the same thing is asked for."""
+    if project.seat:
+        return verb()  # the supervisor pushes what it admits
+    link, path = connect(project, remote), project.private_dir / "unanswered.json"
+    unanswered = storage.read_record(path) or {}
+    if wish in unanswered and (done := _accepted(link, unanswered[wish])):
+        storage.write_record(path, {key: commit for key, commit in unanswered.items() if key != wish})
+        return done
+    sent: list[str] = []
+
+    def remember(commit: str) -> None:
+        if commit != project.repo.head():
+            sent.append(commit)
+            storage.write_record(path, unanswered | {wish: commit})
+
+    link.on_unsure = remember
+    try:
+        done = verb()
+    except Unreachable as silence:
+        if sent:
+            fix = "It may have been accepted. Run the same command again: it finds out, and does nothing twice."
+            raise Unreachable(silence.message, fix) from None
+        raise
+    if sent or wish in unanswered:
+        storage.write_record(path, {key: commit for key, commit in unanswered.items() if key != wish})
+    return done
+
+
+def _accepted(link: Link, commit: str) -> Done | None:
+    project = link.project
+    write(project, lambda writer: None)
+    try:
+        if not link.holds(Update(link.branch, None, commit)):
+            return None
+    except Problem:
+        return None  # git has thrown the commit away, so nothing holds it
+    found = next(log.commits(project.repo, "-1", commit))
+    if len(found.parents) != 1:
+        return None  # that was the merge of local commits, and the verb was still to come
+    tasks = project.committed(commit).board.changed_keys(project.committed(found.parents[0]).board)
+    return Done(found.subject, next(iter(tasks), None), commit, [])

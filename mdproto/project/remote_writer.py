@@ -1,0 +1,121 @@
+"""The write path with a remote: build on its tip, push, and only then move the branch, the index and the files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+from mdproto.errors import Busy
+from mdproto.git import checkout
+from mdproto.git.remote import Raced, Update
+from mdproto.project import remote_trust, trailers
+from mdproto.project.remote_link import Errand, Link
+from mdproto.project.remote_merge import code_alone, merged
+from mdproto.project.remote_work import branch_update
+from mdproto.project.writer import Intent, Overtaken, Writer
+from mdproto.protocol.change import new_submissions
+from mdproto.protocol.snapshot import Snapshot
+
+T = TypeVar("T")
+
+
+def write_through(link: Link, plan: Callable[[Writer], T], patience: float) -> T:
+    with link.project.locked():
+        writer = RemoteWriter(link, patience)
+        try:
+            writer.catch_up()
+            return plan(writer)
+        except Overtaken as overtaken:
+            raise Raced(overtaken.message, overtaken.fix) from None
+
+
+class RemoteWriter(Writer):
+    def __init__(self, link: Link, patience: float) -> None:
+        super().__init__(link.project, patience)
+        if self.ref != link.branch:
+            raise Busy("HEAD has left the board's branch")
+        self._link = link
+        self._riders: Sequence[Update] = ()
+        self._accepted: str | None = None
+
+    def catch_up(self) -> None:
+        """Make the branch here and on the remote the same. Commits made here keep their hashes."""
+        link, head, tip = self._link, self.head, self._link.tip
+        if head == tip:
+            return
+        name = self.ref.removeprefix("refs/heads/")
+        base = head and tip and self.repo.merge_base(head, tip)
+        if not head or (tip and not base):
+            fix = f"Clone {link.remote.name} afresh, or name the right remote."
+            raise Busy(f"{name} shares no history with {link.remote.name}/{name}", fix)
+        if base != head:
+            self._require_no_operation()
+            if base:
+                remote_trust.allow_local(self.project, self.project.committed(base), self.before)
+            joined = merged(self.project, head, tip, base, link.remote.name) if tip and base and base != tip else head
+            link.push([Update(self.ref, tip, joined)], Errand("local commits", head))
+        if link.tip and link.tip != head:
+            self._pull(head, link.tip)
+
+    def _pull(self, head: str, tip: str) -> None:
+        self._require_room(head, code_alone(self.project, head, tip), f"pulling from {self._link.remote.name}")
+        intent = Intent(self.ref, head, tip, "all")
+        with super()._moving(intent, f"from {self._link.remote.name}"):
+            self._complete(intent)
+        self._read(tip)
+
+    def _require_room(self, head: str, tree: str | None, what: str) -> None:
+        if tree and (paths := checkout.in_the_way(self.repo, head, tree)):
+            listed = ", ".join(paths[:5]) + " and more" * (len(paths) > 5)
+            raise Busy(f"{what} would overwrite uncommitted work in {listed}", "Commit, stash or move that work.")
+
+    def _require_no_operation(self) -> None:
+        if operation := self.repo.operation():
+            raise Busy(f"{operation} is under way in {self.project.root}", "Finish it or abort it first.")
+
+    def commit(self, after: Snapshot, message: str, *, files: bool = True) -> str:
+        before = self.before
+        remote_trust.allow_local(self.project, before, after)
+        self._riders = list(self._submitted_work(before, after)) if not self._link.errand.riders else ()
+        # Two machines that make the same change in the same second must not make the same commit: both would win.
+        message += f"{trailers.PUSH}: {os.urandom(6).hex()}\n"
+        with self._at_most_once():
+            return super().commit(after, message, files=files)
+        assert self._accepted
+        return self._accepted
+
+    def advance(self, commit: str, reason: str) -> None:
+        with self._at_most_once():
+            super().advance(commit, reason)
+
+    @contextmanager
+    def _at_most_once(self) -> Iterator[None]:
+        """What the remote accepted has happened. If git was used by hand meanwhile, the next write brings it here."""
+        self._accepted = None
+        try:
+            yield
+        except Busy:
+            if not self._accepted:
+                raise
+
+    @contextmanager
+    def _moving(self, intent: Intent, reason: str) -> Iterator[None]:
+        self._require_no_operation()
+        self._wait_for_index()
+        link = self._link
+        riders = link.errand.riders() if link.errand.riders else self._riders
+        link.push([Update(intent.ref, intent.old, intent.new), *riders], link.errand)
+        self._accepted = intent.new
+        with super()._moving(intent, reason):
+            yield
+
+    def _submitted_work(self, before: Snapshot, after: Snapshot) -> Iterator[Update]:
+        """A commit that was submitted from a side branch goes along, or nobody else could review it."""
+        for key in after.board.changed_keys(before.board):
+            task = after.board.get(key)
+            blocks = new_submissions(before.board.get(key), task) if task else []
+            commit = self.repo.commit_of(blocks[-1].commit or "-") if blocks else None
+            if commit and self.head and not self.repo.is_ancestor(commit, self.head):
+                yield from branch_update(self._link, key, commit)

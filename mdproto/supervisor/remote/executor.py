@@ -1,0 +1,192 @@
+"""Starting, blocking and landing, where each counts only once the remote has accepted it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from mdproto.errors import Busy, Problem
+from mdproto.git.remote import Denied, Update
+from mdproto.project import remote_trust, trailers
+from mdproto.project.remote_link import Errand, Later
+from mdproto.project.remote_work import retirement
+from mdproto.project.writer import Writer
+from mdproto.protocol.signals import ProjectStatus
+from mdproto.protocol.states import IN_PROGRESS
+from mdproto.protocol.task import Task
+from mdproto.supervisor import landing
+from mdproto.supervisor.admissions import Admissions
+from mdproto.supervisor.executor import Executor
+from mdproto.supervisor.journal import Journal
+from mdproto.supervisor.launcher import COMMAND_KINDS, Launcher
+from mdproto.supervisor.loop import now
+from mdproto.supervisor.policy import actions, events
+from mdproto.supervisor.process import RunProcess
+from mdproto.supervisor.remote.admissions import LeasedAdmissions
+from mdproto.supervisor.remote.desk import RemoteDesk
+from mdproto.supervisor.remote.member import Member
+from mdproto.supervisor.remote.observer import rivals_in
+
+
+class GuardedLauncher(Launcher):
+    """The last check, since a pull may have changed a command after the run was planned."""
+
+    desk: RemoteDesk
+
+    def spawn(self, run: RunProcess, prompt: str | None = None) -> None:
+        manifest, settings = run.manifest, self.desk.settings(run.manifest.role)
+        commands = remote_trust.to_prepare(settings)
+        if manifest.kind not in COMMAND_KINDS:
+            commands += remote_trust.to_launch(settings, manifest.role)
+        elif manifest.tasks:
+            task = self.desk.files.board.get(manifest.tasks[0])
+            commands += remote_trust.to_test(settings, task.accept if task else None)
+        else:
+            commands += remote_trust.to_verify(settings)
+        if why := self.desk.unallowed(commands):
+            raise Busy(why) if manifest.tasks else Problem(why)
+        super().spawn(run, prompt)
+
+
+class RemoteExecutor(Executor):
+    desk: RemoteDesk
+
+    def __init__(self, desk: RemoteDesk, journal: Journal, wake: Callable[[], None], member: Member) -> None:
+        super().__init__(desk, journal, wake)
+        self.launcher = GuardedLauncher(desk, wake)
+        self.member, self.link = member, member.link
+        self.overtaken = False  # the rest of this turn's plan was made for a board that has changed
+
+    def _admissions(self, run: RunProcess) -> Admissions:
+        return LeasedAdmissions(self.desk, self.journal, run, self.member)
+
+    def execute(self, action: actions.Action) -> Iterator[events.Event]:
+        writes = isinstance(action, actions.Block | actions.Land | actions.Retire | actions.Start)
+        if not (writes and self.overtaken and getattr(action, "kind", "") != "verify"):
+            yield from super().execute(action)
+
+    def _put_off(self, task: str, obstacle: Exception) -> Iterator[events.Event]:
+        if isinstance(obstacle, Later) or self.link.trouble:
+            self.overtaken = True
+        else:
+            yield from super()._put_off(task, obstacle)
+
+    def _as_planned(self, writer: Writer, key: str) -> Task:
+        task, planned = writer.before.board.get(key), self.desk.files.board.get(key)
+        self.member.require_free([key])
+        if not task or not planned or task.text != planned.text:
+            raise Later(f"{key} has changed")
+        return task
+
+    def _prepare(self, start: actions.Start) -> RunProcess:
+        if start.kind == "test" and not self.member.leases.is_ours(start.tasks[0]):
+            raise Problem("its lease has gone to another machine")
+        try:
+            return super()._prepare(start)
+        except Denied as denied:
+            raise Busy(denied.message, denied.fix) from None  # no fault of the task's
+
+    def _reserve(self, start: actions.Start) -> None:
+        member, link, tasks = self.member, self.link, start.tasks
+        if not tasks:
+            return
+        kind = "review" if start.kind == "review" else "work"
+
+        def riders() -> list[Update]:
+            updates = member.taking(tasks, start.role, kind)
+            if kind == "work" and tasks[0] not in link.unlanded():
+                first = link.refs.get(self.desk.land_on(start.role)) or link.tip
+                here = self.desk.repo.commit_of(trailers.TASK_BRANCHES + tasks[0])
+                updates.append(Update(trailers.TASK_BRANCHES + tasks[0], None, here or first))
+            return updates
+
+        def reserve(writer: Writer) -> bool:
+            """Whether a lease was taken with no commit, so that nothing shows that the board was the latest."""
+            states = [self._as_planned(writer, task).state for task in tasks]
+            self._require_still_wanted(writer, start)
+            claims = start.kind == "work" and states[0] is not IN_PROGRESS
+            if not claims and all(member.leases.may_run(task, now()) for task in tasks):
+                return False
+            with member.timing(tasks):
+                if claims:
+                    self._claim(writer, start)
+                else:
+                    link.push(riders(), link.errand)
+            return not claims
+
+        with link.doing(Errand("claim", start.role, riders)):
+            if self.desk.write(reserve):
+                with link.line():
+                    link.fetch()
+                self.desk.write(lambda writer: [self._as_planned(writer, task) for task in tasks])
+        self.desk.look()
+        if start.kind == "work":
+            self.desk.follow_landings()
+            with link.line():
+                self.say_kept(tasks[0], member.work.take_up(tasks[0]))
+
+    def _require_still_wanted(self, writer: Writer, start: actions.Start) -> None:
+        """The policy decided on an older board."""
+        files, card = writer.before, writer.before.card(start.role)
+        if files.project_status is not ProjectStatus.ACTIVE or (card and card.stop_now and start.kind != "test"):
+            raise Later("a stop signal has come")
+        if start.kind == "work" and not self.member.leases.is_ours(task := start.tasks[0]):
+            rivals = rivals_in(files, self.desk.settings().parallel, self.member.leases.elsewhere(now()))
+            if rival := rivals.of(task, files.board[task].files):
+                raise Later(f"{rival} has started elsewhere")
+
+    def say_kept(self, task: str, ref: str | None) -> None:
+        if ref:
+            with suppress(Problem):
+                if ref not in self.link.refs:
+                    self.link.push([Update(ref, None, self.desk.repo.commit_of(ref))], Errand("kept work"))
+            message = f"{task} went on elsewhere. The work done on {self.member.machine} is kept at {ref}"
+            self.journal.say("kept", message, task=task, ref=ref)
+
+    def _block(self, block: actions.Block) -> None:
+        def riders() -> list[Update]:
+            ours = self.member.leases.is_ours(block.task)
+            return self.member.clearing(block.task) + (self.member.work.updates(block.task) if ours else [])
+
+        self.member.require_free([block.task])
+        with self.link.doing(Errand("block", block.task, riders)):
+            super()._block(block)
+
+    def _finishing(self, key: str) -> list[Update]:
+        if key not in self.link.unlanded() and trailers.RETIRED_BRANCHES + key in self.link.refs:
+            raise Later(f"{key} was landed by another machine")
+        return retirement(self.link, key) + self.member.clearing(key)
+
+    def _abandon(self, key: str) -> None:
+        def abandon(writer: Writer) -> None:
+            self._as_planned(writer, key)
+            if updates := self._finishing(key):
+                self.link.push(updates, self.link.errand)
+
+        with self.link.doing(Errand("landing", key)):
+            self.desk.write(abandon)
+        super()._abandon(key)
+
+    def _put_on(self, key: str, land_on: str) -> str | None:
+        def land(writer: Writer) -> str | None:
+            task, updates = self._as_planned(writer, key), self._finishing(key)
+            tip = self.link.refs.get(land_on)
+            commit, is_new = landing.commit_for(writer.repo, writer.before.layout, task, land_on, tip)
+            if commit and is_new and land_on == writer.ref:
+                with self.link.doing(self.link.errand._replace(riders=lambda: updates)):
+                    writer.advance(commit, f"land {key}")
+            elif updates := [Update(land_on, tip, commit)] * is_new + updates:
+                self.link.push(updates, self.link.errand)
+            return commit
+
+        with self.link.doing(Errand("landing", key)):
+            if land_on != self.desk.branch:
+                with self.link.line():
+                    self.link.fetch()  # this push does not move the board, so it would not notice a newer one
+            return self.desk.write(land)
+
+    def retire(self, key: str) -> None:
+        with self.link.line():
+            if self.desk.repo.commit_of(trailers.TASK_BRANCHES + key):
+                super().retire(key)
+                self.member.work.forget(key)

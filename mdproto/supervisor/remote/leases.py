@@ -1,0 +1,103 @@
+"""Who holds which task, and until when. Pure: each machine reads its own clock alone, and no time is ever sent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from mdproto.project.remote_leases import Lease
+from mdproto.protocol.states import IN_PROGRESS
+from mdproto.supervisor.policy.availability import role_wait
+from mdproto.supervisor.policy.overlap import Claims
+from mdproto.supervisor.policy.state import State
+from mdproto.supervisor.policy.stopping import KILL_AFTER
+from mdproto.supervisor.policy.world import Now
+
+_BEATS_PER_LEASE = 4
+
+
+class Sighting(NamedTuple):
+    value: str
+    lease: Lease
+    since: float | None  # on the awake clock; None while the remote cannot be seen
+
+
+@dataclass(frozen=True)
+class Leases:
+    me: str
+    seen: dict[str, Sighting] = field(default_factory=dict)
+    sent: dict[str, Now] = field(default_factory=dict)  # when each of ours was last pushed, read before the push
+
+    def saw(self, found: Mapping[str, tuple[str, Lease]], now: Now) -> Leases:
+        """`now` is read after the fetch, so it is later than the holder's reading for the same value."""
+        seen = {}
+        for task, (value, lease) in found.items():
+            old = self.seen.get(task)
+            watched = old and old.value == value and old.since is not None
+            seen[task] = old if old and watched else Sighting(value, lease, now.awake)
+        return replace(self, seen=seen, sent={task: at for task, at in self.sent.items() if task in seen})
+
+    def blind(self) -> Leases:
+        """It may be the server that is down. Then no holder could renew, and each gets a whole lease to do so."""
+        return replace(self, seen={task: sighting._replace(since=None) for task, sighting in self.seen.items()})
+
+    def renewed(self, tasks: Iterable[str], sent: Now) -> Leases:
+        return replace(self, sent=self.sent | dict.fromkeys(tasks, sent))
+
+    def is_ours(self, task: str) -> bool:
+        return task in self.seen and self.seen[task].lease.holder == self.me
+
+    def ours(self) -> list[str]:
+        return list(filter(self.is_ours, self.seen))
+
+    def _age(self, task: str, now: Now) -> float:
+        # The awake clock stands still while this machine sleeps, and the others' clocks do not.
+        sent = self.sent.get(task)
+        return max(now.awake - sent.awake, now.wall - sent.wall) if sent else float("inf")
+
+    def may_run(self, task: str, now: Now) -> bool:
+        """False early enough for the run to be dead before another machine may take the task."""
+        if not self.is_ours(task):
+            return False
+        seconds = self.seen[task].lease.seconds
+        return self._age(task, now) < seconds - max(seconds / 4, min(KILL_AFTER + 1, seconds / 2))
+
+    def renew_in(self, now: Now) -> float:
+        waits = (self.seen[task].lease.seconds / _BEATS_PER_LEASE - self._age(task, now) for task in self.ours())
+        return min(waits, default=float("inf"))
+
+    def elsewhere(self, now: Now) -> dict[str, Lease]:
+        """Other machines' leases, less those that have stood unrenewed for as long as they were taken for."""
+        return {
+            task: lease
+            for task, (_, lease, since) in self.seen.items()
+            if lease.holder != self.me and (since is None or now.awake - since < lease.seconds)
+        }
+
+
+def worth_keeping(state: State, now: Now) -> frozenset[str]:
+    """A task stays on one machine between its runs, with its worktree and its counters, while it can go on there."""
+    kept = {task for run in state.live.values() for task in run.tasks}
+    for task in state.world.tasks.values():
+        if task.state is IN_PROGRESS and state.options.includes(task.id):
+            counters = state.memory.of(task)
+            can_go_on = state.shutdown is None and any(not role_wait(state, role, now) for role in task.owners)
+            if counters.offer or counters.block or (can_go_on and not task.held):
+                kept.add(task.id)
+    return frozenset(kept)
+
+
+class Rivals:
+    """The rules of `parallel`, for tasks that run on other machines."""
+
+    def __init__(self, mode: str, running: Mapping[str, tuple[str, ...]]) -> None:
+        self._mode, self._running, self._claims = mode, running, Claims()
+        for task, files in running.items():
+            self._claims.add(task, files)
+
+    def of(self, task: str, files: tuple[str, ...]) -> str | None:
+        for other, its_files in self._running.items():
+            if other != task and (self._mode == "off" or (self._mode == "declared" and not (files and its_files))):
+                return other
+        return next((other for other in self._claims.rivals(files) if other != task), None)

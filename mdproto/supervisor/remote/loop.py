@@ -1,0 +1,185 @@
+"""The supervisor's loop, with a remote."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from mdproto.errors import Busy, Problem
+from mdproto.git.remote import Denied
+from mdproto.project import trailers
+from mdproto.project.judging import started_here
+from mdproto.project.remote_link import Errand, Later
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.states import WORKABLE
+from mdproto.supervisor.executor import words
+from mdproto.supervisor.journal import Journal
+from mdproto.supervisor.loop import Supervisor, now
+from mdproto.supervisor.policy import actions, events, stopping
+from mdproto.supervisor.policy.world import Options
+from mdproto.supervisor.remote.desk import RemoteDesk
+from mdproto.supervisor.remote.executor import RemoteExecutor
+from mdproto.supervisor.remote.leases import worth_keeping
+from mdproto.supervisor.remote.member import Member
+from mdproto.supervisor.remote.observer import RemoteObserver
+
+_ATTEMPTS = 3  # then the loop sees to its runs, and plans again
+_UNATTENDED = ("work in progress", "lease", "kept work")  # pushes whose refusal holds no task up, and so shows nowhere
+_LAST_WORDS = 5.0  # how long a supervisor that was told to stop goes on trying the network
+
+
+class RemoteSupervisor(Supervisor):
+    desk: RemoteDesk
+    _executor: RemoteExecutor
+    _observer: RemoteObserver
+
+    def __init__(
+        self, desk: RemoteDesk, member: Member, journal: Journal, options: Options, *, poll: float | None = None
+    ) -> None:
+        super().__init__(desk, journal, options, poll=poll)
+        self.member, self.link = member, member.link
+        self._observer = RemoteObserver(desk, member)
+        self._executor = RemoteExecutor(desk, journal, self.wake, member)
+        self._worked: set[str] = set()
+        self._said: set[str] = set()
+        self._signals = _signals(desk.disk)
+        self._stopped_at: float | None = None
+        self._was_cut_off = self._put_off = False
+        self._tidied: object = None
+        self._thread = threading.current_thread()
+        member.wake, self.link.urgent, self.link.attempts = self.wake, self._is_urgent, _ATTEMPTS
+
+    def run(self) -> int:
+        self._thread = threading.current_thread()
+        self.member.start()
+        try:
+            return super().run()
+        finally:
+            self.member.close()
+
+    def _is_urgent(self) -> bool:
+        """Asked while the network is being waited for. A stop signal or a deadline here comes first."""
+        if threading.current_thread() is not self._thread:
+            return False
+        if self._stop_with is not None:
+            self._stopped_at = self._stopped_at or time.monotonic()
+            if self.state.shutdown is None or time.monotonic() > self._stopped_at + _LAST_WORDS:
+                return True
+        state, running = self.state, [tracked.run for tracked in list(self._executor.runs.values())]
+        live = [state.live[run.manifest.id] for run in running if run.manifest.id in state.live and run.alive]
+        if not live:
+            return False
+        tick = self._tick()
+        due = (action for run in live for action in stopping.watch(state, run, tick, now())[1])
+        if any(isinstance(action, actions.Terminate | actions.Kill) for action in due):
+            return True
+        try:
+            return _signals(self.project.working(self.desk.layout)) != self._signals
+        except Problem:
+            return False
+
+    def _tick(self) -> events.Tick:
+        leases, moment = self.member.leases, now()
+        runs = self.state.live.values()
+        # A review of several tasks goes on while it has any of them.
+        unleased = [run.id for run in runs if run.tasks and not any(leases.may_run(t, moment) for t in run.tasks)]
+        return replace(super()._tick(), unleased=tuple(unleased))
+
+    def _attempt(self, name: str, action: Callable[[], None]) -> None:
+        def quietly() -> None:
+            try:
+                action()
+            except Problem as problem:
+                if not (isinstance(problem, Later) or self.link.trouble):
+                    raise
+                self._put_off = not self.link.trouble
+                self._look_soon(0.05)  # the next look sees the new board, or holds everything
+
+        super()._attempt(name, quietly)
+
+    def _read_desk(self) -> None:
+        self._put_off = False
+        try:
+            self.desk.catch_up()
+        finally:
+            super()._read_desk()
+            self._signals = _signals(self.desk.disk)
+        self.member.configure(self.desk.settings())
+        roles = self.desk.files.roles.values()
+        self.member.work.private = tuple({p: None for role in roles for p in self.desk.settings(role).copy_files})
+
+    def _look(self) -> None:
+        super()._look()
+        refused = {words(refusal.problem) for key, refusal in self.link.refusals.items() if key[0] in _UNATTENDED}
+        for message in sorted((self._observer.unallowed | refused) - self._said):
+            self.journal.say("push-refused" if message in refused else "not-allowed", message, needs_pm=True)
+        self._said = self._observer.unallowed | refused
+        if self._was_cut_off and not self.link.trouble:
+            self.journal.say("reconnected", f"{self.link.remote.name} answers again")
+        self._was_cut_off = bool(self.link.trouble)
+
+    def _decide(self) -> int | None:
+        self._executor.overtaken = False
+        self._worked.update(task for run in self.state.live.values() if run.kind == "work" for task in run.tasks)
+        if not self.desk.hold:
+            self._attempt("tidy", self._tidy)
+        code = super()._decide()
+        if self._put_off and code is not None and not self._is_urgent():
+            code, self._next_wake = None, None  # a run's last changes are still to be pushed
+        leaving = replace(self.state, shutdown=code) if code is not None else self.state
+        self.member.want(worth_keeping(leaving, now()))
+        return code if code is None or self.state.shutdown is not None else self._exit_code(code)
+
+    def _exit_code(self, code: int) -> int | None:
+        """Idle on an old board is not idle."""
+        link, seen = self.link, (self.desk.head, self.link.unlanded())
+        if not self.desk.hold:
+            self._attempt("fetch", self._fetch)
+            self._attempt("world", self._look)
+            if (link.tip, link.unlanded()) != seen or self.state.world.settling:
+                self._look_soon(0)
+                self.member.want(worth_keeping(self.state, now()))
+                return None
+        refused = any(refusal.until > time.monotonic() for refusal in link.refusals.values())
+        return Busy.exit_code if refused or isinstance(link.trouble, Denied) else code
+
+    def _fetch(self) -> None:
+        with self.link.line():
+            self.link.fetch()
+
+    def _tidy(self) -> None:
+        """Put away what is left here of tasks that went on elsewhere."""
+        link, leases, state = self.link, self.member.leases, self.state
+        busy = {task for run in state.live.values() for task in run.tasks}
+        for key in (state.memory.counters.keys() & state.world.tasks.keys()) - busy:
+            task, counters = state.world.tasks[key], state.memory.counters[key]
+            if task.state in WORKABLE and (counters.offer or counters.block) and not leases.is_ours(key):
+                self._feed(events.Superseded(key))
+        for key in sorted(self._worked - busy - set(leases.ours())):
+            with link.line():
+                self._executor.say_kept(key, self.member.work.keep(key))
+            self._worked.discard(key)
+        if (link.unlanded(), busy) != self._tidied:
+            for key in sorted(started_here(self.project) - link.unlanded() - busy):
+                self._put_away(key)
+            self._tidied = link.unlanded(), busy
+
+    def _put_away(self, key: str) -> None:
+        link = self.link
+        with link.line():
+            if trailers.RETIRED_BRANCHES + key in link.refs:
+                self._executor.retire(key)
+            elif updates := self.member.work.updates(key):  # it was started before there was a remote
+                link.push(updates, Errand("work in progress", key))
+
+    def _activity_now(self) -> dict[str, Any]:
+        link = self.link
+        remote = {"name": link.remote.name, "machine": self.member.machine, "reachable": not link.trouble}
+        return super()._activity_now() | {"remote": remote | {"pushes": link.pushes, "retries": link.retries}}
+
+
+def _signals(files: Snapshot) -> object:
+    return files.project_status, [card.stop_now for card in files.cards]

@@ -1,0 +1,174 @@
+"""This machine's part in the fleet: its leases, and the thread that fetches and renews while the loop is busy."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import platform
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from mdproto.errors import Busy, Problem
+from mdproto.git.remote import Denied, Raced, Rejected, Unreachable, Update
+from mdproto.project import storage
+from mdproto.project.project import Project
+from mdproto.project.remote_leases import LEASES, Lease, read_leases, write_lease
+from mdproto.project.remote_link import FIRST_REFUSAL_WAIT, Errand, Later, Link
+from mdproto.project.settings import Settings
+from mdproto.supervisor.loop import now
+from mdproto.supervisor.policy.state import backoff
+from mdproto.supervisor.remote.leases import Leases
+from mdproto.supervisor.remote.work import Work
+
+_SHORTEST_TIMEOUT = 5.0
+
+
+class LeaseGone(Busy):
+    """The task is no longer this machine's."""
+
+
+def _identity(project: Project) -> str:
+    """A copy of the checkout, here or on another machine, is another holder."""
+    path = project.private_dir / "holder.json"
+    if not (record := storage.read_record(path)):
+        storage.write_record(path, record := {"salt": os.urandom(16).hex()}, durable=True)
+    return hashlib.sha256(os.fsencode(f"{record['salt']} {platform.node()} {project.root}")).hexdigest()[:16]
+
+
+class Member:
+    def __init__(self, link: Link, settings: Settings) -> None:
+        self.link, self.repo = link, link.project.repo
+        self.machine = self.repo.config("mdproto.machine") or platform.node()
+        self.leases = Leases(_identity(link.project))
+        self.work = Work(link, self.leases.me, self.machine)
+        self.wanted: frozenset[str] | None = None  # the others are given back. None: not known yet
+        self.wake: Callable[[], None] = lambda: None
+        self.configure(settings)
+        self._nudge, self._closing = threading.Event(), False
+        self._thread = threading.Thread(target=self._keep_in_step, daemon=True)
+        self._noticed: object = None
+        self._travel_light = False  # the last renewal may have failed for the size of the work that it carried
+        self._values: dict[str, Lease] = {}
+        link.on_change = self._notice
+
+    def configure(self, settings: Settings) -> None:
+        self._interval, self._seconds = settings.sync_interval, settings.lease
+        # One call that hangs must leave time for the renewal behind it.
+        self.link.remote.timeout = max(settings.lease / 3, _SHORTEST_TIMEOUT)
+
+    def _notice(self) -> None:
+        refs, trouble = self.link.refs, self.link.trouble
+        values = {ref.removeprefix(LEASES): oid for ref, oid in refs.items() if ref.startswith(LEASES)}
+        known = self._values | read_leases(self.repo, set(values.values()) - self._values.keys())
+        self._values = {oid: known[oid] for oid in values.values()}
+        leases = self.leases.saw({task: (oid, known[oid]) for task, oid in values.items()}, moment := now())
+        self.leases = leases.blind() if trouble else leases
+        self.work.note_deliveries()
+        branches = {ref: oid for ref, oid in refs.items() if ref.startswith("refs/heads/")}
+        news = branches, self.leases.ours(), self.leases.elsewhere(moment), bool(trouble)
+        if news != self._noticed:
+            self._noticed = news
+            self.wake()
+
+    def _swap(self, task: str, lease: Lease | None) -> Update:
+        return Update(LEASES + task, self.link.refs.get(LEASES + task), lease and write_lease(self.repo, lease))
+
+    def taking(self, tasks: Sequence[str], role: str, kind: str) -> list[Update]:
+        self.require_free(tasks)
+        self.wanted = None if self.wanted is None else self.wanted.union(tasks)
+        return [self._swap(task, Lease(self.leases.me, self.machine, role, kind, self._seconds)) for task in tasks]
+
+    def renewing(self, task: str) -> Update:
+        if not self.leases.is_ours(task):
+            raise LeaseGone(f"the lease on {task} has gone to another machine")
+        return self._swap(task, self.leases.seen[task].lease._replace(seconds=self._seconds))
+
+    def clearing(self, task: str) -> list[Update]:
+        """For a write that needs no lease of its own. Its holder can then do nothing more with one that ran out."""
+        self.require_free([task])
+        return [self._swap(task, None)] if LEASES + task in self.link.refs else []
+
+    def require_free(self, tasks: Sequence[str]) -> None:
+        if taken := self.leases.elsewhere(now()).keys() & tasks:
+            raise Later(f"{min(taken)} was taken by another machine")
+
+    @contextmanager
+    def timing(self, tasks: Sequence[str]) -> Iterator[None]:
+        """Around a push that renews these leases. They count from before it was sent."""
+        sent, values = now(), [self.link.refs.get(LEASES + task) for task in tasks]
+        yield
+        moved = (task for task, old in zip(tasks, values, strict=True) if self.link.refs.get(LEASES + task) != old)
+        self.leases = self.leases.renewed(filter(self.leases.is_ours, moved), sent)
+        self._nudge.set()
+
+    def want(self, tasks: frozenset[str]) -> None:
+        self.wanted = tasks
+        if not tasks.issuperset(self.leases.ours()):
+            self._nudge.set()
+
+    def _spare(self) -> list[str]:
+        return [task for task in self.leases.ours() if self.wanted is not None and task not in self.wanted]
+
+    def beat(self) -> None:
+        """Renew what is due and give back what is not wanted, in one push, with the work done since the last."""
+        if not self._spare() and self.leases.renew_in(now()) > 0:
+            return
+        spare, ours = self._spare(), self.leases.ours()
+        with self.timing(ours):
+            swaps = [self._swap(task, None) if task in spare else self.renewing(task) for task in ours]
+            worked = [t for t in ours if self.leases.seen[t].lease.kind == "work" and t in self.link.unlanded()]
+            if self._travel_light:
+                worked, self._travel_light = [task for task in worked if task in spare], False
+            try:
+                if work := [update for task in worked for update in self.work.updates(task)]:
+                    self.link.push([*swaps, *work], Errand("work in progress", sends=1))
+                    return
+            except Raced:
+                raise
+            except Unreachable:
+                self._travel_light = not spare
+                raise
+            except (Problem, OSError):
+                pass  # a file that the server will not take must not cost the lease
+            self.link.push(swaps, Errand("lease", sends=1))
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def _keep_in_step(self) -> None:
+        failures, fetch_at = 0, 0.0
+        while not self._closing:
+            self._nudge.clear()
+            try:
+                with self.link.line():
+                    if self.link.trouble or time.monotonic() >= fetch_at:
+                        fetch_at = time.monotonic() + self._interval
+                        self.link.fetch()
+                    self.beat()
+                failures = 0
+                self._nudge.wait(max(0, min(fetch_at - time.monotonic(), self.leases.renew_in(now()))))
+            except (Problem, OSError) as trouble:
+                failures, fetch_at = failures + 1, 0
+                time.sleep(self._rest(trouble, failures))
+
+    def _rest(self, trouble: Exception, failures: int) -> float:
+        if isinstance(trouble, Denied) and self.link.trouble:
+            return backoff(FIRST_REFUSAL_WAIT, failures)
+        if isinstance(trouble, Rejected | Denied):
+            return self._interval  # the link holds that push back; fetching goes on, for the stop signals
+        return min(backoff(0.25, failures), self._interval, self._seconds / 4)
+
+    def close(self) -> None:
+        """Give back what is not wanted, if the remote answers soon. The rest runs out."""
+        self._closing, link = True, self.link
+        self._nudge.set()
+        deadline = time.monotonic() + _SHORTEST_TIMEOUT
+        link.urgent = lambda: time.monotonic() > deadline
+        with suppress(Problem, OSError), link.doing(Errand("lease", fetch_first=False)):
+            if self._spare():
+                link.attempt(self.beat)
+        link.urgent = lambda: True
+        with suppress(Later), link.line():  # so that no git of the thread's outlives us
+            link.trouble = Unreachable("the supervisor has stopped")

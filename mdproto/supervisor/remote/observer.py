@@ -1,0 +1,74 @@
+"""The world, with what other machines hold and what may not run here."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from mdproto.git.remote import Unreachable
+from mdproto.project import remote_trust, trailers
+from mdproto.project.remote_leases import Lease
+from mdproto.project.remote_link import Errand
+from mdproto.protocol.signals import ProjectStatus
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.states import WORKABLE
+from mdproto.supervisor.executor import words
+from mdproto.supervisor.loop import now
+from mdproto.supervisor.observer import Observer
+from mdproto.supervisor.policy.world import RoleView, TaskView, World
+from mdproto.supervisor.remote.desk import RemoteDesk
+from mdproto.supervisor.remote.leases import Rivals
+from mdproto.supervisor.remote.member import Member
+
+
+def rivals_in(files: Snapshot, mode: str, elsewhere: dict[str, Lease]) -> Rivals:
+    working = (key for key, lease in elsewhere.items() if lease.kind == "work" and key in files.board)
+    return Rivals(mode, {key: files.board[key].files for key in working})
+
+
+class RemoteObserver(Observer):
+    desk: RemoteDesk
+
+    def __init__(self, desk: RemoteDesk, member: Member) -> None:
+        super().__init__(desk)
+        self._member = member
+        self.unallowed: set[str] = set()
+
+    def unlanded(self) -> frozenset[str]:
+        refs = self.desk.link.refs
+        never_pushed = (task for task in super().unlanded() if trailers.RETIRED_BRANCHES + task not in refs)
+        return self.desk.link.unlanded().union(never_pushed)
+
+    def world(self) -> World:
+        world, desk = super().world(), self.desk
+        elsewhere = self._member.leases.elsewhere(now())
+        rivals = rivals_in(desk.files, world.limits.parallel, elsewhere)
+        self.unallowed = set()
+        tasks = {key: self._held(task, elsewhere, rivals) for key, task in world.tasks.items()}
+        # Work elsewhere may yet free a task, or die. And a remote that is out of reach may come back.
+        more_to_come = bool(elsewhere) or isinstance(desk.link.trouble, Unreachable)
+        waits = more_to_come and world.status is ProjectStatus.ACTIVE
+        return replace(world, tasks=tasks, settling=world.settling or waits)
+
+    def _held(self, task: TaskView, elsewhere: dict[str, Lease], rivals: Rivals) -> TaskView:
+        held = task.held
+        if task.id in elsewhere:
+            held = f"is leased to {elsewhere[task.id].machine}"
+        elif not held and task.state in WORKABLE:
+            held = self._unallowed_test(task)
+            if not (held or self._member.leases.is_ours(task.id)) and (rival := rivals.of(task.id, task.files)):
+                held = f"cannot run beside {rival}, which is leased to {elsewhere[rival].machine}"
+        return task if held == task.held else replace(task, held=held)
+
+    def _unallowed_test(self, task: TaskView) -> str:
+        accept = self.desk.files.board[task.id].accept if task.id in self.desk.files.board else None
+        tests = [test for role in task.owners for test in remote_trust.to_test(self.desk.settings(role), accept)]
+        if why := self.desk.unallowed(tests):
+            self.unallowed.add(f"{task.id} waits: {why}" if accept else why)
+        return why
+
+    def _role(self, name: str) -> RoleView:
+        view = super()._role(name)
+        why = view.has_runner and self.desk.unallowed(remote_trust.to_launch(self.desk.settings(name), name))
+        if refusal := self.desk.link.refusal(Errand("claim", name)):
+            why = words(refusal)
+        return replace(view, problem=why) if why else view

@@ -1,0 +1,57 @@
+"""Joining a remote, or asking what would start there."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from mdproto.errors import Problem
+from mdproto.git.remote import Denied
+from mdproto.project import remote_trust
+from mdproto.project.project import Project
+from mdproto.project.remote_link import Link, connect
+from mdproto.supervisor import startup
+from mdproto.supervisor.desk import Desk
+from mdproto.supervisor.journal import Journal
+from mdproto.supervisor.policy.planner import Plan
+from mdproto.supervisor.policy.world import Options
+from mdproto.supervisor.remote.desk import RemoteDesk
+from mdproto.supervisor.remote.loop import RemoteSupervisor
+from mdproto.supervisor.remote.member import Member
+from mdproto.supervisor.remote.observer import RemoteObserver
+
+
+def supervisor(
+    local: Desk, name: str, journal: Journal, options: Options, *, trusting: bool, poll: float | None
+) -> RemoteSupervisor:
+    project = local.project
+    link = connect(project, name)
+    if not remote_trust.has_list(project):
+        # The first time, the operator has chosen to run this checkout as it stands.
+        with project.locked():
+            remote_trust.record(project, allowed=remote_trust.named_in(local.files))
+    member = Member(link, local.settings())
+    try:
+        link.fetch()
+    except Problem as trouble:
+        # A service that starts before the network does should wait for it.
+        if isinstance(trouble, Denied) or options.until_idle:
+            raise
+    else:
+        with suppress(Problem):
+            member.beat()  # for the runs that are about to be adopted
+    desk = RemoteDesk(link, trusting=trusting)
+    with suppress(Problem):
+        desk.catch_up()
+    desk.look()
+    return RemoteSupervisor(desk, member, journal, options, poll=poll)
+
+
+def dry_run(project: Project, name: str, branch: str, options: Options, *, trusting: bool) -> Plan:
+    """It fetches, and changes nothing else."""
+    link = Link(project, name, branch)
+    desk = RemoteDesk(link, trusting=trusting or not remote_trust.has_list(project), dry=True)
+    member = Member(link, desk.settings())
+    link.fetch()
+    if link.tip and desk.head and link.tip != desk.head and project.repo.is_ancestor(desk.head, link.tip):
+        desk.pretend_at(link.tip)
+    return startup.dry_run(desk, options, RemoteObserver(desk, member))
