@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# Without bytecode, every command that the demo or a test runs would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint test-agents test-faces test-install bench soak fleet
 
 demo: .venv/.run

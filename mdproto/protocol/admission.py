@@ -25,19 +25,23 @@ class Offer(NamedTuple):
     replaces: str = ""  # the note that the first entry is a longer version of
     commit: str = ""
     question: str = ""
+    had: tuple[int, ...] = ()  # how often the base held each entry, which tells a repeat from a second admission
 
     def cleaned(self, clean: Callable[[str], str]) -> Offer:
-        entries = tuple(map(clean, self.entries))
-        texts = clean(self.status), entries, clean(self.replaces), self.commit, clean(self.question)
-        return Offer(self.role, self.task, self.state, *texts)
+        return self._replace(
+            status=clean(self.status),
+            entries=tuple(map(clean, self.entries)),
+            replaces=clean(self.replaces),
+            question=clean(self.question),
+        )
 
 
 def offers(base: Snapshot, copy: Snapshot, role: str, tasks: tuple[str, ...]) -> Iterator[Offer]:
     """The parts that might be legal. Whatever else differs from `base` never leaves the copy."""
     old_card = base.card(role)
     new_card = old_card and copy.card_at(old_card.path)
-    if old_card and new_card and (added := _continuation(old_card.notes, new_card.notes)):
-        yield Offer(role, entries=(added,))
+    if old_card and new_card:
+        yield from _private_notes(role, old_card.notes, new_card.notes)
     for key in tasks:
         old, new = base.board.get(key), copy.board.get(key)
         if old and new and old.text != new.text:
@@ -45,17 +49,22 @@ def offers(base: Snapshot, copy: Snapshot, role: str, tasks: tuple[str, ...]) ->
             yield from _move(role, old, new)
 
 
-def _continuation(old: str, new: str) -> str:
-    """What `new` adds to the end of `old`."""
+def _private_notes(role: str, old: str, new: str) -> Iterator[Offer]:
     wanted = squeeze(old)
     if not squeeze(new).startswith(wanted):
-        return ""
+        return
     lines, seen = new.split("\n"), 0
     for number, line in enumerate(lines):
+        if seen + len(squeeze(line)) > len(wanted):
+            added = ("\n".join(lines[number:]).rstrip(),)
+            replaces = old.rstrip().rpartition("\n")[2] if seen < len(wanted) else ""
+            yield Offer(role, entries=added, replaces=replaces, had=_counts(old, added))
+            return
         seen += len(squeeze(line))
-        if seen > len(wanted):
-            return "\n".join(lines[number:]).rstrip()
-    return ""
+
+
+def _counts(text: str, entries: tuple[str, ...]) -> tuple[int, ...]:
+    return tuple(map(squeeze(text).count, map(squeeze, entries)))
 
 
 def _notes(role: str, old: Task, new: Task) -> Iterator[Offer]:
@@ -67,7 +76,7 @@ def _notes(role: str, old: Task, new: Task) -> Iterator[Offer]:
         added = tuple(map(new.raw, new.fields[key][len(before) - extended :]))
         replaces = old.raw(old.fields[key][-1]) if extended else ""
         question = new.texts(key)[-1] if key == "question" else ""
-        yield Offer(role, new.id, entries=added, replaces=replaces, question=question)
+        yield Offer(role, new.id, entries=added, replaces=replaces, question=question, had=_counts(old.text, added))
 
 
 def _move(role: str, old: Task, new: Task) -> Iterator[Offer]:
@@ -76,24 +85,19 @@ def _move(role: str, old: Task, new: Task) -> Iterator[Offer]:
     # A submission travels with its status, never before it: the judge and the test see the two together.
     blocks = [] if new.state is IN_PROGRESS or new.state is old.state else new_submissions(old, new)
     texts, commit = tuple(new.raw(block.entry) for block in blocks), blocks[-1].commit if blocks else ""
-    yield Offer(role, new.id, new.state, new.raw(new.fields["status"][0]), texts, commit=commit)
+    status = new.raw(new.fields["status"][0])
+    yield Offer(role, new.id, new.state, status, texts, commit=commit, had=_counts(old.text, texts))
 
 
 def applied(files: Snapshot, offer: Offer) -> Snapshot:
     """`files` with the offer in them. What they hold already is not added again."""
     if offer.task is None:
-        card = files.card(offer.role)
-        if not card or squeeze(card.notes).endswith(squeeze(offer.entries[0])):
-            return files
-        splice = edits.append_private_lines(card, files.layout.lang, offer.entries[0].split("\n"))
-        return files.replace({card.path: edits.apply(card.text, splice)})
+        return _on_card(files, offer)
     task = files.board.get(offer.task)
     if not task or not task.status:
         return files
     present = {squeeze(task.raw(entry)): entry for entry in task.entries if entry.key}
-    # The same block may be handed in again after a rejection, within the same minute.
-    again = bool(offer.commit) and task.state is IN_PROGRESS
-    added = [text for text in offer.entries if again or squeeze(text) not in present]
+    added = _missing(task.text, offer)
     rewritten = [(task.fields["status"][0], offer.status)] if offer.status else []
     if added and (longer := present.get(squeeze(offer.replaces))):
         rewritten.append((longer, added.pop(0)))
@@ -102,6 +106,24 @@ def applied(files: Snapshot, offer: Offer) -> Snapshot:
     if added:
         splices.append(edits.append_lines(task, [line for text in added for line in _lines(text)]))
     return on_board(files, *splices)
+
+
+def _on_card(files: Snapshot, offer: Offer) -> Snapshot:
+    card = files.card(offer.role)
+    if not card or not _missing(card.notes, offer):
+        return files
+    lines, notes = _lines(offer.entries[0]), card.notes.rstrip()
+    if offer.replaces and card.notes_span and notes.endswith(offer.replaces):
+        end = card.notes_span[1] + len(notes)
+        splice = end - len(offer.replaces), end, card.page.newline.join(lines)
+    else:
+        splice = edits.append_private_lines(card, files.layout.lang, lines)
+    return files.replace({card.path: edits.apply(card.text, splice)})
+
+
+def _missing(text: str, offer: Offer) -> list[str]:
+    counts = zip(offer.entries, _counts(text, offer.entries), offer.had, strict=True)
+    return [entry for entry, now, before in counts if now <= before]
 
 
 def _lines(text: str) -> list[str]:

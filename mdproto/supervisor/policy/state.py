@@ -80,7 +80,7 @@ class Live:
     role: str
     tasks: tuple[str, ...]
     started: float
-    offered: bool = False  # it has submitted, and the test is still to come
+    offered: bool = False  # it has asked a question, or submitted with the test still to come
     leaving: str = ""  # why it was asked to leave
     leave_by: float = 0
     excused: bool = False  # it was asked to leave at some point, so it is no failure

@@ -73,6 +73,8 @@ def _reason_to_leave(world: World, run: Live) -> str:
         return "" if any(task.state is SUBMITTED for task in tasks) else "its tasks no longer wait for review"
     if not tasks:
         return f"{run.tasks[0]} was closed or removed"
-    if run.offered or tasks[0].state is not IN_PROGRESS:
-        return f"{tasks[0].id} is {SUBMITTED if run.offered else tasks[0].state}"
+    if run.offered:
+        return f"{tasks[0].id} now waits for its test, or for the PM's answer"
+    if tasks[0].state is not IN_PROGRESS:
+        return f"{tasks[0].id} is {tasks[0].state}"
     return f"{tasks[0].id} was reassigned" if is_agent and run.role not in tasks[0].owners else ""
