@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from mdproto.project.actor import Actor
 from mdproto.project.project import Project
 from mdproto.project.watching import Watcher, project_folders
+from mdproto.protocol.vocabulary import Layout
 from mdproto.web.agents import Agents
 from mdproto.web.mirror import Mirror
 from mdproto.web.whole_check import whole_check
@@ -35,16 +36,20 @@ def following(mirror: Mirror, agents: Agents, actor: Actor) -> Iterator[None]:
         mirror.refresh()
         looked.set()
 
-    project, checked_at = Project(mirror.project.repo), -1
+    project = Project(mirror.project.repo)
+    checked: object = None
 
     def check_everything() -> None:
-        nonlocal checked_at
+        nonlocal checked
         looked.wait(_RESCAN)
         looked.clear()
-        if (reading := mirror.readings) == checked_at:
+        # By the files' times too: a check may have read a save that was undone before the mirror saw it.
+        reading, times = mirror.readings, _times(project, mirror.layout)
+        if (reading, times) == checked:
             return
-        started, checked_at = time.monotonic(), reading
+        started, checked = time.monotonic(), (reading, times)
         if (found := whole_check(project, actor, len(mirror.view.rows))) is not None:
+            mirror.refresh()  # so that no finding is ahead of the board that it is about
             mirror.report(found, reading)
         # However often a large board changes, checking it takes at most half of the time.
         stopping.wait(time.monotonic() - started)
@@ -74,3 +79,12 @@ def following(mirror: Mirror, agents: Agents, actor: Actor) -> Iterator[None]:
         for thread in threads:
             thread.join()
         watcher.close()
+
+
+def _times(project: Project, layout: Layout) -> list[int]:
+    try:
+        return [
+            (project.root / path).stat().st_ctime_ns for path in project.paths_on_disk(layout) if layout.reads(path)
+        ]
+    except OSError:
+        return []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from typing import Any, NamedTuple
 
 from mdproto.errors import Problem
@@ -18,6 +19,7 @@ from mdproto.web.rows import Row, Rows
 
 _COMMITS_SEARCHED = 20
 _IDS_PER_EVENT = 200
+_REREADS, _REREAD_SECONDS = 10, 0.025
 
 
 class View(NamedTuple):
@@ -75,7 +77,7 @@ class Mirror:
     def _read(self) -> None:
         old, project = self.view, self.project
         head, unlanded = project.repo.head(), unlanded_tasks(project)
-        files = project.working(self.layout).reusing(old.files)
+        files = self._settled_files().reusing(old.files)
         recovered = old.problem and files.has_board
         if (head, unlanded, files.files) == (self._head, self._unlanded, old.files.files) and not recovered:
             return
@@ -101,6 +103,17 @@ class Mirror:
         self._publish(View(old.revision, files, shown, committed, rows, order, self._findings(), problem))
         self.readings += 1
 
+    def _settled_files(self) -> Snapshot:
+        """Many editors empty a file and then fill it, so a board that has shrunk is given time to grow."""
+        path, files = self.layout.board, self.project.working(self.layout)
+        if len(files.files.get(path, "")) < len(self.view.files.files.get(path, "")):
+            for _ in range(_REREADS):
+                time.sleep(_REREAD_SECONDS)
+                text, files = files.files.get(path), self.project.working(self.layout)
+                if text and text == files.files.get(path):
+                    break
+        return files
+
     def _publish(self, view: View) -> None:
         old, revision = self.view, self.view.revision + 1
         self.view = view._replace(revision=revision)
@@ -122,15 +135,19 @@ class Mirror:
         path, old = self.layout.board, self.view
         # Verbs and agents go on committing while the PM's file is broken, so a newer commit comes first.
         newer = committed.files.get(path) != old.committed.files.get(path)
-        if newer and committed.has_board and not _faults(committed):
+        if newer and _is_good(committed):
             good = committed
-        elif old.shown.has_board and not _faults(old.shown):
+        elif _is_good(old.shown):
             good = old.shown
         else:
             commits = self.project.repo.recent_commits(path)[:_COMMITS_SEARCHED]
             earlier = (self.project.committed(commit, self.layout) for commit in commits)
-            good = next((version for version in earlier if version.has_board and not _faults(version)), files)
+            good = next(filter(_is_good, earlier), files)
         return files if good is files else files.replace({path: good.files[path]}).reusing(good)
+
+
+def _is_good(snapshot: Snapshot) -> bool:
+    return bool(snapshot.board.text) and not _faults(snapshot)
 
 
 def _faults(snapshot: Snapshot) -> list[Finding]:

@@ -1,5 +1,10 @@
 import shutil
+from types import SimpleNamespace
 
+from mdproto.project.actor import THE_PM
+from mdproto.project.project import Project
+from mdproto.web.events import Events
+from mdproto.web.mirror import Mirror
 from mdproto.web.whole_check import LARGE
 from tests.support import BOARD, task
 from tests.web.served import submit
@@ -105,3 +110,14 @@ def test_a_large_board_is_checked_in_full_too(repo, serve):
     repo.edit("状态: 草稿", "状态: 待领取")
     [finding] = serve("--as", "Codex").until(lambda board: board["findings"])["findings"]
     assert (finding["rule"], finding["task"]) == ("pm-only", "T113")
+
+
+def test_a_file_caught_between_being_emptied_and_filled_is_not_shown(repo, monkeypatch):
+    mirror, text = Mirror(Project.at(repo.root), THE_PM, Events()), repo.read()
+    stages = iter(["", text[:100], text + "\n" + task("T114")])
+    repo.write(BOARD, "")
+    monkeypatch.setattr(
+        "mdproto.web.mirror.time", SimpleNamespace(sleep=lambda _: repo.write(BOARD, next(stages, repo.read())))
+    )
+    mirror.refresh()
+    assert list(mirror.view.rows) == ["T110", "T111", "T112", "T113", "T114"]

@@ -208,10 +208,11 @@ def test_ten_thousand_tasks_are_all_reachable_and_few_are_drawn(repo, serve, vis
     expect(ready.locator(".count")).to_have_text("10,000")
     assert page.locator("*").count() < 3000
     ready.locator(".card").last.scroll_into_view_if_needed()
-    expect(card(page, "ready", "T50")).to_be_attached()
+    expect(card(page, "ready", "T30")).to_be_attached()
     page.fill("#search", "t9876")
     expect(page.locator(".card")).to_have_count(1)
-    expect(page.locator('#graph [data-task="T9875"]')).to_be_attached()
+    page.locator("#graph").scroll_into_view_if_needed()
+    expect(page.locator('#graph [data-task="T9875"]')).to_be_in_viewport()
 
 
 def test_an_agent_is_watched_live_and_its_failed_test_is_shown(team, serve, visit):

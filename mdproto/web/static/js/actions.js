@@ -8,11 +8,22 @@ import { t } from "./words.js";
 const line = (name, more) => h("input", { name, autocomplete: "off", ...more });
 const area = (name, more) => h("textarea", { name, rows: 3, ...more });
 const choice = (name, options, selected) =>
-  h("select", { name }, options.map(([value, label]) => h("option", { value, selected: value === selected }, label)));
+  h(
+    "select",
+    { name },
+    options.map(([value, label]) => h("option", { value, selected: value === selected }, label)),
+  );
 const field = (key, control) => h("label.field", null, h("span", null, t(`field.${key}`)), control);
 const reason = () => [field("reason", area("reason", { required: true }))];
 const owner = (selected) =>
-  field("owner", choice("owner", [...new Set([...store.board.roles.map((role) => role.name), "PM"])].map((name) => [name, name]), selected));
+  field(
+    "owner",
+    choice(
+      "owner",
+      [...new Set([...store.board.roles.map((role) => role.name), "PM"])].map((name) => [name, name]),
+      selected,
+    ),
+  );
 
 function unblockFields(task, to = "") {
   const states = Object.keys(task.moves).filter((state) => task.moves[state] === "unblock");
@@ -44,7 +55,12 @@ const VERBS = {
 export function showDialog(title, ...content) {
   const dialog = byId("form");
   dialog.replaceChildren(
-    h("header", null, h("h2", { id: "form-title" }, title), iconButton("close", t("dismiss"), () => dialog.close())),
+    h(
+      "header",
+      null,
+      h("h2", { id: "form-title" }, title),
+      iconButton("close", t("dismiss"), () => dialog.close()),
+    ),
     ...content,
   );
   if (!dialog.open) dialog.showModal();
@@ -54,7 +70,10 @@ export function showDialog(title, ...content) {
 async function perform(verb, values) {
   const done = await post(`verbs/${verb}`, values);
   await loadBoard();
-  toast(t(`did.${verb}`, { id: done.id, role: values.role ?? t("the project") }), done.commit && h("code", null, done.commit.slice(0, 7)));
+  toast(
+    t(`did.${verb}`, { id: done.id, role: values.role ?? t("the project") }),
+    done.commit && h("code", null, done.commit.slice(0, 7)),
+  );
   return done;
 }
 
@@ -101,8 +120,18 @@ function openForm(verb, title, fields, toValues) {
   const onkeydown = (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
   };
-  const form = h("form", { onsubmit, onkeydown }, fields, outcome,
-    h("footer", null, button("quiet", null, t("dismiss"), () => byId("form").close()), submit));
+  const form = h(
+    "form",
+    { onsubmit, onkeydown },
+    fields,
+    outcome,
+    h(
+      "footer",
+      null,
+      button("quiet", null, t("dismiss"), () => byId("form").close()),
+      submit,
+    ),
+  );
   showDialog(title, form);
 }
 
@@ -111,24 +140,37 @@ export function begin(verb, task, { confirm = false, to } = {}) {
   const { fields } = VERBS[verb];
   if (!fields && !confirm) return act(verb, { id: task.id });
   const subject = h("p.subject", null, task.title, verb === "answer" && h("q", null, task.question));
-  return openForm(verb, `${t(`verb.${verb}`)} ${task.id}`, [subject, fields?.(task, to)], (typed) => ({ id: task.id, ...typed }));
+  return openForm(verb, `${t(`verb.${verb}`)} ${task.id}`, [subject, fields?.(task, to)], (typed) => ({
+    id: task.id,
+    ...typed,
+  }));
 }
 
 export const verbButton = (verb, task, kind = VERBS[verb].kind ?? "plain") =>
   button(kind, VERBS[verb].icon, t(`verb.${verb}`), () => begin(verb, task), { "data-focus": `${verb} ${task.id}` });
 
-export const verbButtons = (task) => Object.keys(VERBS).filter((verb) => task.verbs.includes(verb)).map((verb) => verbButton(verb, task));
+export const verbButtons = (task) =>
+  Object.keys(VERBS)
+    .filter((verb) => task.verbs.includes(verb))
+    .map((verb) => verbButton(verb, task));
 
 export function beginAdd() {
-  const list = (text, separator) => (text ?? "").split(separator).map((item) => item.trim()).filter(Boolean);
+  const list = (text, separator) =>
+    (text ?? "")
+      .split(separator)
+      .map((item) => item.trim())
+      .filter(Boolean);
   const priorities = [["", "P2"], ...["P0", "P1", "P3"].map((p) => [p, p])].sort((a, b) => a[1].localeCompare(b[1]));
   const fields = [
     field("title", line("title", { required: true })),
     h("div.pair", null, owner(store.filter.owner), field("priority", choice("priority", priorities, ""))),
     field("description", area("description", { rows: 4 })),
-    h("div.pair", null,
+    h(
+      "div.pair",
+      null,
       field("files", line("files", { placeholder: "src/api/**, docs/*.md" })),
-      field("after", line("after", { placeholder: "T12, T13" }))),
+      field("after", line("after", { placeholder: "T12, T13" })),
+    ),
     field("accept", line("accept", { placeholder: "npm test" })),
   ];
   openForm("add", t("new task"), fields, (typed) => ({

@@ -18,13 +18,17 @@ function standing({ stop_now: stop, live, next_wake: wake }) {
 function head(role) {
   const more = { "data-focus": `stop ${role.name}` };
   const stop = () => act("stop", { role: role.name, reason: t("stop reason") });
-  return h("header", null,
+  return h(
+    "header",
+    null,
     avatar(role.name),
     h("div.agent-name", null, h("h3", null, role.name), h("span.muted", null, role.runner ?? t("agent.no runner"))),
     standing(role),
-    role.has_card && (role.stop_now
-      ? button("plain", "play", t("verb.resume"), () => act("resume", { role: role.name }), more)
-      : button("danger", "stop", t("verb.stop"), stop, { ...more, title: "STOP_NOW" })));
+    role.has_card &&
+      (role.stop_now
+        ? button("plain", "play", t("verb.resume"), () => act("resume", { role: role.name }), more)
+        : button("danger", "stop", t("verb.stop"), stop, { ...more, title: "STOP_NOW" })),
+  );
 }
 
 const taskLine = (id, ...more) =>
@@ -43,11 +47,14 @@ function nextWake(role) {
 
 function figures(role, queued) {
   const figure = (key, value) => h("div", null, h("dt", null, t(`agent.${key}`)), h("dd", null, value));
-  return h("dl.figures", null,
+  return h(
+    "dl.figures",
+    null,
     figure("cost", money(role.cost)),
     figure("tokens", role.tokens ? compact(role.tokens) : "–"),
     figure("queue", number(queued)),
-    figure("next wake", nextWake(role)));
+    figure("next wake", nextWake(role)),
+  );
 }
 
 function supervisorLine() {
@@ -71,20 +78,24 @@ export function mountAgents() {
     const next = role.live.length ? [] : queue.slice(0, 3).map((task) => task.id);
     const why = role.stop_now ?? (role.live.length ? null : role.resting);
     const body = part("body", 0, () => h("div.agent-body"));
-    sync(body,
+    sync(
+      body,
       why && part("why", why, () => h("p.agent-why", null, withCode(why))),
       role.live.map((run) => [
         part(`${run.id} line`, titled(run.tasks), () => runLine(run)),
         part(`${run.id} output`, 0, () => output(run.id)),
       ]),
       next.map((id) => part(id, titled([id]), () => taskLine(id))),
-      !role.live.length && !next.length && !why && h("p.muted", null, t("agent.idle")));
+      !role.live.length && !next.length && !why && h("p.muted", null, t("agent.idle")),
+    );
     const queued = queue.filter((task) => !running.includes(task.id)).length;
     const node = part("panel", 0, () => h("article.panel.agent", { "data-role": role.name }));
-    sync(node,
+    sync(
+      node,
       part("head", [role.runner, role.stop_now, role.has_card, role.live.length, !role.next_wake], () => head(role)),
       body,
-      part("figures", [role, queued, store.agents?.supervisor], () => figures(role, queued)));
+      part("figures", [role, queued, store.agents?.supervisor], () => figures(role, queued)),
+    );
     return node;
   }
 
@@ -93,10 +104,17 @@ export function mountAgents() {
     for (const role of store.agents?.roles ?? []) roles.set(role.name, { ...roles.get(role.name), ...role });
     sync(grid, [...roles.values()].map(panel), !roles.size && h("p.panel.calm", null, t("agents.none")));
     const notices = store.agents?.notices.slice(0, MOST_NOTICES) ?? [];
-    sync(byId("agents"),
+    sync(
+      byId("agents"),
       heading("agents", supervisorLine()),
-      notices.length > 0 && h("ul.notices", null, notices.map((text) => h("li", null, icon("clock"), h("span", null, withCode(text))))),
-      grid);
+      notices.length > 0 &&
+        h(
+          "ul.notices",
+          null,
+          notices.map((text) => h("li", null, icon("clock"), h("span", null, withCode(text)))),
+        ),
+      grid,
+    );
     keep.sweep();
   }
 

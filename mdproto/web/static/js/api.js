@@ -21,7 +21,11 @@ async function call(path, query, options) {
 export const get = (path, query) => call(path, query, { headers });
 
 export const post = (path, body) =>
-  call(path, {}, { method: "POST", headers: { ...headers, "Content-Type": "application/json" }, body: JSON.stringify(body) });
+  call(
+    path,
+    {},
+    { method: "POST", headers: { ...headers, "Content-Type": "application/json" }, body: JSON.stringify(body) },
+  );
 
 export const openEvents = () => new EventSource(`/events?${new URLSearchParams({ token })}`);
 

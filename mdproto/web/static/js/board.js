@@ -5,7 +5,7 @@ import { button, heading, icon, person, taskHref } from "./parts.js";
 import { STATES, isFiltered, matching, on, setFilter, store } from "./store.js";
 import { number, t } from "./words.js";
 
-const PAGE = 25;
+const PAGE = 16;
 const DEFAULT_PRIORITY = 2;
 const FINISHED = ["approved", "done"];
 
@@ -20,18 +20,30 @@ function drag(task) {
 
 function card(task, running) {
   const note = task.question ?? task.reason;
-  const more = { "data-task": task.id, "data-focus": `card ${task.id}`, ondragstart: () => drag(task), ondragend: () => drag(null) };
-  return h("a.card", { href: taskHref(task.id), ...more },
-    h("span.card-top", null,
+  const more = {
+    "data-task": task.id,
+    "data-focus": `card ${task.id}`,
+    ondragstart: () => drag(task),
+    ondragend: () => drag(null),
+  };
+  return h(
+    "a.card",
+    { href: taskHref(task.id), ...more },
+    h(
+      "span.card-top",
+      null,
       h("span.id", null, task.id),
-      task.priority !== DEFAULT_PRIORITY && h("span.priority", { "data-high": task.priority < DEFAULT_PRIORITY }, `P${task.priority}`),
+      task.priority !== DEFAULT_PRIORITY &&
+        h("span.priority", { "data-high": task.priority < DEFAULT_PRIORITY }, `P${task.priority}`),
       task.invalid && h("span.invalid", { title: t("card.invalid") }, icon("alert")),
       task.uncommitted && h("span.unsaved", { title: t("card.uncommitted") }),
-      running && h("span.pulse", { title: t("agent.running") })),
+      running && h("span.pulse", { title: t("agent.running") }),
+    ),
     h("span.card-title", null, task.title),
     note && !FINISHED.includes(task.status) && h("span.card-note", null, note),
     task.waits_for && h("span.card-waits", null, icon("clock"), t("waits for", { id: task.waits_for })),
-    h("span.card-owners", null, task.owners.map(person)));
+    h("span.card-owners", null, task.owners.map(person)),
+  );
 }
 
 function column(state) {
@@ -45,10 +57,19 @@ function column(state) {
     drag(null);
   };
   const name = t(`state.${state}`);
-  const node = h("div.column", { "data-state": state, role: "group", "aria-label": name, ondragover, ondrop },
-    h("h3", null, h("span", null, name), total), cards);
+  const node = h(
+    "div.column",
+    { "data-state": state, role: "group", "aria-label": name, ondragover, ondrop },
+    h("h3", null, h("span", null, name), total),
+    cards,
+  );
   const tabTotal = h("span.count");
-  const tab = h("button.badge", { "data-state": state, onclick: () => node.scrollIntoView({ inline: "start", block: "nearest" }) }, name, tabTotal);
+  const tab = h(
+    "button.badge",
+    { "data-state": state, onclick: () => node.scrollIntoView({ inline: "start", block: "nearest" }) },
+    name,
+    tabTotal,
+  );
   let tasks = [];
   let shown = PAGE;
 
@@ -83,31 +104,66 @@ export function mountBoard() {
   const columns = STATES.map(column);
   const summary = h("span.count", { role: "status" });
   const search = h("input", {
-    id: "search", type: "search", placeholder: t("search"), "aria-label": t("search"), autocomplete: "off",
+    id: "search",
+    type: "search",
+    placeholder: t("search"),
+    "aria-label": t("search"),
+    autocomplete: "off",
     oninput: () => setFilter({ text: search.value }),
   });
-  const owners = h("select", { id: "owner", "aria-label": t("field.owner"), onchange: () => setFilter({ owner: owners.value }) });
+  const owners = h("select", {
+    id: "owner",
+    "aria-label": t("field.owner"),
+    onchange: () => setFilter({ owner: owners.value }),
+  });
 
   function renderOwners() {
-    const names = new Set([...store.board.roles.map((role) => role.name), ...store.tasks.flatMap((task) => task.owners)]);
+    const names = new Set([
+      ...store.board.roles.map((role) => role.name),
+      ...store.tasks.flatMap((task) => task.owners),
+    ]);
     const options = ["", ...names.add(store.filter.owner)].filter((name, n) => name || !n);
-    sync(owners, options.map((name) => keep(name, 0, () => h("option", { value: name }, name || t("all owners")))));
+    sync(
+      owners,
+      options.map((name) => keep(name, 0, () => h("option", { value: name }, name || t("all owners")))),
+    );
   }
 
   function render(event) {
     const found = matching();
     const all = number(store.tasks.length);
     summary.textContent = isFiltered() ? `${number(found.length)} / ${all}` : all;
-    for (const { state, show } of columns) show(found.filter((task) => task.status === state), event?.type === "filter");
+    for (const { state, show } of columns)
+      show(
+        found.filter((task) => task.status === state),
+        event?.type === "filter",
+      );
   }
 
-  sync(byId("board"),
-    heading("board", summary, h("div.tools", null,
-      h("label.search", null, icon("search"), search, h("kbd.desktop", null, "/")),
-      owners,
-      button("primary", "plus", t("new task"), beginAdd))),
-    h("div.column-tabs", null, columns.map(({ tab }) => tab)),
-    h("div.columns", null, columns.map(({ node }) => node)));
+  sync(
+    byId("board"),
+    heading(
+      "board",
+      summary,
+      h(
+        "div.tools",
+        null,
+        h("label.search", null, icon("search"), search, h("kbd.desktop", null, "/")),
+        owners,
+        button("primary", "plus", t("new task"), beginAdd),
+      ),
+    ),
+    h(
+      "div.column-tabs",
+      null,
+      columns.map(({ tab }) => tab),
+    ),
+    h(
+      "div.columns",
+      null,
+      columns.map(({ node }) => node),
+    ),
+  );
   on("tasks filter", render);
   on("board", renderOwners);
   on("agents", () => columns.forEach(({ draw }) => draw()));

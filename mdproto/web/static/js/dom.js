@@ -10,7 +10,8 @@ function fill(node, attributes, children) {
   return node;
 }
 
-const present = (children) => children.flat(Infinity).filter((child) => child != null && child !== false && child !== "");
+const present = (children) =>
+  children.flat(Infinity).filter((child) => child != null && child !== false && child !== "");
 
 /** `h("p.muted", {title}, "text", child)`. Children that are null, false or "" are left out. */
 export function h(selector, attributes, ...children) {

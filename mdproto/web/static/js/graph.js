@@ -38,17 +38,36 @@ function drawing(tasks) {
     }
   }
   const paths = edges.map(edge);
-  const light = (id) => () => paths.forEach((path) => path.classList.toggle("lit", [path.dataset.from, path.dataset.to].includes(id)));
+  const light = (id) => () =>
+    paths.forEach((path) => path.classList.toggle("lit", [path.dataset.from, path.dataset.to].includes(id)));
   const node = ({ task, x, y }) =>
-    h("a.node", {
-      href: taskHref(task.id), title: task.title, vars: { x: `${x}px`, y: `${y}px` },
-      "data-state": task.status, "data-task": task.id, "data-focus": `node ${task.id}`,
-      onpointerenter: light(task.id), onfocus: light(task.id), onpointerleave: light(null), onblur: light(null),
-    },
-    h("span.card-top", null, h("span.id", null, task.id), h("span.node-state", null, t(`state.${task.status}`))),
-    h("span.node-title", null, task.title));
+    h(
+      "a.node",
+      {
+        href: taskHref(task.id),
+        title: task.title,
+        vars: { x: `${x}px`, y: `${y}px` },
+        "data-state": task.status,
+        "data-task": task.id,
+        "data-focus": `node ${task.id}`,
+        onpointerenter: light(task.id),
+        onfocus: light(task.id),
+        onpointerleave: light(null),
+        onblur: light(null),
+      },
+      h("span.card-top", null, h("span.id", null, task.id), h("span.node-state", null, t(`state.${task.status}`))),
+      h("span.node-title", null, task.title),
+    );
   const vars = { width: `${width}px`, height: `${height}px`, "node-width": `${WIDTH}px`, "node-height": `${HEIGHT}px` };
-  return h("div.drawing", { vars }, svg("svg", { width, height, "aria-hidden": "true" }, paths), layers.flat().filter((slot) => slot.task).map(node));
+  return h(
+    "div.drawing",
+    { vars },
+    svg("svg", { width, height, "aria-hidden": "true" }, paths),
+    layers
+      .flat()
+      .filter((slot) => slot.task)
+      .map(node),
+  );
 }
 
 export function mountGraph() {
@@ -56,23 +75,43 @@ export function mountGraph() {
   const canvas = h("div.panel.canvas");
   let links = neighbours(store.byId);
 
-  function render() {
+  function markFound(tasks, scroll) {
+    const found = new Set(isFiltered() ? tasks.map((task) => task.id) : []);
+    for (const node of canvas.querySelectorAll(".node")) node.classList.toggle("found", found.has(node.dataset.task));
+    // Only the canvas scrolls: the page stays at the search box.
+    if (scroll)
+      canvas.scrollTo((canvas.querySelector(".found")?.offsetLeft ?? 0) - (canvas.clientWidth - WIDTH) / 2, 0);
+  }
+
+  function render(event) {
     const linked = matching().filter((task) => links.has(task.id));
     const open = linked.filter((task) => task.status !== "done");
-    const seeds = (isFiltered() || !open.length ? linked : open).sort((a, b) => URGENCY.indexOf(a.status) - URGENCY.indexOf(b.status));
-    const groups = groupsAround(seeds.map((task) => task.id), links, MOST_TASKS);
+    const seeds = (isFiltered() || !open.length ? linked : open).sort(
+      (a, b) => URGENCY.indexOf(a.status) - URGENCY.indexOf(b.status),
+    );
+    const groups = groupsAround(
+      seeds.map((task) => task.id),
+      links,
+      MOST_TASKS,
+    );
     const drawn = groups.flat().length;
     const place = new Map(drawn ? store.tasks.map((task, n) => [task.id, n]) : []);
     const inBoardOrder = (a, b) => place.get(a) - place.get(b);
     groups.forEach((ids) => ids.sort(inBoardOrder));
-    sync(canvas,
-      groups.sort((a, b) => inBoardOrder(a[0], b[0])).map((ids) => {
-        const tasks = ids.map((id) => store.byId.get(id));
-        return keep(ids[0], tasks, () => drawing(tasks));
-      }),
-      !drawn && h("p.calm", null, t(links.size ? "graph.no match" : "graph.none")));
-    const part = drawn < links.size && h("span.muted", null, t("graph.part", { n: number(drawn), all: number(links.size) }));
+    sync(
+      canvas,
+      groups
+        .sort((a, b) => inBoardOrder(a[0], b[0]))
+        .map((ids) => {
+          const tasks = ids.map((id) => store.byId.get(id));
+          return keep(ids[0], tasks, () => drawing(tasks));
+        }),
+      !drawn && h("p.calm", null, t(links.size ? "graph.no match" : "graph.none")),
+    );
+    const part =
+      drawn < links.size && h("span.muted", null, t("graph.part", { n: number(drawn), all: number(links.size) }));
     sync(byId("graph"), heading("graph", part), canvas);
+    markFound(linked, event?.type === "filter");
     keep.sweep();
   }
 

@@ -27,23 +27,43 @@ function switchTheme() {
 }
 
 const brand = ({ name, project_status: status }) =>
-  h("div.brand", null,
+  h(
+    "div.brand",
+    null,
     h("img", { src: "/static/icon.svg", alt: "mdproto", width: 24, height: 24 }),
     h("h1", null, name),
-    h("span.status", { "data-status": status }, t(`status.${status}`)));
+    h("span.status", { "data-status": status }, t(`status.${status}`)),
+  );
 
 const navigation = (waiting) =>
-  h("nav", null, SECTIONS.map((id) =>
-    h("a", { href: `#${id}`, "data-focus": `nav ${id}` }, t(id), id === "needs" && waiting > 0 && h("span.count.urgent", null, number(waiting)))));
+  h(
+    "nav",
+    null,
+    SECTIONS.map((id) =>
+      h(
+        "a",
+        { href: `#${id}`, "data-focus": `nav ${id}` },
+        t(id),
+        id === "needs" && waiting > 0 && h("span.count.urgent", null, number(waiting)),
+      ),
+    ),
+  );
 
 function controls({ acting_as: roles, project_status: status }) {
   const [verb, symbol] = status === "ACTIVE" ? ["pause", "pause"] : ["resume", "play"];
-  return h("div.controls", null,
+  return h(
+    "div.controls",
+    null,
     roles.length > 0 && h("span.acting", null, t("acting as", { roles: roles.join(", ") })),
-    button("quiet.square", null, lang === "zh" ? "EN" : "中", switchLang, { "aria-label": lang === "zh" ? "English" : "中文" }),
+    button("quiet.square", null, lang === "zh" ? "EN" : "中", switchLang, {
+      "aria-label": lang === "zh" ? "English" : "中文",
+    }),
     iconButton("theme", t("theme"), switchTheme),
     h("span.desktop", null, iconButton("keys", t("keys"), showKeys)),
-    button(verb === "pause" ? "plain" : "primary", symbol, t(`verb.${verb}`), () => act(verb), { "data-focus": "pause" }));
+    button(verb === "pause" ? "plain" : "primary", symbol, t(`verb.${verb}`), () => act(verb), {
+      "data-focus": "pause",
+    }),
+  );
 }
 
 const alert = (tone, text) => h("p.alert", { "data-tone": tone }, icon("alert"), text);
@@ -53,29 +73,50 @@ function findings({ findings: judged, problem, finding_counts: totals, last_good
   const counts = { ...totals, error: totals.error + (problem ? 1 : 0) };
   const total = counts.error + counts.warning;
   if (!total) return null;
-  return h("details.alert.findings", { "data-tone": counts.error ? "bad" : "warn", open: counts.error > 0 },
-    h("summary", null, icon("alert"),
-      h("strong", null, t(counts.error ? "findings.errors" : "findings.warnings", { n: number(counts.error || total) })),
-      lastGood && h("span", null, t("findings.last good"))),
-    h("ul", null, found.map(finding), total > found.length && h("li.muted", null, t("findings.more", { n: number(total - found.length) }))));
+  return h(
+    "details.alert.findings",
+    { "data-tone": counts.error ? "bad" : "warn", open: counts.error > 0 },
+    h(
+      "summary",
+      null,
+      icon("alert"),
+      h(
+        "strong",
+        null,
+        t(counts.error ? "findings.errors" : "findings.warnings", { n: number(counts.error || total) }),
+      ),
+      lastGood && h("span", null, t("findings.last good")),
+    ),
+    h(
+      "ul",
+      null,
+      found.map(finding),
+      total > found.length && h("li.muted", null, t("findings.more", { n: number(total - found.length) })),
+    ),
+  );
 }
 
 export function renderAlerts() {
   const { board, link } = store;
-  sync(byId("alerts"),
+  sync(
+    byId("alerts"),
     link !== "live" && keep("link", link, () => alert("bad", t(`link.${link}`))),
     board && !board.acting_as.length && keep("role", 0, () => alert("warn", t("no role"))),
-    board && keep("findings", [board.findings, board.problem, board.finding_counts, board.last_good], () => findings(board)));
+    board &&
+      keep("findings", [board.findings, board.problem, board.finding_counts, board.last_good], () => findings(board)),
+  );
 }
 
 function render() {
   const { board } = store;
   const waiting = needsYou().length;
   document.title = `${waiting ? `(${waiting}) ` : ""}${board.name} · mdproto`;
-  sync(byId("top"),
+  sync(
+    byId("top"),
     keep("brand", [board.name, board.project_status], () => brand(board)),
     keep("nav", waiting, () => navigation(waiting)),
-    keep("controls", [board.acting_as, board.project_status], () => controls(board)));
+    keep("controls", [board.acting_as, board.project_status], () => controls(board)),
+  );
   renderAlerts();
 }
 

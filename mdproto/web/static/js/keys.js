@@ -12,12 +12,31 @@ const ARROWS = { ArrowDown: "j", ArrowUp: "k", ArrowLeft: "h", ArrowRight: "l" }
 
 export function showKeys() {
   const rows = [
-    ["/", t("search")], ["n", t("new task")], ["1 2 3 4", t("keys.sections")], ["h j k l", t("keys.move")], ["Enter", t("keys.open")],
+    ["/", t("search")],
+    ["n", t("new task")],
+    ["1 2 3 4", t("keys.sections")],
+    ["h j k l", t("keys.move")],
+    ["Enter", t("keys.open")],
     ...Object.entries(VERB_KEYS).map(([key, verb]) => [key, t(`verb.${verb}`)]),
-    ["Ctrl Enter", t("keys.send")], ["Esc", t("dismiss")], ["?", t("keys")],
+    ["Ctrl Enter", t("keys.send")],
+    ["Esc", t("dismiss")],
+    ["?", t("keys")],
   ];
-  showDialog(t("keys"), h("dl.keys", null, rows.map(([keys, does]) =>
-    [h("dt", null, keys.split(" ").map((key) => h("kbd", null, key))), h("dd", null, does)])));
+  showDialog(
+    t("keys"),
+    h(
+      "dl.keys",
+      null,
+      rows.map(([keys, does]) => [
+        h(
+          "dt",
+          null,
+          keys.split(" ").map((key) => h("kbd", null, key)),
+        ),
+        h("dd", null, does),
+      ]),
+    ),
+  );
 }
 
 function step([across, down]) {
@@ -34,7 +53,8 @@ function step([across, down]) {
 
 /** What a key does just now, if anything. */
 function commandFor({ key, target }) {
-  if (target.id === "search" && ["Enter", "ArrowDown"].includes(key)) return () => document.querySelector(".card")?.focus();
+  if (target.id === "search" && ["Enter", "ArrowDown"].includes(key))
+    return () => document.querySelector(".card")?.focus();
   if (target.id === "search" && key === "Escape" && !target.value) return () => byId("board").focus();
   if (target.matches("input, textarea, select") || byId("form").open) return null;
   if (key === "?") return showKeys;

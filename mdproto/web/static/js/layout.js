@@ -42,7 +42,8 @@ export function layered(tasks) {
   const layerOf = (slot) => {
     if (slot.layer === undefined) {
       slot.layer = -1; // met again only in a cycle
-      slot.layer = 1 + Math.max(-1, ...slot.task.after.filter((id) => slots.has(id)).map((id) => layerOf(slots.get(id))));
+      slot.layer =
+        1 + Math.max(-1, ...slot.task.after.filter((id) => slots.has(id)).map((id) => layerOf(slots.get(id))));
     }
     return slot.layer;
   };

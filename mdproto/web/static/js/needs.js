@@ -24,13 +24,25 @@ export const needsYou = () => store.tasks.filter(kindOf);
 function item(task) {
   const kind = kindOf(task);
   const { state, verbs, says } = KINDS[kind];
-  return h("li.need", { "data-state": state, "data-kind": kind },
+  return h(
+    "li.need",
+    { "data-state": state, "data-kind": kind },
     h("span.badge", null, t(`need.${kind}`)),
-    h("a.need-text", { href: taskHref(task.id), "data-task": task.id, "data-focus": `need ${task.id}` },
+    h(
+      "a.need-text",
+      { href: taskHref(task.id), "data-task": task.id, "data-focus": `need ${task.id}` },
       h("span.need-title", null, h("span.id", null, task.id), h("strong", null, task.title)),
-      h("span.need-says", null, says(task))),
+      h("span.need-says", null, says(task)),
+    ),
     h("span.need-who", null, task.owners.map(person), task.moved && clock("ago", task.moved)),
-    h("span.need-verbs", null, verbs.filter((verb) => task.verbs.includes(verb)).map((verb) => verbButton(verb, task, verb === "approve" ? "good" : "plain"))));
+    h(
+      "span.need-verbs",
+      null,
+      verbs
+        .filter((verb) => task.verbs.includes(verb))
+        .map((verb) => verbButton(verb, task, verb === "approve" ? "good" : "plain")),
+    ),
+  );
 }
 
 export function mountNeeds() {
@@ -46,16 +58,32 @@ export function mountNeeds() {
     };
     return [
       tasks.slice(0, shown[kind]).map((task) => keep(task.id, task, () => item(task))),
-      hidden > 0 && keep(kind, hidden, () => h("li.more", null, button("quiet", null, t(`more.${kind}`, { n: number(hidden) }), showMore, { "data-focus": kind }))),
+      hidden > 0 &&
+        keep(kind, hidden, () =>
+          h(
+            "li.more",
+            null,
+            button("quiet", null, t(`more.${kind}`, { n: number(hidden) }), showMore, { "data-focus": kind }),
+          ),
+        ),
     ];
   }
 
   function render() {
     // The longest wait comes first.
-    const tasks = needsYou().sort((a, b) => a.priority - b.priority || (a.moved ?? Infinity) - (b.moved ?? Infinity) || 0);
-    sync(list,
-      Object.keys(KINDS).map((kind) => group(kind, tasks.filter((task) => kindOf(task) === kind))),
-      !tasks.length && h("li.calm", null, icon("check"), t("needs.none")));
+    const tasks = needsYou().sort(
+      (a, b) => a.priority - b.priority || (a.moved ?? Infinity) - (b.moved ?? Infinity) || 0,
+    );
+    sync(
+      list,
+      Object.keys(KINDS).map((kind) =>
+        group(
+          kind,
+          tasks.filter((task) => kindOf(task) === kind),
+        ),
+      ),
+      !tasks.length && h("li.calm", null, icon("check"), t("needs.none")),
+    );
     sync(byId("needs"), heading("needs", tasks.length > 0 && count(tasks.length)), list);
     keep.sweep();
   }

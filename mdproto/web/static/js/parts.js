@@ -27,7 +27,12 @@ export const icon = (name) =>
 export function button(kind, symbol, label, act, more) {
   // After the first click of a double click, another task's button may be under the pointer.
   const onclick = (event) => (event.detail < 2 || kind.startsWith("quiet")) && act();
-  return h(`button.${kind}`, { type: "button", onclick, ...more }, symbol && icon(symbol), label && h("span", null, label));
+  return h(
+    `button.${kind}`,
+    { type: "button", onclick, ...more },
+    symbol && icon(symbol),
+    label && h("span", null, label),
+  );
 }
 
 export const iconButton = (symbol, title, onclick) =>
@@ -47,7 +52,8 @@ export const taskLink = (id) =>
 export function avatar(name) {
   const place = store.board.roles.findIndex((role) => role.name === name);
   const letters = [...name];
-  const initials = letters[0].toUpperCase() + (/\d$/.test(name) ? letters.at(-1) : /^\w\w/.test(name) ? letters[1] : "");
+  const initials =
+    letters[0].toUpperCase() + (/\d$/.test(name) ? letters.at(-1) : /^\w\w/.test(name) ? letters[1] : "");
   return h("span.avatar", { vars: { hue: (265 + place * 137.5) % 360 }, "aria-hidden": "true" }, initials);
 }
 
@@ -74,14 +80,23 @@ export function tickClocks() {
 export const withCode = (text) => text.split(/`([^`]+)`/).map((part, n) => (n % 2 ? h("code", null, part) : part));
 
 export const finding = ({ rule, severity, path, line, message, fix }) =>
-  h("li.finding", { "data-severity": severity ?? "error" },
+  h(
+    "li.finding",
+    { "data-severity": severity ?? "error" },
     h("p", null, withCode(message)),
     fix && h("p.muted", null, withCode(fix)),
-    path && h("p.place", null, `${path}:${line} · ${rule}`));
+    path && h("p.place", null, `${path}:${line} · ${rule}`),
+  );
 
 export const refusal = (error) =>
-  h("ul.refusal", { role: "alert" },
-    (error.findings?.length ? error.findings : [{ message: error.status ? error.message : t("link.offline"), fix: error.fix }]).map(finding));
+  h(
+    "ul.refusal",
+    { role: "alert" },
+    (error.findings?.length
+      ? error.findings
+      : [{ message: error.status ? error.message : t("link.offline"), fix: error.fix }]
+    ).map(finding),
+  );
 
 let toastTimer;
 

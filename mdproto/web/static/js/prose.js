@@ -22,7 +22,10 @@ function patchLines(patch) {
     const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(line);
     if (hunk) [before, after] = [Number(hunk[1]), Number(hunk[2])];
     const kind = { "+": "added", "-": "removed", " ": "same" }[line[0]] ?? "hunk";
-    const numbers = [["same", "removed"].includes(kind) ? before++ : "", ["same", "added"].includes(kind) ? after++ : ""];
+    const numbers = [
+      ["same", "removed"].includes(kind) ? before++ : "",
+      ["same", "added"].includes(kind) ? after++ : "",
+    ];
     return h(`div.${kind}`, { "data-before": numbers[0], "data-after": numbers[1] }, line);
   });
 }
@@ -34,11 +37,25 @@ export function diff({ files, truncated }) {
     room -= change.patch?.split("\n").length ?? 0;
     const lines = h("div.patch", { tabindex: 0 });
     const instead = h("div.hunk", null, t(change.patch === null ? "diff.too large" : "diff.no lines"));
-    const draw = () => lines.firstChild || lines.append(h("div", null, change.patch ? patchLines(change.patch) : instead));
+    const draw = () =>
+      lines.firstChild || lines.append(h("div", null, change.patch ? patchLines(change.patch) : instead));
     if (room >= 0) draw();
-    return h("details.file", { open: room >= 0, ontoggle: draw },
-      h("summary", null, h("span.path", null, change.path), change.outside && h("span.badge", { "data-state": "rejected" }, t("diff.outside")), lineCounts(change)),
-      lines);
+    return h(
+      "details.file",
+      { open: room >= 0, ontoggle: draw },
+      h(
+        "summary",
+        null,
+        h("span.path", null, change.path),
+        change.outside && h("span.badge", { "data-state": "rejected" }, t("diff.outside")),
+        lineCounts(change),
+      ),
+      lines,
+    );
   };
-  return [files.map(file), !files.length && h("p.muted", null, t("diff.empty")), truncated && h("p.muted", null, t("diff.truncated"))];
+  return [
+    files.map(file),
+    !files.length && h("p.muted", null, t("diff.empty")),
+    truncated && h("p.muted", null, t("diff.truncated")),
+  ];
 }

@@ -88,7 +88,10 @@ const folded = (text) => text.normalize("NFKC").toLowerCase();
 
 function haystack(task) {
   if (!haystacks.has(task)) {
-    haystacks.set(task, folded([task.id, task.title, ...task.owners, ...task.files, task.reason, task.excerpt].join(" ")));
+    haystacks.set(
+      task,
+      folded([task.id, task.title, ...task.owners, ...task.files, task.reason, task.excerpt].join(" ")),
+    );
   }
   return haystacks.get(task);
 }

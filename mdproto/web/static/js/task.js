@@ -11,20 +11,33 @@ import { money, named, span, t } from "./words.js";
 const MOST_LINKS = 30;
 const TONES = { finished: "good", failed: "bad", fatal: "bad", "timed-out": "bad" };
 
-export const openTaskId = () => (location.hash.startsWith("#task/") ? decodeURIComponent(location.hash.slice(6)) : null);
+export const openTaskId = () =>
+  location.hash.startsWith("#task/") ? decodeURIComponent(location.hash.slice(6)) : null;
 
 const section = (key, beside, ...content) => h("section", { "data-part": key }, h("h3", null, t(key), beside), content);
 const code = (text) => h("code", null, text);
 const facts = (rows) =>
-  h("dl.facts", null, rows.filter(([, value]) => value?.length).map(([key, value]) => [h("dt", null, t(key)), h("dd", null, value)]));
+  h(
+    "dl.facts",
+    null,
+    rows.filter(([, value]) => value?.length).map(([key, value]) => [h("dt", null, t(key)), h("dd", null, value)]),
+  );
 const callout = (state, key, text) => h("p.callout", { "data-state": state }, h("strong", null, t(key)), text);
 
 const top = (task) =>
-  h("div.task-top", null, task.status && stateBadge(task.status), h("span.id", null, task.id),
-    task.archived && h("span.badge", null, t("archived")), iconButton("close", t("dismiss"), () => byId("task").close()));
+  h(
+    "div.task-top",
+    null,
+    task.status && stateBadge(task.status),
+    h("span.id", null, task.id),
+    task.archived && h("span.badge", null, t("archived")),
+    iconButton("close", t("dismiss"), () => byId("task").close()),
+  );
 
 function summary(task, dependants) {
-  return h("section", null,
+  return h(
+    "section",
+    null,
     task.question && callout("ready", "need.question", task.question),
     task.reason && task.reason !== task.question && callout(task.status, "field.reason", task.reason),
     facts([
@@ -35,7 +48,8 @@ function summary(task, dependants) {
       ["needed by", dependants.map(taskLink)],
       ["field.accept", task.accept && [code(task.accept)]],
       ["next try", task.retry && [clock("until", task.retry)]],
-    ]));
+    ]),
+  );
 }
 
 /** A line that opens to the run's output and changes, which are fetched only then. */
@@ -46,35 +60,62 @@ function runDetails(run, open, ...label) {
     const found = run.ended && (await get(`runs/${encodeURIComponent(run.id)}/diff`).catch(() => null));
     if (found?.files?.length) node.append(h("div.run-diff", null, diff(found)));
   }
-  const node = h("details.file", { open, ontoggle },
+  const node = h(
+    "details.file",
+    { open, ontoggle },
     h("summary", null, label),
-    (run.kind === "test" ? [] : [run.detail, ...run.refusals]).filter(Boolean).map((text) => h("p.run-note", null, text)));
+    (run.kind === "test" ? [] : [run.detail, ...run.refusals])
+      .filter(Boolean)
+      .map((text) => h("p.run-note", null, text)),
+  );
   return node;
 }
 
 function runLine(run) {
   const state = run.outcome ? named("outcome", run.outcome) : t("agent.running");
-  return runDetails(run, !run.ended,
+  return runDetails(
+    run,
+    !run.ended,
     h("span.badge", { "data-tone": run.outcome ? TONES[run.outcome] : "warn" }, state),
     h("span.run-name", null, named("run", run.kind), run.role && h("span.muted", null, ` · ${run.role}`)),
     run.cost != null && h("span.id", null, money(run.cost)),
-    run.ended ? [h("span.id", null, span(run.ended - run.started)), clock("ago", run.started)] : clock("since", run.started));
+    run.ended
+      ? [h("span.id", null, span(run.ended - run.started)), clock("ago", run.started)]
+      : clock("since", run.started),
+  );
 }
 
 function testResult(test) {
-  const [tone, key] = test.passed === null ? ["warn", "agent.running"] : test.passed ? ["good", "test.passed"] : ["bad", "test.failed"];
-  return section("test", null, runDetails(test, test.passed !== true,
-    h("span.badge", { "data-tone": tone }, t(key)),
-    h("span.run-name", null, code(test.commit.slice(0, 7)), !test.of_submission && h("span.muted", null, ` ${t("test.other commit")}`)),
-    clock("ago", test.started)));
+  const [tone, key] =
+    test.passed === null ? ["warn", "agent.running"] : test.passed ? ["good", "test.passed"] : ["bad", "test.failed"];
+  return section(
+    "test",
+    null,
+    runDetails(
+      test,
+      test.passed !== true,
+      h("span.badge", { "data-tone": tone }, t(key)),
+      h(
+        "span.run-name",
+        null,
+        code(test.commit.slice(0, 7)),
+        !test.of_submission && h("span.muted", null, ` ${t("test.other commit")}`),
+      ),
+      clock("ago", test.started),
+    ),
+  );
 }
 
 function submission({ test, author, time, commit, artifacts }) {
-  return section("submission", null, facts([
-    ["field.test", test],
-    ["field.commit", commit && [code(commit), h("span.muted", null, [author, time].filter(Boolean).join(" · "))]],
-    ["artifacts", artifacts],
-  ]));
+  return section(
+    "submission",
+    null,
+    facts([
+      ["field.test", test],
+      ["field.commit", commit && [code(commit), h("span.muted", null, [author, time].filter(Boolean).join(" · "))]],
+      ["artifacts", artifacts],
+    ]),
+  );
 }
 
 function changes(found) {
@@ -85,12 +126,20 @@ function changes(found) {
 
 function move({ from, to, role, reason, override, time, commit, by_supervisor: automatic }) {
   const what = from === to ? t("history.edited") : !to ? t("history.removed") : t(`state.${to}`);
-  return h("li", { "data-state": from === to ? null : to },
+  return h(
+    "li",
+    { "data-state": from === to ? null : to },
     h("strong", null, what),
-    h("span.muted", null, [!from && to && t("history.added"), role, automatic && t("history.supervisor")].filter(Boolean).join(" · ")),
+    h(
+      "span.muted",
+      null,
+      [!from && to && t("history.added"), role, automatic && t("history.supervisor")].filter(Boolean).join(" · "),
+    ),
     override && h("span.badge", { "data-tone": "bad" }, `${t("history.override")}: ${override}`),
-    clock("ago", time), code(commit.slice(0, 7)),
-    reason && h("p", null, reason));
+    clock("ago", time),
+    code(commit.slice(0, 7)),
+    reason && h("p", null, reason),
+  );
 }
 
 const source = ({ path, line, text }) =>
@@ -107,31 +156,59 @@ export function mountTask() {
 
   function drawHead(task) {
     const row = store.byId.get(task.id);
-    sync(head,
+    sync(
+      head,
       keep("top", [task.id, task.status], () => top(task)),
       h("h2", { id: "task-title" }, task.title),
-      row?.verbs.length > 0 && keep("verbs", row, () => h("div.task-verbs", null, verbButtons(row))));
+      row?.verbs.length > 0 && keep("verbs", row, () => h("div.task-verbs", null, verbButtons(row))),
+    );
   }
 
   function draw(task, found) {
     const part = (name, data, make) => keep(`${task.id} ${name}`, data, make);
-    const dependants = store.tasks.filter((other) => other.after.includes(task.id)).slice(0, MOST_LINKS).map((other) => other.id);
+    const dependants = store.tasks
+      .filter((other) => other.after.includes(task.id))
+      .slice(0, MOST_LINKS)
+      .map((other) => other.id);
     const linked = [...task.after, ...dependants].map((id) => [id, store.byId.get(id)?.status]);
     drawHead(task);
     const cost = task.runs.reduce((sum, run) => sum + run.cost, 0);
-    sync(runs,
+    sync(
+      runs,
       h("h3", null, t("runs"), count(task.runs.length), cost > 0 && h("span.count", null, money(cost))),
-      task.runs.map((run) => part(run.id, run, () => runLine(run))));
-    sync(body,
+      task.runs.map((run) => part(run.id, run, () => runLine(run))),
+    );
+    sync(
+      body,
       part("summary", [task.text, task.reason, task.retry, linked], () => summary(task, dependants)),
-      task.prose.length > 0 && part("prose", task.prose, () => section("field.description", null, h("div.prose", null, prose(task.prose)))),
+      task.prose.length > 0 &&
+        part("prose", task.prose, () => section("field.description", null, h("div.prose", null, prose(task.prose)))),
       task.submissions.length > 0 && part("submission", task.submissions, () => submission(task.submissions.at(-1))),
       task.test && part("test", task.test, () => testResult(task.test)),
       found && part("diff", submitted.key, () => changes(found)),
-      task.notes.length > 0 && part("notes", task.notes, () => section("notes", null, h("div.prose", null, h("ul", null, task.notes.map((note) => h("li", null, note)))))),
+      task.notes.length > 0 &&
+        part("notes", task.notes, () =>
+          section(
+            "notes",
+            null,
+            h(
+              "div.prose",
+              null,
+              h(
+                "ul",
+                null,
+                task.notes.map((note) => h("li", null, note)),
+              ),
+            ),
+          ),
+        ),
       task.runs.length > 0 && runs,
-      task.history.length > 0 && part("history", task.history, () => section("history", null, h("ol.timeline", null, task.history.toReversed().map(move)))),
-      part("source", [task.line, task.text], () => source(task)));
+      task.history.length > 0 &&
+        part("history", task.history, () =>
+          section("history", null, h("ol.timeline", null, task.history.toReversed().map(move))),
+        ),
+      part("source", [task.line, task.text], () => source(task)),
+    );
     keep.sweep();
   }
 
@@ -173,7 +250,10 @@ export function mountTask() {
       document.querySelector(`.card[data-task="${CSS.escape(lastShown)}"]`)?.focus({ preventScroll: true });
     }
   });
-  dialog.addEventListener("pointerdown", ({ target }) => target === dialog && dialog.close());
+  // A click on the backdrop closes it, but not a selection that is dragged out to there.
+  let pressed = null;
+  dialog.addEventListener("pointerdown", ({ target }) => (pressed = target));
+  dialog.addEventListener("click", ({ target }) => target === dialog && pressed === dialog && dialog.close());
   addEventListener("hashchange", follow);
   on("board agents", load);
   follow();

@@ -38,7 +38,12 @@ export function span(seconds) {
 
 export function ago(seconds) {
   const past = Date.now() / 1000 - seconds;
-  const [unit, size] = [["day", 86400], ["hour", 3600], ["minute", 60]].find(([, length]) => past >= length) ?? [];
+  const [unit, size] =
+    [
+      ["day", 86400],
+      ["hour", 3600],
+      ["minute", 60],
+    ].find(([, length]) => past >= length) ?? [];
   if (!unit) return t("just now");
   return new Intl.RelativeTimeFormat(lang, { style: "short" }).format(-Math.floor(past / size), unit);
 }
