@@ -33,6 +33,13 @@ def write_sightings(project: Project, files: dict[str, list[Sighting]]) -> None:
     storage.write_record(project.private_dir / "sightings.json", {"files": kept})
 
 
+def note_save(project: Project, path: str, sighting: Sighting) -> None:
+    files = read_sightings(project)
+    rows = files.setdefault(path, [])
+    if not rows or rows[-1][:2] != sighting[:2]:
+        write_sightings(project, files | {path: [*rows, sighting]})
+
+
 def note_replay(project: Project, path: str, commits: tuple[str, str], texts: tuple[str, str]) -> None:
     """A commit was merged into a file with pending edits, which may be a stale save that nobody has seen yet."""
     found, left = (objects.write_blob(project.repo, path, text) for text in texts)

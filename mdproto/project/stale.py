@@ -18,7 +18,7 @@ from mdproto.project.judging import judge
 from mdproto.project.likeness import EXISTS, difference
 from mdproto.project.project import Project
 from mdproto.project.saves import is_protocol
-from mdproto.project.sightings import Sighting, read_sightings, write_sightings
+from mdproto.project.sightings import Sighting, note_save, read_sightings, write_sightings
 from mdproto.project.storage import same_text
 from mdproto.project.timeline import Timeline, recent_positions
 from mdproto.project.truncation import stops_short
@@ -35,6 +35,7 @@ class Restoration(NamedTuple):
     message: str
     backup: Path  # the text as it was saved
     conflict_tasks: frozenset[str]
+    text: str  # as mended. To read the file again could give a later save, which nobody has examined
 
 
 class StaleGuard:
@@ -105,13 +106,15 @@ class _File:
             return None
         backup, file = back_up(project, self._path, text), project.root / self._path
         if whole != text:
+            # The editor still holds this text, so it has to be on record even if we are killed now.
+            note_save(project, self._path, Sighting(head, self.sightings[-1].blob))
             if not storage.write_text(file, whole, unless=lambda: storage.read_text(file) != text, durable=True):
                 self.sightings[-1] = self.sightings[-1]._replace(whole=None)  # saved again: its turn is coming
                 return None
             last = self.sightings[-1]
             self.sightings.append(Sighting(head, last.whole or last.blob, last.whole))
         tasks = frozenset(conflict.task for conflict in self.conflicts if conflict.task)
-        return Restoration(self._path, self._report(saved, whole, backup), backup, tasks)
+        return Restoration(self._path, self._report(saved, whole, backup), backup, tasks, whole)
 
     def _examine(self, sighting: Sighting, text: str | None = None) -> str | None:
         """Record the text, and return it with what it lacks. None: it is not a finished save."""
