@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import json
+import os
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from mdproto.project import storage
@@ -14,32 +17,71 @@ from mdproto.project.project import Project
 Entry = dict[str, Any]
 Listener = Callable[[Entry], None]
 
-FILES = ("events.old.jsonl", "events.jsonl")
+FILES = ("events.old.jsonl", "events.jsonl")  # the two newest; earlier ones are in `events/`
 _ROTATE_AT = 8 * 1024 * 1024
 
 
 class Journal:
+    """Any thread may speak."""
+
     def __init__(self, project: Project) -> None:
         self.project = project
         self.listeners: list[Listener] = []
         self.mask: Callable[[str], str] = str
+        self._lock = threading.RLock()
 
     def say(self, event: str, message: str, *, needs_pm: bool = False, **details: object) -> None:
-        entry = {"event": event, "time": time.time(), "message": self.mask(message), "needs_pm": needs_pm, **details}
-        # A full disk must not stop the supervisor from saying so.
-        with suppress(OSError):
-            path = self.project.state_path(FILES[1])
-            if path.exists() and path.stat().st_size > _ROTATE_AT:
-                path.replace(path.with_name(FILES[0]))
-            with path.open("a", encoding="utf-8") as file:
-                file.write(json.dumps({"version": storage.VERSION, **entry}) + "\n")
-        for listener in self.listeners:
-            listener(entry)
+        entry = {"event": event, "time": time.time(), "message": self.mask(message), "needs_pm": needs_pm}
+        entry |= self._masked(details)
+        with self._lock:
+            # A full disk must not stop the supervisor from saying so.
+            with suppress(OSError):
+                self._keep(entry)
+            for listener in self.listeners:
+                listener(entry)
+
+    def _masked(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: self._masked(inner) for key, inner in value.items()}
+        if isinstance(value, list | tuple):
+            return [self._masked(inner) for inner in value]
+        return self.mask(value) if isinstance(value, str) else value
+
+    def _keep(self, entry: Entry) -> None:
+        path = self.project.state_path(FILES[1])
+        if path.exists() and _is_full(path.stat()):
+            previous = path.with_name(FILES[0])
+            if previous.exists():
+                previous.replace(self.project.state_path("events", f"{previous.stat().st_mtime_ns:020}.jsonl"))
+            path.replace(previous)
+        with path.open("a+b") as file:
+            file.seek(max(0, file.tell() - 1))
+            broken_off = file.read() not in (b"", b"\n")
+            file.write(b"\n" * broken_off + json.dumps({"version": storage.VERSION, **entry}).encode() + b"\n")
+
+
+def _is_full(file: os.stat_result) -> bool:
+    """A file holds one day at most, so that old days can be deleted whole."""
+    return file.st_size > _ROTATE_AT or time.localtime(file.st_mtime)[:3] != time.localtime()[:3]
+
+
+def _files(project: Project) -> list[Path]:
+    """The oldest first."""
+    return [*sorted((project.state_dir / "events").glob("*.jsonl")), *(project.state_dir / name for name in FILES)]
 
 
 def entries(project: Project, since: float = 0) -> Iterator[Entry]:
-    for name in FILES:
-        for line in (storage.read_text(project.state_dir / name) or "").split("\n"):
-            with suppress(ValueError):
-                if (entry := json.loads(line))["time"] >= since:
-                    yield entry
+    for path in _files(project):
+        with suppress(FileNotFoundError), path.open("rb") as file:
+            # A file's time is coarser than the clock.
+            for line in file if os.fstat(file.fileno()).st_mtime + 2 >= since else ():
+                with suppress(ValueError, TypeError, KeyError):
+                    if (entry := json.loads(line))["time"] >= since:
+                        yield entry
+
+
+def prune(project: Project, before: float) -> None:
+    for path in _files(project):
+        with suppress(FileNotFoundError):
+            if path.stat().st_mtime < before:
+                path.unlink()

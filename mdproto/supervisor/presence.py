@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,8 @@ from mdproto.errors import Busy
 from mdproto.posix import locks
 from mdproto.project import storage
 from mdproto.project.project import Project
+
+_ACTIVITY = "supervisor.json"
 
 
 def _lock(project: Project) -> Path:
@@ -25,17 +27,20 @@ def alone(project: Project) -> Iterator[None]:
         other = storage.read_text(_lock(project)) or "another process"
         raise Busy(f"a supervisor is already running: {other}", "Use that one, or stop it first.")
     try:
-        os.ftruncate(lock, 0)
-        os.write(lock, os.fsencode(f"pid {os.getpid()}, in {project.root}"))
+        # What the last supervisor was doing is not what this one is.
+        (project.state_dir / _ACTIVITY).unlink(missing_ok=True)
+        with suppress(OSError):  # a full disk
+            os.ftruncate(lock, 0)
+            os.write(lock, os.fsencode(f"pid {os.getpid()}, in {project.root}"))
         yield
     finally:
         locks.release(lock)
 
 
 def publish(project: Project, activity: dict[str, Any]) -> None:
-    storage.write_record(project.state_path("supervisor.json"), activity)
+    storage.write_record(project.state_path(_ACTIVITY), activity)
 
 
 def activity(project: Project) -> dict[str, Any] | None:
     """None when no supervisor is running."""
-    return storage.read_record(project.state_dir / "supervisor.json") if locks.is_held(_lock(project)) else None
+    return storage.read_record(project.state_dir / _ACTIVITY) if locks.is_held(_lock(project)) else None

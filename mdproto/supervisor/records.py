@@ -6,15 +6,18 @@ import os
 import shutil
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
+from mdproto.posix import locks
 from mdproto.project import storage
 from mdproto.project.project import Project
 from mdproto.protocol.admission import Offer
 from mdproto.protocol.outcome import Outcome
+from mdproto.supervisor import journal
 
 MANIFEST, PROMPT, SUMMARY = "manifest.json", "prompt.md", "summary.md"
 OUTPUT, ERRORS, SETUP_LOG = "output.log", "stderr.log", "setup.log"
@@ -60,6 +63,10 @@ def new_id(name: str) -> str:
     return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(now))}-{int(now % 1 * 1000):03}{os.urandom(2).hex()}-{name}"
 
 
+def short_id(run: str) -> str:
+    return run.split("-")[2]
+
+
 def folder(project: Project, run: str) -> Path:
     return project.state_dir / "runs" / run
 
@@ -77,7 +84,7 @@ def load(project: Project, run: str) -> Manifest | None:
 
 def ids(project: Project, task: str | None = None) -> list[str]:
     """The oldest first. A run for several tasks is named after the first."""
-    found = sorted(path.name for path in (project.state_dir / "runs").glob("*"))
+    found = sorted(path.name for path in (project.state_dir / "runs").glob("[0-9]*/"))
     return [run for run in found if task is None or run.split("-", 3)[-1] == task]
 
 
@@ -95,10 +102,29 @@ def tail(path: Path, limit: int = 4000) -> str:
         return ""
 
 
+def is_running(project: Project, run: str) -> bool:
+    return locks.is_held(folder(project, run) / "lock")
+
+
+def is_open(project: Project, run: str) -> bool:
+    """A supervisor has yet to account for it."""
+    return (project.state_dir / "live" / f"{run}.json").exists()
+
+
+def changed_at(project: Project, run: str) -> float:
+    """When its manifest was last written: for a run that has ended, its end."""
+    for path in (folder(project, run) / MANIFEST, folder(project, run)):
+        with suppress(FileNotFoundError, NotADirectoryError):
+            return path.stat().st_mtime
+    return 0
+
+
 def prune(project: Project, days: float, keep: set[str]) -> None:
-    """With 0 days, all are kept."""
+    """Delete old runs, and the journal of their days. With 0 days, all are kept."""
+    if not days:
+        return
     oldest = time.time() - days * 86400
-    for run in ids(project) if days else ():
-        manifest = folder(project, run) / MANIFEST
-        if run not in keep and (manifest if manifest.exists() else manifest.parent).stat().st_mtime < oldest:
-            shutil.rmtree(manifest.parent, ignore_errors=True)
+    journal.prune(project, oldest)
+    for run in ids(project):
+        if run not in keep and changed_at(project, run) < oldest and not is_running(project, run):
+            shutil.rmtree(folder(project, run), ignore_errors=True)

@@ -1,53 +1,81 @@
-from collections.abc import Sequence
 from typing import Any
 
 import click
 
+from mdproto.cli import status_sections as sections
+from mdproto.cli.amounts import Moment
 from mdproto.cli.options import json_option
-from mdproto.cli.output import say, say_json, table
+from mdproto.cli.output import say, say_json
 from mdproto.project.history import History
 from mdproto.project.project import Project
+from mdproto.project.remote_leases import machines
 from mdproto.project.transaction import readable_files
 from mdproto.project.views import project_status
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.text import one_line
 from mdproto.protocol.vocabulary import STATE_WORDS, word
-
-_MOST_ROWS = 8
+from mdproto.supervisor import presence
 
 
 @click.command("status")
+@click.option("--since", type=Moment(), help="Also tell what has happened, and its cost: 8h, 2d, 22:30 or a date.")
+@click.option("--remote", metavar="NAME", help="First fetch which machine has which task from this git remote.")
 @json_option
-def command(as_json: bool) -> None:
+def command(since: float | None, remote: str | None, as_json: bool) -> None:
     """Who is on what, what waits for the PM, and what is blocked."""
     project = Project.of_caller()
     files = readable_files(project)
-    status = project_status(files, History(project, files.layout).at(project.repo.head()))
+    history = History(project, files.layout).at(project.repo.head())
+    status = project_status(files, history)
+    status |= {"supervisor": presence.activity(project), "machines": machines(project, remote)}
+    if status["supervisor"] or since is not None:
+        from mdproto.supervisor import digest, runs
+
+        if status["supervisor"]:
+            status["supervisor"] = digest.now(project, status["supervisor"])
+        if since is not None:
+            home = runs.home(project)
+            status["since"] = digest.since(home, history.at(home.repo.head()), since)
     if as_json:
         say_json(status)
         return
+    _show(files, status)
+    if since is not None:
+        sections.show_period(files, status["since"])
+
+
+def _show(files: Snapshot, status: dict[str, Any]) -> None:
     counts = (f"{word(STATE_WORDS, state, files.lang)} {n}" for state, n in status["counts"].items() if n)
     say(f"{status['project_status']}  {' · '.join(counts) or 'no tasks yet'}")
-    _section("Roles", [_role(files, role) for role in status["roles"]], most=None)
+    if now := status["supervisor"]:
+        say(sections.supervisor_line(now))
+    sections.section("Roles", _roles(files, status["roles"], now["runs"] if now else []), most=None)
+    sections.section("Waits", sections.waits(now) if now else [], most=4)
+    sections.section("Machines", [(m["task"], m["machine"], m["role"], m["kind"]) for m in status["machines"]])
     review = [(task, "review", _title(files, task)) for task in status["submitted"]]
-    _section("Waiting for the PM", review + [(q["id"], "question", q["text"]) for q in status["questions"]])
+    sections.section("Waiting for the PM", review + [(q["id"], "question", q["text"]) for q in status["questions"]])
     blocked = [(b["id"], _title(files, b["id"]), b["reason"] or "no reason given") for b in status["blocked"]]
-    _section("Blocked", blocked)
-    _section("Unreadable (run `mdproto check`)", [(task, _title(files, task)) for task in status["unreadable"]])
+    sections.section("Blocked", blocked)
+    sections.section("Unreadable (run `mdproto check`)", [(task, _title(files, task)) for task in status["unreadable"]])
 
 
 def _title(files: Snapshot, task: str) -> str:
-    return one_line(files.board[task].title, 30)
+    return one_line(files.board[task].title, 30) if task in files.board else ""
 
 
-def _role(files: Snapshot, role: dict[str, Any]) -> tuple[str, str, str]:
+def _roles(files: Snapshot, roles: list[dict[str, Any]], runs: list[dict[str, Any]]) -> list[tuple[str, str, str]]:
+    """A role's live runs take the place of its line, so that they make the screen no longer."""
+    stops = {role["name"]: f"STOP_NOW: {role['stop_now']}" for role in roles if role["stop_now"]}
+    live: dict[str, list[tuple[str, str, str]]] = {}
+    for run in runs:
+        name, tasks = run["role"], run["tasks"]
+        what = f"{tasks[0]} {_title(files, tasks[0])}" if run["kind"] == "work" else " ".join([run["kind"], *tasks[:3]])
+        live.setdefault(name, []).append((name, what, stops.get(name) or sections.live_run(run)))
+    rows = [row for role in roles for row in live.pop(role["name"], None) or [_role(files, role, stops)]]
+    return rows + [row for others in live.values() for row in others]
+
+
+def _role(files: Snapshot, role: dict[str, Any], stops: dict[str, str]) -> tuple[str, str, str]:
     doing = ", ".join(f"{task} {_title(files, task)}" for task in role["working_on"][:2]) or "idle"
     queue = f"next: {', '.join(role['next'][:5])}" if role["next"] else ""
-    return role["name"], doing, f"STOP_NOW: {role['stop_now']}" if role["stop_now"] else queue
-
-
-def _section(title: str, rows: Sequence[Sequence[str]], most: int | None = _MOST_ROWS) -> None:
-    if rows:
-        say(f"\n{title}\n" + table([[one_line(cell, 200) for cell in row] for row in rows[:most]], "  "))
-        if most and len(rows) > most:
-            say(f"  and {len(rows) - most} more")
+    return role["name"], doing, stops.get(role["name"], queue)

@@ -1,0 +1,59 @@
+import time
+from itertools import islice
+from typing import Any
+
+import click
+
+from mdproto.cli import amounts
+from mdproto.cli.options import ROLE, TASK, json_option
+from mdproto.cli.output import say, say_json, table
+from mdproto.project.project import Project
+from mdproto.protocol.fields import task_id
+from mdproto.protocol.text import one_line
+from mdproto.protocol.vocabulary import role_key
+
+_SHOWN = 20
+
+
+@click.command("list")
+@click.argument("task", metavar="[ID]", type=TASK, required=False)
+@click.option("--role", type=ROLE, help="Only this role's runs.")
+@click.option("--since", type=amounts.Moment(), help="Only runs that started since then: 8h, 22:30 or a date.")
+@click.option("-n", "--limit", type=click.IntRange(min=0), help=f"0 is all. Default: {_SHOWN}, and all with --json.")
+@json_option
+def command(task: str | None, role: str | None, since: float | None, limit: int | None, as_json: bool) -> None:
+    """List the runs, or one task's, the newest first."""
+    from mdproto.supervisor import records, runs
+    from mdproto.supervisor.transcript import plain
+
+    project = runs.home(Project.of_caller())
+    matching = (
+        manifest
+        for manifest in records.manifests(project)
+        if (not task or task_id(task) in manifest.tasks)
+        and (not role or role_key(role) == role_key(manifest.role))
+        and manifest.started >= (since or 0)
+    )
+    most = (limit if limit is not None or as_json else _SHOWN) or None
+    rows = [runs.row(project, manifest) for manifest in islice(matching, most)]
+    if as_json:
+        say_json(rows)
+    elif rows:
+        cells = [(records.short_id(row["id"]), *_cells(row), one_line(plain(_outcome(row)), 60)) for row in rows]
+        say(table([("RUN", "STARTED", "TASK", "ROLE", "KIND", "TIME", "COST", "OUTCOME"), *cells]))
+        if next(matching, None):
+            say("There are earlier runs: `-n 0` lists all.")
+    else:
+        say("No run matches." if task or role or since else "No run is on record.")
+
+
+def _cells(row: dict[str, Any]) -> tuple[str, ...]:
+    end = time.time() if row["outcome"] == "running" else row["ended"]
+    length, cost = amounts.duration(end - row["started"]) if end else "", amounts.spent(row["cost"], row["tokens"])
+    return amounts.clock(row["started"]), ",".join(row["tasks"]), row["role"], row["kind"], length, cost
+
+
+def _outcome(row: dict[str, Any]) -> str:
+    idle = row["kind"] == "work" and row["ended"] and not row["progress"]
+    remarks = [row["outcome"], "no progress" if idle else "", f"{row['refused']} refused" if row["refused"] else ""]
+    return ", ".join(filter(None, remarks)) + (f": {row['detail']}" if row["detail"] else "")

@@ -1,0 +1,96 @@
+"""The parts of `status` that tell of the supervisor: what it is doing, and what it has done."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from mdproto.cli import amounts
+from mdproto.cli.output import say, table
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.text import one_line
+from mdproto.protocol.vocabulary import STATE_WORDS, word
+
+Row = dict[str, Any]
+_MOST_TASKS, _MOST_EVENTS, _MOST_STATES = 20, 12, 5
+
+
+def section(title: str, rows: Sequence[Sequence[str]], most: int | None = 8) -> None:
+    if rows:
+        say(f"\n{title}\n" + table([[one_line(cell, 200) for cell in row] for row in rows[:most]], "  "))
+        if most and len(rows) > most:
+            say(f"  and {len(rows) - most} more")
+
+
+def supervisor_line(now: Row) -> str:
+    return " · ".join([f"Supervised (pid {now['pid']})", *filter(None, map(_budget, now["budgets"]))])
+
+
+def _budget(budget: Row) -> str:
+    cost, tokens = budget["daily_budget"], budget["daily_token_budget"]
+    parts = [
+        cost and f"{amounts.dollars(budget['cost'])} of {amounts.dollars(cost)}",
+        tokens and f"{amounts.tokens(budget['tokens'])} of {amounts.tokens(tokens)} tokens",
+    ]
+    words = ", ".join(filter(None, parts)) or amounts.spent(budget["cost"], budget["tokens"])
+    return words and f"{budget['role'] or 'today'} {words}"
+
+
+def live_run(run: Row) -> str:
+    from mdproto.supervisor.transcript import plain
+
+    length = f"running {amounts.duration(time.time() - run['started'])}"
+    parts = length, amounts.spent(run["cost"], run["tokens"]), one_line(plain(run["last_action"]), 30)
+    return " · ".join(filter(None, parts))
+
+
+def waits(now: Row) -> list[tuple[str]]:
+    lines = [f"{role} waits out a usage limit until {amounts.clock(at)}" for role, at in now["resting"].items()]
+    # The status and the roles' lines show the stop signals.
+    lines += [text for text in now["notices"] if " has STOP_NOW: " not in text and not text.startswith("PROJECT_")]
+    lines += [f"{task} is tried again at {amounts.clock(at)}" for task, at in now["retries"].items()]
+    return [(line,) for line in lines]
+
+
+def show_period(files: Snapshot, period: Row) -> None:
+    totals = [amounts.counted(period["runs"], "run"), *_spent(period)]
+    unpriced = period["runs_without_cost"]
+    remark = f" ({amounts.counted(unpriced, 'run')} reported no cost)" if unpriced else ""
+    landed = sum(bool(task["landed"]) for task in period["tasks"])
+    say(f"\nSince {amounts.clock(period['from'])}: {landed} landed, {', '.join(filter(None, totals))}{remark}")
+    section("Runs", [_role(role) for role in period["roles"]], None)
+    section("Tasks", [_task(files, task) for task in period["tasks"]], _MOST_TASKS)
+    times = Counter(entry["message"] for entry in period["events"])
+    latest = {entry["message"]: entry for entry in period["events"]}.values()
+    events = [
+        (amounts.clock(entry["time"]), _repeated(entry["message"], times[entry["message"]]))
+        for entry in sorted(latest, key=lambda entry: (not entry["needs_pm"], -entry["time"]))
+    ]
+    section("Events (what needs the PM first, then the newest)", events, _MOST_EVENTS)
+
+
+def _repeated(message: str, times: int) -> str:
+    return one_line(message, 150) + f" ({times} times)" * (times > 1)
+
+
+def _spent(totals: Row) -> tuple[str, str]:
+    cost, tokens = totals["cost"], totals["tokens"]
+    return "" if cost is None else amounts.dollars(cost), f"{amounts.tokens(tokens)} tokens" if tokens else ""
+
+
+def _role(role: Row) -> tuple[str, ...]:
+    outcomes = ", ".join(f"{count} {kind}" for kind, count in role["outcomes"].items())
+    return role["name"], amounts.duration(role["seconds"]), *_spent(role), outcomes
+
+
+def _task(files: Snapshot, task: Row) -> tuple[str, ...]:
+    found = files.find(task["id"])
+    states = [word(STATE_WORDS, state, files.lang) if state else "" for state in task["states"]]
+    states = [state or ("off the board" if n else "added") for n, state in enumerate(states)]
+    story = states if len(states) <= _MOST_STATES else [states[0], "…", *states[2 - _MOST_STATES :]]
+    end = [" → ".join(story), task["landed"] and f"landed as {task['landed'][:7]}"]
+    runs = amounts.counted(task["runs"], "run") if task["runs"] else ""
+    title = one_line(found.title, 20) if found else ""
+    return task["id"], title, runs, amounts.spent(task["cost"], None), ", ".join(filter(None, end))

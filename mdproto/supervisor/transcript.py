@@ -1,0 +1,52 @@
+"""A run's output as a person reads it: an agent CLI's stream becomes what the agent said and did."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from mdproto.project.project import Project
+from mdproto.runners import registry
+from mdproto.supervisor import records
+from mdproto.supervisor.records import Manifest
+
+STREAMS = {"setup": records.SETUP_LOG, "stdout": records.OUTPUT, "stderr": records.ERRORS}
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*(?:[@-~]|$)")
+
+
+def plain(line: str) -> str:
+    """Without colours. A progress bar redraws its line after a carriage return, so the last drawing counts."""
+    return _TERMINAL_CODE.sub("", line.rstrip("\r\n").rpartition("\r")[2])
+
+
+class Transcript:
+    def __init__(self, project: Project, manifest: Manifest, *, raw: bool = False) -> None:
+        self.reader = registry.runner(manifest.runner).reader()
+        self._folder, self._raw = records.folder(project, manifest.id), raw
+        self._is_stream = manifest.runner in registry.AGENT_CLIS
+        self._offsets = dict.fromkeys(STREAMS, 0)
+
+    def read(self, stream: str) -> Iterator[str]:
+        """The lines since the last call."""
+        with suppress(FileNotFoundError), (self._folder / STREAMS[stream]).open("rb") as log:
+            log.seek(self._offsets[stream])
+            for data in log:
+                if not data.endswith(b"\n"):
+                    return
+                self._offsets[stream] += len(data)
+                line = data.decode(errors="replace").removesuffix("\n")
+                if self._raw:
+                    yield line
+                else:
+                    yield from map(plain, self._actions(line) if self._is_stream and stream == "stdout" else [line])
+
+    def _actions(self, line: str) -> list[str]:
+        reader = self.reader
+        answer, action, reader.last_action = reader.answer, reader.last_action, ""
+        reader.feed(line)
+        said = reader.answer.split("\n") if reader.answer != answer else []
+        is_quoted = bool(said) and " ".join(reader.answer.split()).startswith(reader.last_action.removesuffix("…"))
+        did = [reader.last_action] if reader.last_action and not is_quoted else []
+        reader.last_action = reader.last_action or action
+        return said + did
