@@ -45,6 +45,15 @@ class Seat(NamedTuple):
     def set_base(self, files: Mapping[str, str]) -> None:
         storage.write_record(self.folder / "base.json", {"files": files})
 
+    def start_from(self, files: Mapping[str, str]) -> None:
+        storage.write_record(self.folder / "origin.json", {"files": files})
+        self.set_base(files)
+
+    def origin(self) -> Snapshot:
+        """The files when the run began, which is what `git stash` or `git reset` brings back."""
+        record = storage.read_record(self.folder / "origin.json")
+        return Snapshot(record["files"]) if record else self.base()
+
     def remember(self, files: Mapping[str, str]) -> None:
         """Keep a verb's result for admission, so that an edit made right after it cannot spoil it."""
         storage.write_record(self.folder / "verb.json", {"files": files})

@@ -17,7 +17,7 @@ from mdproto.protocol.findings import errors
 from mdproto.protocol.order import open_dependency
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import BLOCKED, DONE, IN_PROGRESS, READY, SUBMITTED, WORKABLE
+from mdproto.protocol.states import BLOCKED, DONE, IN_PROGRESS, STARTABLE, SUBMITTED, WORKABLE
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
 from mdproto.protocol.vocabulary import is_pm
 
@@ -93,12 +93,12 @@ def _needs_the_pm(task: Task) -> bool:
 
 
 def _unhindered(project: Project, files: Snapshot, tasks: list[Task]) -> Iterator[Task]:
-    needed = {other for task in tasks if task.state is READY for other in task.after}
+    needed = {other for task in tasks if task.state in STARTABLE for other in task.after}
     done = [other for other in needed if (found := files.find(other)) and found.state is DONE]
     unlanded = unlanded_tasks(project) if needed else frozenset()
     abandoned = set(filter(History(project, files.layout).at(project.repo.head()).is_abandoned, done)) if done else ()
     for task in tasks:
-        if task.state is READY:
+        if task.state in STARTABLE:
             if task.plan != "needed" and not open_dependency(files, task, unlanded, abandoned):
                 yield task
         elif not (task.state is IN_PROGRESS and task.question):

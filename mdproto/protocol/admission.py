@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from mdproto.protocol import edits
+from mdproto.protocol.card import Card
 from mdproto.protocol.change import entries_text, new_submissions
 from mdproto.protocol.page import squeeze
 from mdproto.protocol.snapshot import Snapshot
@@ -47,6 +48,29 @@ def offers(base: Snapshot, copy: Snapshot, role: str, tasks: tuple[str, ...]) ->
         if old and new and old.text != new.text:
             yield from _notes(role, old, new)
             yield from _move(role, old, new)
+
+
+def offers_since(origin: Snapshot, base: Snapshot, copy: Snapshot, role: str, tasks: tuple[str, ...]) -> list[Offer]:
+    """`offers`, for a copy that git may have put back to `origin`, the start of its run."""
+
+    def status(files: Snapshot, offer: Offer) -> list[str]:
+        return entries_text(files.board.get(offer.task or ""), "status")
+
+    found = [o for o in offers(base, copy, role, tasks) if not o.state or status(copy, o) != status(origin, o)]
+    covered = {offer.task for offer in found if not offer.state}
+    for offer in offers(origin, copy, role, tasks) if origin.files != base.files else ():
+        if offer.state or offer.task in covered:
+            continue
+        if offer.task:
+            found.append(offer)
+        elif (card := base.card(role)) and not _extends(card.notes, copy.card_at(card.path)):
+            lines = [line for line in offer.entries[0].split("\n") if line.strip()]
+            found += [Offer(role, entries=(line,), had=(0,)) for line in lines]
+    return [offer for offer in found if offer.state or applied(base, offer).files != base.files]
+
+
+def _extends(notes: str, card: Card | None) -> bool:
+    return bool(card and squeeze(card.notes).startswith(squeeze(notes)))
 
 
 def _private_notes(role: str, old: str, new: str) -> Iterator[Offer]:

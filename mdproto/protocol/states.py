@@ -41,6 +41,7 @@ MOVES: dict[State, tuple[tuple[State, ...], tuple[State, ...]]] = {
 FIRST = (DRAFT, READY)
 REMOVABLE = (DRAFT, DONE)
 WORKABLE = (IN_PROGRESS, REJECTED, READY)  # in the order that an owner takes them
+STARTABLE = (REJECTED, READY)  # where dependencies and a plan hold a task
 ACCEPTED = (APPROVED, DONE)
 PM_ONLY = frozenset(State) - {IN_PROGRESS, SUBMITTED}
 

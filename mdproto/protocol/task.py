@@ -10,6 +10,7 @@ from mdproto.protocol import fields
 from mdproto.protocol.entries import Entry, read_entries
 from mdproto.protocol.lines import squeeze
 from mdproto.protocol.page import HEADING, Page
+from mdproto.protocol.shell import all_of
 from mdproto.protocol.states import State
 from mdproto.protocol.text import from_markdown
 from mdproto.protocol.vocabulary import (
@@ -158,9 +159,9 @@ class Task:
         """The PM's test command. Text around a code span is commentary."""
         commands: list[str] = []
         for entry in self.fields.get("accept", ()):
-            value = " && ".join(entry.values())
-            commands += self.page.code_lines(entry.start, entry.end) or re.findall(r"`([^`]+)`", value) or [value]
-        return " && ".join(filter(None, commands))
+            spans = re.findall(r"`([^`]+)`", " ".join(entry.values()))
+            commands += self.page.code_lines(entry.start, entry.end) or spans or entry.values()
+        return all_of(commands)
 
     @property
     def plan(self) -> str | None:

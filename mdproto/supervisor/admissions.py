@@ -14,7 +14,7 @@ from mdproto.project.seat import Seat
 from mdproto.project.transaction import commit_edit
 from mdproto.project.writer import Writer
 from mdproto.protocol import merge
-from mdproto.protocol.admission import Offer, applied, offers
+from mdproto.protocol.admission import Offer, applied, offers_since
 from mdproto.protocol.change import entries_text
 from mdproto.protocol.facts import Facts
 from mdproto.protocol.findings import Finding, errors
@@ -26,6 +26,7 @@ from mdproto.supervisor import records
 from mdproto.supervisor.desk import Desk
 from mdproto.supervisor.journal import Journal
 from mdproto.supervisor.launcher import rights_of, test_command, workspace_of
+from mdproto.supervisor.mending import keep_branch
 from mdproto.supervisor.process import RunProcess
 from mdproto.supervisor.recorder import record_verdict
 
@@ -62,10 +63,12 @@ class Admissions:
         copy, remembered = self._copy(), seat.remembered()
         if not remembered and self._last_seen == (copy.files, self.desk.head):
             return
-        base = seat.base().reusing(self.desk.files)
+        if self.manifest.kind == "work":
+            keep_branch(self.space)
+        base, origin = seat.base().reusing(self.desk.files), seat.origin()
         for version in filter(None, (remembered, copy.reusing(base))):
             self._refused = {}
-            for offer in list(offers(base, version, self.manifest.role, self.manifest.tasks)):
+            for offer in offers_since(origin.reusing(base), base, version, self.manifest.role, self.manifest.tasks):
                 if self._take(offer.cleaned(self.journal.mask)):
                     base = applied(base, offer)
                     seat.set_base(base.files)
@@ -147,12 +150,23 @@ class Admissions:
             self._admit(seat)
         base = seat.base()
         rest = errors(self._judge(base, copy, touched)) if touched or copy.changed_paths(base) else []
+        # What only undoes or repeats another version of the files came from `git stash` or `git merge`.
+        for other in self._other_versions(seat) if rest else ():
+            if other.has_board and other.files != base.files:
+                still = {finding.task or finding.path for finding in errors(self._judge(other, copy, touched))}
+                rest = [finding for finding in rest if (finding.task or finding.path) in still]
         refused = self._refused | {(finding.key, finding.task or finding.path): finding for finding in rest}
         reasons = [finding.as_text() for finding in refused.values()]
         reasons += [text for text in dict.fromkeys(seat.refusals()) if text not in reasons]
         if reasons and copy.changed_paths(base):
             keep(records.REFUSED_DIFF, "".join(_diff(base, copy, path) for path in copy.changed_paths(base)))
         return reasons
+
+    def _other_versions(self, seat: Seat) -> list[Snapshot]:
+        head = self.space.repo.head()
+        merged = head and self.space.repo.merge_base(head, self.desk.branch)
+        is_new = merged and not self.space.repo.is_ancestor(merged, self.manifest.commit)
+        return [seat.origin(), *([self.desk.project.committed(merged, self.desk.layout)] if is_new else [])]
 
     def refusals(self) -> list[str]:
         return [finding.as_text() for finding in self._refused.values()]

@@ -5,13 +5,15 @@ from __future__ import annotations
 import time
 from dataclasses import replace
 
-from mdproto.git import worktrees
-from mdproto.project import storage
+from mdproto.git import log, worktrees
+from mdproto.git.run import GitError
+from mdproto.project import storage, trailers
 from mdproto.protocol.outcome import Outcome
 from mdproto.protocol.text import one_line
 from mdproto.supervisor import records
 from mdproto.supervisor.admissions import Admissions
 from mdproto.supervisor.launcher import COMMAND_KINDS
+from mdproto.supervisor.mending import mend
 from mdproto.supervisor.policy.events import Ended
 from mdproto.supervisor.process import RunProcess
 from mdproto.supervisor.records import Manifest
@@ -94,7 +96,7 @@ def _after_command(admissions: Admissions, outcome: Outcome) -> Outcome:
         manifest.progress = not manifest.offer or admissions.commit(manifest.offer)
         manifest.refusals = admissions.refusals()
         return outcome
-    output = "\n".join(filter(None, (records.tail(run.folder / log) for log in (records.OUTPUT, records.ERRORS))))
+    output = "\n".join(filter(None, (records.tail(run.folder / name) for name in (records.OUTPUT, records.ERRORS))))
     how = outcome.detail if outcome.kind == "timed-out" else run.exit()[1] or f"exit {run.exit()[0]}"
     failure = f"`{manifest.argv[-1] if manifest.argv[1:2] == ('-c',) else ' '.join(manifest.argv)}` failed ({how})"
     manifest.refusals = [f"The PM's test {failure} on {manifest.commit[:12]}:\n{output}"]
@@ -107,23 +109,39 @@ def _after_agent(admissions: Admissions) -> None:
     def keep(name: str, text: str) -> None:
         storage.write_text(run.folder / name, admissions.journal.mask(text))
 
-    touched: list[str] = []
-    if manifest.baseline and space.exists():
-        code = space.code(desk.layout)
-        keep(records.DIFF, worktrees.diff(desk.project.root, manifest.baseline[1], code[1]))
-        if manifest.kind == "work":
-            # Moving HEAD back and forth over the same files is no progress; committing them is.
-            manifest.progress = code[1] != manifest.baseline[1] or code[1] == code[0] != manifest.baseline[0]
-            kept = space.keep_unfinished()
-            base = None if space.repo.operation() else space.repo.merge_base(desk.land_on(manifest.role), kept)
-            touched = space.repo.paths_between(base, kept) if base else []
-        else:
-            touched = [
-                p for old, new in zip(manifest.baseline, code, strict=True) for p in space.repo.paths_between(old, new)
-            ]
-    manifest.refusals = admissions.conclude(tuple(path for path in touched if not desk.layout.reads(path)), keep)
+    advice, touched = None, []
+    try:
+        advice = mend(space, desk.layout) if manifest.kind == "work" else None
+        if manifest.baseline and space.exists():
+            code = space.code(desk.layout)
+            keep(records.DIFF, worktrees.diff(desk.project.root, manifest.baseline[1], code[1]))
+            touched = _measure(admissions, manifest.baseline, code)
+    except GitError as broken:
+        if "No space left" in broken.stderr:
+            raise
+        manifest.block = f"its worktree, {space.path}, is broken: {broken.message}"
+        touched = [".git"] * (manifest.kind != "work")
+    paths = tuple(path for path in touched if not desk.layout.reads(path))
+    manifest.refusals = [*admissions.conclude(paths, keep), *filter(None, [advice])]
     if manifest.question and not manifest.offer and _is_still_open(admissions):
         manifest.block = f"{manifest.role} asks: {manifest.question}"
+
+
+def _measure(admissions: Admissions, before: tuple[str, str], after: tuple[str, str]) -> list[str]:
+    """Note whether the run made progress, and return the paths that it is answerable for."""
+    manifest, repo = admissions.manifest, admissions.space.repo
+    if manifest.kind != "work":
+        return [path for old, new in zip(before, after, strict=True) for path in repo.paths_between(old, new)]
+    # Moving HEAD back and forth over the same files is no progress; committing them is.
+    manifest.progress = after[1] != before[1] or after[1] == after[0] != before[0]
+    kept, land_on = admissions.space.keep_unfinished(), admissions.desk.land_on(manifest.role)
+    base = None if repo.operation() else repo.merge_base(land_on, kept)
+    # Git lets an agent check out a `land_on` that is checked out nowhere else. Our refresh commits give it away.
+    if base and next(log.commits(repo, f"--grep=^{trailers.SUPERVISOR}: refresh", f"{manifest.commit}..{base}"), None):
+        name = land_on.removeprefix("refs/heads/")
+        manifest.block = f"its run put unapproved work on {name}, which was at {manifest.commit[:12]} before"
+        admissions.journal.say("unapproved", f"{manifest.tasks[0]}: {manifest.block}", needs_pm=True, run=manifest.id)
+    return repo.paths_between(base, kept) if base else []
 
 
 def _is_still_open(admissions: Admissions) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.task import Task
 from mdproto.supervisor.desk import Desk
 
@@ -14,3 +15,9 @@ def last_version(desk: Desk, key: str) -> Task | None:
     if not removal or removal.new is not None:
         return None
     return desk.project.committed(f"{removal.commit}^", desk.layout).board.get(key)
+
+
+def as_planned(desk: Desk, latest: Snapshot, key: str) -> Task | None:
+    """None if the task has changed in `latest` since the desk was read."""
+    now, then = (task.text if (task := files.board.get(key)) else None for files in (latest, desk.files))
+    return last_version(desk, key) if now == then else None

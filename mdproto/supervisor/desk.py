@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TypeVar
 
 from mdproto.errors import Busy, Problem
@@ -26,6 +25,7 @@ from mdproto.supervisor.journal import Journal
 T = TypeVar("T")
 _LEAST_QUIET = 0.02  # even with `settle: 0`, a file is read twice before it is believed
 _LOCK_GRACE = 2.0
+_LOCK_PATIENCE = 15.0
 
 
 class Desk:
@@ -96,21 +96,38 @@ class Desk:
             typed = bool(disk.changed_paths(self.files))
             # A commit changes the files too, and a busy team must not keep a save from ever settling.
             quiet = self.settings().settle if typed and not (moved and self.due) else 0
-            self.due = max(self.due or 0, now + max(quiet, _LEAST_QUIET * typed)) if typed else now
+            # Quiet counts from the save, not from our noticing it: a busy turn can be longer than the PM's pauses.
+            left = max(quiet, _LEAST_QUIET) - self._age(disk.changed_paths(self.disk))
+            self.due = max(self.due or 0, now + left) if typed else now
             self.disk = disk
         elif moved and self.due is None:
             self.due = now
+
+    def _age(self, paths: list[str]) -> float:
+        """Seconds since the last of these files changed. Not by mtime, which a copy or a rename carries along."""
+        try:
+            return max(0, time.time() - max((self.project.root / path).stat().st_ctime for path in paths))
+        except OSError:
+            return 0
 
     def obstacle(self) -> str:
         if operation := self.repo.operation():
             return f"{operation} is under way"
         if self.repo.branch_ref() != self.branch:
             return f"HEAD is not on {self.branch.removeprefix('refs/heads/')}, the board's branch"
-        lock = self.repo.git_dir / "index.lock"
-        with suppress(FileNotFoundError):
-            if time.time() - lock.stat().st_mtime > _LOCK_GRACE:
-                return f"git's index is locked. If no git command is open, delete {lock}"
+        if (self._lock_age() or 0) > _LOCK_GRACE:
+            return f"git's index is locked. If no git command is open, delete {self.repo.git_dir / 'index.lock'}"
         return ""
+
+    def git_is_at_work(self) -> bool:
+        """The index is locked, but not for so long that it needs a person."""
+        return (age := self._lock_age()) is not None and age < _LOCK_PATIENCE
+
+    def _lock_age(self) -> float | None:
+        try:
+            return time.time() - (self.repo.git_dir / "index.lock").stat().st_mtime
+        except FileNotFoundError:
+            return None
 
     def write(self, plan: Callable[[Writer], T]) -> T:
         def on_our_branch(writer: Writer) -> T:

@@ -18,6 +18,7 @@ from mdproto.protocol.text import one_line
 from mdproto.supervisor import landing, prompts, records
 from mdproto.supervisor.admissions import Admissions
 from mdproto.supervisor.audit import audit
+from mdproto.supervisor.departed import as_planned, last_version
 from mdproto.supervisor.desk import Desk
 from mdproto.supervisor.journal import Journal
 from mdproto.supervisor.launcher import Launcher, test_command, workspace_of
@@ -188,19 +189,22 @@ class Executor:
 
     def _put_on(self, key: str, land_on: str) -> str | None:
         def land(writer: Writer) -> str | None:
-            task = writer.before.board.get(key)
-            if not task or task.text != self.desk.files.board[key].text:
+            if not (task := as_planned(self.desk, writer.before, key)):
                 raise Busy("it changed while it was being landed")
             return landing.land(writer, task, land_on)
 
         return self.desk.write(land)
 
     def _land(self, key: str) -> Iterator[events.Event]:
-        land_on = self.desk.land_on(next(iter(self.desk.files.board[key].owners), None))
+        task = last_version(self.desk, key)
+        land_on = self.desk.land_on(next(iter(task.owners), None) if task else None)
         try:
             commit = self._put_on(key, land_on)
         except landing.CannotLand as cannot:
-            yield events.CouldNotLand(key, f"cannot land: {cannot.message}")
+            if key not in self.desk.files.board:
+                fix = f"Merge the branch mdproto/{key} by hand and delete it, or put the task back."
+                raise Problem(f"it has left the board, and {cannot.message}", fix) from None
+            yield events.CouldNotLand(key, cannot.message)
             return
         except Busy as busy:
             raise type(busy)(f"landing is put off, as {busy.message}", busy.fix) from None

@@ -21,6 +21,7 @@ from mdproto.runners.environment import role_environment
 from mdproto.runners.registry import runner
 from mdproto.supervisor import landing, prompts, records, secrets
 from mdproto.supervisor.desk import Desk
+from mdproto.supervisor.mending import mend
 from mdproto.supervisor.process import PYTHON, RunProcess
 from mdproto.supervisor.records import Manifest
 from mdproto.supervisor.workspace import Workspace, copied_files
@@ -74,8 +75,10 @@ class Launcher:
         if not tip:
             raise Problem(f"{desk.land_on(role)} does not exist", "Correct `land_on`, or make that branch.")
         if kind == "work":
+            if space.exists() and space.has("made"):
+                mend(space, desk.layout)
             space.open(tip, settings.copy_files)
-            self._merge_if_in_conflict(space, tip)
+            self._catch_up(space, tip)
         else:
             commit = commit or tip
             space.open_scratch(commit, settings.copy_files)
@@ -89,16 +92,21 @@ class Launcher:
             phase="setup" if settings.setup and not space.has(SET_UP) else "main",
             started=time.time(),
             started_awake=time.monotonic(),
-            commit=commit,
+            commit=commit or tip,
         )
         return RunProcess(desk.project, manifest, self.wake)
 
-    def _merge_if_in_conflict(self, space: Workspace, tip: str) -> None:
-        task = self.desk.files.board.get(space.name)
-        if task and task.submissions and not space.repo.operation():
-            head = space.repo.head() or tip
-            if landing.merged_code(space.repo, self.desk.layout, tip, head)[1]:
-                space.merge(tip)
+    def _catch_up(self, space: Workspace, tip: str) -> None:
+        """Merge `land_on` in, if submitted work conflicts with it or a dependency has landed since the start."""
+        task, head, layout = self.desk.files.board.get(space.name), space.repo.head(), self.desk.layout
+        if not task or not head or head == tip or space.repo.operation():
+            return
+        behind = task.after and any(new.task in task.after for new in landing.landings(space.repo, f"{head}..{tip}"))
+        if behind or (task.submissions and landing.merged_code(space.repo, layout, tip, head)[1]):
+            space.merge(tip)
+            if space.repo.operation() and all(map(layout.holds, space.conflicts())):
+                space.refresh(self.desk.for_agents())
+                space.finish_merge(tip)
 
     def spawn(self, run: RunProcess, prompt: str | None = None) -> None:
         """Start the run's current phase. A work or review run writes its own prompt."""
@@ -116,7 +124,7 @@ class Launcher:
         else:
             files = desk.for_agents()
             space.refresh(files)
-            seat.set_base(files.files)
+            seat.start_from(files.files)
             manifest.baseline = space.code(files.layout)
             storage.write_text(run.folder / records.PROMPT, mask(prompt or self._prompt(files, manifest, space)))
             env |= self._invoke(run, settings, space, env)

@@ -115,7 +115,9 @@ class Supervisor:
             action()
         except (Problem, OSError) as trouble:
             if self._troubles.get(name) != words(trouble):
-                self.journal.say("waiting", words(trouble), needs_pm=not isinstance(trouble, Busy))
+                run = self._executor.runs.get(name)
+                subject = f"{', '.join(run.manifest.tasks) or run.manifest.kind} waits: " if run else ""
+                self.journal.say("waiting", subject + words(trouble), needs_pm=not isinstance(trouble, Busy))
             self._troubles[name] = words(trouble)
             self._look_soon(_RETRY)
         else:

@@ -10,10 +10,11 @@ from dataclasses import fields, replace
 from mdproto.errors import Problem
 from mdproto.project.judging import started_here
 from mdproto.project.settings import Settings
-from mdproto.protocol.states import BLOCKED, DONE, REJECTED
+from mdproto.protocol.states import BLOCKED, DONE, DRAFT, REJECTED
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
 from mdproto.runners.environment import role_environment
 from mdproto.runners.registry import runner
+from mdproto.supervisor.departed import last_version
 from mdproto.supervisor.desk import Desk
 from mdproto.supervisor.policy.world import Limits, RoleView, TaskView, World
 from mdproto.supervisor.workspace import copied_files
@@ -40,7 +41,7 @@ class Observer:
         for key in desk.files.board.repeats.keys() & tasks.keys():
             tasks[key] = replace(tasks[key], held="its id is on the board twice")
         roles = {name: self._role(name) for name in desk.files.roles.values()}
-        settling = desk.due is not None and not desk.hold
+        settling = (desk.due is not None and not desk.hold) or desk.git_is_at_work()
         return World(tasks, roles, _limits(desk.settings()), desk.project_status(), desk.hold, settling)
 
     def _read_tasks(self, branches: frozenset[str]) -> dict[str, TaskView]:
@@ -52,6 +53,10 @@ class Observer:
             if "#" not in key:
                 source = board.text[start:end], key in branches, len(moves.get(key, ())), roles
                 views[key] = self._views[source] = known.get(source) or self._task(board[key], branches)
+        for key in branches - views.keys():
+            if (gone := last_version(self.desk, key)) and gone.state in (DONE, DRAFT):
+                view = self._task(gone, branches)
+                views[key] = replace(view, state=DONE, abandoned=view.abandoned or gone.state is DRAFT)
         needed = {other for view in views.values() if view.state is not DONE for other in view.after}
         for key in needed - views.keys():
             if key in files.archive:

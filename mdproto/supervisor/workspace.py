@@ -44,7 +44,7 @@ class Workspace:
 
     def exists(self) -> bool:
         try:
-            return (self.path / ".git").exists() and self.project.repo.git_dir.exists()
+            return (self.path / ".git").is_file() and self.project.repo.git_dir.exists()
         except Problem:
             return False
 
@@ -57,11 +57,6 @@ class Workspace:
     def open(self, start: str, copies: Iterable[str]) -> None:
         """Make the task's worktree, or find it as its last run left it."""
         if self.exists() and self.has("made"):
-            # No process of this task is alive, so a lock is one that a killed git left behind.
-            for lock in (*self.repo.git_dir.glob("*.lock"), self.repo.common_dir / f"{self.branch}.lock"):
-                lock.unlink(missing_ok=True)
-            if self.repo.branch_ref() != self.branch and not self.repo.operation():
-                self.repo.call("checkout", "-q", "-B", self.branch.removeprefix("refs/heads/"))
             return
         repo = self.home.repo
         tip = repo.commit_of(self.branch)
@@ -96,7 +91,10 @@ class Workspace:
     def refresh(self, files: Snapshot) -> None:
         """Before a run. It is committed, so that the agent's `git stash` or `reset` brings no old board back."""
         for path, text in files.changes_from(self.project.working(files.layout)).items():
-            storage.update_text(self.path / path, lambda _, text=text: text)  # type: ignore[misc]
+            if text is None:
+                (self.path / path).unlink(missing_ok=True)
+            else:
+                storage.write_text(self.path / path, text)
         head = self.repo.head()
         assert head
         changes = files.changes_from(self.project.committed(head, files.layout))

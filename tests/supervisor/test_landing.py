@@ -97,3 +97,25 @@ def test_an_error_in_a_save_holds_only_its_own_task(team):
     supervisor.until(lambda: team.state("T2") == "submitted")
     assert (team.state("T1"), team.state("T1", "HEAD")) == ("approved", "draft")
     assert len(supervisor.events("finding")) == 1
+
+
+def test_a_started_task_that_gains_a_dependency_goes_on_from_its_landed_code(team):
+    team.agent(
+        f'[ $RUN = 1 ] && {{ echo half > half.txt; exec mdproto task ask T1 "needs T2"; }}; cp T2.txt b; {SUBMIT}'
+    )
+    team.agent(WORK, "Codex")
+    team.plan(task("T1"), task("T2", owner="Codex"))
+    team.supervise()
+    team.edit("- 状态: 阻塞", "- 状态: 待领取\n- 依赖: T2")
+    team.mdproto("task", "approve", "T2")
+    team.supervise()
+    assert team.json("task", "review", "T1")["paths"] == ["b", "half.txt"]
+
+
+def test_a_done_task_lands_even_if_it_has_left_the_board(submitted):
+    team = submitted
+    team.mdproto("task", "close", "T1")
+    team.write(BOARD, "# 任务板\n")
+    team.commit()
+    team.supervise()
+    assert (team.read("a.txt"), team.worktree("T1")) == ("agent\n", None)

@@ -295,3 +295,40 @@ def test_nothing_is_reviewed_without_a_pm_card_and_a_reviewer_never_takes_its_ow
     tasks = view("T1", SUBMITTED, "PM"), view("T2", SUBMITTED)
     assert Story(*tasks).starts() == []
     assert Story(*tasks, roles=["A", "PM"], slots=2).starts() == ["T2"]
+
+
+@pytest.mark.parametrize("ends_first", [True, False])
+def test_a_submission_that_waits_for_its_test_lapses_when_the_pm_moves_the_task(ends_first):
+    story = Story(view("T1"))
+    story.tick()
+    steps = [lambda: story.end("T1", offered=True), lambda: story.task("T1", state=READY)]
+    for happen in steps if ends_first else reversed(steps):
+        happen()
+    assert story.tick(5)[0].kind == "work"
+
+
+def test_a_fatal_fault_after_a_submission_neither_blocks_it_nor_rests_the_role():
+    story = Story(view("T1"), view("T2"))
+    story.tick()
+    story.end("T1", "fatal", offered=True)
+    story.tick()
+    story.task("T1", state=SUBMITTED)
+    story.end("T1", progress=True)
+    assert story.starts() == ["T2"]
+    story.task("T1", state=APPROVED)
+    assert Land("T1") in story.tick()
+
+
+def test_a_reviewer_that_cannot_log_in_rests_until_a_person_reviews_that_task():
+    story = Story(view("T1", SUBMITTED), view("T2", SUBMITTED), roles=["A", "PM"])
+    story.tick()
+    story.end("T1", "fatal")
+    assert "T1 is reviewed by a person" in story.tick()[0].message
+    story.task("T1", state=APPROVED)
+    assert story.starts() == ["T2"]
+
+
+@pytest.mark.parametrize("state", [READY, REJECTED])
+def test_a_started_task_that_waits_for_a_chain_of_dependencies_lets_go_of_its_files(state):
+    parent = view("T1", state, files=("src/**",), after=("T3",), has_branch=True)
+    assert Story(parent, view("T2", files=("src/a.py",)), view("T3", after=("T2",)), slots=3).starts() == ["T2"]

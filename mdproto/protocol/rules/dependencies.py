@@ -10,7 +10,7 @@ from mdproto.protocol.change import Change
 from mdproto.protocol.findings import Finding, error, warning
 from mdproto.protocol.order import cycles, open_dependency
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import ACCEPTED, BLOCKED, DRAFT, IN_PROGRESS, READY, SUBMITTED
+from mdproto.protocol.states import ACCEPTED, BLOCKED, DRAFT, IN_PROGRESS, STARTABLE, SUBMITTED
 from mdproto.protocol.task import Task
 from mdproto.protocol.vocabulary import UNBLOCKING
 
@@ -46,7 +46,7 @@ def new_cycles(before: Board, after: Snapshot, tasks: Sequence[Task]) -> Iterato
 
 
 def starts(old: Task | None, new: Task) -> bool:
-    was_waiting = old is None or old.state in (DRAFT, READY)
+    was_waiting = old is None or old.state in (DRAFT, *STARTABLE)
     return was_waiting and new.state in (IN_PROGRESS, SUBMITTED, *ACCEPTED)
 
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 
 from mdproto.protocol.outcome import Outcome
-from mdproto.protocol.states import IN_PROGRESS, SUBMITTED
+from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, SUBMITTED
 from mdproto.supervisor.policy.events import Ended
 from mdproto.supervisor.policy.state import Counters, Live, Memory, Rest, Spent, backoff
 from mdproto.supervisor.policy.world import Limits, Now, TaskView, World
 
+CANNOT_LAND = "cannot land: "
 _REMEMBERED_RUNS = 64
 
 
@@ -22,22 +23,37 @@ def account(memory: Memory, world: World, run: Live, ended: Ended, now: Now) -> 
     tasks = [world.tasks[key] for key in run.tasks if key in world.tasks]
     share = Spent(spent.cost / max(len(tasks), 1), spent.tokens // max(len(tasks), 1))
     counters = dict(memory.counters)
-    # The first task to meet a fatal fault is blocked with it. The role then rests, and keeps its queue.
+    # The first task that a fatal fault stops is blocked with it. The role then rests, and keeps its queue.
     first_fatal = outcome.kind == "fatal" and not memory.resting.get(run.role, Rest("")).fatal_task
     for task in tasks:
         old = replace(memory.of(task), spent=memory.of(task).spent + share)
         counters[task.id] = _AFTER[run.kind](old, task, run, ended, world.limits_of(run.role), now)
-        if first_fatal and run.kind == "work" and task.state is IN_PROGRESS:
+        if first_fatal and run.kind == "work" and _stands(task, ended):
             counters[task.id] = replace(counters[task.id], block=f"{run.role} cannot run: {outcome.detail}")
+    # Work that was handed in before the fault is not blocked, so there would be nothing to unblock.
+    spared = outcome.kind == "fatal" and run.kind == "work" and not any(_stands(task, ended) for task in tasks)
+    is_agent = run.kind in ("work", "review")
     return replace(
         memory,
-        counters=counters,
-        resting=_resting(memory, world, run, outcome, now) if run.kind in ("work", "review") else memory.resting,
+        counters={key: _current(c, world.tasks.get(key)) for key, c in counters.items()},
+        resting=_resting(memory, world, run, outcome, now) if is_agent and not spared else memory.resting,
         day=now.day,
         spent_today=today | {run.role: today.get(run.role, Spent()) + spent},
         counted=(*memory.counted[-_REMEMBERED_RUNS:], run.id),
         unverified=memory.unverified or (run.kind == "verify" and outcome.kind == "stopped"),
     )
+
+
+def _stands(task: TaskView, ended: Ended) -> bool:
+    return task.state is IN_PROGRESS and not ended.offered
+
+
+def _current(counters: Counters, task: TaskView | None) -> Counters:
+    """A submission that waits for its test, or a reason to block, lapses when the PM moves the task."""
+    if not (counters.offer or counters.block) or (task and task.state is IN_PROGRESS):
+        return counters
+    could_not_land = task and task.state in ACCEPTED and counters.block.startswith(CANNOT_LAND)
+    return replace(counters, offer="", block=counters.block if could_not_land else "")
 
 
 def _is_excused(run: Live, outcome: Outcome) -> bool:
@@ -64,7 +80,7 @@ def _after_test(old: Counters, task: TaskView, run: Live, ended: Ended, limits: 
     if ended.outcome.kind == "stopped":
         return old
     if ended.progress:
-        return replace(old, offer="", failures=0, retry_at=0)
+        return replace(old, offer="", block="", failures=0, retry_at=0)
     return replace(old, offer="", unread=(*old.unread, run.id), last_error=ended.outcome.detail, block=ended.block)
 
 
@@ -107,11 +123,12 @@ def forget(memory: Memory, world: World) -> Memory:
         if not rest.fatal_task:
             return True
         task, view = world.tasks.get(rest.fatal_task), world.roles.get(role)
-        untouched = task and task.unblocked == rest.unblocked and not task.is_finished
+        untouched = task and task.unblocked == rest.unblocked and task.state in (IN_PROGRESS, BLOCKED, SUBMITTED)
         return bool(untouched and view and view.settings == rest.settings)
 
     tasks = world.tasks
-    counters = {key: c for key, c in memory.counters.items() if key in tasks and not tasks[key].is_finished}
+    kept = (key for key in memory.counters if key in tasks and not tasks[key].is_finished)
+    counters = {key: _current(memory.counters[key], tasks[key]) for key in kept}
     resting = {role: rest for role, rest in memory.resting.items() if still_rests(role, rest)}
     return replace(memory, counters=counters, resting=resting)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from mdproto.protocol.signals import ProjectStatus
+from mdproto.protocol.states import SUBMITTED
 from mdproto.supervisor.policy.state import Counters, Spent, State
 from mdproto.supervisor.policy.world import Limits, Now, RoleView, TaskView, World
 
@@ -45,7 +46,9 @@ def role_wait(state: State, name: str, now: Now) -> Wait | None:
 def _resting(state: State, role: RoleView, now: Now) -> Wait | None:
     rest = state.memory.resting.get(role.name)
     if rest and rest.fatal_task:
-        reason = f"{role.name} rests until {rest.fatal_task} is unblocked or its settings change: {rest.reason}"
+        task = state.world.tasks.get(rest.fatal_task)
+        remedy = "is reviewed by a person" if task and task.state is SUBMITTED else "is unblocked"
+        reason = f"{role.name} rests until {rest.fatal_task} {remedy} or its settings change: {rest.reason}"
         return Wait(reason, event="cannot-launch")
     return Wait(f"{role.name} waits out a usage limit", rest.until) if rest and rest.until > now.wall else None
 

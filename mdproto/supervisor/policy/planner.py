@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 
-from mdproto.protocol.states import ACCEPTED, BLOCKED, DRAFT, READY, SUBMITTED, WORKABLE
+from mdproto.protocol.states import ACCEPTED, BLOCKED, DRAFT, IN_PROGRESS, READY, STARTABLE, SUBMITTED, WORKABLE
 from mdproto.protocol.vocabulary import PM
 from mdproto.supervisor.policy import layers as graph
 from mdproto.supervisor.policy.actions import Start
@@ -46,7 +46,8 @@ class _Planner:
         self.running: dict[str, TaskView] = {}
         self.in_use, self.holders = Claims(), Claims()
         for task in self.world.tasks.values():
-            if task.holds_files:
+            # One that waits for its dependencies lets go of its files, or it might hold them up for ever.
+            if task.holds_files and (task.id not in self.dependencies or task.state in (IN_PROGRESS, SUBMITTED)):
                 self.holders.add(task.id, task.files)
         for run in state.live.values():
             if run.kind in ("work", "test") and not run.exited and run.tasks[0] in self.world.tasks:
@@ -72,9 +73,9 @@ class _Planner:
             return Wait("is left out by --only")
         if task.held:
             return Wait(task.held)
-        if task.state is READY and task.id in self.dependencies:
+        if task.state in STARTABLE and task.id in self.dependencies:
             return Wait(self.dependencies[task.id])
-        if task.state is READY and task.needs_plan:
+        if task.state in STARTABLE and task.needs_plan:
             return Wait("needs a plan that the PM has accepted")
         counters = self.state.memory.of(task)
         if counters.block and not counters.offer:
@@ -121,10 +122,8 @@ class _Planner:
             if mode == "declared" and not (task.files and other.files):
                 return Wait(f"{other.id} runs, and a task that names no files runs alone")
         # Two tasks that both have started take turns, or neither could finish.
-        for rival in (self.in_use if task.holds_files else self.holders).rivals(task.files):
-            if rival in self.running or task.id not in self.world.tasks[rival].after:
-                return Wait(f"its files overlap those of {rival}")
-        return None
+        rival = next((self.in_use if task.holds_files else self.holders).rivals(task.files), None)
+        return Wait(f"its files overlap those of {rival}") if rival else None
 
     def _occupy(self, task: TaskView) -> None:
         self.running[task.id] = task

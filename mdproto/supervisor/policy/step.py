@@ -44,7 +44,9 @@ def step(state: State, event: events.Event, now: Now) -> tuple[State, list[Actio
         case events.Landed():
             state = replace(state, memory=replace(state.memory, unverified=True))
         case events.CouldNotLand(task, reason):
-            state = _counted(state, task, replace(state.memory.of(state.world.tasks[task]), block=reason))
+            state = _counted(
+                state, task, replace(state.memory.of(state.world.tasks[task]), block=accounting.CANNOT_LAND + reason)
+            )
         case events.Superseded(task):
             if task in state.memory.counters:
                 state = _counted(state, task, replace(state.memory.counters[task], offer="", block=""))

@@ -1,0 +1,19 @@
+"""The lines of a task's test, as one script that fails if any of them does."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+_SPANS_LINES = re.compile(r"^(?:for|if|while|until|case)\s|<<|(?:\\|&&|\||\{)$")
+_BINDS_LOOSELY = re.compile(r"[#;]|\|\||(?<![&>])&(?!&)")
+
+
+def all_of(lines: Sequence[str]) -> str:
+    commands = [line for line in lines if line and not line.startswith("#")]
+    if len(commands) < 2:
+        return "".join(commands)
+    if any(_SPANS_LINES.search(command) for command in commands):
+        return "\n".join(["set -e", *commands])
+    # Ungrouped, `lint  # quick` would comment out what follows, and `b || true` would forgive what went before.
+    return " && ".join(f"{{ {command}\n}}" if _BINDS_LOOSELY.search(command) else command for command in commands)
