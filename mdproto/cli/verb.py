@@ -32,7 +32,7 @@ def verb(name: str, *, prints_id: bool = False) -> Callable[[Callable[..., Done]
                 if remote:
                     from mdproto.project import remote_verbs
 
-                    act = partial(remote_verbs.perform, project, remote, repr((name, actor.roles, arguments)), act)
+                    act = partial(remote_verbs.perform, project, remote, name, (actor.roles, arguments), act)
                 done = act()
             except Problem as problem:
                 if as_json:

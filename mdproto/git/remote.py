@@ -32,6 +32,7 @@ _RACE = re.compile(
     r"\((fetch first|non-fast-forward|stale info|incorrect old value provided|reference already exists)\)"
     r"|cannot lock ref|\((failed to update refs?|atomic transaction failed)\)"
 )
+_BENEFIT_OF_THE_DOUBT = 60.0
 _LOGIN_IN_URL = re.compile(r"(?<=://)[^/@\s]+@")
 
 
@@ -67,6 +68,7 @@ class Remote:
             raise Problem(f"there is no git remote named {name}", fix)
         self.repo, self.name = repo, name
         self.timeout = 40.0
+        self._welcomed = float("-inf")
         self._copies = {HEADS: f"refs/remotes/{name}/", OURS: f"{MIRRORS}{name}/"}
         self._refspecs = [f"+{theirs}*:{copy}*" for theirs, copy in self._copies.items()]
 
@@ -79,8 +81,14 @@ class Remote:
     def fetch(self, give_up: Callable[[], bool]) -> None:
         options = ("-q", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=")
         code, _, errors = self._call(give_up, "fetch", *options, "--", self.name, *self._refspecs)
-        if code:
-            raise self._failure(errors)
+        if not code:
+            self._welcomed = time.monotonic()
+            return
+        failure = self._failure(errors)
+        # Git also says "Authentication failed" if the connection drops just after the server has asked who it is.
+        if isinstance(failure, Denied) and time.monotonic() - self._welcomed < _BENEFIT_OF_THE_DOUBT:
+            raise Unreachable(f"{self.name} dropped the connection, or refused the login: {_words(errors)}")
+        raise failure
 
     def push(self, updates: Sequence[Update], give_up: Callable[[], bool]) -> None:
         """All of the updates, or none."""

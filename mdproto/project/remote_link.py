@@ -142,6 +142,11 @@ class Link:
                 self._stale = True
                 if not unsure:
                     raise self._lost_race(updates, race) from None
+            except Denied:
+                self.fetch()  # a dropped connection can look the same
+                if self.holds(updates[0]):
+                    return None
+                raise
             except Unreachable as trouble:
                 unsure, silence = True, trouble
                 self.on_unsure(updates[0].new or "")

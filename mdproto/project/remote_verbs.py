@@ -12,15 +12,17 @@ from mdproto.project.project import Project
 from mdproto.project.remote_link import Link, connect
 from mdproto.project.transaction import Done
 from mdproto.project.writer import write
+from mdproto.protocol.page import squeeze
+from mdproto.protocol.states import BLOCKED
 
 
-def perform(project: Project, remote: str, wish: str, verb: Callable[[], Done]) -> Done:
-    """`wish` is the same text whenever the same thing is asked for."""
+def perform(project: Project, remote: str, name: str, given: object, verb: Callable[[], Done]) -> Done:
+    """`given` is who asks, and with which arguments."""
     if project.seat:
         return verb()  # the supervisor pushes what it admits
     link, path = connect(project, remote), project.private_dir / "unanswered.json"
-    unanswered = storage.read_record(path) or {}
-    if wish in unanswered and (done := _accepted(link, unanswered[wish])):
+    unanswered, wish = storage.read_record(path) or {}, f"{name} {given!r}"
+    if wish in unanswered and (done := _accepted(link, name, unanswered[wish])):
         storage.write_record(path, {key: commit for key, commit in unanswered.items() if key != wish})
         return done
     sent: list[str] = []
@@ -43,7 +45,7 @@ def perform(project: Project, remote: str, wish: str, verb: Callable[[], Done]) 
     return done
 
 
-def _accepted(link: Link, commit: str) -> Done | None:
+def _accepted(link: Link, name: str, commit: str) -> Done | None:
     project = link.project
     write(project, lambda writer: None)
     try:
@@ -54,5 +56,9 @@ def _accepted(link: Link, commit: str) -> Done | None:
     found = next(log.commits(project.repo, "-1", commit))
     if len(found.parents) != 1:
         return None  # that was the merge of local commits, and the verb was still to come
-    tasks = project.committed(commit).board.changed_keys(project.committed(found.parents[0]).board)
-    return Done(found.subject, next(iter(tasks), None), commit, [])
+    old, new = (project.committed(side).board for side in (found.parents[0], commit))
+    changed = (new[key] for key in new.changed_keys(old) if key in new)
+    task = next((t for t in changed if t.id not in old or squeeze(t.text) != squeeze(old[t.id].text)), None)
+    if task and task.state is BLOCKED and name == "cancel":
+        return None  # that was the first of its two commits
+    return Done(found.subject, task.id if task else None, commit, [])

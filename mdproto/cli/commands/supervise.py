@@ -55,7 +55,8 @@ def command(
     if dry_run:
         _show(startup.dry_run(desk, options), as_json)
         return 0
-    startup.require_a_runner(desk, options)
+    if not remote:  # with one, that is asked once its settings and branches are here
+        startup.require_a_runner(desk, options)
     with presence.alone(project):
         journal, opened, every = Journal(project), startup.open_desk(project), 1 if poll else None
         supervisor = (

@@ -16,6 +16,7 @@ from mdproto.protocol.states import IN_PROGRESS
 from mdproto.protocol.task import Task
 from mdproto.supervisor import landing
 from mdproto.supervisor.admissions import Admissions
+from mdproto.supervisor.departed import as_planned
 from mdproto.supervisor.executor import Executor
 from mdproto.supervisor.journal import Journal
 from mdproto.supervisor.launcher import COMMAND_KINDS, Launcher
@@ -72,9 +73,8 @@ class RemoteExecutor(Executor):
             yield from super()._put_off(task, obstacle)
 
     def _as_planned(self, writer: Writer, key: str) -> Task:
-        task, planned = writer.before.board.get(key), self.desk.files.board.get(key)
         self.member.require_free([key])
-        if not task or not planned or task.text != planned.text:
+        if not (task := as_planned(self.desk, writer.before, key)):
             raise Later(f"{key} has changed")
         return task
 

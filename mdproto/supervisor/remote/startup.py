@@ -43,6 +43,10 @@ def supervisor(
     with suppress(Problem):
         desk.catch_up()
     desk.look()
+    with suppress(Problem):
+        desk.catch_up()  # what was pulled may name another `land_on`
+    if not desk.hold:
+        startup.require_a_runner(desk, options)
     return RemoteSupervisor(desk, member, journal, options, poll=poll)
 
 

@@ -1,0 +1,1 @@
+"""Many supervisors and one git server, on loopback."""

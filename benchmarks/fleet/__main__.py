@@ -1,0 +1,42 @@
+"""python -m benchmarks.fleet [--short]: see docs/remote.md."""
+
+import argparse
+import json
+import sys
+
+from benchmarks.fleet import checks, scaling, storm
+from benchmarks.fleet.stage import Failed, staged
+
+FULL = {"supervisors": 8, "tasks": 200, "faults": 25, "lease": 24.0, "limit": 1500.0, "claims": 32}
+SHORT = {"supervisors": 3, "tasks": 10, "faults": 3, "lease": 6.0, "limit": 240.0, "claims": 0}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="benchmarks.fleet", description=__doc__)
+    parser.add_argument("--short", action="store_true", help="a small storm, and no scaling")
+    parser.add_argument("--only", choices=("storm", "scaling"))
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--latency", type=float, default=0, help="seconds added to each HTTP request")
+    parser.add_argument("--keep", action="store_true", help="keep the storm's repositories")
+    for name, value in FULL.items():
+        parser.add_argument(f"--{name}", type=type(value), help=f"default: {value:g}")
+    args = parser.parse_args()
+    given = {name: value for name, value in vars(args).items() if name in FULL and value is not None}
+    size = (SHORT if args.short else FULL) | given
+    claims = size.pop("claims")
+    if args.only != "scaling":
+        with staged(latency=args.latency, keep=args.keep) as stage:
+            steps, figures = storm.run(stage, seed=args.seed, **size)
+            faults, counts = checks.everything(stage, steps, size["lease"])
+            print(json.dumps({"seed": args.seed, **size, **figures, **counts, "violations": faults}), flush=True)
+            if faults:
+                raise Failed(f"{len(faults)} violations")
+    for supervisors in (1, 2, 4, 8) if claims and args.only != "storm" else ():
+        print(json.dumps(scaling.measure(supervisors, claims, args.latency)), flush=True)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except Failed as failure:
+        sys.exit(f"failed: {failure}")

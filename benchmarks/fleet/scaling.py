@@ -1,0 +1,27 @@
+"""Claims per second, when every supervisor has free slots and wants the same branch."""
+
+from statistics import median
+
+from benchmarks.fleet.stage import staged, until
+
+
+def measure(supervisors, claims, latency):
+    with staged(latency=latency) as stage:
+        tasks = [f"### T{n} · work\n- 状态: 待领取\n- 负责: Dev\n\n" for n in range(1, claims + 1)]
+        stage.publish(tasks, "exec sleep 600", slots=claims, max_parallel=claims, lease=1200, sync_interval=2)
+        machines = stage.start(supervisors)
+
+        def accepted():
+            pushes = list(stage.server.pushes)
+            return [p for p in pushes if p.accepted and p.login != "pm" and "refs/heads/main" in p.refs]
+
+        until(lambda: sum(len(m.events("started")) for m in machines) >= claims, 30 + 5 * claims, "every claim")
+        pushes = accepted()
+        return {
+            "supervisors": supervisors,
+            "latency_ms": round(latency * 1000),
+            "claims": len(pushes),
+            "claims_per_second": round((len(pushes) - 1) / (pushes[-1].answered - pushes[0].answered), 2),
+            "retries_per_claim": round(sum(machine.retries() for machine in machines) / len(pushes), 2),
+            "server_ms_per_push": round(1000 * median(push.answered - push.arrived for push in pushes)),
+        }

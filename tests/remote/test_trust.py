@@ -1,0 +1,70 @@
+import pytest
+
+from tests.supervisor.team import WORK, kinds
+from tests.support import CARDS, OVERVIEW, task
+
+
+def change(fleet, setting):
+    touch = ["touch", str(fleet.out / "ran")]
+    if setting == "验收":
+        fleet.edit("- 负责: Claude1", f"- 负责: Claude1\n- 验收: `touch '{touch[1]}'`")
+    elif setting == "command":
+        fleet.configure(CARDS["Claude1"], runner="command", command=touch, failure_limit=1)
+    else:
+        fleet.edit("---\n", f"---\n{setting}: {touch}\n", OVERVIEW)
+
+
+@pytest.fixture
+def machine(fleet):
+    """It has run once, so it knows the commands as they were."""
+    fleet.agent(WORK)
+    fleet.share(task("T1", "草稿"))
+    made = fleet.machine("a")
+    made.work()
+    fleet.edit("草稿", "待领取")
+    return made
+
+
+@pytest.mark.parametrize("setting", ["command", "setup", "accept", "验收"])
+def test_a_command_changed_elsewhere_runs_only_once_it_is_allowed(fleet, machine, setting):
+    change(fleet, setting)
+    fleet.push()
+
+    assert "mdproto allow" in kinds(machine.work(), "not-allowed", "cannot-launch")[0]["message"]
+    assert "touch" in machine.mdproto("allow", "--list").stdout
+    assert (fleet.shared("T1"), (fleet.out / "ran").exists()) == ("ready", False)
+
+    machine.mdproto("allow")
+    machine.work()
+    assert (fleet.out / "ran").exists()
+
+
+def test_a_changed_suite_does_not_run_after_a_landing(fleet, machine):
+    change(fleet, "verify")
+    fleet.push()
+    machine.work()
+    fleet.mdproto("task", "approve", "T1", "--remote", "origin")
+    events = machine.work()
+
+    assert kinds(events, "landed")
+    assert "mdproto allow" in kinds(events, "not-started")[0]["message"]
+    assert not (fleet.out / "ran").exists()
+
+
+def test_pulling_by_hand_allows_nothing_and_the_flag_allows_all(fleet, machine):
+    change(fleet, "setup")
+    fleet.push()
+    machine.pull()
+    machine.work()
+    assert not (fleet.out / "ran").exists()
+
+    machine.work("--trust-remote")
+    assert (fleet.out / "ran").exists()
+
+
+def test_what_the_operator_saves_here_needs_no_allowing(fleet, machine):
+    fleet.push()
+    change(machine, "setup")
+    machine.work()
+
+    assert (fleet.out / "ran").exists()
