@@ -2,12 +2,13 @@
 
 import argparse
 import json
+import signal
 import sys
 
 from benchmarks.fleet import checks, scaling, storm
 from benchmarks.fleet.stage import Failed, staged
 
-FULL = {"supervisors": 8, "tasks": 200, "faults": 25, "lease": 24.0, "limit": 1500.0, "claims": 32}
+FULL = {"supervisors": 8, "tasks": 200, "faults": 25, "lease": 36.0, "limit": 1800.0, "claims": 32}
 SHORT = {"supervisors": 3, "tasks": 10, "faults": 3, "lease": 6.0, "limit": 240.0, "claims": 0}
 
 
@@ -36,6 +37,7 @@ def main():
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the machines are stopped too
     try:
         main()
     except Failed as failure:

@@ -67,6 +67,7 @@ class PM(threading.Thread):
         while (push := stage.run(stage.pm, "git", "push", "-q", check=False)).returncode and not self.leave.is_set():
             if "hook declined" in push.stderr:
                 raise Failed(push.stderr)
+            self.leave.wait(self.pause / 2)
             stage.run(stage.pm, *pull)
             self.merges += 1
 

@@ -21,6 +21,8 @@ T = TypeVar("T")
 FIRST_REFUSAL_WAIT, _LONGEST_REFUSAL_WAIT = 60.0, 900.0
 _REFUSALS_OF_A_KIND = 3
 _RACES_WITH_NOBODY = 6
+_LONGEST_TURN = 3.0
+_STILL_CURRENT = 0.5
 _GRACE = 2.0  # a call that is this young is left to finish, whatever else is urgent
 
 
@@ -60,7 +62,7 @@ class Link:
         self.on_change: Callable[[], None] = lambda: None
         self.on_unsure: Callable[[str], None] = lambda commit: None
         self._line = threading.RLock()
-        self._stale = True
+        self._stale, self._current_at = True, 0.0
         self._crowd = 0.0  # about how many others want the branch
         self._races: tuple[object, int] = (None, 0)
 
@@ -103,6 +105,7 @@ class Link:
             raise
         else:
             self.refs, self.trouble, self._stale = self.remote.refs(), None, False
+            self._current_at = time.monotonic()
         finally:
             self.on_change()
 
@@ -120,6 +123,8 @@ class Link:
         moved = self.refs | {update.ref: update.new for update in updates}
         self.refs = {ref: oid for ref, oid in moved.items() if oid}
         self.pushes += 1
+        if updates[0].ref == self.branch:
+            self._current_at = time.monotonic()
         self.on_change()
 
     def refusal(self, errand: Errand) -> Problem | None:
@@ -184,7 +189,8 @@ class Link:
             with self.line():
                 if self.trouble:
                     continue
-                if self._stale or (self._crowd > 0.25 and self.errand.fetch_first):
+                crowded = self._crowd > 0.25 and time.monotonic() - self._current_at > _STILL_CURRENT
+                if self._stale or (crowded and self.errand.fetch_first):
                     self.fetch()
                 started, pushes = time.monotonic(), self.pushes
                 try:
@@ -196,7 +202,7 @@ class Link:
                     return result
             # Losers that came straight back would collide again, so they spread out over as many turns as they are.
             self._crowd = min(self._crowd * 1.5 + 1, 16)
-            self._pause(random.uniform(0, self._crowd) * min(time.monotonic() - started, 1))
+            self._pause(random.uniform(0, self._crowd) * min(time.monotonic() - started, _LONGEST_TURN))
         raise Later(f"{self.remote.name} keeps moving", "Try again.")
 
     def _pause(self, seconds: float) -> None:

@@ -198,3 +198,41 @@ def test_a_login_without_the_pm_role_works_and_leaves_the_landing_to_others(flee
 
     assert "the login a may not push" in kinds(limited.work(code=1), "waiting")[0]["message"]
     assert kinds(fleet.machine("b").work(), "landed")
+
+
+def test_the_lease_of_a_machine_that_died_after_submitting_is_cleared(fleet):
+    fleet.agent(f"{WORK}; {team.HANG}", stop_grace=300)
+    fleet.share(task("T1"), lease=3)
+    first = fleet.machine("a").serve()
+    first.until(lambda: first.events("submitted"))
+    kill_machine(first)
+    assert fleet.json("status", "--remote", "origin")["machines"]
+
+    fleet.machine("b").work()
+
+    assert (fleet.json("status", "--remote", "origin")["machines"], fleet.runs("T1")) == ([], ["Claude1"])
+
+
+def test_a_login_that_is_revoked_later_holds_the_supervisor_until_it_is_back(fleet):
+    fleet.agent(WORK)
+    fleet.share(task("T1", "草稿"))
+    supervisor = fleet.machine("a").serve()
+    fleet.server.faults["a"] = DENY
+    supervisor.expect("refused the login")
+    fleet.mdproto("task", "dispatch", "T1", "--remote", "origin")
+    del fleet.server.faults["a"]
+
+    supervisor.until(lambda: fleet.shared("T1") == "submitted")
+
+
+def test_work_that_the_server_refuses_does_not_cost_the_lease(fleet):
+    fleet.agent(f"echo large > T1.txt; {team.HANG}")
+    fleet.share(task("T1"), lease=2)
+    fleet.bare.write("hooks/pre-receive", "#!/bin/sh\n! grep -q /unfinished/ || { echo too large; exit 1; }\n")
+    (fleet.bare.root / "hooks/pre-receive").chmod(0o755)
+    supervisor = fleet.machine("a").serve()
+    supervisor.until(lambda: sum(push.accepted for push in fleet.server.pushes) > 7)
+
+    assert sum(not push.accepted for push in fleet.server.pushes) == 1
+    assert "too large" in supervisor.until(lambda: supervisor.events("push-refused"))[0]["message"]
+    assert not supervisor.events("terminating")

@@ -11,7 +11,7 @@ from mdproto.project import remote_trust, trailers
 from mdproto.project.remote_link import Errand, Later
 from mdproto.project.remote_work import retirement
 from mdproto.project.writer import Writer
-from mdproto.protocol.signals import ProjectStatus
+from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import IN_PROGRESS
 from mdproto.protocol.task import Task
 from mdproto.supervisor import landing
@@ -27,6 +27,11 @@ from mdproto.supervisor.remote.admissions import LeasedAdmissions
 from mdproto.supervisor.remote.desk import RemoteDesk
 from mdproto.supervisor.remote.member import Member
 from mdproto.supervisor.remote.observer import rivals_in
+
+
+def _grounds(files: Snapshot, start: actions.Start) -> object:
+    card, tasks = files.card(start.role), map(files.board.get, start.tasks)
+    return files.project_status, card and card.stop_now, [task and task.text for task in tasks]
 
 
 class GuardedLauncher(Launcher):
@@ -56,19 +61,23 @@ class RemoteExecutor(Executor):
         super().__init__(desk, journal, wake)
         self.launcher = GuardedLauncher(desk, wake)
         self.member, self.link = member, member.link
-        self.overtaken = False  # the rest of this turn's plan was made for a board that has changed
+        self.begin_turn()
+
+    def begin_turn(self) -> None:
+        self._planned_on = self.desk.files  # each start reads the desk again, and may find the board changed
+        self._overtaken = False  # the rest of this turn's plan is dropped, and made again
 
     def _admissions(self, run: RunProcess) -> Admissions:
         return LeasedAdmissions(self.desk, self.journal, run, self.member)
 
     def execute(self, action: actions.Action) -> Iterator[events.Event]:
         writes = isinstance(action, actions.Block | actions.Land | actions.Retire | actions.Start)
-        if not (writes and self.overtaken and getattr(action, "kind", "") != "verify"):
+        if not (writes and self._overtaken and getattr(action, "kind", "") != "verify"):
             yield from super().execute(action)
 
     def _put_off(self, task: str, obstacle: Exception) -> Iterator[events.Event]:
         if isinstance(obstacle, Later) or self.link.trouble:
-            self.overtaken = True
+            self._overtaken = True
         else:
             yield from super()._put_off(task, obstacle)
 
@@ -127,9 +136,9 @@ class RemoteExecutor(Executor):
 
     def _require_still_wanted(self, writer: Writer, start: actions.Start) -> None:
         """The policy decided on an older board."""
-        files, card = writer.before, writer.before.card(start.role)
-        if files.project_status is not ProjectStatus.ACTIVE or (card and card.stop_now and start.kind != "test"):
-            raise Later("a stop signal has come")
+        files = writer.before
+        if _grounds(files, start) != _grounds(self._planned_on, start):
+            raise Later("the task or a stop signal has changed")
         if start.kind == "work" and not self.member.leases.is_ours(task := start.tasks[0]):
             rivals = rivals_in(files, self.desk.settings().parallel, self.member.leases.elsewhere(now()))
             if rival := rivals.of(task, files.board[task].files):

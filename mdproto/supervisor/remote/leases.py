@@ -75,6 +75,9 @@ class Leases:
             if lease.holder != self.me and (since is None or now.awake - since < lease.seconds)
         }
 
+    def run_out(self, now: Now) -> list[str]:
+        return sorted(self.seen.keys() - self.elsewhere(now).keys() - set(self.ours()))
+
 
 def worth_keeping(state: State, now: Now) -> frozenset[str]:
     """A task stays on one machine between its runs, with its worktree and its counters, while it can go on there."""

@@ -14,7 +14,7 @@ from mdproto.project import trailers
 from mdproto.project.judging import started_here
 from mdproto.project.remote_link import Errand, Later
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import WORKABLE
+from mdproto.protocol.states import IN_PROGRESS, SUBMITTED, WORKABLE
 from mdproto.supervisor.executor import words
 from mdproto.supervisor.journal import Journal
 from mdproto.supervisor.loop import Supervisor, now
@@ -122,7 +122,7 @@ class RemoteSupervisor(Supervisor):
         self._was_cut_off = bool(self.link.trouble)
 
     def _decide(self) -> int | None:
-        self._executor.overtaken = False
+        self._executor.begin_turn()
         self._worked.update(task for run in self.state.live.values() if run.kind == "work" for task in run.tasks)
         if not self.desk.hold:
             self._attempt("tidy", self._tidy)
@@ -162,6 +162,11 @@ class RemoteSupervisor(Supervisor):
             with link.line():
                 self._executor.say_kept(key, self.member.work.keep(key))
             self._worked.discard(key)
+        for key in leases.run_out(now()):
+            # One on a task in progress stays: if nobody else takes the task, its holder may yet come back and go on.
+            task = state.world.tasks.get(key)
+            if not task or task.state is not (IN_PROGRESS if leases.seen[key].lease.kind == "work" else SUBMITTED):
+                self.member.sweep(key)
         if (link.unlanded(), busy) != self._tidied:
             for key in sorted(started_here(self.project) - link.unlanded() - busy):
                 self._put_away(key)

@@ -67,7 +67,7 @@ class Member:
         self.leases = leases.blind() if trouble else leases
         self.work.note_deliveries()
         branches = {ref: oid for ref, oid in refs.items() if ref.startswith("refs/heads/")}
-        news = branches, self.leases.ours(), self.leases.elsewhere(moment), bool(trouble)
+        news = branches, self.leases.ours(), self.leases.elsewhere(moment), bool(trouble), set(self.link.refusals)
         if news != self._noticed:
             self._noticed = news
             self.wake()
@@ -89,6 +89,11 @@ class Member:
         """For a write that needs no lease of its own. Its holder can then do nothing more with one that ran out."""
         self.require_free([task])
         return [self._swap(task, None)] if LEASES + task in self.link.refs else []
+
+    def sweep(self, task: str) -> None:
+        with self.link.line(), suppress(Raced, Rejected, Denied):
+            if task in self.leases.run_out(now()):
+                self.link.push([self._swap(task, None)], Errand("lease", task))
 
     def require_free(self, tasks: Sequence[str]) -> None:
         if taken := self.leases.elsewhere(now()).keys() & tasks:
