@@ -7,7 +7,7 @@ from mdproto.web.events import Events
 from mdproto.web.mirror import Mirror
 from mdproto.web.whole_check import LARGE
 from tests.support import BOARD, task
-from tests.web.served import submit
+from tests.web.served import Served, submit
 
 
 def states(board):
@@ -121,3 +121,12 @@ def test_a_file_caught_between_being_emptied_and_filled_is_not_shown(repo, monke
     )
     mirror.refresh()
     assert list(mirror.view.rows) == ["T110", "T111", "T112", "T113", "T114"]
+
+
+def test_a_new_english_project_is_served_before_its_first_commit(folder):
+    folder.mdproto("init", "--lang", "en", "--role", "web-Ada")
+    server = Served(folder)
+    with server.http:
+        assert [role["name"] for role in server.get("board")["roles"]] == ["Ada"]
+        added = server.verb("add", title="First", owner="Ada")["id"]
+        assert (server.rows()[added]["status"], server.rows()[added]["uncommitted"]) == ("draft", False)
