@@ -4,7 +4,7 @@ BIN := .venv/bin
 # Without bytecode, every command that the demo or a test runs would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint test-agents test-faces test-install bench soak fleet
+.PHONY: demo test lint test-agents test-faces test-install test-fleet bench soak fleet
 
 demo: .venv/.run
 	$(BIN)/mdproto demo
@@ -28,6 +28,9 @@ test-faces: .venv/.dev
 
 test-install: .venv/.dev
 	$(BIN)/pytest -n 2 -q -m install
+
+test-fleet: .venv/.dev
+	$(BIN)/pytest -n 3 -q -m fleet
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.speed $(ARGS)

@@ -29,7 +29,8 @@ def outside(patterns: Sequence[str], paths: Iterable[str]) -> tuple[str, ...]:
     """The paths that a task's files do not cover. A task that names none covers all."""
     if not patterns:
         return ()
-    spec, _ = _spec(patterns)
+    # Unlike in git, a bare `README.md` is the one at the top, as it is to the planner.
+    spec, _ = _spec(p if re.search(r"/.|[*?<!]", p) else f"/{p}" for p in patterns)
     return tuple(path for path in paths if not spec.match_file(path))
 
 

@@ -88,7 +88,7 @@ SECTIONS: Mapping[str, tuple[str, ...]] = {
     "notes": ("私域笔记", "Private notes", "Notes", "私域筆記"),
 }
 PLAN_WORDS: Mapping[str, tuple[str, ...]] = {
-    "needed": ("需要", "required", "needed", "yes", "是"),
+    "needed": ("需要", "required", "needed", "yes", "是", "必须", "必需", "要", "true"),
     "accepted": ("已接受", "accepted", "approved", "通过", "已通过"),
 }
 # What a verb puts before its reason in a note.

@@ -28,6 +28,7 @@ class ClaudeReader(StreamReader):
         super().__init__()
         self._error: object = None
         self._reset_at: float | None = None
+        self._counted = "", 0
         self._locked_out = False
 
     def event(self, event: Event) -> None:
@@ -42,7 +43,8 @@ class ClaudeReader(StreamReader):
                 self._reset_at = limit["resetsAt"] if rejected else None
             case {"type": "assistant", "error": str(error)}:
                 self._error = error
-            case {"type": "assistant", "message": {"content": list(blocks)}}:
+            case {"type": "assistant", "message": {"content": list(blocks)} as message}:
+                self._count(message)
                 self._error, self.fault, self._locked_out = None, None, False
                 for block in blocks:
                     self._block(block)
@@ -51,6 +53,14 @@ class ClaudeReader(StreamReader):
 
     def hopeless(self) -> bool:
         return self._locked_out
+
+    def _count(self, message: Event) -> None:
+        """Until a result gives the totals. A message comes in several events, each with its whole usage."""
+        if self.cost is None and isinstance(usage := message.get("usage"), dict):
+            used = sum(n for kind, n in usage.items() if kind.endswith("_tokens") and isinstance(n, int))
+            name = str(message.get("id"))
+            self.tokens = (self.tokens or 0) + used - (self._counted[1] if self._counted[0] == name else 0)
+            self._counted = name, used
 
     def _block(self, block: object) -> None:
         match block:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -22,16 +23,20 @@ class Audited(NamedTuple):
 
 def audit(desk: Desk) -> Iterator[Audited]:
     landed: dict[str, dict[tuple[str, str], str]] = {}
+    reverted: set[str] = set()
     waiting = desk.repo.refs(trailers.TASK_BRANCHES)
     for task in desk.files.board:
         if task.state in ACCEPTED and task.submissions and not desk.history.is_abandoned(task.id):
             ref = desk.land_on(next(iter(task.owners), None))
             if ref not in landed:
                 found = landings(desk.repo, ref) if desk.repo.commit_of(ref) else []
+                reverted |= _reverted(desk, ref) if desk.repo.commit_of(ref) else set()
                 # Keyed by the shortest hash that a submission may give.
                 landed[ref] = {(landing.task, landing.submitted[:4]): landing.commit for landing in reversed(found)}
             commit = landed[ref].get((task.id, task.submissions[-1].commit[:4]))
-            yield _audit(desk, task, ref, commit, trailers.TASK_BRANCHES + task.id in waiting)
+            result = _audit(desk, task, ref, commit, trailers.TASK_BRANCHES + task.id in waiting)
+            taken_back = "it was reverted. If that is meant, block the task and cancel it"
+            yield Audited(task.id, result.commit, taken_back, True) if result.commit in reverted else result
 
 
 def _audit(desk: Desk, task: Task, ref: str, commit: str | None, has_branch: bool) -> Audited:
@@ -57,3 +62,12 @@ def _audit(desk: Desk, task: Task, ref: str, commit: str | None, has_branch: boo
             task.id, commit, f"it touches paths outside its files: {', '.join(outside[:10])}", scope == "fail"
         )
     return Audited(task.id, commit)
+
+
+def _reverted(desk: Desk, ref: str) -> set[str]:
+    """Commits that `git revert` has taken back, and that were not brought back again."""
+    undone: set[str] = set()
+    for entry in desk.repo.items("log", "-z", "--grep=^This reverts commit ", "--format=%H %b", ref, "--"):
+        if entry.partition(" ")[0] not in undone:
+            undone.update(re.findall(r"This reverts commit (\w+)", entry))
+    return undone

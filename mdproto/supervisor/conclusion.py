@@ -12,11 +12,13 @@ from mdproto.protocol.outcome import Outcome
 from mdproto.protocol.text import one_line
 from mdproto.supervisor import records
 from mdproto.supervisor.admissions import Admissions
-from mdproto.supervisor.launcher import COMMAND_KINDS
+from mdproto.supervisor.launcher import COMMAND_KINDS, test_command
 from mdproto.supervisor.mending import mend
 from mdproto.supervisor.policy.events import Ended
 from mdproto.supervisor.process import RunProcess
 from mdproto.supervisor.records import Manifest
+
+_NOT_A_COMMAND = (126, 127)
 
 
 def outcome_of(run: RunProcess) -> Outcome:
@@ -26,8 +28,12 @@ def outcome_of(run: RunProcess) -> Outcome:
     run.listen()
     if error:
         return Outcome("fatal", error)
-    if code is None and not (run.folder / "keeper.pid").exists():
+    if code is None and run.never_began():
         return Outcome("stopped", "the supervisor ended before the run began")
+    if code is None and not storage.read_text(run.folder / "keeper.pid"):
+        return Outcome("failed", "the run could not begin: is the disk full, or mdproto being reinstalled?")
+    if not ending and run.expired():
+        ending, why = "timed-out", "it ran past its timeout while no supervisor was there"
     outcome = run.reader.outcome(None if ending else code)
     if ending == "hopeless" or outcome.kind in ("usage-limit", "fatal"):
         return outcome
@@ -69,7 +75,8 @@ def _carried_over(totals: Outcome, earlier: Outcome | None) -> Outcome:
     """A run that reports nothing has not reset its conversation's totals."""
     if not (earlier and earlier.cumulative and earlier.session == totals.session):
         return totals
-    return replace(totals, tokens=totals.tokens or earlier.tokens, cost=totals.cost or earlier.cost, cumulative=True)
+    tokens = max(totals.tokens or 0, earlier.tokens or 0) or None
+    return replace(totals, tokens=tokens, cost=totals.cost or earlier.cost, cumulative=True)
 
 
 def _own_share(totals: Outcome, earlier: Outcome | None) -> Outcome:
@@ -92,6 +99,10 @@ def _after_command(admissions: Admissions, outcome: Outcome) -> Outcome:
     run, manifest = admissions.run, admissions.manifest
     if outcome.kind == "stopped":
         return outcome
+    desk, task = admissions.desk, next(iter(manifest.tasks), None)
+    command = test_command(desk.files, desk.settings(manifest.role), task)
+    if task and command and manifest.argv != tuple(map(admissions.journal.mask, command)):
+        return Outcome("stopped", "the PM changed the test while it ran")
     if outcome.kind == "finished":
         manifest.progress = not manifest.offer or admissions.commit(manifest.offer)
         manifest.refusals = admissions.refusals()
@@ -100,6 +111,11 @@ def _after_command(admissions: Admissions, outcome: Outcome) -> Outcome:
     how = outcome.detail if outcome.kind == "timed-out" else run.exit()[1] or f"exit {run.exit()[0]}"
     failure = f"`{manifest.argv[-1] if manifest.argv[1:2] == ('-c',) else ' '.join(manifest.argv)}` failed ({how})"
     manifest.refusals = [f"The PM's test {failure} on {manifest.commit[:12]}:\n{output}"]
+    if task and run.exit()[0] in _NOT_A_COMMAND:
+        # The first time, it may be a script that the agent has yet to write.
+        tests = (m for m in records.manifests(run.project, task) if m.kind == "test" and m.id != manifest.id)
+        if (last := next(tests, None)) and (last.argv, last.exit_code) == (manifest.argv, run.exit()[0]):
+            manifest.block = f"its test is not a command that can be run: {failure}: {output[-200:]}"
     return Outcome("failed", f"{failure}: {one_line(output[-300:])}")
 
 
@@ -123,7 +139,7 @@ def _after_agent(admissions: Admissions) -> None:
         touched = [".git"] * (manifest.kind != "work")
     paths = tuple(path for path in touched if not desk.layout.reads(path))
     manifest.refusals = [*admissions.conclude(paths, keep), *filter(None, [advice])]
-    if manifest.question and not manifest.offer and _is_still_open(admissions):
+    if manifest.question and _is_still_open(admissions):
         manifest.block = f"{manifest.role} asks: {manifest.question}"
 
 

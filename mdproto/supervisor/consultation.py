@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import signal
 import threading
 import time
 from typing import Literal
 
 from mdproto.errors import Problem
+from mdproto.posix.children import STOP_SIGNALS
 from mdproto.project import storage
 from mdproto.project.transaction import require_role
 from mdproto.protocol.signals import ProjectStatus
@@ -60,6 +62,8 @@ class Consultation:
         self._clear_away_the_dead(journal)
         run = launcher.prepare(self.kind, self.role, [self.task.id], commit)
         admissions = Admissions(desk, journal, run)
+        for number in STOP_SIGNALS:  # a closed terminal must not leave the agent running
+            signal.signal(number, signal.default_int_handler)
         try:
             self._run(launcher, admissions, model)
         except BaseException:

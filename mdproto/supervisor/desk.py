@@ -155,7 +155,7 @@ class Desk:
         for restored in self._stale.reconcile(writer, saved):
             conflict = bool(restored.conflict_tasks)
             journal.say("stale-save", restored.message, needs_pm=conflict, backup=str(restored.backup))
-            saved = self.disk = self.project.working(self.layout)
+            saved = self.disk = saved.replace({restored.path: restored.text})
         if self.settings().pm_saves != "commit":
             return
         saves = commit_saves(writer, saved)

@@ -9,8 +9,9 @@ from mdproto.project import matching
 from mdproto.protocol.task import Task
 from mdproto.supervisor import records
 from mdproto.supervisor.desk import Desk
-from mdproto.supervisor.launcher import test_command
+from mdproto.supervisor.launcher import known_secrets, test_command
 from mdproto.supervisor.records import Manifest
+from mdproto.supervisor.secrets import Masker
 
 
 class Dossier(NamedTuple):
@@ -38,5 +39,7 @@ def dossier(desk: Desk, task: Task) -> Dossier:
         base = repo.commit_of(f"{commit}^") or repo.text("mktree")
     paths = [path for path in repo.paths_between(base, commit) if not desk.layout.holds(path)]
     diff = worktrees.diff(repo.root, base, commit, desk.layout.dirs)
-    tests = (run for run in runs if run.kind == "test" and run.commit == commit and run.outcome)
+    argv = tuple(map(Masker(known_secrets(desk)), command))
+    tests = (run for run in runs if run.kind == "test" and run.commit == commit and run.argv == argv)
+    tests = (run for run in tests if run.outcome and run.outcome.kind != "stopped")
     return Dossier(block.fields, commit, paths, matching.outside(task.files, paths), diff, command, next(tests, None))

@@ -29,6 +29,8 @@ from mdproto.supervisor.records import Manifest
 from mdproto.supervisor.workspace import Workspace
 
 _LONGEST_REASON = 1000
+# Git does not always give the system's reason.
+_FULL_DISK = ("No space left", "quota exceeded", "unable to write", "couldn't write", "could not write")
 
 
 def as_live(manifest: Manifest) -> Live:
@@ -109,7 +111,7 @@ class Executor:
                 with suppress(Problem, OSError):
                     workspace_of(self.desk, run.manifest).remove()
         # A busy repository or a full disk is nothing that the task should be blocked for.
-        if isinstance(obstacle, Busy | Refused) or "No space left" in str(obstacle):
+        if isinstance(obstacle, Busy | Refused) or any(sign in str(obstacle) for sign in _FULL_DISK):
             yield from (event for task in start.tasks for event in self._put_off(task, obstacle))
         else:
             message = f"{', '.join(start.tasks) or start.kind} could not be started: {words(obstacle)}"

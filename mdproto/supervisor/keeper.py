@@ -20,6 +20,7 @@ from mdproto.posix import children
 from mdproto.supervisor.secrets import Masker
 
 OUTPUT_LIMIT = 64 * 1024 * 1024
+_MARGIN = 10
 _KEPT_TAIL = 512 * 1024
 _LONGEST_LINE = 8 * 1024 * 1024
 
@@ -80,20 +81,22 @@ def keep(folder: Path, job: dict[str, Any]) -> dict[str, Any]:
     for stream, log in zip((command.stdout, command.stderr), logs, strict=True):
         selector.register(stream, selectors.EVENT_READ, log)
     code, left = None, False
-    while code is None:
-        _copy(selector, None)
+    # The supervisor ends a run long before this. Should there be none, the bill is still bounded.
+    limit = time.monotonic() + job["timeout"] + _MARGIN
+    while code is None and time.monotonic() < limit:
+        _copy(selector, min(limit - time.monotonic(), 3600))
         code, left = children.reap(command.pid)
-    if left:
+    if left or code is None:
         _end_leftovers(job["run"])
     deadline = time.monotonic() + 1
     while _copy(selector, 0) and time.monotonic() < deadline:
         pass
     for log in logs:
         log.close()
-    return {"code": code, "error": ""}
+    return {"code": code, "error": "", "expired": code is None}
 
 
-def _copy(selector: selectors.BaseSelector, timeout: float | None) -> bool:
+def _copy(selector: selectors.BaseSelector, timeout: float) -> bool:
     ready = selector.select(timeout)
     for key, _ in ready:
         if not (data := os.read(key.fd, 1 << 16)):

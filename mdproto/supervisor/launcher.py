@@ -129,7 +129,7 @@ class Launcher:
             storage.write_text(run.folder / records.PROMPT, mask(prompt or self._prompt(files, manifest, space)))
             env |= self._invoke(run, settings, space, env)
         argv, manifest.argv = manifest.argv, tuple(map(mask, manifest.argv))
-        run.spawn(argv, env, mask.secrets, seat.folder)
+        run.spawn(argv, env, mask.secrets, seat.folder, settings.timeout)
 
     def _seat(self, manifest: Manifest, space: Workspace) -> Seat:
         run, land_on = rights_of(manifest), self.desk.land_on(manifest.role)

@@ -49,7 +49,9 @@ class RunProcess:
     def save(self) -> None:
         records.save(self.project, self.manifest)
 
-    def spawn(self, argv: Sequence[str], env: Mapping[str, str], secrets: Sequence[str], seat: Path | None) -> None:
+    def spawn(
+        self, argv: Sequence[str], env: Mapping[str, str], secrets: Sequence[str], seat: Path, timeout: float
+    ) -> None:
         """The run is on record and its lock taken before it exists, so no crash can hide it."""
         manifest, in_setup = self.manifest, self.manifest.phase == "setup"
         self.save()
@@ -66,6 +68,7 @@ class RunProcess:
             "env": {**env, "MDPROTO_RUN": manifest.id, "PWD": str(manifest.worktree)},
             "stdin": str(prompt) if prompt.exists() and not in_setup else None,
             "logs": [records.SETUP_LOG] * 2 if in_setup else [records.OUTPUT, records.ERRORS],
+            "timeout": timeout,
             "secrets": list(secrets),
         }
         try:
@@ -79,8 +82,8 @@ class RunProcess:
             self._mark(seat)
         self.follow()
 
-    def _mark(self, seat: Path | None) -> None:
-        record = {"seat": seat and str(seat), "keeper": self._identity}
+    def _mark(self, seat: Path) -> None:
+        record = {"seat": str(seat), "keeper": self._identity}
         storage.write_record(self.project.state_path("live", f"{self.manifest.id}.json"), record)
 
     def unmark(self) -> None:
@@ -129,6 +132,14 @@ class RunProcess:
         """The exit code, None if the keeper never recorded one, and why the command did not start."""
         record = storage.read_record(self.folder / "exit.json")
         return (record["code"], record["error"]) if record and record["phase"] == self.manifest.phase else (None, "")
+
+    def expired(self) -> bool:
+        """Its keeper ended it, as no supervisor had."""
+        return bool((storage.read_record(self.folder / "exit.json") or {}).get("expired"))
+
+    def never_began(self) -> bool:
+        """An earlier supervisor died between recording the run and starting it."""
+        return not self._keeper and not storage.read_text(self.folder / "keeper.pid")
 
     def listen(self) -> None:
         if self._terminate_at and time.monotonic() >= self._terminate_at:

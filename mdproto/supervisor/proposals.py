@@ -38,7 +38,7 @@ def with_subtasks(files: Snapshot, typed: str, report: BreakdownReport, first_id
     for subtask in report.subtasks[1:]:
         ids[subtask.key] = next_id(taken=frozenset(ids.values()))
     for subtask in report.subtasks:
-        after = [ids.get(other, other) for other in subtask.after]
+        after = [ids.get(other) or verbs.find(files, other).id for other in subtask.after]
         inherited = () if set(after) & set(ids.values()) else parent.after
         values = {
             "owner": require_role(files, subtask.owner) if subtask.owner else ", ".join(files.owners(parent)),

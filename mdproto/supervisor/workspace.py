@@ -63,8 +63,12 @@ class Workspace:
         if not tip:
             repo.move_ref(self.branch, start, None, f"start {self.name}")
         self._add(self.branch.removeprefix("refs/heads/"), detach=False)
-        if tip and repo.commit_of(f"{UNFINISHED_WORK}{self.name}^") == tip:
-            self.repo.call("read-tree", "--reset", "-u", UNFINISHED_WORK + self.name)
+        if tip and (unfinished := repo.commit_of(UNFINISHED_WORK + self.name)):
+            # The branch has moved on if the worktree was lost during a run. Where both changed a file, it is newer.
+            tree, conflicts = objects.merge_trees(repo, tip, unfinished)
+            newer = objects.tree_entries(repo, tip, conflicts) if conflicts else {}
+            tree = objects.write_tree(repo, tree, {path: newer.get(path) for path in conflicts})
+            self.repo.call("read-tree", "--reset", "-u", tree)
             self.repo.call("reset", "-q")
         self._furnish(copies)
 

@@ -1,9 +1,10 @@
 import json
+import signal
 
 import pytest
 
 from mdproto.supervisor import reports
-from tests.supervisor.team import WORK, kinds
+from tests.supervisor.team import HANG, WORK, is_alive, kinds
 from tests.support import HANDOVER, task
 
 PLAN = {"summary": "两步", "steps": ["建表", "写接口"], "lessons": ["迁移要手动跑"]}
@@ -99,6 +100,9 @@ def test_verify_fails_for_a_task_that_has_not_landed_and_for_a_failing_suite(tea
     assert "not on main" in team.json("verify", code=1)["tasks"][0]["problem"]
     team.supervise()
     assert team.json("verify")["tasks"][0]["commit"] == team.git("rev-parse", "HEAD")
+    for code in (1, 0):
+        team.git("revert", "--no-edit", "HEAD")
+        assert ("reverted" in team.mdproto("verify", code=code).stdout) is bool(code)
     team.write("broken", "")
     team.mdproto("verify")
     team.commit()
@@ -115,3 +119,28 @@ def test_replay_matches_the_record_executes_nothing_and_shows_a_difference(team)
     assert (team.git("rev-parse", "HEAD"), len(team.runs("T1"))) == (head, 2)
     team.edit('"slots": 1', '"slots": 0', f".mdproto/runs/{runs[0]}/steps.jsonl")
     assert "DIFFERS" in team.mdproto("replay", runs[0], code=1).stdout
+
+
+def test_closing_the_terminal_ends_the_run(team):
+    team.agent(HANG)
+    team.plan(task("T1"))
+    command = team.start("task", "plan", "T1")
+    pid = command.until(lambda: team.pid("T1"))
+    command.process.send_signal(signal.SIGHUP)
+    assert (command.wait(), is_alive(pid)) == (130, False)
+
+
+def test_a_run_that_nobody_watches_is_ended_after_its_timeout(team):
+    team.agent(HANG)
+    team.plan(task("T1"), timeout=3)
+    command = team.start("task", "plan", "T1")
+    pid = command.until(lambda: team.pid("T1"))
+    command.process.kill()
+    command.until(lambda: not is_alive(pid))
+
+
+def test_a_breakdown_that_names_an_unknown_dependency_is_refused(team):
+    team.agent(answer({"summary": "x", "subtasks": [{"key": "a", "title": "A", "after": ["zz"]}]}))
+    team.plan(task("T1"))
+    assert "ZZ" in team.mdproto("task", "breakdown", "T1", code=1).stderr
+    assert len(team.json("task", "list")) == 1

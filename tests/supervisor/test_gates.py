@@ -56,3 +56,30 @@ def test_a_reviewer_that_changes_code_or_closes_the_task_is_refused(team):
     events = team.supervise()
     assert (team.state("T1"), len(kinds(events, "handover"))) == ("submitted", 1)
     assert "read-only-run" in kinds(events, "refused")[0]["message"]
+
+
+def test_a_test_that_is_not_a_command_blocks_the_task_the_second_time(team):
+    team.agent(WORK)
+    team.plan(task("T1", "待领取", "Claude1", "- 验收: 页面能打开"))
+    team.supervise()
+    assert (team.state("T1"), len(team.runs("T1"))) == ("blocked", 2)
+
+
+def test_a_test_that_the_pm_replaces_while_it_runs_does_not_count(team):
+    team.agent(f'[ $RUN = 2 ] && exec mdproto task ask T1 "why?"; {WORK}')
+    slow = f"touch '{team.out}/testing'; until test -e '{team.out}/go'; do sleep 0.03; done"
+    team.plan(task("T1", "待领取", "Claude1", f"- 验收: {slow}"))
+    supervisor = team.background("--until-idle")
+    supervisor.until((team.out / "testing").exists)
+    team.edit(slow, "echo stricter; false")
+    supervisor.until(lambda: supervisor.events("saved"))
+    team.go("go")
+    assert supervisor.wait() == 0
+    assert "stricter" in team.prompt("T1", 2)
+
+
+def test_a_question_outlives_a_submission_that_fails_its_test(team):
+    team.agent(f'mdproto task ask T1 "where is the database?"; {WORK}')
+    team.plan(task("T1"), accept="false")
+    team.supervise()
+    assert ("database" in team.json("task", "show", "T1")["reason"], len(team.runs("T1"))) == (True, 1)

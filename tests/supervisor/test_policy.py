@@ -332,3 +332,23 @@ def test_a_reviewer_that_cannot_log_in_rests_until_a_person_reviews_that_task():
 def test_a_started_task_that_waits_for_a_chain_of_dependencies_lets_go_of_its_files(state):
     parent = view("T1", state, files=("src/**",), after=("T3",), has_branch=True)
     assert Story(parent, view("T2", files=("src/a.py",)), view("T3", after=("T2",)), slots=3).starts() == ["T2"]
+
+
+def test_the_pm_is_told_once_of_tasks_that_only_the_pm_can_free():
+    story = Story(view("T1", needs_plan=True), view("T2", after=("T3",)), view("T3", DONE, abandoned=True))
+    assert [say.message for say in story.tick()[:-1]] == [
+        "T1 needs a plan that the PM has accepted",
+        "T2 waits for T3, which was abandoned",
+    ]
+    assert kinds(story.tick()) == []
+
+
+def test_a_failed_tests_output_reaches_the_first_run_after_a_long_usage_limit():
+    story = Story(view("T1"))
+    story.tick()
+    story.end("T1", progress=True, offered=True)
+    story.tick()
+    story.end("T1", "failed")
+    for _ in range(8):
+        assert "r2" in story.tick(300)[0].earlier
+        story.end("T1", "usage-limit")

@@ -64,7 +64,7 @@ def _after_work(old: Counters, task: TaskView, run: Live, ended: Ended, limits: 
     outcome = ended.outcome
     submitted = task.state is not IN_PROGRESS
     if _is_excused(run, outcome) and not (ended.progress or ended.offered or ended.block):
-        return replace(old, unread=(*old.unread[-3:], run.id))
+        return replace(old, unread=(*old.unread[:2], *old.unread[2:][-1:], run.id))
     new = replace(old, runs=old.runs + 1, unread=(run.id,), offer=run.id if ended.offered else "", block=ended.block)
     new = replace(new, last_error=outcome.detail or f"the run ended ({outcome.kind}) without submitting")
     if ended.progress or submitted:
@@ -81,7 +81,8 @@ def _after_test(old: Counters, task: TaskView, run: Live, ended: Ended, limits: 
         return old
     if ended.progress:
         return replace(old, offer="", block="", failures=0, retry_at=0)
-    return replace(old, offer="", unread=(*old.unread, run.id), last_error=ended.outcome.detail, block=ended.block)
+    block = old.block or ended.block
+    return replace(old, offer="", unread=(*old.unread, run.id), last_error=ended.outcome.detail, block=block)
 
 
 def _after_review(old: Counters, task: TaskView, run: Live, ended: Ended, limits: Limits, now: Now) -> Counters:
@@ -133,13 +134,17 @@ def forget(memory: Memory, world: World) -> Memory:
     return replace(memory, counters=counters, resting=resting)
 
 
+def _runs(count: int) -> str:
+    return "1 run" if count == 1 else f"{count} runs"
+
+
 def block_reason(task: TaskView, counters: Counters, limits: Limits) -> str:
     if counters.offer:
         return ""
     if counters.block:
         return counters.block
     if counters.failures >= (task.failure_limit or limits.failure_limit):
-        return f"{counters.failures} runs in a row made no progress. The last: {counters.last_error}"
+        return f"no progress in {_runs(counters.failures)}. The last: {counters.last_error}"
     if counters.runs >= (task.max_runs or limits.max_runs):
-        return f"max_runs is reached after {counters.runs} runs. The last: {counters.last_error}"
+        return f"max_runs is reached after {_runs(counters.runs)}. The last: {counters.last_error}"
     return ""

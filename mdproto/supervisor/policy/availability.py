@@ -14,6 +14,7 @@ class Wait(NamedTuple):
     reason: str
     until: float = 0  # set if it ends by itself
     event: str = ""  # set if the PM should hear of it
+    of_task: bool = False  # the reason does not name its task
 
 
 def project_wait(state: State) -> Wait | None:
@@ -65,7 +66,7 @@ def _daily_budget(state: State, role: RoleView, now: Now) -> Wait | None:
 
 def task_wait(task: TaskView, counters: Counters, limits: Limits, now: Now) -> Wait | None:
     if over := _over(counters.spent, limits.task_budget, limits.task_token_budget):
-        return Wait(f"{task.id}'s budget of {over} is spent", event="budget")
+        return Wait(f"{task.id}'s budget of {over} is spent: raise it, or block and unblock the task", event="budget")
     if counters.retry_at > now.wall:
         return Wait("backs off after a run without progress", counters.retry_at)
     return None

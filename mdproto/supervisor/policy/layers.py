@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from mdproto.protocol.order import holds_dependants
 from mdproto.supervisor.policy.world import TaskView, World
 
@@ -11,6 +13,11 @@ _BECAUSE = {
     "abandoned": "was abandoned",
     "unlanded": "has not landed yet",
 }
+
+
+class Held(NamedTuple):
+    reason: str
+    needs_pm: bool = False
 
 
 def layers(world: World) -> list[list[str]]:
@@ -37,32 +44,33 @@ def layers(world: World) -> list[list[str]]:
     return found
 
 
-def waits(world: World, layered: list[list[str]]) -> dict[str, str]:
+def waits(world: World, layered: list[list[str]]) -> dict[str, Held]:
     """Why each task's dependencies hold it. A blocked or abandoned one is named all the way down."""
     dead_ends: dict[str, str] = {}
     reasons = {}
     for key in (key for layer in layered for key in layer):
-        if reason := _reason(world, world.tasks[key], dead_ends):
-            reasons[key] = reason
+        if held := _held(world, world.tasks[key], dead_ends):
+            reasons[key] = held
     placed = {key for layer in layered for key in layer}
     for key, task in world.tasks.items():
         if key not in placed and not task.is_finished:
-            reasons[key] = "its dependencies form a cycle"
+            reasons[key] = Held("waits for tasks that form a cycle", needs_pm=True)
     return reasons
 
 
-def _reason(world: World, task: TaskView, dead_ends: dict[str, str]) -> str:
-    reason = ""
+def _held(world: World, task: TaskView, dead_ends: dict[str, str]) -> Held | None:
+    held = None
     for key in task.after:
         other = world.tasks.get(key)
         if other is None:
-            return f"waits for {key}, which does not exist"
+            return Held(f"waits for {key}, which does not exist", needs_pm=True)
         why = holds_dependants(other.state, unlanded=other.has_branch, abandoned=other.abandoned)
         if why and why in ("blocked", "abandoned"):
             dead_ends[task.id] = f"{key}, which {_BECAUSE[why]}"
-            return f"waits for {dead_ends[task.id]}"
+            # A blocked task is already before the PM's eyes.
+            return Held(f"waits for {dead_ends[task.id]}", needs_pm=why == "abandoned")
         if why and key in dead_ends:
             dead_ends[task.id] = dead_ends[key]
-            return f"waits for {key}, and so for {dead_ends[key]}"
-        reason = reason or (f"waits for {key}, which {_BECAUSE[why]}" if why else "")
-    return reason
+            return Held(f"waits for {key}, and so for {dead_ends[key]}")
+        held = held or (Held(f"waits for {key}, which {_BECAUSE[why]}") if why else None)
+    return held

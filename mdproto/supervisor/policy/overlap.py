@@ -13,6 +13,7 @@ Segments = tuple[str, ...]
 _WILDCARD = re.compile(r"\[[^\[\]]*\]|[*?]")
 _FILE_NAME = re.compile(r".\.[a-z][a-z0-9]{1,7}$")
 _DEEPEST = 64
+_literal_parts = lru_cache(maxsize=50_000)(_WILDCARD.split)
 
 
 @lru_cache(maxsize=50_000)
@@ -30,6 +31,10 @@ def _parse(patterns: tuple[str, ...]) -> tuple[Segments, ...]:
 
 
 def _meet(a: Segments, b: Segments) -> bool:
+    if "**" not in a and "**" not in b:
+        # Names differ most often at the end.
+        shared = min(len(a), len(b))
+        return _names_meet(a[shared - 1], b[shared - 1]) and all(map(_names_meet, a, b))
     seen, frontier = set(), [(0, 0)]
     while frontier:
         i, j = position = frontier.pop()
@@ -51,7 +56,7 @@ def _meet(a: Segments, b: Segments) -> bool:
 
 
 def _names_meet(a: str, b: str) -> bool:
-    first, second = _WILDCARD.split(a), _WILDCARD.split(b)
+    first, second = _literal_parts(a), _literal_parts(b)
     if len(first) == 1 or len(second) == 1:
         name, parts = (a, second) if len(first) == 1 else (b, first)
         return name == parts[0] if len(parts) == 1 else name.startswith(parts[0]) and name.endswith(parts[-1])

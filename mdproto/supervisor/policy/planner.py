@@ -74,9 +74,10 @@ class _Planner:
         if task.held:
             return Wait(task.held)
         if task.state in STARTABLE and task.id in self.dependencies:
-            return Wait(self.dependencies[task.id])
+            reason, needs_pm = self.dependencies[task.id]
+            return Wait(reason, event="held" * needs_pm, of_task=True)
         if task.state in STARTABLE and task.needs_plan:
-            return Wait("needs a plan that the PM has accepted")
+            return Wait("needs a plan that the PM has accepted", event="held", of_task=True)
         counters = self.state.memory.of(task)
         if counters.block and not counters.offer:
             return Wait("is about to be blocked")
@@ -99,7 +100,7 @@ class _Planner:
                 self._occupy(task)
                 return None
             waits.append(wait)
-        return max(waits, key=lambda wait: bool(wait.until), default=Wait("has no owner"))
+        return max(waits, key=lambda wait: bool(wait.until), default=Wait("has no owner", event="held", of_task=True))
 
     def _role(self, role: str) -> Wait | None:
         return self.roles[role] if role in self.roles else role_wait(self.state, role, self.now)

@@ -145,9 +145,9 @@ def _notices(state: State, planned: Plan) -> Iterator[Say]:
     for role in world.roles.values():
         if role.stop_now:
             yield Say("stop-now", f"{role.name} has STOP_NOW: {role.stop_now}")
-    for wait in planned.waiting.values():
+    for task, wait in planned.waiting.items():
         if wait.event:
-            yield Say(wait.event, wait.reason, wait.event != "no-runner")
+            yield Say(wait.event, f"{task} {wait.reason}" if wait.of_task else wait.reason, wait.event != "no-runner")
 
 
 def _exit_code(state: State, *, retries: bool) -> int | None:
