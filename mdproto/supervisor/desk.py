@@ -21,6 +21,7 @@ from mdproto.protocol.page import squeeze
 from mdproto.protocol.signals import ProjectStatus, most_stopped
 from mdproto.protocol.snapshot import Snapshot, is_utf8
 from mdproto.supervisor.journal import Journal
+from mdproto.supervisor.passing_blocks import PassingBlocks
 
 T = TypeVar("T")
 _LEAST_QUIET = 0.02  # even with `settle: 0`, a file is read twice before it is believed
@@ -30,7 +31,7 @@ _LOCK_PATIENCE = 15.0
 
 class Desk:
     def __init__(self, project: Project, *, dry: bool = False) -> None:
-        self.project, self.repo = project, project.repo
+        self.project, self.repo, self.dry = project, project.repo, dry
         branch = self.repo.branch_ref()
         if not branch:
             raise Problem("HEAD is detached, so the board has no branch", "Check out the board's branch first.")
@@ -42,6 +43,7 @@ class Desk:
         self.history = History(project, self.layout, save=not dry).at(self.head)
         self.hold = ""
         self._stale = StaleGuard(project)
+        self._blocks = PassingBlocks()
         self._reported: set[object] = set()
         self._settings: dict[str | None, Settings] = {}
         self._settings_from: object = None
@@ -100,6 +102,7 @@ class Desk:
             left = max(quiet, _LEAST_QUIET) - self._age(disk.changed_paths(self.disk))
             self.due = max(self.due or 0, now + left) if typed else now
             self.disk = disk
+            self._blocks.notice(self.files, disk)
         elif moved and self.due is None:
             self.due = now
 
@@ -158,6 +161,7 @@ class Desk:
             saved = self.disk = saved.replace({restored.path: restored.text})
         if self.settings().pm_saves != "commit":
             return
+        self._blocks.commit(writer, saved)
         saves = commit_saves(writer, saved)
         if saves.commit:
             journal.say("saved", f"committed the PM's save as {saves.commit[:7]}", commit=saves.commit)

@@ -14,7 +14,7 @@ from mdproto.protocol.states import BLOCKED, DONE, DRAFT, REJECTED
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
 from mdproto.runners.environment import role_environment
 from mdproto.runners.registry import runner
-from mdproto.supervisor.departed import last_version
+from mdproto.supervisor.departed import last_version, revive_approved
 from mdproto.supervisor.desk import Desk
 from mdproto.supervisor.policy.world import Limits, RoleView, TaskView, World
 from mdproto.supervisor.workspace import copied_files
@@ -24,10 +24,13 @@ class Observer:
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
         self._tasks: dict[str, TaskView] = {}
-        self._tasks_from: object = None
+        self._tasks_from: tuple[str | None, frozenset[str]] = None, frozenset()
+        self._approvals: set[object] = set()
         self._views: dict[tuple[object, ...], TaskView] = {}
 
     def unlanded(self) -> frozenset[str]:
+        if self.desk.head != self._tasks_from[0] and not self.desk.dry:
+            revive_approved(self.desk, self._approvals)
         return started_here(self.desk.project)
 
     def world(self) -> World:

@@ -58,7 +58,8 @@ def from_the_pm(task: Task, history: History) -> list[str]:
     for move in moves:
         turned = move.new if move.new is not move.old else None
         if turned is REJECTED and move.old is not BLOCKED:
-            reason = move.reason or task.remark or "(see the task)"
+            # A remark beside the status stays there, so it may be an earlier rejection's.
+            reason = move.reason or (task.remark if move.old is None else "") or "(no reason was given)"
             lines.append(f"The PM rejected the last submission:\n{quoted(reason)}")
         elif move.reason and any(map(is_pm, move.roles.split(", "))):
             lines.append(f"{'The task was blocked' if turned is BLOCKED else 'The PM wrote'}:\n{quoted(move.reason)}")

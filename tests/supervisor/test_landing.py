@@ -1,7 +1,7 @@
 import pytest
 
 from tests.supervisor.team import SUBMIT, WORK, kinds
-from tests.support import BOARD, task
+from tests.support import BOARD, CARDS, OVERVIEW, task
 
 
 @pytest.fixture
@@ -119,3 +119,28 @@ def test_a_done_task_lands_even_if_it_has_left_the_board(submitted):
     team.commit()
     team.supervise()
     assert (team.read("a.txt"), team.worktree("T1")) == ("agent\n", None)
+
+
+def test_blocked_then_done_within_one_settle_abandons_the_task(submitted):
+    team = submitted
+    team.configure(OVERVIEW, settle=4)
+    team.commit()
+    supervisor = team.background()
+    team.edit("状态: 提交", "状态: 阻塞（不要了）")
+    # The signal acts at once, which shows that the supervisor has read the save before it.
+    team.edit("STOP_NOW:", "STOP_NOW: seen", CARDS["Codex"])
+    supervisor.until(lambda: supervisor.events("stop-now"))
+    team.edit("状态: 阻塞", "状态: 完成")
+    supervisor.until(lambda: supervisor.events("retired"))
+    assert team.read("a.txt") == "one\n"
+
+
+def test_a_cancelled_task_that_is_taken_up_again_and_approved_lands(submitted):
+    team = submitted
+    team.mdproto("task", "cancel", "T1", "--reason", "not needed")
+    team.supervise()
+    team.mdproto("task", "block", "T1", "--reason", "needed after all")
+    team.mdproto("task", "unblock", "T1", "--to", "submitted")
+    team.mdproto("task", "approve", "T1")
+    team.supervise()
+    assert team.read("a.txt") == "agent\n"
