@@ -61,7 +61,8 @@ class Stage:
                 self.say(f"\nThe repository is yours to read: {self.root}")
                 if self.live:
                     self.say("The page stays up until Ctrl-C.")
-                    threading.Event().wait()
+                    while True:
+                        time.sleep(0.2)  # an untimed wait would miss a Ctrl-C that another thread receives
 
     def set_up(self, **settings: object) -> None:
         self.say("The agents in this demo are scripted: no model is called. The supervisor and git are real.\n")

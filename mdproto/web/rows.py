@@ -10,7 +10,7 @@ from mdproto.project.history import History
 from mdproto.project.views import reason, task_row
 from mdproto.protocol.order import holds_dependants
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import DONE, DRAFT, READY, Party, State
+from mdproto.protocol.states import DONE, DRAFT, STARTABLE, Party, State
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
 from mdproto.protocol.text import one_line
 from mdproto.protocol.vocabulary import is_pm
@@ -65,7 +65,7 @@ class Rows:
         rows = {}
         for key in filter(read.__contains__, board.spans):
             own, old_row = read[key], self.by_id.get(key)
-            waits = next(filter(holds, own["after"]), None) if own["status"] in (DRAFT, READY) else None
+            waits = next(filter(holds, own["after"]), None) if own["status"] in (DRAFT, *STARTABLE) else None
             now = own | {"waits_for": waits, "uncommitted": key in uncommitted}
             rows[key] = old_row if old_row and old_row.json == now else Row(revision, now)
         self.by_id = rows

@@ -16,13 +16,13 @@ from mdproto.protocol.text import printable
 from mdproto.runners import registry
 from mdproto.supervisor import records
 from mdproto.supervisor.records import Manifest
+from mdproto.supervisor.transcript import plain
 from mdproto.web.details import patch_json
 
 _MOST_RUNS = 50
 _TAIL_BYTES, _TAIL_LINES, _LONGEST_LINE = 256 * 1024, 300, 2000
 _LONGEST_DIFF = 500_000
 _RUN_ID = re.compile(r"\w[\w.-]{0,200}")
-_TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 def find(project: Project, run: str) -> Manifest | None:
@@ -88,6 +88,4 @@ def _actions(runner: str, lines: list[str]) -> Iterator[str]:
 
 
 def _shown(lines: list[str]) -> str:
-    # A progress bar redraws its line after a carriage return.
-    last = (line.rstrip("\r").rpartition("\r")[2][:_LONGEST_LINE] for line in lines[-_TAIL_LINES:])
-    return printable(_TERMINAL_CODE.sub("", "\n".join(last)))
+    return printable("\n".join(plain(line)[:_LONGEST_LINE] for line in lines[-_TAIL_LINES:]))
