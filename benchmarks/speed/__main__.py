@@ -105,7 +105,7 @@ class Bench:
         table("At scale", "", "Measured", "Target")
         for name, case in (("check", commands.check_whole), ("check --staged", commands.check_staged)):
             project = self.project(LARGE)
-            peak = peak_megabytes(project, case(project).argv)
+            peak = peak_megabytes(project, case(project))
             row(f"`{name}`, peak memory at {LARGE:,} tasks", f"{peak:.0f} MB", self.verdict(peak, 150, " MB"))
         commits = 100 if self.quick else 1000
         sample = history.check_range(self.project(1000), commits)

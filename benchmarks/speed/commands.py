@@ -7,7 +7,15 @@ from benchmarks.speed.timing import Case, require
 from tests.support import BOARD
 
 
+def _start_afresh(project):
+    """Commit a board that is new to git and to every cache, as it is in real use."""
+    project.preface += "又一轮。\n\n"
+    project.save()
+    project.commit("Put the task back")
+
+
 def _stage(project, task, state):
+    _start_afresh(project)
     project.save(task._replace(state=state))
     project.git("add", BOARD)
 
@@ -19,8 +27,7 @@ def check_staged(project, state="草稿", to="待领取", *, dependent=False):
     _stage(project, task, "通过")
     refused = project.run(*argv, code=1).output
     require(task.id in refused, argv, refused)
-    _stage(project, task, to)
-    return Case(argv, lambda _, output: not output)
+    return Case(argv, lambda output: not output, lambda: _stage(project, task, to))
 
 
 def check_staged_start(project):
@@ -28,23 +35,16 @@ def check_staged_start(project):
 
 
 def check_whole(project):
-    return Case([MDPROTO, "check"], lambda _, output: "Checked the project: no errors" in output)
+    return Case([MDPROTO, "check"], lambda output: "Checked the project: no errors" in output)
 
 
 def task_list(project):
     ids = [task.id for task in project.tasks]
-    return Case([MDPROTO, "task", "list"], lambda _, output: [row.split()[0] for row in output.splitlines()] == ids)
+    return Case([MDPROTO, "task", "list"], lambda output: [row.split()[0] for row in output.splitlines()] == ids)
 
 
 def task_list_json(project):
-    return Case([MDPROTO, "task", "list", "--json"], lambda _, output: len(json.loads(output)) == len(project.tasks))
-
-
-def _start_afresh(project, number):
-    """With a board that git has never seen, or it would not have to store the next one."""
-    project.preface += f"第 {number} 轮。\n\n"
-    project.save()
-    project.commit("Put the task back")
+    return Case([MDPROTO, "task", "list", "--json"], lambda output: len(json.loads(output)) == len(project.tasks))
 
 
 def _is_committed(project, task, role):
@@ -57,8 +57,8 @@ def claim(project, *, dependent=False):
     task = project.middle("待领取", dependent=dependent)._replace(state="进行中")
     return Case(
         [MDPROTO, "task", "claim", task.id, "--as", task.owner],
-        lambda *_: _is_committed(project, task, task.owner),
-        lambda number: _start_afresh(project, number),
+        lambda _: _is_committed(project, task, task.owner),
+        lambda: _start_afresh(project),
     )
 
 
@@ -68,10 +68,9 @@ def claim_dependent(project):
 
 def git_commit(project):
     task = project.middle("草稿")
-
-    def prepare(number):
-        _start_afresh(project, number)
-        _stage(project, task, "待领取")
-
     dispatched = task._replace(state="待领取")
-    return Case(["git", "commit", "-qm", "Dispatch"], lambda *_: _is_committed(project, dispatched, "PM"), prepare)
+    return Case(
+        ["git", "commit", "-qm", "Dispatch"],
+        lambda _: _is_committed(project, dispatched, "PM"),
+        lambda: _stage(project, task, "待领取"),
+    )

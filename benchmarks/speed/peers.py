@@ -40,7 +40,7 @@ class Peer:
         self.repo.commit("Add the tasks")
 
     def listing(self, *args):
-        def verify(_, output):
+        def verify(output):
             return len(set(re.findall(self.listed_id, output, re.M))) == len(self.tasks)
 
         return Case([self.program, *args], verify)
@@ -48,10 +48,10 @@ class Peer:
     def moving(self, arguments, status):
         task = next(task for task in self.tasks[len(self.tasks) // 2 :] if task.state == "待领取" and not task.after)
 
-        def verify(*_):
+        def verify(_):
             return re.search(f'^status: "?{status}', self.repo.read(self.path(task)), re.M)
 
-        return Case([self.program, *arguments(task)], verify, lambda _: self.write(task))
+        return Case([self.program, *arguments(task)], verify, lambda: self.write(task))
 
 
 class Skald(Peer):
@@ -97,7 +97,7 @@ class Skald(Peer):
         self.write(self.tasks[0]._replace(after=(len(self.tasks) + 1,)))
         require(self.repo.run(self.program, "check", code=None).returncode, "skald check")
         self.write(self.tasks[0])
-        return Case([self.program, "check"], lambda _, output: output.strip().endswith("ok"))
+        return Case([self.program, "check"], lambda output: output.strip().endswith("ok"))
 
     def list(self):
         return self.listing("ls", "--all")

@@ -53,4 +53,4 @@ def dry_run(project):
     project.save()
     project.give_runner("exit 1")
     argv = [MDPROTO, "supervise", "--dry-run", "--json"]
-    return Case(argv, lambda _, output: json.loads(output)["start"] == [task.id])
+    return Case(argv, lambda output: json.loads(output)["start"] == [task.id])

@@ -19,7 +19,7 @@ ENOUGH = 15  # seconds of samples, after which a slow case gets no more rounds
 # Linux counts the parent's memory into a child's peak, so a small process does the measuring.
 _PEAK = """
 import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
 """
 
@@ -55,11 +55,11 @@ class Figure(NamedTuple):
 
 
 class Case(NamedTuple):
-    """`prepare` and `verify` get the round's number, and are not timed."""
+    """`prepare` and `verify` run in each round, and are not timed."""
 
     argv: Sequence[object]
-    verify: Callable[[int, str], bool]  # also gets the output: did the command do its job?
-    prepare: Callable[[int], object] = int
+    verify: Callable[[str], bool]  # from its output: did the command do its job?
+    prepare: Callable[[], object] = bool
 
 
 def timed(repo, argv, limit=TIME_LIMIT):
@@ -90,22 +90,25 @@ def _kill(group):
 def measure(repo, case, rounds):
     """A Figure, or a TooSlow. The first round only warms the caches, unless there is time for no other."""
     pairs = []
-    for number in range(rounds + 1):
-        case.prepare(number)
+    for _ in range(rounds + 1):
+        case.prepare()
         baseline = timed(repo, BASELINE)
         try:
             sample = timed(repo, case.argv)
         except TooSlow as slow:
             return slow
-        require(sample.code == 0 and case.verify(number, sample.output), case.argv, sample.output)
+        require(sample.code == 0 and case.verify(sample.output), case.argv, sample.output)
         pairs.append((sample, baseline))
         if sum(sample.wall for sample, _ in pairs) > ENOUGH:
             break
     return Figure.of(pairs[1:] or pairs)
 
 
-def peak_megabytes(repo, argv):
-    return int(repo.run(sys.executable, "-S", "-c", _PEAK, *argv).stdout) / 1e6
+def peak_megabytes(repo, case):
+    case.prepare()
+    done = repo.run(sys.executable, "-S", "-c", _PEAK, *case.argv)
+    require(case.verify(done.stderr), case.argv, done.stderr)
+    return int(done.stdout) / 1e6
 
 
 def require(condition, what, output=""):
