@@ -6,6 +6,7 @@ import platform
 import subprocess
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import click
@@ -72,7 +73,7 @@ class Bench:
         if most is None:
             return ""
         self.verdicts.append(value is not None and value <= most)
-        return f"{most}{unit}: {'hit' if self.verdicts[-1] else 'MISS'}"
+        return f"≤ {most}{unit}, {'hit' if self.verdicts[-1] else '**MISS**'}"
 
     def ratio_row(self, name, figures, targets):
         cells = []
@@ -108,13 +109,18 @@ class Bench:
             peak = peak_megabytes(project, case(project))
             row(f"`{name}`, peak memory at {LARGE:,} tasks", f"{peak:.0f} MB", self.verdict(peak, 150, " MB"))
         commits = 100 if self.quick else 1000
-        sample = history.check_range(self.project(1000), commits)
-        self.seconds_row(f"`check --range`, {commits:,} commits of 1,000 tasks", sample, 30 * commits // 1000)
+        audit = partial(history.check_range, self.project(1000), commits)
+        self.seconds_row(f"`check --range`, {commits:,} commits of 1,000 tasks", audit, 30 * commits // 1000)
         for name, shape in PLANS:
-            self.seconds_row(f"Planning {LARGE:,} tasks: {name}", planning.pure(shape, LARGE), 1)
+            self.seconds_row(f"Planning {LARGE:,} tasks: {name}", partial(planning.pure, shape, LARGE), 1)
 
-    def seconds_row(self, name, sample, most):
-        row(name, f"{sample.wall:.2f} s (CPU {sample.cpu:.2f} s)", self.verdict(sample.wall, most, " s"))
+    def seconds_row(self, name, run, most):
+        try:
+            wall, cpu, *_ = run()
+        except TooSlow as slow:
+            row(name, slow, self.verdict(None, most, " s"))
+        else:
+            row(name, f"{wall:.2f} s (CPU {cpu:.2f} s)", self.verdict(wall, most, " s"))
 
     def peers(self):
         for peer in PEERS:

@@ -1,10 +1,9 @@
 """Planning a large board: the pure planner in this process, and `supervise --dry-run` as a whole."""
 
 import json
-import time
 
 from benchmarks.speed.boards import MDPROTO, OWNERS, SOLO, Task
-from benchmarks.speed.timing import Case, Sample, require
+from benchmarks.speed.timing import Case, require, timed_here
 from mdproto.protocol.states import READY, SUBMITTED
 from mdproto.supervisor.policy.planner import plan
 from mdproto.supervisor.policy.state import State
@@ -40,9 +39,7 @@ def pure(shape, count):
     """Timed once, as a second plan would find the patterns parsed."""
     tasks, is_right = shape(count)
     state = State(world=World({task.id: task for task in tasks}, {role: RoleView(role) for role in OWNERS}))
-    wall, cpu = time.perf_counter(), time.process_time()
-    result = plan(state, Now(0, 0))
-    sample = Sample(time.perf_counter() - wall, time.process_time() - cpu)
+    result, sample = timed_here(lambda: plan(state, Now(0, 0)))
     require(is_right(result), shape.__name__)
     return sample
 

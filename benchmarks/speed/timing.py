@@ -1,5 +1,6 @@
 """Timing whole processes, each beside a Python that only imports click."""
 
+import gc
 import os
 import signal
 import subprocess
@@ -80,6 +81,23 @@ def timed(repo, argv, limit=TIME_LIMIT):
             raise TooSlow(f"over {limit} s")
         output.seek(0)
         return Sample(wall, usage.ru_utime + usage.ru_stime, process.returncode, output.read().decode())
+
+
+def timed_here(function, limit=ENOUGH):
+    """A call in this process: its result, and its Sample."""
+
+    def give_up(*_):
+        raise TooSlow(f"over {limit} s")
+
+    gc.collect()
+    signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(limit)
+    try:
+        wall, cpu = time.perf_counter(), time.process_time()
+        result = function()
+        return result, Sample(time.perf_counter() - wall, time.process_time() - cpu)
+    finally:
+        signal.alarm(0)
 
 
 def _kill(group):
