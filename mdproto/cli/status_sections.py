@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -46,12 +47,13 @@ def live_run(run: Row) -> str:
     return " · ".join(filter(None, parts))
 
 
-def waits(now: Row) -> list[tuple[str]]:
+def waits(now: Row, listed: set[str]) -> list[tuple[str]]:
+    """Less those of the `listed` tasks, which have a line elsewhere."""
     lines = [f"{role} waits out a usage limit until {amounts.clock(at)}" for role, at in now["resting"].items()]
     # The status and the roles' lines show the stop signals.
     lines += [text for text in now["notices"] if " has STOP_NOW: " not in text and not text.startswith("PROJECT_")]
     lines += [f"{task} is tried again at {amounts.clock(at)}" for task, at in now["retries"].items()]
-    return [(line,) for line in lines]
+    return [(line,) for line in lines if re.split("[ ':]", line)[0] not in listed]
 
 
 def show_period(files: Snapshot, period: Row) -> None:

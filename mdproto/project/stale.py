@@ -108,6 +108,7 @@ class _File:
         if whole != text:
             # The editor still holds this text, so it has to be on record even if we are killed now.
             note_save(project, self._path, Sighting(head, self.sightings[-1].blob))
+            storage.remove_drafts(file)
             if not storage.write_text(file, whole, unless=lambda: storage.read_text(file) != text, durable=True):
                 self.sightings[-1] = self.sightings[-1]._replace(whole=None)  # saved again: its turn is coming
                 return None

@@ -13,8 +13,12 @@ from mdproto.git import log
 from mdproto.project import settings, trailers
 from mdproto.project.history import History
 from mdproto.project.project import Project
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.states import BLOCKED, WORKABLE
 from mdproto.supervisor import journal, memory, records, runs
+from mdproto.supervisor.policy.availability import task_wait
 from mdproto.supervisor.policy.state import Spent
+from mdproto.supervisor.policy.world import Limits, Now, TaskView
 
 Row = dict[str, Any]
 # Worth a line in the morning, although nobody was woken for them.
@@ -91,6 +95,21 @@ def _tasks(project: Project, history: History, rows: list[Row], start: float) ->
 def _landings(project: Project, start: float) -> Iterator[tuple[str, str]]:
     selection = "--branches", "--reverse", f"--max-age={max(int(start), 0)}", f"--grep=^{trailers.SUBMITTED}: "
     return ((task, c.oid) for c in log.commits(project.repo, *selection) for task in c.values(trailers.TASK))
+
+
+def over_budget(project: Project, files: Snapshot, history: History) -> list[str]:
+    """Tasks that get no further run, whether or not a supervisor is running."""
+    found = []
+    for key, counters in memory.load(project).counters.items():
+        task, moves = files.board.get(key), history.by_task.get(key, ())
+        unblocks = [move.commit for move in moves if move.old is BLOCKED and move.new is not BLOCKED]
+        if task and task.state in WORKABLE and counters.unblocked == "".join(unblocks[-1:]):
+            with suppress(Problem):
+                own = settings.load(files, next(iter(task.owners), None))
+                limits = Limits(task_budget=own.task_budget, task_token_budget=own.task_token_budget)
+                wait = task_wait(TaskView(key, task.state), counters, limits, Now(time.time(), 0))
+                found += [key] if wait and wait.event == "budget" else []
+    return found
 
 
 def now(project: Project, activity: Row) -> Row:

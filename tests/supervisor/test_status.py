@@ -58,6 +58,32 @@ def test_status_shows_live_runs_waits_and_budgets_only_while_a_supervisor_runs(t
     assert team.json("status")["supervisor"] is None
 
 
+def test_next_lists_only_what_can_start_and_the_rest_says_why_not(team):
+    held = [("- 计划: 需要",), ("- 依赖: T1, T9",), ("- 依赖: T1",), ()]
+    waiting = (task(f"T{n}", "待领取", "Claude1", *lines) for n, lines in enumerate(held, 4))
+    team.plan(*(task(f"T{n}", "进行中") for n in (1, 2, 3)), *waiting, task("T9", "阻塞"))
+
+    text = team.mdproto("status").stdout
+
+    assert re.search(r"Claude1 +T1 任务 T1, T2 任务 T2 \+1 +next: T7\n", text)
+    assert text.split("\n\n")[2:4] == [
+        "Waiting for the PM\n  T4  held  needs a plan that the PM has accepted\n"
+        "  T5  held  waits for T9, which is blocked",
+        "Held\n  T6  waits for T1",
+    ]
+
+
+def test_a_task_over_its_budget_waits_for_the_pm_after_the_supervisor_has_left(team):
+    as_claude(team, costs(3) + "echo more >> work.txt")
+    team.plan(task("T1"), task_budget=2)
+    team.supervise()
+
+    assert "Waiting for the PM\n  T1  budget" in team.mdproto("status").stdout
+    team.mdproto("task", "block", "T1", "--reason", "dear")
+    team.mdproto("task", "unblock", "T1", "--to", "ready")
+    assert team.json("status")["over_budget"] == []
+
+
 def test_with_no_supervisor_status_imports_nothing_heavy(repo):
     imported = repo.run(BIN / "python", "-X", "importtime", BIN / "mdproto", "status").stderr
 

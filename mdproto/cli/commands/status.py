@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 import click
@@ -28,9 +29,13 @@ def command(since: float | None, remote: str | None, as_json: bool) -> None:
     history = History(project, files.layout).at(project.repo.head())
     status = project_status(files, history)
     status |= {"supervisor": presence.activity(project), "machines": machines(project, remote)}
-    if status["supervisor"] or since is not None:
+    status["over_budget"] = []
+    # Reading the settings takes longer than all the rest, so it is done only if they may matter.
+    has_budgets = any(re.search(r"task_(token_)?budget", text) for text in files.files.values())
+    if status["supervisor"] or since is not None or has_budgets:
         from mdproto.supervisor import digest, runs
 
+        status["over_budget"] = digest.over_budget(project, files, history)
         if status["supervisor"]:
             status["supervisor"] = digest.now(project, status["supervisor"])
         if since is not None:
@@ -50,10 +55,17 @@ def _show(files: Snapshot, status: dict[str, Any]) -> None:
     if now := status["supervisor"]:
         say(sections.supervisor_line(now))
     sections.section("Roles", _roles(files, status["roles"], now["runs"] if now else []), most=None)
-    sections.section("Waits", sections.waits(now) if now else [], most=4)
+    listed = {*status["over_budget"], *(h["id"] for h in status["held"] if h["needs_pm"])}
+    sections.section("Waits", sections.waits(now, listed) if now else [], most=4)
     sections.section("Machines", [(m["task"], m["machine"], m["role"], m["kind"]) for m in status["machines"]])
     review = [(task, "review", _title(files, task)) for task in status["submitted"]]
-    sections.section("Waiting for the PM", review + [(q["id"], "question", q["text"]) for q in status["questions"]])
+    questions = [(q["id"], "question", q["text"]) for q in status["questions"]]
+    held = [(h["id"], "held", h["reason"]) for h in status["held"] if h["needs_pm"]]
+    spent = [
+        (task, "budget", "its budget is spent: raise it, or block and unblock it") for task in status["over_budget"]
+    ]
+    sections.section("Waiting for the PM", [*questions, *review, *held, *spent])
+    sections.section("Held", [(h["id"], h["reason"]) for h in status["held"] if not h["needs_pm"]], most=3)
     blocked = [(b["id"], _title(files, b["id"]), b["reason"] or "no reason given") for b in status["blocked"]]
     sections.section("Blocked", blocked)
     sections.section("Unreadable (run `mdproto check`)", [(task, _title(files, task)) for task in status["unreadable"]])
@@ -76,6 +88,10 @@ def _roles(files: Snapshot, roles: list[dict[str, Any]], runs: list[dict[str, An
 
 
 def _role(files: Snapshot, role: dict[str, Any], stops: dict[str, str]) -> tuple[str, str, str]:
-    doing = ", ".join(f"{task} {_title(files, task)}" for task in role["working_on"][:2]) or "idle"
-    queue = f"next: {', '.join(role['next'][:5])}" if role["next"] else ""
+    doing = _first([f"{task} {_title(files, task)}" for task in role["working_on"]], 2) or "idle"
+    queue = f"next: {_first(role['next'], 5)}" if role["next"] else ""
     return role["name"], doing, stops.get(role["name"], queue)
+
+
+def _first(items: list[str], most: int) -> str:
+    return ", ".join(items[:most]) + f" +{len(items) - most}" * (len(items) > most)
