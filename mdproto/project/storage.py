@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -74,13 +73,19 @@ def update_text(path: Path, change: Callable[[str | None], str | None]) -> tuple
 
 
 def write_record(path: Path, record: Mapping[str, Any], *, durable: bool = False) -> None:
+    import json
+
     write_text(path, json.dumps({"version": VERSION, **record}), durable=durable)
 
 
 def read_record(path: Path) -> dict[str, Any] | None:
     """None if there is none, or if a crash left it unreadable."""
+    if not (text := read_text(path)):
+        return None
+    import json  # most commits are checked without it
+
     try:
-        record = json.loads(read_text(path) or "")
+        record = json.loads(text)
     except ValueError:
         return None
     if not isinstance(record, dict):
