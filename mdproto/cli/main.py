@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -31,7 +32,11 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    sys.exit(_exit_code())
+    # Imports and boards make many objects and little garbage, and at the end none of it is worth looking through.
+    gc.set_threshold(20_000)
+    code = _exit_code()
+    gc.freeze()
+    sys.exit(code)
 
 
 def _exit_code() -> int:

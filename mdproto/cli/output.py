@@ -6,6 +6,7 @@ import json
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from mdproto.errors import Problem
@@ -57,8 +58,13 @@ def width(text: str) -> int:
 
 def table(rows: Sequence[Sequence[str]], indent: str = "") -> str:
     """Columns that line up with Chinese text. The last one runs free."""
-    cells = [[one_line(cell) for cell in row] for row in rows]
-    widths = {cell: width(cell) for cell in {cell for row in cells for cell in row[:-1]}}
-    columns = [max(widths[row[n]] for row in cells) for n in range(len(cells[0]) - 1)] if cells else []
-    padded = ([c + " " * (full - widths[c]) for c, full in zip(row, columns, strict=False)] for row in cells)
-    return "\n".join((indent + "  ".join([*start, row[-1]])).rstrip() for start, row in zip(padded, cells, strict=True))
+    columns = list(zip_longest(*rows, fillvalue=""))
+    cells = [*map(_padded, columns[:-1]), *(map(one_line, last) for last in columns[-1:])]
+    return "\n".join([(indent + "  ".join(row)).rstrip() for row in zip(*cells, strict=True)])
+
+
+def _padded(column: Sequence[str]) -> Iterable[str]:
+    lines = {cell: one_line(cell) for cell in set(column)}
+    full = max(map(width, lines.values()))
+    padded = {cell: line + " " * (full - width(line)) for cell, line in lines.items()}
+    return map(padded.__getitem__, column)

@@ -19,6 +19,8 @@ from mdproto.protocol.text import one_line
 from mdproto.protocol.vocabulary import Layout
 
 _COMMITS_PER_READ = 32
+_BYTES_PER_READ = 8 * 1024 * 1024
+_STATES: dict[str | None, State] = {state: state for state in State}
 
 
 class Move(NamedTuple):
@@ -59,9 +61,10 @@ class History:
         record = storage.read_record(project.state_dir / "cache" / "moves.json")
         if record and record["board"] == self._path:
             self._head = record["head"]
-            for task, old, new, *rest in record["moves"]:
-                self._add(Move(task, old and State(old), new and State(new), *rest))
-        self._unsaved = 0
+            for row in record["moves"]:
+                row[1:3] = _STATES.get(row[1]), _STATES.get(row[2])
+                self._add(Move._make(row))
+        self._unsaved = 0.0  # how much was read since the cache was written, in full reads
 
     def at(self, head: str | None) -> History:
         if head == self._head:
@@ -74,7 +77,7 @@ class History:
             for move in self._read(f"{known}..{head}" if known else head):
                 self._add(move)
         self._head = head
-        if self._save and self._unsaved >= _COMMITS_PER_READ:
+        if self._save and self._unsaved >= 0.25:
             with suppress(OSError):
                 record = {"board": self._path, "head": head, "moves": self.moves}
                 storage.write_record(self._project.state_path("cache", "moves.json"), record)
@@ -88,11 +91,14 @@ class History:
     def _read(self, revisions: str) -> Iterator[Move]:
         repo = self._project.repo
         commits = list(log.commits(repo, "--reverse", "--date-order", revisions, path=self._path))
-        self._unsaved += len(commits)
         last: tuple[str | None, Board] = (None, Board(""))
-        for first in range(0, len(commits), _COMMITS_PER_READ):
-            batch = commits[first : first + _COMMITS_PER_READ]
+        at_once = 2  # until the board's size is known
+        while batch := commits[:at_once]:
+            del commits[:at_once]
             blobs = objects.read_blobs(repo, {oid for commit in batch for oid in commit.blobs if oid})
+            largest = max(map(len, blobs.values()), default=0)
+            at_once = max(1, min(_COMMITS_PER_READ, _BYTES_PER_READ // (largest + 1)))
+            self._unsaved += len(batch) / at_once
             for commit in batch:
                 old, new = commit.blobs
                 before = last[1] if last[0] == old else Board(decode(blobs[old]) if old else "")
@@ -122,7 +128,7 @@ class History:
 
 def _moves(commit: log.Commit, before: Board, after: Board) -> Iterator[Move]:
     for key in after.changed_keys(before):
-        old, new = before.get(key), after.get(key)
+        old, new = (board.read(key) if key in board else None for board in (before, after))
         if "#" in key or (old and new and squeeze(old.text) == squeeze(new.text)):
             continue
         reason = one_line(new.added_since(old), 4000) if old and new else ""

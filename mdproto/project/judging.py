@@ -149,7 +149,9 @@ def _bad_settings(change: Change) -> tuple[Fault, ...]:
     pages = [p for p in paths if p != layout.board and (p == layout.overview or after.card_at(p))]
 
     def settings_in(snapshot: Snapshot, path: str) -> str:
-        return read_front_matter(snapshot.files.get(path, "")).yaml.strip()
+        yaml = read_front_matter(snapshot.files.get(path, "")).yaml.strip()
+        # `init` writes settings as comments, which are not worth importing pydantic for.
+        return yaml if re.search(r"(?m)^ *[^ #\n]", yaml) else ""
 
     if not any(settings_in(after, p) not in ("", not change.facts.whole and settings_in(before, p)) for p in pages):
         return ()

@@ -6,15 +6,11 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from mdproto.protocol import fields
-from mdproto.protocol.page import HASHES, Page
+from mdproto.protocol.cutting import cut
+from mdproto.protocol.page import Page
 from mdproto.protocol.task import Task
 from mdproto.protocol.vocabulary import Lang
 
-MAX_TASKS = 100_000
-
-# The search runs on "\n" + text: a literal first character is several times faster than `^`.
-_HEADINGS = re.compile(rf"\n{HASHES}(?:[^\w\n]*+_*+({fields.USUAL_PREFIX})?({fields.ID}))?", re.M)
 _NUMBERED = r"([A-Z]+[-_]?)(\d{1,9})(?!\d)"
 
 
@@ -22,39 +18,8 @@ class Board:
     def __init__(self, text: str) -> None:
         self.text = text
         self.page = Page(text)
-        # A repeated id gets the key `T1#2`, so that no task hides behind another.
-        self.spans: dict[str, tuple[int, int]] = {}
-        self.repeats: dict[str, int] = {}
+        self.spans, self.repeats = cut(self.page)
         self._tasks: dict[str, Task] = {}
-        self._scan()
-
-    def _scan(self) -> None:
-        visible, spans = self.page.visible, self.spans
-        key, level, opened = "", 0, 0
-        for heading in _HEADINGS.finditer("\n" + visible):
-            hashes, usual, typed = heading.groups()
-            start, depth = heading.start(), len(hashes)
-            # `## Q3 目标` and `### UTF-8` look like ids too, so other prefixes have to have fields.
-            if not typed or not 2 <= depth <= 4 or (usual is None and not self._has_fields(start)):
-                if key and depth <= level:
-                    spans[key], key = (opened, start), ""
-                continue
-            if key:
-                spans[key] = opened, start
-            if len(spans) > MAX_TASKS:
-                return
-            key, level, opened = fields.task_id(typed), depth, start
-            if key in spans:
-                self.repeats[key] = self.repeats.get(key, 1) + 1
-                key = f"{key}#{self.repeats[key]}"
-        if key:
-            spans[key] = opened, len(visible)
-
-    def _has_fields(self, start: int) -> bool:
-        start = self.page.line_end(start)
-        following = _HEADINGS.search(self.page.visible, start)
-        found = (fields.read_field(line) for _, line in self.page.lines(start, following and following.start()))
-        return any(field and field.key in ("status", "owner") for field in found)
 
     def __contains__(self, key: str) -> bool:
         return key in self.spans
@@ -62,8 +27,12 @@ class Board:
     def __getitem__(self, key: str) -> Task:
         task = self._tasks.get(key)
         if task is None:
-            task = self._tasks[key] = Task(self.page, key, *self.spans[key])
+            task = self._tasks[key] = self.read(key)
         return task
+
+    def read(self, key: str) -> Task:
+        """Without keeping it, for one pass over a large board."""
+        return Task(self.page, key, *self.spans[key])
 
     def __iter__(self) -> Iterator[Task]:
         return map(self.__getitem__, self.spans)

@@ -54,8 +54,8 @@ class Observer:
         self._views, views = {}, {}
         for key, (start, end) in board.spans.items():
             if "#" not in key:
-                source = board.text[start:end], key in branches, len(moves.get(key, ())), roles
-                views[key] = self._views[source] = known.get(source) or self._task(board[key], branches)
+                source = hash(board.text[start:end]), key in branches, len(moves.get(key, ())), roles
+                views[key] = self._views[source] = known.get(source) or self._task(board.read(key), branches)
         for key in branches - views.keys():
             if (gone := last_version(self.desk, key)) and gone.state in (DONE, DRAFT):
                 view = self._task(gone, branches)

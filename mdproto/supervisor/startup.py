@@ -62,7 +62,8 @@ def require_a_runner(desk: Desk, options: Options) -> None:
 def shared_checkout_warning(desk: Desk) -> str | None:
     if desk.settings().pm_saves != "commit":
         return None
-    owners = {owner for task in desk.files.board if task.state in WORKABLE for owner in desk.files.owners(task)}
+    tasks = map(desk.files.board.read, desk.files.board.spans)
+    owners = {owner for task in tasks if task.state in WORKABLE for owner in desk.files.owners(task)}
     by_hand = sorted(role for role in owners if desk.files.card(role) and not desk.settings(role).runner)
     if not by_hand:
         return None

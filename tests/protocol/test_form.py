@@ -2,7 +2,7 @@
 
 import pytest
 
-from mdproto.protocol.board import MAX_TASKS
+from mdproto.protocol.cutting import MAX_TASKS
 from mdproto.protocol.facts import Fault
 from mdproto.protocol.findings import exit_code
 from tests.protocol.cases import CARD, SAMPLE, edited, findings, form, project, verdict

@@ -64,3 +64,12 @@ PATHS = [f"{a}{b}{c}" for a in ("", *(f"{n}/" for n in NAMES)) for b in ("", "a/
 def test_whenever_git_matches_a_path_with_both_they_overlap(first, second):
     matched = [set(GitIgnoreSpec.from_lines([pattern]).match_files(PATHS)) for pattern in (first, second)]
     assert overlap(first, second) or not matched[0] & matched[1]
+
+
+def test_a_look_up_compares_only_patterns_that_start_alike(monkeypatch):
+    claims, compared = Claims(), []
+    for number in range(500):
+        claims.add(f"T{number}", (f"tests/test_{number}_*.py", f"apps/*/page{number}/*.tsx"))
+    monkeypatch.setattr("mdproto.supervisor.policy.overlap._meet", lambda *pair: compared.append(pair) or True)
+    assert list(claims.rivals(("tests/test_7_a.py", "apps/web/page8/**"))) == ["T7", "T8"]
+    assert len(compared) == 2

@@ -58,16 +58,17 @@ def command(
     if not remote:  # with one, that is asked once its settings and branches are here
         startup.require_a_runner(desk, options)
     with presence.alone(project):
-        journal, opened, every = Journal(project), startup.open_desk(project), 1 if poll else None
+        warning = startup.shared_checkout_warning(desk)
+        journal, desk, every = Journal(project), startup.open_desk(project), 1 if poll else None
         supervisor = (
-            fleet.supervisor(opened, remote, journal, options, trusting=trust_remote, poll=every)
+            fleet.supervisor(desk, remote, journal, options, trusting=trust_remote, poll=every)
             if remote
-            else Supervisor(opened, journal, options, poll=every)
+            else Supervisor(desk, journal, options, poll=every)
         )
         for number, code in STOP_SIGNALS.items():
             signal.signal(number, lambda *_, code=code: supervisor.stop(code))
         with reporting(supervisor, as_json=as_json):
-            if warning := startup.shared_checkout_warning(desk):
+            if warning:
                 journal.say("warning", warning)
             return supervisor.run()
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 
 from mdproto.protocol import fields
-from mdproto.protocol.board import MAX_TASKS
 from mdproto.protocol.card import ROLE_NAME
+from mdproto.protocol.cutting import MAX_TASKS
 from mdproto.protocol.findings import Finding, error, warning
 from mdproto.protocol.lines import plain
 from mdproto.protocol.rules.dependencies import dependency_form

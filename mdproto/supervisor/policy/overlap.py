@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from bisect import bisect_left, insort
+from collections.abc import Iterator
+from functools import lru_cache, reduce
 
 from mdproto.protocol.patterns import expand
 
@@ -14,6 +15,7 @@ _WILDCARD = re.compile(r"\[[^\[\]]*\]|[*?]")
 _FILE_NAME = re.compile(r".\.[a-z][a-z0-9]{1,7}$")
 _DEEPEST = 64
 _literal_parts = lru_cache(maxsize=50_000)(_WILDCARD.split)
+_LAST_LETTER = "\U0010ffff"
 
 
 @lru_cache(maxsize=50_000)
@@ -65,29 +67,57 @@ def _names_meet(a: str, b: str) -> bool:
 
 
 class Claims:
-    """Tasks' patterns, filed under their literal folders, so that a look-up meets only likely rivals."""
+    """Tasks' patterns in a tree, by how each of their segments starts, so that a look-up meets only likely rivals."""
 
     def __init__(self) -> None:
-        self._at: dict[Segments, list[tuple[str, Segments]]] = {}
-        self._below: dict[Segments, list[tuple[str, Segments]]] = {}
+        self._root = _Folder()
+        self._unfiled: list[tuple[str, tuple[str, ...]]] = []  # most plans never get as far as a look-up
 
     def add(self, task: str, patterns: tuple[str, ...]) -> None:
-        for segments in _parse(patterns):
-            *folders, literal = _literal_prefixes(segments)
-            self._at.setdefault(literal, []).append((task, segments))
-            for folder in folders:
-                self._below.setdefault(folder, []).append((task, segments))
+        self._unfiled.append((task, patterns))
 
     def rivals(self, patterns: tuple[str, ...]) -> Iterator[str]:
+        for task, held in self._unfiled:
+            for segments in _parse(held):
+                reduce(_Folder.child, _starts(segments), self._root).claims.append((task, segments))
+        self._unfiled.clear()
         for segments in _parse(patterns):
-            prefixes = _literal_prefixes(segments)
-            groups: Iterable[list[tuple[str, Segments]]] = [
-                *(self._at.get(prefix, []) for prefix in prefixes),
-                self._below.get(prefixes[-1], []),
-            ]
-            yield from (task for group in groups for task, other in group if _meet(segments, other))
+            yield from (task for task, other in self._root.near(_starts(segments)) if _meet(segments, other))
 
 
-def _literal_prefixes(segments: Segments) -> list[Segments]:
-    length = next((n for n, part in enumerate(segments) if _WILDCARD.search(part)), len(segments))
-    return [segments[:n] for n in range(length + 1)]
+class _Folder:
+    def __init__(self) -> None:
+        self.claims: list[tuple[str, Segments]] = []
+        self._children: dict[str, _Folder] = {}
+        self._sorted: list[str] = []
+        self._cut_at: set[int] = set()  # the lengths of the starts that end in a wildcard
+
+    def child(self, start: str) -> _Folder:
+        if start not in self._children:
+            self._children[start] = _Folder()
+            insort(self._sorted, start)
+            if not start.endswith("/"):
+                self._cut_at.add(len(start))
+        return self._children[start]
+
+    def near(self, starts: Segments) -> Iterator[tuple[str, Segments]]:
+        """The claims in each folder that a pattern may pass through and, where the pattern leaves off, all below."""
+        queue = [(self, starts)]
+        for folder, rest in queue:
+            yield from folder.claims
+            for start in folder._agreeing(rest[0]) if rest else folder._children:
+                if start in folder._children:
+                    queue.append((folder._children[start], rest[1:]))
+
+    def _agreeing(self, start: str) -> list[str]:
+        shorter = [start[:n] for n in self._cut_at if n < len(start)] if self._cut_at else []
+        if start.endswith("/"):
+            return [*shorter, start]
+        first = bisect_left(self._sorted, start)
+        return shorter + self._sorted[first : bisect_left(self._sorted, start + _LAST_LETTER, first)]
+
+
+def _starts(segments: Segments) -> Segments:
+    """Of each segment before a `**`, the text up to its first wildcard. A whole name ends in a slash."""
+    fixed = segments[: segments.index("**")] if "**" in segments else segments
+    return tuple([_literal_parts(f"{part}/")[0] for part in fixed])

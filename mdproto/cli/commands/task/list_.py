@@ -1,6 +1,5 @@
-import gc
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
@@ -22,17 +21,17 @@ from mdproto.protocol.task import DEFAULT_PRIORITY, Task
 @json_option
 def command(states: tuple[State, ...], owner: str | None, sort: str | None, as_json: bool) -> None:
     """List the tasks, as the board on disk has them."""
-    gc.disable()  # a large board makes many objects and no garbage
     project = Project.of_caller()
     files = readable_files(project)
     owner = owner and require_role(files, owner)
-    tasks = [t for t in files.board if (not states or t.state in states) and (not owner or t.is_owned_by(owner))]
+    tasks: Iterable[Task] = map(files.board.read, files.board.spans)
+    tasks = (t for t in tasks if (not states or t.state in states) and (not owner or t.is_owned_by(owner)))
     if sort:
-        tasks.sort(key=_order(sort, project, files))
+        tasks = sorted(tasks, key=_order(sort, project, files))
     if as_json:
         say_json([task_row(files, task) for task in tasks])
-    elif tasks:
-        say(table([(t.id, t.status_word if t.state else "?", ", ".join(files.owners(t)), t.title) for t in tasks]))
+    elif rows := [(t.id, t.status_word if t.state else "?", ", ".join(files.owners(t)), t.title) for t in tasks]:
+        say(table(rows))
 
 
 def _order(name: str, project: Project, files: Snapshot) -> Callable[[Task], Any]:

@@ -1,0 +1,38 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mdproto.protocol import cutting
+from mdproto.protocol.board import Board
+from tests.support import board, task
+
+PIECES = st.sampled_from(
+    [
+        *(f"{'#' * depth} {name}\n" for depth in (1, 2, 3, 4) for name in ("T1", "T2", "T3", "Q3", "Q4", "Notes")),
+        *("- 状态: 草稿\n", "- 负责: PM\n", "```\n", "<!--", "-->", "\n", "\r\n", "#", " ", "4", "words"),
+    ]
+)
+
+
+def cut_after(earlier, text):
+    cutting._last = cutting._Version("", [])
+    Board(earlier)
+    found = Board(text)
+    return list(found.spans.items()), found.repeats
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(PIECES, min_size=25, max_size=60), st.integers(0, 60), st.integers(0, 3), st.lists(PIECES, max_size=3))
+def test_how_a_board_is_cut_does_not_depend_on_the_one_before(pieces, at, removed, added):
+    old, new = "".join(pieces), "".join([*pieces[:at], *added, *pieces[at + removed :]])
+    assert cut_after(old, new) == cut_after("", new)
+    assert cut_after(new, old) == cut_after("", old)
+
+
+def test_only_the_tasks_near_a_change_are_scanned_again(monkeypatch):
+    old = board(*(task(f"T{number}") for number in range(1000)))
+    Board(old)
+    scanned = []
+    monkeypatch.setattr(cutting.fields, "task_id", lambda typed: scanned.append(typed) or typed)
+    new = Board(old.replace("任务 T500", "a longer title"))
+    assert len(scanned) < 10
+    assert new["T999"].text == task("T999")
