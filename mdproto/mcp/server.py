@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import signal
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +70,8 @@ def _refusal(caller: Caller, problem: Problem) -> types.CallToolResult:
     findings = getattr(problem, "findings", [])
     lines = [finding.as_text(caller.lang) for finding in findings] or [f"{problem.message}\n  fix: {problem.fix}"]
     lines += [NO_ROLE_FIX] * any(finding.rule == "no-role" for finding in findings)
-    found = {"ok": False, "error": problem.message, "fix": problem.fix, "findings": caller.as_json(findings)}
+    message, fix = problem.words(caller.lang)
+    found = {"ok": False, "error": message, "fix": fix, "findings": caller.as_json(findings)}
     return _result(found, "\n".join(lines))
 
 
@@ -85,4 +87,6 @@ def serve(folder: Path, as_role: str | None, *, read_only: bool) -> None:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
+    # The SDK reads stdin in a thread that nothing can interrupt. A write cut short is finished by the next writer.
+    signal.signal(signal.SIGINT, lambda *_: os._exit(130))
     anyio.run(run)

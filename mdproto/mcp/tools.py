@@ -27,6 +27,7 @@ tool = REGISTRY.tool
 
 Json = dict[str, Any]
 Id = Annotated[str, Field(description="A task's id, such as T12.")]
+Seen = Annotated[str, Field(description="The submitted commit that you reviewed. A newer submission is refused.")]
 StateName = Annotated[str, Field(description=f"One of: {', '.join(State)}.")]
 _MOST_ROWS = 100
 _STINT = 4.0
@@ -174,15 +175,15 @@ def task_dispatch(caller: Caller, id: Id) -> Json:
 
 
 @tool()
-def task_approve(caller: Caller, id: Id) -> Json:
+def task_approve(caller: Caller, id: Id, seen: Seen = "") -> Json:
     """PM or reviewer: accept a submission."""
-    return _done(caller, caller.verbs.approve(id))
+    return _done(caller, caller.verbs.approve(id, seen))
 
 
 @tool()
-def task_reject(caller: Caller, id: Id, reason: str) -> Json:
+def task_reject(caller: Caller, id: Id, reason: str, seen: Seen = "") -> Json:
     """PM or reviewer: send a submission back to its owner."""
-    return _done(caller, caller.verbs.reject(id, reason))
+    return _done(caller, caller.verbs.reject(id, reason, seen))
 
 
 @tool()

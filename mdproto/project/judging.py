@@ -19,6 +19,7 @@ from mdproto.protocol.rules.dependencies import starts
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import DONE
 from mdproto.protocol.task import Submission, Task
+from mdproto.protocol.vocabulary import Lang
 
 _FETCHED_BRANCHES = "refs/remotes/*/mdproto/*"
 _HASH = re.compile(r"[0-9a-f]{4,64}")
@@ -32,6 +33,10 @@ class Refused(Problem):
         super().__init__(first.headline(), first.fix)
         self.findings = list(findings)
         self.exit_code = exit_code(findings)
+
+    def words(self, lang: Lang) -> tuple[str, str]:
+        first = errors(self.findings)[0]
+        return first.headline(lang), first.words(lang)[1]
 
 
 def judge(

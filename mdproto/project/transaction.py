@@ -10,6 +10,7 @@ from mdproto.errors import Busy, Problem
 from mdproto.project import storage, trailers
 from mdproto.project.actor import Actor
 from mdproto.project.judging import Refused, judge, require
+from mdproto.project.language import language_at
 from mdproto.project.project import Project
 from mdproto.project.seat import Seat
 from mdproto.project.writer import Writer, write
@@ -135,7 +136,7 @@ def _in_seat(project: Project, seat: Seat, actor: Actor, plan: Plan) -> Done:
             warnings = require(judge(project, before, edit.after, actor))
         except Refused as refused:
             for finding in errors(refused.findings):
-                seat.note_refusal(finding.as_text())
+                seat.note_refusal(finding.as_text(language_at(project.root)))
             raise
         for path, text in edit.after.changes_from(before).items():
             storage.update_text(project.root / path, partial(lambda new, _: new, text))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
-from mdproto.errors import Problem
+from mdproto.errors import Busy, Problem
 from mdproto.project import trailers
 from mdproto.project.actor import Actor, split_roles
 from mdproto.project.judging import landing_ref, submitted_paths
@@ -84,14 +84,26 @@ class Verbs:
     def claim(self, task: str) -> Done:
         return self._move(task, "claim", IN_PROGRESS)
 
-    def approve(self, task: str) -> Done:
-        return self._move(task, "approve", APPROVED)
+    def approve(self, task: str, seen: str = "") -> Done:
+        return self._verdict(task, "approve", APPROVED, seen)
 
-    def close(self, task: str) -> Done:
-        return self._move(task, "close", DONE)
+    def close(self, task: str, seen: str = "") -> Done:
+        return self._verdict(task, "close", DONE, seen)
 
-    def reject(self, task: str, reason: str) -> Done:
-        return self._move(task, "reject", REJECTED, required(reason, "the reason"), "rejected")
+    def reject(self, task: str, reason: str, seen: str = "") -> Done:
+        return self._verdict(task, "reject", REJECTED, seen, required(reason, "the reason"))
+
+    def _verdict(self, task: str, verb: str, state: State, seen: str, reason: str = "") -> Done:
+        """`seen`: the submitted commit that the caller looked at, if it says."""
+
+        def plan(before: Snapshot) -> Edit:
+            found = verbs.find(before, task)
+            last = found.submissions[-1].commit if found.submissions else ""
+            if seen and not (last and (last.startswith(seen.lower()) or seen.lower().startswith(last))):
+                raise Busy(f"the submission of {found.id} is now {last or 'gone'}", "Look at it again first.")
+            return verbs.move(before, task, verb, state, reason, "rejected")
+
+        return self.perform(plan)
 
     def block(self, task: str, reason: str) -> Done:
         return self._move(task, "block", BLOCKED, required(reason, "the reason"), "blocked")

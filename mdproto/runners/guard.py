@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from mdproto.project import storage
+from mdproto.project.language import language
 from mdproto.project.project import Project
 from mdproto.project.seat import Seat
 from mdproto.runners.tool_edits import DoesNotApply, ToolEdit, tool_edits
@@ -67,5 +68,5 @@ def _objections(project: Project, seat: Seat, cwd: Path, edits: Sequence[ToolEdi
     for finding in found:
         old[finding.identity] -= 1
         if old[finding.identity] < 0:
-            objections.append(finding.as_text())
+            objections.append(finding.as_text(language(before)))
     return objections

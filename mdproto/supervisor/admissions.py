@@ -10,6 +10,7 @@ from mdproto.errors import Problem
 from mdproto.project import storage, trailers
 from mdproto.project.actor import Actor
 from mdproto.project.judging import Refused, gather, require
+from mdproto.project.language import language
 from mdproto.project.seat import Seat
 from mdproto.project.transaction import commit_edit
 from mdproto.project.writer import Writer
@@ -128,6 +129,7 @@ class Admissions:
             return
         for path, text in real.changes_from(base).items():
             change = partial(_refreshed, base.files.get(path), text, path == real.layout.board)
+            storage.remove_drafts(self.space.path / path)
             storage.update_text(self.space.path / path, change)
         seat.forget()
         seat.set_base(real.files)
@@ -156,7 +158,7 @@ class Admissions:
                 still = {finding.task or finding.path for finding in errors(self._judge(other, copy, touched))}
                 rest = [finding for finding in rest if (finding.task or finding.path) in still]
         refused = self._refused | {(finding.key, finding.task or finding.path): finding for finding in rest}
-        reasons = [finding.as_text() for finding in refused.values()]
+        reasons = [finding.as_text(language(self.desk.files)) for finding in refused.values()]
         reasons += [text for text in dict.fromkeys(seat.refusals()) if text not in reasons]
         if reasons and copy.changed_paths(base):
             keep(records.REFUSED_DIFF, "".join(_diff(base, copy, path) for path in copy.changed_paths(base)))
@@ -169,7 +171,7 @@ class Admissions:
         return [seat.origin(), *([self.desk.project.committed(merged, self.desk.layout)] if is_new else [])]
 
     def refusals(self) -> list[str]:
-        return [finding.as_text() for finding in self._refused.values()]
+        return [finding.as_text(language(self.desk.files)) for finding in self._refused.values()]
 
 
 def _refreshed(base: str | None, real: str | None, is_board: bool, copy: str | None) -> str | None:

@@ -9,6 +9,7 @@ from typing import TypeVar
 from mdproto.errors import Busy, Problem
 from mdproto.project import settings
 from mdproto.project.history import History
+from mdproto.project.language import language
 from mdproto.project.project import Project
 from mdproto.project.saves import commit_saves, legal_part
 from mdproto.project.settings import Settings
@@ -167,8 +168,9 @@ class Desk:
             journal.say("saved", f"committed the PM's save as {saves.commit[:7]}", commit=saves.commit)
         for finding in saves.findings:
             if finding.identity not in self._reported:
-                text, serious = finding.as_text(), finding.severity == ERROR
-                journal.say("finding", text, needs_pm=serious, task=finding.task, finding=finding.as_json())
+                lang = language(self.files)
+                text, serious = finding.as_text(lang), finding.severity == ERROR
+                journal.say("finding", text, needs_pm=serious, task=finding.task, finding=finding.as_json(lang))
         self._reported = {finding.identity for finding in saves.findings}
 
     def pending_tasks(self) -> set[str]:

@@ -120,8 +120,8 @@ def _end_leftovers(run: str) -> None:
 
 def main() -> None:
     folder = Path.cwd()
-    (folder / "keeper.pid").write_text(str(os.getpid()))
     job = json.load(sys.stdin.buffer)
+    (folder / "keeper.pid").write_text(str(os.getpid()))  # from here on, the run has begun
     result = keep(folder, job)
     (folder / "exit.json").write_text(json.dumps({"version": 1, "phase": job["phase"], **result}))
 

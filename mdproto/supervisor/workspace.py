@@ -99,6 +99,8 @@ class Workspace:
                 (self.path / path).unlink(missing_ok=True)
             else:
                 storage.write_text(self.path / path, text)
+        for path in files.files:
+            storage.remove_drafts(self.path / path)
         head = self.repo.head()
         assert head
         changes = files.changes_from(self.project.committed(head, files.layout))

@@ -65,18 +65,18 @@ def submit(verbs: Verbs, /, id: str, test: str, commit: str = "HEAD") -> Done:
 
 
 @_action
-def approve(verbs: Verbs, /, id: str) -> Done:
-    return verbs.approve(id)
+def approve(verbs: Verbs, /, id: str, seen: str = "") -> Done:
+    return verbs.approve(id, seen)
 
 
 @_action
-def reject(verbs: Verbs, /, id: str, reason: str) -> Done:
-    return verbs.reject(id, reason)
+def reject(verbs: Verbs, /, id: str, reason: str, seen: str = "") -> Done:
+    return verbs.reject(id, reason, seen)
 
 
 @_action
-def close(verbs: Verbs, /, id: str) -> Done:
-    return verbs.close(id)
+def close(verbs: Verbs, /, id: str, seen: str = "") -> Done:
+    return verbs.close(id, seen)
 
 
 @_action

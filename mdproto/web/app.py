@@ -65,14 +65,15 @@ class Routes:
 
     def refusal(self, request: Request, error: Exception) -> Response:
         findings = [finding.as_json(self.lang(request)) for finding in getattr(error, "findings", ())]
+        fix = ""
         if isinstance(error, HTTPException):
             status, message = error.status_code, error.detail
         elif isinstance(error, Problem):
             status = 404 if isinstance(error, NoSuchTask) else 409 if error.exit_code == 1 else 400
-            message = error.message
+            message, fix = error.words(self.lang(request))
         else:
             status, message = 500, str(error)
-        return _json({"ok": False, "error": message, "fix": getattr(error, "fix", ""), "findings": findings}, status)
+        return _json({"ok": False, "error": message, "fix": fix, "findings": findings}, status)
 
     async def stream(self, request: Request) -> Response:
         # A browser that reconnects keeps the address, and says in this header how far it had got.

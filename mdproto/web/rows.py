@@ -80,6 +80,7 @@ class Rows:
             "question": task.question,
             "reason": reason(task, history),
             "self_test": self_test and one_line(self_test, _EXCERPT),
+            "submitted": task.submissions[-1].commit if task.submissions else None,
             "moved": move.time if move and move.new is task.state else None,
             "invalid": task.state is None,
             **offered(task, self._parties(task)),

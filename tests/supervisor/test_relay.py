@@ -149,3 +149,11 @@ def test_a_new_owner_inherits_the_worktree(team):
     team.mdproto("task", "assign", "T1", "Claude2")
     supervisor.until(lambda: team.state("T1") == "submitted")
     assert team.git("show", "mdproto/T1:whole.txt") == "half"
+
+
+def test_refusals_speak_the_projects_language(team):
+    team.agent("swap 进行中 通过")
+    team.plan(task("T1"), lang="zh", failure_limit=1)
+    refusal = kinds(team.supervise(), "refused")[0]["message"]
+    assert "pm-only" in refusal
+    assert "may not" not in refusal

@@ -79,3 +79,13 @@ def test_a_server_started_by_an_agent_is_not_the_pm(serve):
     server = serve(env={"CLAUDECODE": "1"})
     assert server.get("board")["acting_as"] == []
     assert server.verb("dispatch", 409, id="T113")["findings"][0]["rule"] == "no-role"
+
+
+def test_a_verdict_on_an_earlier_submission_is_refused(repo, server):
+    submit(repo, {"a.txt": "one\n"})
+    first = server.verb("note", id="T112", text="looking") and server.rows()["T112"]["submitted"]
+    server.verb("reject", id="T112", reason="again", seen=first)
+    submit(repo, {"a.txt": "two\n"})
+    for verb in ("approve", "close"):
+        assert "is now" in server.verb(verb, 409, id="T112", seen=first)["error"]
+    assert repo.state("T112") == "submitted"

@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 
 import click
@@ -14,7 +15,10 @@ def command(feature: bool, serve: bool, folder: Path | None) -> None:
     from mdproto.cli import extras
     from mdproto.demo import stories
     from mdproto.demo.stage import Stage
+    from mdproto.posix.children import STOP_SIGNALS
 
+    for number in STOP_SIGNALS:  # so that its supervisor is stopped, however the demo is
+        signal.signal(number, signal.default_int_handler)
     if serve:
         extras.require("web", "starlette", "uvicorn")
     with Stage(folder, say, live=serve) as stage:

@@ -33,10 +33,10 @@ function unblockFields(task, to = "") {
 
 // A verb with no fields is one click.
 const VERBS = {
-  approve: { icon: "check", kind: "good" },
-  reject: { icon: "back", fields: reason },
+  approve: { icon: "check", kind: "good", verdict: true },
+  reject: { icon: "back", fields: reason, verdict: true },
   dispatch: { icon: "send", kind: "primary" },
-  close: { icon: "check", kind: "primary" },
+  close: { icon: "check", kind: "primary", verdict: true },
   claim: { icon: "play", kind: "primary" },
   submit: {
     icon: "send",
@@ -137,11 +137,13 @@ function openForm(verb, title, fields, toValues) {
 
 /** `confirm` asks even for a one-click verb: a key or a drag is too easily made by accident. */
 export function begin(verb, task, { confirm = false, to } = {}) {
-  const { fields } = VERBS[verb];
-  if (!fields && !confirm) return act(verb, { id: task.id });
+  const { fields, verdict } = VERBS[verb];
+  // A verdict is on the submission that was on the screen, not on one that arrives while a form is open.
+  const about = { id: task.id, ...(verdict && task.submitted && { seen: task.submitted }) };
+  if (!fields && !confirm) return act(verb, about);
   const subject = h("p.subject", null, task.title, verb === "answer" && h("q", null, task.question));
   return openForm(verb, `${t(`verb.${verb}`)} ${task.id}`, [subject, fields?.(task, to)], (typed) => ({
-    id: task.id,
+    ...about,
     ...typed,
   }));
 }
