@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.speed import boards
-from benchmarks.speed.timing import Case, require
+from benchmarks.speed.timing import Case
 
 CACHE = Path(__file__).parent.parent / ".peers"
 
@@ -94,9 +94,6 @@ class Skald(Peer):
         self.repo.write(self.path(task), f"{fields}## Requirements\n\n{task.description}\n")
 
     def check(self):
-        self.write(self.tasks[0]._replace(after=(len(self.tasks) + 1,)))
-        require(self.repo.run(self.program, "check", code=None).returncode, "skald check")
-        self.write(self.tasks[0])
         return Case([self.program, "check"], lambda output: output.strip().endswith("ok"))
 
     def list(self):

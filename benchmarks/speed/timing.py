@@ -14,8 +14,8 @@ from statistics import median
 from typing import NamedTuple
 
 BASELINE = (sys.executable, "-c", "import click")
-TIME_LIMIT = 90
-ENOUGH = 15  # seconds of samples, after which a slow case gets no more rounds
+TIME_LIMIT = 90  # seconds for anything else
+ENOUGH = 15  # seconds for one command, and for all its rounds together
 
 # Linux counts the parent's memory into a child's peak, so a small process does the measuring.
 _PEAK = """
@@ -112,7 +112,7 @@ def measure(repo, case, rounds):
         case.prepare()
         baseline = timed(repo, BASELINE)
         try:
-            sample = timed(repo, case.argv)
+            sample = timed(repo, case.argv, ENOUGH)
         except TooSlow as slow:
             return slow
         require(sample.code == 0 and case.verify(sample.output), case.argv, sample.output)
