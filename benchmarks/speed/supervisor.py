@@ -27,7 +27,11 @@ class Idle(NamedTuple):
 
 
 def _cpu(process):
-    return sum(sum(member.cpu_times()[:4]) for member in (process, *process.children(recursive=True)))
+    seconds = 0
+    for child in process.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):  # it has ended, and its parent's count has it
+            seconds += sum(child.cpu_times()[:4])
+    return seconds + sum(process.cpu_times()[:4])
 
 
 def _wait_until_quiet(process):
