@@ -25,7 +25,8 @@ _NO_PROMPTS = {
 }
 _DENIED = re.compile(
     r"authentication failed|could not read (username|password)|permission denied|permission to .* denied"
-    r"|access denied|returned error: 40[134]|HTTP 40[13]|host key verification failed|repository .*not found",
+    r"|access denied|returned error: 40[134]|HTTP 40[13]|host key verification failed|repository .*not found"
+    r"|marked as read.only|not allowed to push|service not enabled|was archived",
     re.I,
 )
 _RACE = re.compile(
@@ -38,6 +39,10 @@ _LOGIN_IN_URL = re.compile(r"(?<=://)[^/@\s]+@")
 
 class Unreachable(Busy):
     """No answer came. A push may have been accepted all the same."""
+
+
+class TimedOut(Unreachable):
+    pass
 
 
 class Denied(Problem):
@@ -117,7 +122,9 @@ class Remote:
         started = time.monotonic()
         argv = ["git", "-C", str(self.repo.root), *args]
         done = run_unattended(argv, environ, lambda: time.monotonic() - started > self.timeout or give_up())
-        return (done.returncode, decode(done.stdout), decode(done.stderr)) if done else (1, "", "it did not answer")
+        if not done:
+            raise TimedOut(f"{self.name} cannot be reached: it did not answer", "Check the network and its URL.")
+        return done.returncode, decode(done.stdout), decode(done.stderr)
 
     def _failure(self, errors: str) -> Problem:
         if _DENIED.search(errors):

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from mdproto.errors import Busy, Problem
-from mdproto.git.remote import Denied, Raced, Rejected, Remote, Unreachable, Update
+from mdproto.git.remote import HEADS, Denied, Raced, Rejected, Remote, TimedOut, Unreachable, Update
 from mdproto.project import trailers
 from mdproto.project.project import Project
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from mdproto.project.writer import Writer
 
 T = TypeVar("T")
+UNFINISHED = "refs/mdproto/unfinished/"
 FIRST_REFUSAL_WAIT, _LONGEST_REFUSAL_WAIT = 60.0, 900.0
 _REFUSALS_OF_A_KIND = 3
 _RACES_WITH_NOBODY = 6
@@ -71,8 +72,10 @@ class Link:
         return self.refs.get(self.branch)
 
     def unlanded(self) -> frozenset[str]:
-        prefix = trailers.TASK_BRANCHES
-        return frozenset(ref.removeprefix(prefix) for ref in self.refs if ref.startswith(prefix))
+        """People delete a branch that they have reviewed, so work in progress counts too."""
+        return frozenset(
+            ref.rpartition("/")[2] for ref in self.refs if ref.startswith((trailers.TASK_BRANCHES, UNFINISHED))
+        )
 
     def _impatience(self) -> Callable[[], bool]:
         started = time.monotonic()
@@ -139,7 +142,7 @@ class Link:
 
     def _deliver(self, updates: Sequence[Update], sends: int) -> None:
         """A push whose answer was lost is looked for. Only the same push is sent again, which cannot count twice."""
-        unsure = False
+        unsure, turned_away = False, 0
         for _ in range(sends):
             try:
                 return self.remote.push(updates, self._impatience())
@@ -157,11 +160,15 @@ class Link:
                 self.on_unsure(updates[0].new or "")
                 if self.urgent():
                     break
+                turned_away += not isinstance(trouble, TimedOut)
             self.fetch()
             if self.holds(updates[0]):
                 return None
             if any(self.refs.get(update.ref) != update.old for update in updates):
                 raise Raced(f"{self.remote.name} keeps moving", "Try again.")
+        if turned_away == sends > 1:
+            words = silence.message.replace("cannot be reached", "can be fetched from, but takes no push")
+            raise Rejected(words, "Check that this login may push.")
         self.trouble = silence
         self.on_change()
         raise silence
@@ -221,5 +228,20 @@ def connect(project: Project, name: str) -> Link:
     branch = project.repo.branch_ref()
     if not branch:
         raise Problem("HEAD is detached, so the board has no branch", "Check out the board's branch first.")
-    project.remote = Link(project, name, branch)
-    return project.remote
+    link = Link(project, name, branch)
+    here, board = branch.removeprefix(HEADS), project.repo.config("mdproto.branch")
+    default = None if board else project.repo.maybe("symbolic-ref", "-q", f"refs/remotes/{name}/HEAD")
+    if default and project.repo.commit_of(default) and project.committed(default).has_board:
+        board = default.removeprefix(f"refs/remotes/{name}/")
+    if board and board != here:
+        raise wrong_branch(name, board, here)
+    project.remote = link
+    return link
+
+
+def wrong_branch(remote: str, board: str, here: str) -> Problem:
+    """A claim or a stop on a side branch would succeed, and reach nobody."""
+    fix = (
+        f"Run `git switch {board}`. If {here} is to be the board's branch, push it and set `git config mdproto.branch`."
+    )
+    return Problem(f"the board on {remote} is on {board}, and this checkout is on {here}", fix)

@@ -19,7 +19,7 @@ def merged(project: Project, ours: str, theirs: str, base: str, remote: str) -> 
     for path in set(mine.changed_paths(old)) & set(other.changed_paths(old)) & mine.files.keys() & other.files.keys():
         is_board = path == mine.layout.board
         text, clashes = merge(old.files.get(path, ""), other.files[path], mine.files[path], board=is_board)
-        unsettled = unsettled | {path} if clashes else unsettled - {path}
+        unsettled = (unsettled - {path}) | {f"{clash.task} of {path}" if clash.task else path for clash in clashes}
         entries[path] = objects.Entry(objects.FILE_MODE, objects.write_blob(repo, path, text))
     if unsettled:
         message = f"commits made here conflict with {remote} in {', '.join(sorted(unsettled)[:5])}"

@@ -8,10 +8,12 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from mdproto.errors import Problem
+from mdproto.git import reflog
 from mdproto.project import storage
 from mdproto.project.project import Project
 from mdproto.protocol.snapshot import Snapshot
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 
 # These count as one, since taking an argument away can loosen as much as adding one.
 _LAUNCH = {"runner", "command", "args", "env", "bypass_permissions", "network"}
+_MOST_COMMITS = 200
 
 
 class Command(NamedTuple):
@@ -42,9 +45,12 @@ def to_prepare(settings: Settings) -> list[Command]:
     return _command("setup", settings.setup) + _command("copy", settings.copy_files)
 
 
+def _launch(settings: Settings, role: str) -> list[Command]:
+    return _command("command", settings.model_dump(include=_LAUNCH, exclude_defaults=True), role)
+
+
 def to_launch(settings: Settings, role: str) -> list[Command]:
-    launch = settings.model_dump(include=_LAUNCH, exclude_defaults=True) if settings.runner else None
-    return _command("command", launch, role) + to_prepare(settings)
+    return (_launch(settings, role) if settings.runner else []) + to_prepare(settings)
 
 
 def to_test(settings: Settings, accept: str | None) -> list[Command]:
@@ -63,10 +69,10 @@ def named_in(files: Snapshot) -> set[Command]:
     from mdproto.project import settings
 
     found = _tests(task for task in files.board if task.state is not DONE)
-    for role in files.roles.values():
+    for role in (None, *files.roles.values()):
         with suppress(Problem):
             own = settings.load(files, role)
-            found.update(to_launch(own, role), to_test(own, None), to_verify(own))
+            found.update(to_launch(own, role or ""), to_test(own, None), to_verify(own))
     return found
 
 
@@ -101,11 +107,33 @@ def allow_local(project: Project, before: Snapshot, after: Snapshot) -> None:
     """What a change made in this checkout brings in is the operator's own."""
     if not has_list(project):
         return
+    trust = read(project)
     if set(after.changed_paths(before)) <= {after.layout.board}:
         keys = after.board.changed_keys(before.board)
         old, new = (_tests(filter(None, map(files.board.get, keys))) for files in (before, after))
+        new -= old
     else:
-        old, new = named_in(before), named_in(after)
+        new = {command for command in named_in(after) - named_in(before) if _builds_on(before, command, trust)}
     # A task that is opened again brings back a command that it had all along.
-    if new - old and (own := new - old - _tests(before.board) - read(project).asked):
+    if new and (own := new - _tests(before.board) - trust.asked):
         record(project, allowed=own)
+
+
+def _builds_on(before: Snapshot, command: Command, trust: Trust) -> bool:
+    """Whether all that it keeps of `before` was allowed. Mending one line must not allow its neighbours."""
+    from mdproto.project import settings
+
+    if settings.problems(before):
+        return False
+    earlier = _launch(settings.load(before, command.role), command.role) if command.role else []
+    return trust.allowed.issuperset(earlier)
+
+
+def allow_own_commits(project: Project, ref: str, shared: str) -> None:
+    """Those since `shared` that the reflog shows were made here. What a pull brought is not among them."""
+    if not has_list(project):
+        return
+    unpushed = set(project.repo.text("rev-list", f"{shared}..{ref}").split())
+    for old, new in pairwise(reversed(reflog.positions(project.repo, ref, _MOST_COMMITS))):
+        if new.commit in unpushed and new.how in ("commit", "mdproto"):
+            allow_local(project, project.committed(old.commit), project.committed(new.commit))

@@ -6,9 +6,8 @@ from mdproto.git import log, objects
 from mdproto.git.remote import Update
 from mdproto.git.repository import Repository
 from mdproto.project import trailers
-from mdproto.project.remote_link import Link
+from mdproto.project.remote_link import UNFINISHED, Link
 
-UNFINISHED = "refs/mdproto/unfinished/"
 KEPT = "refs/mdproto/kept/"  # work of a machine that lost its lease
 _JOIN = "join"
 
@@ -28,12 +27,27 @@ def head_of(repo: Repository, tip: str) -> str:
     return commit.parents[0] if commit.values(trailers.SUPERVISOR) == [_JOIN] else tip
 
 
+def has_commits_by_hand(link: Link, task: str, head: str) -> bool:
+    """Whether someone has pushed to the task's branch what neither `head` nor any run's pushed work had."""
+    repo, tip, unfinished = link.project.repo, *(link.refs.get(p + task) for p in (trailers.TASK_BRANCHES, UNFINISHED))
+    if not tip or repo.is_ancestor(theirs := head_of(repo, tip), head):
+        return False
+    return not (unfinished and repo.is_ancestor(theirs, unfinished))
+
+
 def branch_update(link: Link, task: str, head: str, submitted: str | None = None) -> list[Update]:
     repo, ref = link.project.repo, trailers.TASK_BRANCHES + task
     tip = link.refs.get(ref)
     if tip and head_of(repo, tip) == head and (not submitted or repo.is_ancestor(submitted, tip)):
         return []
-    return [Update(ref, tip, joined(repo, head, tip, submitted))]
+    if tip and has_commits_by_hand(link, task, head):
+        tree, conflicts = objects.merge_trees(repo, tip, head)
+        if repo.is_ancestor(head, tip):
+            head = tip
+        elif not conflicts:
+            head = objects.write_commit(repo, tree, [head, tip], "Merge what was pushed to the task's branch\n")
+    new = joined(repo, head, tip, submitted)
+    return [Update(ref, tip, new)] * (new != tip)
 
 
 def retirement(link: Link, task: str) -> list[Update]:
@@ -42,7 +56,7 @@ def retirement(link: Link, task: str) -> list[Update]:
         Update(prefix + task, link.refs.get(prefix + task), None)
         for prefix in (trailers.TASK_BRANCHES, UNFINISHED, trailers.RETIRED_BRANCHES)
     )
-    if not branch.old:
+    if not (latest := unfinished.old or branch.old):
         return []
-    kept = joined(link.project.repo, unfinished.old or branch.old, branch.old, retired.old)
-    return [branch, retired._replace(new=kept), *[unfinished] * bool(unfinished.old)]
+    kept = joined(link.project.repo, latest, branch.old, retired.old)
+    return [*(deletion for deletion in (branch, unfinished) if deletion.old), retired._replace(new=kept)]

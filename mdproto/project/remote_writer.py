@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from mdproto.errors import Busy
 from mdproto.git import checkout
-from mdproto.git.remote import Raced, Update
+from mdproto.git.remote import HEADS, Raced, Update
 from mdproto.project import remote_trust, trailers
-from mdproto.project.remote_link import Errand, Link
+from mdproto.project.remote_link import Errand, Link, wrong_branch
 from mdproto.project.remote_merge import code_alone, merged
 from mdproto.project.remote_work import branch_update
 from mdproto.project.writer import Intent, Overtaken, Writer
@@ -50,14 +50,31 @@ class RemoteWriter(Writer):
         if not head or (tip and not base):
             fix = f"Clone {link.remote.name} afresh, or name the right remote."
             raise Busy(f"{name} shares no history with {link.remote.name}/{name}", fix)
+        if not tip:
+            self._require_no_other_board(name)
         if base != head:
             self._require_no_operation()
             if base:
-                remote_trust.allow_local(self.project, self.project.committed(base), self.before)
+                self._require_not_rewritten(name, head)
+                remote_trust.allow_own_commits(self.project, self.ref, base)
             joined = merged(self.project, head, tip, base, link.remote.name) if tip and base and base != tip else head
             link.push([Update(self.ref, tip, joined)], Errand("local commits", head))
         if link.tip and link.tip != head:
             self._pull(head, link.tip)
+
+    def _require_no_other_board(self, name: str) -> None:
+        for ref, tip in self._link.refs.items():
+            is_a_branch = ref.startswith(HEADS) and not ref.startswith(trailers.TASK_BRANCHES)
+            if is_a_branch and ref != f"{HEADS}HEAD" and self.project.committed(tip).has_board:
+                raise wrong_branch(self._link.remote.name, ref.removeprefix(HEADS), name)
+
+    def _require_not_rewritten(self, name: str, head: str) -> None:
+        """Commits that the remote had and dropped are not ours to push back: one may have held a secret."""
+        theirs = f"{self._link.remote.name}/{name}"
+        had = self.repo.maybe("merge-base", "--fork-point", f"refs/remotes/{theirs}", head)
+        if had and not self.repo.is_ancestor(had, f"refs/remotes/{theirs}"):
+            fix = f"Run `git rebase --onto {theirs} {had[:12]}` to follow it, or `git push` to put them back."
+            raise Busy(f"{theirs} was rewritten, and has lost commits that are here", fix)
 
     def _pull(self, head: str, tip: str) -> None:
         self._require_room(head, code_alone(self.project, head, tip), f"pulling from {self._link.remote.name}")

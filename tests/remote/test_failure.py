@@ -1,3 +1,5 @@
+import pytest
+
 from benchmarks.fleet.server import CUT, DENY, HANG, MUTE, MUTE_THEN_CUT
 from tests.remote.fleet import kill_machine
 from tests.supervisor import team
@@ -14,6 +16,7 @@ def pushed_work(fleet):
     return fleet.bare.git("show", "refs/mdproto/unfinished/T1:T1.txt", code=None)
 
 
+@pytest.mark.fleet
 def test_a_dead_machines_task_is_taken_over_from_its_last_pushed_work(fleet):
     fleet.agent(HALVES, copy=["secret.env"])
     fleet.share(task("T1"), lease=4)
@@ -56,6 +59,7 @@ def test_a_machine_that_was_cut_off_cannot_submit_and_its_work_is_kept(fleet):
     assert fleet.bare.git("show", "mdproto/T1:T1.txt") == "a\nb"
 
 
+@pytest.mark.fleet
 def test_a_run_is_stopped_before_its_lease_can_be_taken(fleet):
     fleet.agent(f'[ "$RUN" = 1 ] || {{ kill -0 "$(cat "$OUT/T1.pid")" || {{ {WORK}; }}; exit; }}; {team.HANG}')
     fleet.share(task("T1"), lease=5, failure_limit=1)
@@ -69,6 +73,7 @@ def test_a_run_is_stopped_before_its_lease_can_be_taken(fleet):
     assert "lease could not be renewed" in first.events("terminating")[0]["message"]
 
 
+@pytest.mark.fleet
 def test_out_of_reach_nothing_is_claimed_and_finished_work_waits(fleet):
     fleet.agent(f'await go; {WORK}; touch "$OUT/finished"')
     fleet.share(task("T1"), task("T2"))
@@ -90,6 +95,7 @@ def test_out_of_reach_nothing_is_claimed_and_finished_work_waits(fleet):
     assert "password" not in supervisor.output
 
 
+@pytest.mark.fleet
 def test_a_local_stop_acts_while_a_push_hangs(fleet):
     fleet.agent(f'await go; mdproto note "half way"; {team.HANG}', stop_grace=0.1)
     fleet.share(task("T1"), lease=600, sync_interval=600)
@@ -105,6 +111,7 @@ def test_a_local_stop_acts_while_a_push_hangs(fleet):
     supervisor.until(lambda: not is_alive(pid))
 
 
+@pytest.mark.fleet
 def test_a_claim_whose_answer_was_lost_is_found_out(fleet):
     fleet.agent(WORK)
     fleet.share(task("T1"))
@@ -116,6 +123,7 @@ def test_a_claim_whose_answer_was_lost_is_found_out(fleet):
     assert (len(fleet.subjects()), fleet.shared("T1"), fleet.runs("T1")) == (4, "submitted", ["Claude1"])
 
 
+@pytest.mark.fleet
 def test_a_submission_whose_answer_was_lost_is_not_repeated(fleet):
     fleet.agent(f"await go; {WORK}")
     fleet.share(task("T1"))
@@ -131,21 +139,25 @@ def test_a_submission_whose_answer_was_lost_is_not_repeated(fleet):
     assert not supervisor.events("refused")
 
 
+@pytest.mark.fleet
 def test_a_restarted_supervisor_keeps_its_run_and_its_lease(fleet):
-    fleet.agent(f"await go; {WORK}")
+    fleet.agent(f"await go; rm secret.env; {WORK}", copy=["secret.env"])
     fleet.share(task("T1"))
     machine = fleet.machine("a")
+    machine.write("secret.env", "not for the server")
     first = machine.serve()
     first.until(lambda: first.events("started"))
     first.process.kill()
     first.process.wait()
     second = machine.serve("--until-idle")
+    assert "secret.env" not in fleet.bare.git("ls-tree", "refs/mdproto/unfinished/T1")
     fleet.go("go")
 
     assert second.wait() == 0
     assert (fleet.shared("T1"), fleet.runs("T1")) == ("submitted", ["Claude1"])
 
 
+@pytest.mark.fleet
 def test_a_supervisor_that_is_stopped_hands_its_task_over_at_once(fleet):
     fleet.agent(HALVES)
     fleet.share(task("T1"), lease=600)
@@ -185,6 +197,7 @@ def test_a_protected_branch_is_pushed_to_once(fleet):
     assert (machine.state("T1"), fleet.runs("T1")) == ("ready", [])
 
 
+@pytest.mark.fleet
 def test_a_login_without_the_pm_role_works_and_leaves_the_landing_to_others(fleet):
     fleet.agent(WORK)
     fleet.share(task("T1"), guarded=True)
@@ -200,6 +213,7 @@ def test_a_login_without_the_pm_role_works_and_leaves_the_landing_to_others(flee
     assert kinds(fleet.machine("b").work(), "landed")
 
 
+@pytest.mark.fleet
 def test_the_lease_of_a_machine_that_died_after_submitting_is_cleared(fleet):
     fleet.agent(f"{WORK}; {team.HANG}", stop_grace=300)
     fleet.share(task("T1"), lease=3)
@@ -213,6 +227,7 @@ def test_the_lease_of_a_machine_that_died_after_submitting_is_cleared(fleet):
     assert (fleet.json("status", "--remote", "origin")["machines"], fleet.runs("T1")) == ([], ["Claude1"])
 
 
+@pytest.mark.fleet
 def test_a_login_that_is_revoked_later_holds_the_supervisor_until_it_is_back(fleet):
     fleet.agent(WORK)
     fleet.share(task("T1", "草稿"))
@@ -225,6 +240,7 @@ def test_a_login_that_is_revoked_later_holds_the_supervisor_until_it_is_back(fle
     supervisor.until(lambda: fleet.shared("T1") == "submitted")
 
 
+@pytest.mark.fleet
 def test_work_that_the_server_refuses_does_not_cost_the_lease(fleet):
     fleet.agent(f"echo large > T1.txt; {team.HANG}")
     fleet.share(task("T1"), lease=2)

@@ -1,21 +1,25 @@
+import pytest
+
 from tests.supervisor.team import HANG, SUBMIT, WORK, is_alive, kinds
-from tests.support import BOARD, CARDS, task, until
+from tests.support import BOARD, CARDS, OVERVIEW, task, until
 
 ON_REMOTE = ("--remote", "origin")
 
 
+@pytest.mark.fleet
 def test_two_machines_run_each_task_once_and_the_pm_approves_from_a_third(fleet):
     fleet.agent(WORK, slots=2)
     ids = ["T1", "T2", "T3", "T4"]
-    fleet.share(*map(task, ids), guarded=True)
+    fleet.share(*map(task, ids), guarded=True, sync_interval=1, lease=120)
     machines = [fleet.machine(name).serve() for name in ("a", "b")]
-    machines[0].until(lambda: all(fleet.shared(key) == "submitted" for key in ids))
+    machines[0].until(lambda: sum(len(machine.events("submitted")) for machine in machines) == 4, 120)
 
     fleet.pull()
     commit = fleet.json("task", "show", "T1")["submissions"][-1]["commit"]
     assert fleet.git("show", f"{commit}:T1.txt") == "T1 1"
     fleet.write(BOARD, fleet.read().replace("状态: 提交", "状态: 通过"))
     fleet.push()
+    machines[0].until(lambda: sum(len(machine.events("landed")) for machine in machines) >= 4, 120)
     machines[0].until(lambda: not fleet.refs("refs/heads/mdproto") + fleet.refs("refs/mdproto/leases"))
 
     assert [fleet.runs(key) for key in ids] == [["Claude1"]] * 4
@@ -41,6 +45,7 @@ def test_another_machine_lands_the_work_and_starts_what_depends_on_it(fleet):
     assert fleet.shared("T2") == "submitted"
 
 
+@pytest.mark.fleet
 def test_a_rejected_task_goes_on_elsewhere_and_an_amend_forces_nothing(fleet):
     amend = 'echo two >> T1.txt; git reset -q --soft "$(git merge-base HEAD main)"'
     fleet.agent(f"if [ -e T1.txt ]; then {amend}; else echo one > T1.txt; fi; {SUBMIT}")
@@ -59,6 +64,7 @@ def test_a_rejected_task_goes_on_elsewhere_and_an_amend_forces_nothing(fleet):
         fleet.bare.git("merge-base", "--is-ancestor", submission["commit"], "refs/mdproto/retired/T1")
 
 
+@pytest.mark.fleet
 def test_a_review_run_is_leased_and_its_verdict_passes_the_server(fleet):
     fleet.agent(WORK)
     fleet.agent('mdproto task approve "$MDPROTO_TASK"', "PM")
@@ -74,6 +80,7 @@ def test_a_review_run_is_leased_and_its_verdict_passes_the_server(fleet):
     assert fleet.json("check", "--range", fleet.news) == {"ok": True, "findings": []}
 
 
+@pytest.mark.fleet
 def test_a_stop_arrives_even_where_the_checkout_cannot_pull(fleet):
     fleet.agent(HANG, stop_grace=0.1)
     fleet.write("code.txt", "old\n")
@@ -111,6 +118,7 @@ def test_commits_and_saves_made_beside_a_supervisor_are_merged_and_pushed(fleet)
     assert machine.git("status", "--porcelain") == ""
 
 
+@pytest.mark.fleet
 def test_local_commits_that_conflict_wait_for_a_person(fleet):
     fleet.agent(WORK)
     fleet.share(task("T1", "草稿"), task("T2"))
@@ -120,10 +128,11 @@ def test_local_commits_that_conflict_wait_for_a_person(fleet):
     fleet.edit("任务 T1", "theirs")
     fleet.push()
 
-    assert "git pull --no-rebase" in kinds(machine.work(code=None), "holding")[0]["message"]
+    assert "git pull --no-rebase" in kinds(machine.work(code=1), "holding")[0]["message"]
     assert (machine.git("rev-parse", "HEAD"), fleet.runs("T2")) == (local, [])
 
 
+@pytest.mark.fleet
 def test_a_task_is_not_started_beside_a_rival_on_another_machine(fleet):
     fleet.agent(HANG)
     fleet.agent(HANG, "Codex")
@@ -137,7 +146,8 @@ def test_a_task_is_not_started_beside_a_rival_on_another_machine(fleet):
     assert plan["waiting"] == {"T1": "is leased to a", "T2": "cannot run beside T1, which is leased to a"}
 
 
-def test_a_cancelled_task_is_put_away_by_any_machine(fleet):
+@pytest.mark.fleet
+def test_a_cancelled_task_is_put_away_by_any_machine_and_can_land_after_all(fleet):
     fleet.agent(WORK)
     fleet.share(task("T1"))
     fleet.machine("a").work()
@@ -146,6 +156,11 @@ def test_a_cancelled_task_is_put_away_by_any_machine(fleet):
 
     assert fleet.refs("refs/heads") + fleet.refs("refs/mdproto") == ["refs/heads/main", "refs/mdproto/retired/T1"]
     assert fleet.bare.git("show", "refs/mdproto/retired/T1:T1.txt") == "T1 1"
+
+    for verb in (("block", "--reason", "wanted after all"), ("unblock", "--to", "submitted"), ("approve",)):
+        fleet.mdproto("task", verb[0], "T1", *verb[1:], *ON_REMOTE)
+    fleet.machine("c").work()
+    assert fleet.bare.git("show", "main:T1.txt") == "T1 1"
 
 
 def test_without_the_flag_nothing_touches_the_network(fleet):
@@ -157,3 +172,122 @@ def test_without_the_flag_nothing_touches_the_network(fleet):
     fleet.mdproto("status")
 
     assert fleet.server.requests.total() == requests
+
+
+@pytest.mark.fleet
+def test_a_conflict_found_on_one_machine_is_resolved_on_another(fleet):
+    fleet.agent(f'if grep -q "<<<" same.txt; then echo both; else echo mine; fi > new; mv new same.txt; {SUBMIT}')
+    fleet.share(task("T1"), guarded=True)
+    first = fleet.machine("a")
+    first.work()
+    fleet.pull()
+    fleet.write("same.txt", "theirs\n")
+    fleet.push()
+    fleet.mdproto("task", "approve", "T1", *ON_REMOTE)
+    assert "same.txt" in kinds(first.work(), "blocked")[0]["message"]
+
+    fleet.mdproto("task", "unblock", "T1", *ON_REMOTE)
+    fleet.machine("b").work()
+    fleet.mdproto("task", "approve", "T1", *ON_REMOTE)
+    first.work()
+
+    assert fleet.bare.git("show", "main:same.txt") == "both"
+
+
+@pytest.mark.fleet
+def test_work_from_before_there_was_a_remote_is_pushed(fleet):
+    fleet.agent(WORK)
+    fleet.share(task("T1"), guarded=True)
+    fleet.supervise()
+    fleet.work()
+    other = fleet.machine("a")
+    other.mdproto("task", "approve", "T1", "--as", "PM", *ON_REMOTE)
+    other.work()
+
+    assert fleet.bare.git("show", "main:T1.txt") == "T1 1"
+
+
+@pytest.mark.fleet
+def test_done_reaches_every_machine(fleet):
+    fleet.agent(HANG, stop_grace=0.1)
+    fleet.share(task("T1"), task("T2"))
+    supervisors = [fleet.machine(name).serve() for name in "ab"]
+    until(lambda: fleet.pid("T1") and fleet.pid("T2"))
+    fleet.mdproto("done", *ON_REMOTE)
+
+    assert [supervisor.wait() for supervisor in supervisors] == [0, 0]
+    assert fleet.refs("refs/mdproto/leases") == []
+
+
+@pytest.mark.fleet
+def test_a_fix_pushed_to_the_tasks_branch_is_in_the_next_run_and_lands(fleet):
+    fleet.agent(WORK)
+    fleet.share(task("T1"))
+    machine = fleet.machine("a")
+    machine.work()
+    fleet.git("fetch", "-q")
+    fleet.git("switch", "-q", "mdproto/T1")
+    fleet.write("fix.txt", "fix\n")
+    fleet.push()
+    fleet.git("switch", "-q", "main")
+    fleet.mdproto("task", "reject", "T1", "--reason", "go on from my fix", *ON_REMOTE)
+    machine.work()
+    fleet.mdproto("task", "approve", "T1", *ON_REMOTE)
+    machine.work()
+
+    assert [fleet.bare.git("show", f"main:{path}") for path in ("fix.txt", "T1.txt")] == ["fix", "T1 1\nT1 2"]
+
+
+@pytest.mark.fleet
+def test_a_machine_that_cannot_pull_lets_go_of_a_task_that_was_reassigned(fleet):
+    fleet.agent(HANG)
+    fleet.agent(WORK, "Codex")
+    fleet.share(task("T1"), lease=4)
+    stuck = fleet.machine("a")
+    pid = stuck.serve().until(lambda: fleet.pid("T1"))
+    stuck.write("code.txt", "in the way\n")
+    fleet.pull()
+    fleet.write("code.txt", "new\n")
+    fleet.edit("负责: Claude1", "负责: Codex")
+    fleet.push()
+
+    fleet.machine("b").work()
+
+    assert (fleet.runs("T1"), is_alive(pid)) == (["Claude1", "Codex"], False)
+
+
+@pytest.mark.fleet
+def test_nothing_private_or_withdrawn_is_published(fleet):
+    fleet.share(task("T1", "草稿"))
+    machine = fleet.machine("a")
+    fleet.write("key.txt", "oops\n")
+    fleet.push()
+    machine.work()
+    fleet.bare.git("update-ref", "refs/heads/main", "main^")
+    assert "was rewritten" in kinds(machine.work(code=1), "holding")[0]["message"]
+    assert "key.txt" not in fleet.bare.git("ls-tree", "main")
+
+    other = fleet.machine("b")
+    other.git("branch", "private")
+    fleet.edit("---\n", "---\nland_on: private\n", OVERVIEW)
+    fleet.push()
+    other.work(code=1)
+    assert fleet.refs("refs/heads") == ["refs/heads/main"]
+
+
+@pytest.mark.fleet
+def test_work_lands_although_its_branch_was_deleted_and_a_bad_setting_was_pulled(fleet):
+    fleet.agent(WORK)
+    fleet.share(task("T1"))
+    fleet.machine("a").work()
+    fleet.mdproto("task", "approve", "T1", *ON_REMOTE)
+    fleet.git("push", "-q", "origin", ":mdproto/T1")
+    fleet.edit("lease: 30", "lease: 2m", OVERVIEW)
+    fleet.push()
+    machine = fleet.machine("b")
+    fleet.edit("lease: 2m", "lease: 120", OVERVIEW)
+    fleet.push()
+
+    machine.work()
+
+    assert fleet.bare.git("show", "main:T1.txt") == "T1 1"

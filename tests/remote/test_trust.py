@@ -26,6 +26,7 @@ def machine(fleet):
 
 
 @pytest.mark.parametrize("setting", ["command", "setup", "accept", "验收"])
+@pytest.mark.fleet
 def test_a_command_changed_elsewhere_runs_only_once_it_is_allowed(fleet, machine, setting):
     change(fleet, setting)
     fleet.push()
@@ -39,6 +40,7 @@ def test_a_command_changed_elsewhere_runs_only_once_it_is_allowed(fleet, machine
     assert (fleet.out / "ran").exists()
 
 
+@pytest.mark.fleet
 def test_a_changed_suite_does_not_run_after_a_landing(fleet, machine):
     change(fleet, "verify")
     fleet.push()
@@ -62,9 +64,46 @@ def test_pulling_by_hand_allows_nothing_and_the_flag_allows_all(fleet, machine):
     assert (fleet.out / "ran").exists()
 
 
+@pytest.mark.fleet
 def test_what_the_operator_saves_here_needs_no_allowing(fleet, machine):
     fleet.push()
     change(machine, "setup")
+    machine.work()
+
+    assert (fleet.out / "ran").exists()
+
+
+@pytest.mark.fleet
+def test_a_pull_by_hand_beside_a_running_supervisor_allows_nothing(fleet):
+    fleet.agent(WORK)
+    fleet.share(task("T1", "草稿"), sync_interval=600)
+    machine = fleet.machine("a")
+    supervisor = machine.serve()
+    fleet.edit("草稿", "待领取")
+    change(fleet, "setup")
+    fleet.push()
+    machine.pull()
+
+    supervisor.expect("mdproto allow")
+    assert not (fleet.out / "ran").exists()
+
+
+@pytest.mark.fleet
+def test_an_edit_here_does_not_allow_the_pushed_command_beside_it(fleet, machine):
+    change(fleet, "command")
+    fleet.push()
+    machine.pull()
+    machine.edit("---\n", "---\nnetwork: true\n", CARDS["Claude1"])
+
+    assert kinds(machine.work(), "cannot-launch")
+    assert not (fleet.out / "ran").exists()
+
+
+@pytest.mark.fleet
+def test_what_the_operator_commits_here_needs_no_allowing(fleet, machine):
+    fleet.push()
+    change(machine, "setup")
+    machine.commit()
     machine.work()
 
     assert (fleet.out / "ran").exists()

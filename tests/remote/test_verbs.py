@@ -1,3 +1,5 @@
+import pytest
+
 from benchmarks.fleet.server import CUT, MUTE, MUTE_THEN_CUT
 from tests.support import CARDS, task
 
@@ -15,6 +17,7 @@ def test_one_of_several_equal_claims_wins(fleet):
     assert [machine.state("T1") for machine in machines] == ["in-progress"] * 3
 
 
+@pytest.mark.fleet
 def test_tasks_added_at_once_get_different_ids(fleet):
     fleet.share(task("T1"))
     machines = [fleet.machine(name) for name in "abc"]
@@ -24,6 +27,7 @@ def test_tasks_added_at_once_get_different_ids(fleet):
     assert sorted(add.output.strip() for add in adds) == ["T2", "T3", "T4"]
 
 
+@pytest.mark.fleet
 def test_a_verb_that_cannot_reach_the_remote_changes_nothing(fleet):
     fleet.share(task("T1", "草稿"))
     head, fleet.server.faults["pm"] = fleet.git("rev-parse", "HEAD"), CUT
@@ -47,6 +51,7 @@ def test_a_verb_whose_answer_was_lost_is_never_done_twice(fleet):
     assert [fleet.mdproto(*add).stdout for _ in range(2)] == ["T3\n", "T4\n"]
 
 
+@pytest.mark.fleet
 def test_resume_clears_a_stop_that_was_set_elsewhere(fleet):
     fleet.share(task("T1"))
     other = fleet.machine("a")
@@ -57,6 +62,7 @@ def test_resume_clears_a_stop_that_was_set_elsewhere(fleet):
     assert other.git("status", "--porcelain") == ""
 
 
+@pytest.mark.fleet
 def test_work_submitted_from_a_side_branch_goes_along(fleet):
     fleet.share(task("T1", "进行中"), guarded=True)
     fleet.git("checkout", "-q", "-b", "side")
@@ -70,3 +76,20 @@ def test_work_submitted_from_a_side_branch_goes_along(fleet):
 
 def test_a_remote_that_does_not_exist_is_named(fleet):
     assert "Use one of: origin" in fleet.mdproto("task", "dispatch", "T113", "--remote", "orign", code=2).stderr
+
+
+def test_a_side_branch_is_refused_and_not_published(fleet):
+    fleet.share(task("T1"))
+    for checkout in (fleet, fleet.machine("a")):
+        checkout.git("switch", "-qc", "side")
+        assert "is on main" in checkout.mdproto("task", "claim", "T1", "--as", "Claude1", *ON_REMOTE, code=2).stderr
+    assert fleet.refs("refs/heads") == ["refs/heads/main"]
+
+
+@pytest.mark.fleet
+def test_a_login_that_can_fetch_but_not_push_is_not_taken_for_an_outage(fleet):
+    fleet.share(task("T1", "草稿"))
+    fleet.git("remote", "set-url", "origin", fleet.bare.root)
+    fleet.git("config", "remote.origin.receivepack", "echo not today >&2; false")
+
+    assert "takes no push: not today" in fleet.mdproto("task", "dispatch", "T1", *ON_REMOTE, code=1).stderr

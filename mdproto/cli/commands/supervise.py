@@ -43,12 +43,12 @@ def command(
     from mdproto.supervisor.policy.world import Options
 
     project = Project.of_caller()
-    desk = startup.preview(project)
+    if remote:
+        from mdproto.supervisor.remote import startup as fleet
+    desk = fleet.preview(project, remote) if remote and not dry_run else startup.preview(project)
     options = startup.checked_options(desk, Options(until_idle, max_tasks=max_tasks), roles, only)
     if trust_remote and not remote:
         raise click.UsageError("--trust-remote needs --remote.")
-    if remote:
-        from mdproto.supervisor.remote import startup as fleet
     if dry_run and remote:
         _show(fleet.dry_run(project, remote, desk.branch, options, trusting=trust_remote), as_json)
         return 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from mdproto.errors import Busy, Problem
 from mdproto.git import worktrees
-from mdproto.git.remote import Update
+from mdproto.git.remote import Raced
 from mdproto.project import remote_trust
 from mdproto.project.project import Project
 from mdproto.project.remote_link import Errand, Later, Link
@@ -12,6 +12,7 @@ from mdproto.project.remote_trust import Command
 from mdproto.project.writer import Writer, write
 from mdproto.protocol.signals import ProjectStatus, most_stopped
 from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.states import IN_PROGRESS
 from mdproto.supervisor.desk import Desk
 from mdproto.supervisor.executor import words
 from mdproto.supervisor.journal import Journal
@@ -38,7 +39,7 @@ class RemoteDesk(Desk):
             if not self.link.trouble:
                 self.follow_landings()
             self._stuck = ""
-        except Later:
+        except (Later, Raced):
             raise
         except Problem as problem:
             self._stuck = "" if self.link.trouble else words(problem)
@@ -56,12 +57,10 @@ class RemoteDesk(Desk):
         here, there = repo.commit_of(ref), self.link.refs.get(ref)
         if here == there:
             return
-        if here and (not there or repo.is_ancestor(there, here)):
-            self.link.push([Update(ref, there, here)], Errand("local commits", here))
-            return
-        assert there
-        if here and not repo.is_ancestor(here, there):
-            raise Busy(f"{name} has commits here that {self.link.remote.name} lacks", f"Pull {name}, and push it.")
+        # It is never pushed from here unasked: whoever can push could name a private branch in `land_on`.
+        if not there or (here and not repo.is_ancestor(here, there)):
+            fix = f"Push {name}, after a pull if need be, or correct `land_on`."
+            raise Busy(f"{name}, where work lands, has commits here that {self.link.remote.name} lacks", fix)
         checkout = next((path for path, out in worktrees.checkouts(repo.root).items() if out == ref), None)
         if checkout and checkout.exists():
             write(Project.at(checkout), lambda other: other.advance(there, "pull"), patience=1)
@@ -101,6 +100,18 @@ class RemoteDesk(Desk):
 
     def project_status(self) -> ProjectStatus:
         return most_stopped([super().project_status(), *([self._ahead.project_status] if self._ahead else [])])
+
+    @property
+    def cannot_sync(self) -> bool:
+        """The remote answers, but this checkout needs a person."""
+        return bool(self.hold) and not self.link.trouble
+
+    def has_moved_on(self, task: str, role: str) -> bool:
+        """Whether the board that could not be pulled has taken this task from the role."""
+        if not (self._ahead and self.cannot_sync):
+            return False
+        found = self._ahead.board.get(task)
+        return not (found and found.state is IN_PROGRESS and found.is_owned_by(role))
 
     def unallowed(self, commands: list[Command]) -> str:
         """Why these may not run here, if they may not."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from mdproto.errors import Busy, Problem
-from mdproto.git.remote import Denied, Update
+from mdproto.git.remote import Denied, Raced, Update
 from mdproto.project import remote_trust, trailers
 from mdproto.project.remote_link import Errand, Later
 from mdproto.project.remote_work import retirement
@@ -76,7 +76,7 @@ class RemoteExecutor(Executor):
             yield from super().execute(action)
 
     def _put_off(self, task: str, obstacle: Exception) -> Iterator[events.Event]:
-        if isinstance(obstacle, Later) or self.link.trouble:
+        if isinstance(obstacle, Later | Raced) or self.link.trouble:
             self._overtaken = True
         else:
             yield from super()._put_off(task, obstacle)
@@ -114,7 +114,7 @@ class RemoteExecutor(Executor):
             states = [self._as_planned(writer, task).state for task in tasks]
             self._require_still_wanted(writer, start)
             claims = start.kind == "work" and states[0] is not IN_PROGRESS
-            if not claims and all(member.leases.may_run(task, now()) for task in tasks):
+            if not claims and all(member.holds(task, start.role, kind) for task in tasks):
                 return False
             with member.timing(tasks):
                 if claims:

@@ -43,7 +43,8 @@ class Leases:
         return replace(self, seen={task: sighting._replace(since=None) for task, sighting in self.seen.items()})
 
     def renewed(self, tasks: Iterable[str], sent: Now) -> Leases:
-        return replace(self, sent=self.sent | dict.fromkeys(tasks, sent))
+        later = (task for task in tasks if task not in self.sent or self.sent[task].awake < sent.awake)
+        return replace(self, sent=self.sent | dict.fromkeys(later, sent))
 
     def is_ours(self, task: str) -> bool:
         return task in self.seen and self.seen[task].lease.holder == self.me

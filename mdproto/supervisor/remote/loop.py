@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from mdproto.errors import Busy, Problem
-from mdproto.git.remote import Denied
+from mdproto.git.remote import Denied, Raced
 from mdproto.project import trailers
 from mdproto.project.judging import started_here
 from mdproto.project.remote_link import Errand, Later
@@ -19,12 +19,14 @@ from mdproto.supervisor.executor import words
 from mdproto.supervisor.journal import Journal
 from mdproto.supervisor.loop import Supervisor, now
 from mdproto.supervisor.policy import actions, events, stopping
+from mdproto.supervisor.policy.state import State
 from mdproto.supervisor.policy.world import Options
 from mdproto.supervisor.remote.desk import RemoteDesk
 from mdproto.supervisor.remote.executor import RemoteExecutor
 from mdproto.supervisor.remote.leases import worth_keeping
 from mdproto.supervisor.remote.member import Member
 from mdproto.supervisor.remote.observer import RemoteObserver
+from mdproto.supervisor.remote.revival import revive
 
 _ATTEMPTS = 3  # then the loop sees to its runs, and plans again
 _UNATTENDED = ("work in progress", "lease", "kept work")  # pushes whose refusal holds no task up, and so shows nowhere
@@ -44,8 +46,11 @@ class RemoteSupervisor(Supervisor):
         self._observer = RemoteObserver(desk, member)
         self._executor = RemoteExecutor(desk, journal, self.wake, member)
         self._worked: set[str] = set()
+        self._examined: set[tuple[str, int]] = set()
+        self._in_order_at = time.monotonic()
         self._said: set[str] = set()
-        self._signals = _signals(desk.disk)
+        self._pushed: tuple[str | None, object] = None, None
+        self._signals = self._signals_of(desk.disk)
         self._stopped_at: float | None = None
         self._was_cut_off = self._put_off = False
         self._tidied: object = None
@@ -61,7 +66,7 @@ class RemoteSupervisor(Supervisor):
             self.member.close()
 
     def _is_urgent(self) -> bool:
-        """Asked while the network is being waited for. A stop signal or a deadline here comes first."""
+        """Asked while the network is being waited for. A stop signal or a deadline comes first."""
         if threading.current_thread() is not self._thread:
             return False
         if self._stop_with is not None:
@@ -77,15 +82,23 @@ class RemoteSupervisor(Supervisor):
         if any(isinstance(action, actions.Terminate | actions.Kill) for action in due):
             return True
         try:
-            return _signals(self.project.working(self.desk.layout)) != self._signals
+            return self._signals_of(self.project.working(self.desk.layout)) != self._signals
         except Problem:
             return False
+
+    def _signals_of(self, disk: Snapshot) -> object:
+        """On disk, and on the remote as last fetched."""
+        if (tip := self.link.tip) != self._pushed[0]:
+            files = self.desk.files if tip == self.desk.head else self.project.committed(tip, self.desk.layout)
+            self._pushed = tip, _signals(files)
+        return _signals(disk), self._pushed[1]
 
     def _tick(self) -> events.Tick:
         leases, moment = self.member.leases, now()
         runs = self.state.live.values()
         # A review of several tasks goes on while it has any of them.
         unleased = [run.id for run in runs if run.tasks and not any(leases.may_run(t, moment) for t in run.tasks)]
+        unleased += [run.id for run in runs if run.kind == "work" and self.desk.has_moved_on(run.tasks[0], run.role)]
         return replace(super()._tick(), unleased=tuple(unleased))
 
     def _attempt(self, name: str, action: Callable[[], None]) -> None:
@@ -93,7 +106,7 @@ class RemoteSupervisor(Supervisor):
             try:
                 action()
             except Problem as problem:
-                if not (isinstance(problem, Later) or self.link.trouble):
+                if not (isinstance(problem, Later | Raced) or self.link.trouble):
                     raise
                 self._put_off = not self.link.trouble
                 self._look_soon(0.05)  # the next look sees the new board, or holds everything
@@ -106,10 +119,10 @@ class RemoteSupervisor(Supervisor):
             self.desk.catch_up()
         finally:
             super()._read_desk()
-            self._signals = _signals(self.desk.disk)
-        self.member.configure(self.desk.settings())
-        roles = self.desk.files.roles.values()
-        self.member.work.private = tuple({p: None for role in roles for p in self.desk.settings(role).copy_files})
+            self._signals = self._signals_of(self.desk.disk)
+        self.member.configure(self.desk)
+        if not self.desk.hold:
+            revive(self.desk, self._examined)
 
     def _look(self) -> None:
         super()._look()
@@ -130,8 +143,17 @@ class RemoteSupervisor(Supervisor):
         if self._put_off and code is not None and not self._is_urgent():
             code, self._next_wake = None, None  # a run's last changes are still to be pushed
         leaving = replace(self.state, shutdown=code) if code is not None else self.state
-        self.member.want(worth_keeping(leaving, now()))
+        self.member.want(self._to_keep(leaving))
         return code if code is None or self.state.shutdown is not None else self._exit_code(code)
+
+    def _to_keep(self, state: State) -> frozenset[str]:
+        """A checkout that has needed a person for a whole lease lets the others have what it is not running."""
+        moment = now()
+        if not self.desk.cannot_sync:
+            self._in_order_at = moment.awake
+        if moment.awake - self._in_order_at < self.desk.settings().lease:
+            return worth_keeping(state, moment)
+        return frozenset(task for run in state.live.values() if not run.exited for task in run.tasks)
 
     def _exit_code(self, code: int) -> int | None:
         """Idle on an old board is not idle."""
@@ -144,7 +166,7 @@ class RemoteSupervisor(Supervisor):
                 self.member.want(worth_keeping(self.state, now()))
                 return None
         refused = any(refusal.until > time.monotonic() for refusal in link.refusals.values())
-        return Busy.exit_code if refused or isinstance(link.trouble, Denied) else code
+        return Busy.exit_code if refused or self.desk.cannot_sync or isinstance(link.trouble, Denied) else code
 
     def _fetch(self) -> None:
         with self.link.line():
@@ -155,8 +177,8 @@ class RemoteSupervisor(Supervisor):
         link, leases, state = self.link, self.member.leases, self.state
         busy = {task for run in state.live.values() for task in run.tasks}
         for key in (state.memory.counters.keys() & state.world.tasks.keys()) - busy:
-            task, counters = state.world.tasks[key], state.memory.counters[key]
-            if task.state in WORKABLE and (counters.offer or counters.block) and not leases.is_ours(key):
+            workable, counters = state.world.tasks[key].state in WORKABLE, state.memory.counters[key]
+            if workable and (counters.offer or counters.block) and not leases.is_ours(key):
                 self._feed(events.Superseded(key))
         for key in sorted(self._worked - busy - set(leases.ours())):
             with link.line():

@@ -16,7 +16,7 @@ from mdproto.project import storage
 from mdproto.project.project import Project
 from mdproto.project.remote_leases import LEASES, Lease, read_leases, write_lease
 from mdproto.project.remote_link import FIRST_REFUSAL_WAIT, Errand, Later, Link
-from mdproto.project.settings import Settings
+from mdproto.supervisor.desk import Desk
 from mdproto.supervisor.loop import now
 from mdproto.supervisor.policy.state import backoff
 from mdproto.supervisor.remote.leases import Leases
@@ -38,22 +38,27 @@ def _identity(project: Project) -> str:
 
 
 class Member:
-    def __init__(self, link: Link, settings: Settings) -> None:
+    def __init__(self, link: Link, desk: Desk) -> None:
         self.link, self.repo = link, link.project.repo
         self.machine = self.repo.config("mdproto.machine") or platform.node()
         self.leases = Leases(_identity(link.project))
         self.work = Work(link, self.leases.me, self.machine)
         self.wanted: frozenset[str] | None = None  # the others are given back. None: not known yet
         self.wake: Callable[[], None] = lambda: None
-        self.configure(settings)
+        self.configure(desk)
         self._nudge, self._closing = threading.Event(), False
         self._thread = threading.Thread(target=self._keep_in_step, daemon=True)
+        self._changing = threading.Lock()  # of `leases`
         self._noticed: object = None
         self._travel_light = False  # the last renewal may have failed for the size of the work that it carried
         self._values: dict[str, Lease] = {}
         link.on_change = self._notice
 
-    def configure(self, settings: Settings) -> None:
+    def configure(self, desk: Desk) -> None:
+        settings = desk.settings()
+        # A pattern that is dropped may have left its files in a worktree.
+        copied = (pattern for role in desk.files.roles.values() for pattern in desk.settings(role).copy_files)
+        self.work.private = tuple({*self.work.private, *copied})
         self._interval, self._seconds = settings.sync_interval, settings.lease
         # One call that hangs must leave time for the renewal behind it.
         self.link.remote.timeout = max(settings.lease / 3, _SHORTEST_TIMEOUT)
@@ -63,8 +68,9 @@ class Member:
         values = {ref.removeprefix(LEASES): oid for ref, oid in refs.items() if ref.startswith(LEASES)}
         known = self._values | read_leases(self.repo, set(values.values()) - self._values.keys())
         self._values = {oid: known[oid] for oid in values.values()}
-        leases = self.leases.saw({task: (oid, known[oid]) for task, oid in values.items()}, moment := now())
-        self.leases = leases.blind() if trouble else leases
+        with self._changing:
+            leases = self.leases.saw({task: (oid, known[oid]) for task, oid in values.items()}, moment := now())
+            self.leases = leases.blind() if trouble else leases
         self.work.note_deliveries()
         branches = {ref: oid for ref, oid in refs.items() if ref.startswith("refs/heads/")}
         news = branches, self.leases.ours(), self.leases.elsewhere(moment), bool(trouble), set(self.link.refusals)
@@ -79,6 +85,10 @@ class Member:
         self.require_free(tasks)
         self.wanted = None if self.wanted is None else self.wanted.union(tasks)
         return [self._swap(task, Lease(self.leases.me, self.machine, role, kind, self._seconds)) for task in tasks]
+
+    def holds(self, task: str, role: str, kind: str) -> bool:
+        leases = self.leases
+        return leases.may_run(task, now()) and (lease := leases.seen[task].lease).role == role and lease.kind == kind
 
     def renewing(self, task: str) -> Update:
         if not self.leases.is_ours(task):
@@ -105,7 +115,8 @@ class Member:
         sent, values = now(), [self.link.refs.get(LEASES + task) for task in tasks]
         yield
         moved = (task for task, old in zip(tasks, values, strict=True) if self.link.refs.get(LEASES + task) != old)
-        self.leases = self.leases.renewed(filter(self.leases.is_ours, moved), sent)
+        with self._changing:
+            self.leases = self.leases.renewed(filter(self.leases.is_ours, moved), sent)
         self._nudge.set()
 
     def want(self, tasks: frozenset[str]) -> None:

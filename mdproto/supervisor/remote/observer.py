@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from mdproto.git.remote import Unreachable
 from mdproto.project import remote_trust, trailers
+from mdproto.project.judging import started_here
 from mdproto.project.remote_leases import Lease
 from mdproto.project.remote_link import Errand
 from mdproto.protocol.signals import ProjectStatus
@@ -35,7 +36,9 @@ class RemoteObserver(Observer):
 
     def unlanded(self) -> frozenset[str]:
         refs = self.desk.link.refs
-        never_pushed = (task for task in super().unlanded() if trailers.RETIRED_BRANCHES + task not in refs)
+        never_pushed = (
+            task for task in started_here(self.desk.project) if trailers.RETIRED_BRANCHES + task not in refs
+        )
         return self.desk.link.unlanded().union(never_pushed)
 
     def world(self) -> World:

@@ -9,6 +9,8 @@ from mdproto.git.remote import Denied
 from mdproto.project import remote_trust
 from mdproto.project.project import Project
 from mdproto.project.remote_link import Link, connect
+from mdproto.project.settings import BadSetting
+from mdproto.project.writer import write
 from mdproto.supervisor import startup
 from mdproto.supervisor.desk import Desk
 from mdproto.supervisor.journal import Journal
@@ -20,6 +22,17 @@ from mdproto.supervisor.remote.member import Member
 from mdproto.supervisor.remote.observer import RemoteObserver
 
 
+def preview(project: Project, name: str) -> Desk:
+    """A bad setting that was pulled earlier may have been mended on the remote since."""
+    with suppress(BadSetting):
+        return startup.preview(project)
+    with suppress(Problem):
+        connect(project, name)
+        write(project, lambda writer: None)
+    project.remote = None
+    return startup.preview(project)
+
+
 def supervisor(
     local: Desk, name: str, journal: Journal, options: Options, *, trusting: bool, poll: float | None
 ) -> RemoteSupervisor:
@@ -29,7 +42,7 @@ def supervisor(
         # The first time, the operator has chosen to run this checkout as it stands.
         with project.locked():
             remote_trust.record(project, allowed=remote_trust.named_in(local.files))
-    member = Member(link, local.settings())
+    member = Member(link, local)
     try:
         link.fetch()
     except Problem as trouble:
@@ -54,7 +67,7 @@ def dry_run(project: Project, name: str, branch: str, options: Options, *, trust
     """It fetches, and changes nothing else."""
     link = Link(project, name, branch)
     desk = RemoteDesk(link, trusting=trusting or not remote_trust.has_list(project), dry=True)
-    member = Member(link, desk.settings())
+    member = Member(link, desk)
     link.fetch()
     if link.tip and desk.head and link.tip != desk.head and project.repo.is_ancestor(desk.head, link.tip):
         desk.pretend_at(link.tip)

@@ -7,8 +7,8 @@ import re
 from mdproto.git import log, objects
 from mdproto.git.remote import Update
 from mdproto.project import trailers
-from mdproto.project.remote_link import Link
-from mdproto.project.remote_work import KEPT, UNFINISHED, branch_update, head_of
+from mdproto.project.remote_link import UNFINISHED, Link
+from mdproto.project.remote_work import KEPT, branch_update, has_commits_by_hand, head_of
 from mdproto.supervisor.workspace import UNFINISHED_WORK, Workspace, copied_files
 
 _HOLDER = "Mdproto-Holder"
@@ -69,7 +69,8 @@ class Work:
         """Go on from the last pushed work. Returns where work done here was put, if the remote lacked it."""
         space, tip = Workspace(self.project, task), self.link.refs.get(trailers.TASK_BRANCHES + task)
         pushed, here = self.link.refs.get(UNFINISHED + task), self.repo.commit_of(space.branch)
-        if not tip or (here and not self.is_superseded(task)):
+        tip = tip or (pushed and self.repo.commit_of(f"{pushed}^"))
+        if not tip or (here and not self.is_superseded(task) and not has_commits_by_hand(self.link, task, here)):
             return None
         kept = self.keep(task)
         space.remove()
