@@ -11,7 +11,7 @@ from mdproto.project import trailers
 from mdproto.project.project import Project
 from mdproto.project.writer import Writer, write
 from mdproto.protocol.task import Task
-from mdproto.protocol.vocabulary import PM, Layout
+from mdproto.protocol.vocabulary import LAYOUTS, PM, Layout
 
 
 class CannotLand(Problem):
@@ -37,7 +37,10 @@ def merged_code(repo: Repository, layout: Layout, tip: str, commit: str) -> tupl
     if not base:
         raise CannotLand(f"{commit[:12]} shares no history with the branch that it should land on")
     at_base = objects.tree_entries(repo, base, recurse=False)
-    tree = objects.write_tree(repo, commit, {folder: at_base.get(folder) for folder in layout.dirs})
+    # A board in the other language would take the project over.
+    rivals = [other.board for other in LAYOUTS if other != layout]
+    at_base |= objects.tree_entries(repo, base, rivals)
+    tree = objects.write_tree(repo, commit, {path: at_base.get(path) for path in (*layout.dirs, *rivals)})
     return objects.merge_trees(repo, tip, objects.write_commit(repo, tree, [base], "code\n"))
 
 

@@ -144,3 +144,11 @@ def test_a_cancelled_task_that_is_taken_up_again_and_approved_lands(submitted):
     team.mdproto("task", "approve", "T1")
     team.supervise()
     assert team.read("a.txt") == "agent\n"
+
+
+def test_no_protocol_file_lands_and_no_board_in_the_other_language(team):
+    team.agent(f"mkdir collab; touch collab/board.md collab/code.py 进度/x.png 协作/x.md; {SUBMIT}")
+    team.agent("mdproto task approve T1", "PM")
+    team.plan(task("T1"))
+    landed = kinds(team.supervise(), "landed")[0]["commit"]
+    assert team.git("show", "--name-only", "--format=", landed) == "collab/code.py"
