@@ -9,8 +9,8 @@ import pytest
 from mdproto.project.project import Project
 from mdproto.supervisor.desk import Desk
 from mdproto.supervisor.journal import Journal
-from tests.supervisor.team import SUBMIT, WORK, Team
-from tests.support import BOARD, DATA, Repo, task, until
+from tests.supervisor.team import SUBMIT, WORK, Team, kinds
+from tests.support import BIN, BOARD, DATA, Repo, task, until
 
 
 def test_a_save_settles_from_when_it_was_made_not_from_when_a_busy_supervisor_noticed_it(team):
@@ -89,3 +89,19 @@ def test_a_full_disk_loses_nothing_blocks_nothing_and_the_work_goes_on_once_ther
     assert not supervisor.events("blocked")
     assert team.git("show", "mdproto/T1:loose.txt") == "1"
     team.git("fsck", "--no-dangling")
+
+
+def test_a_draft_that_a_killed_supervisor_left_in_a_worktree_is_not_blamed_on_the_agent(team):
+    team.agent(f"[ $RUN = 1 ] && {{ mdproto task ask T1 why; exit; }}; {WORK}")
+    team.plan(task("T1"))
+    team.supervise()
+    (team.worktree("T1") / "协作" / ".任务板.md.d48299e1.tmp").write_text("half")
+    team.mdproto("task", "unblock", "T1", "--to", "ready")
+
+    assert [event["event"] for event in kinds(team.supervise(), "refused", "submitted")] == ["submitted"]
+
+
+def test_a_keeper_that_never_got_its_job_has_not_begun(folder):
+    folder.run(BIN / "python", "-m", "mdproto.supervisor.keeper", code=1)
+
+    assert not (folder.root / "keeper.pid").exists()
