@@ -100,7 +100,7 @@ class _Handler(BaseHTTPRequestHandler):
             "HTTP_CONTENT_ENCODING": self.headers.get("Content-Encoding", ""),
         }
         return subprocess.run(
-            ["git", "http-backend"], input=body, env=self.server.env | cgi, capture_output=True
+            ["git", "http-backend"], input=body, env=self.server.env | cgi, capture_output=True, start_new_session=True
         ).stdout
 
     def _answer(self, status, headers, body):

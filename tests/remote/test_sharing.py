@@ -76,6 +76,7 @@ def test_a_review_run_is_leased_and_its_verdict_passes_the_server(fleet):
     assert fleet.runs("T1") == ["Claude1", "PM"]
     assert fleet.bare.git("show", "main:T1.txt") == "T1 1"
     fleet.pull()
+    fleet.git("fetch", "-q", "origin", "refs/mdproto/retired/*:refs/mdproto/retired/*")
     assert fleet.json("log", "T1")[-1]["roles"] == ["PM"]
     assert fleet.json("check", "--range", fleet.news) == {"ok": True, "findings": []}
 
