@@ -39,9 +39,9 @@ class Transcript:
                 if self._raw:
                     yield line
                 else:
-                    yield from map(plain, self._actions(line) if self._is_stream and stream == "stdout" else [line])
+                    yield from map(plain, self.actions(line) if self._is_stream and stream == "stdout" else [line])
 
-    def _actions(self, line: str) -> list[str]:
+    def actions(self, line: str) -> list[str]:
         reader = self.reader
         answer, action, reader.last_action = reader.answer, reader.last_action, ""
         reader.feed(line)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -16,7 +15,7 @@ from mdproto.protocol.text import printable
 from mdproto.runners import registry
 from mdproto.supervisor import records
 from mdproto.supervisor.records import Manifest
-from mdproto.supervisor.transcript import plain
+from mdproto.supervisor.transcript import Transcript, plain
 from mdproto.web.details import patch_json
 
 _MOST_RUNS = 50
@@ -62,7 +61,8 @@ def output(project: Project, manifest: Manifest) -> dict[str, Any]:
     name = records.SETUP_LOG if manifest.phase == "setup" else records.OUTPUT
     lines, complaints = (records.tail(folder / log, _TAIL_BYTES).split("\n") for log in (name, records.ERRORS))
     if manifest.phase == "main" and manifest.runner in registry.AGENT_CLIS:
-        lines = list(_actions(manifest.runner, lines))
+        transcript = Transcript(project, manifest)
+        lines = [action for line in lines for action in transcript.actions(line)]
     return {"stdout": _shown(lines), "stderr": _shown(complaints), "ended": manifest.ended}
 
 
@@ -74,17 +74,6 @@ def changes(project: Project, manifest: Manifest) -> dict[str, Any]:
         truncated = file.tell() > _LONGEST_DIFF
     files = [patch_json(patch) for patch in read_patches(text)]
     return {"files": files, "truncated": bool(text) and truncated}
-
-
-def _actions(runner: str, lines: list[str]) -> Iterator[str]:
-    reader = registry.runner(runner).reader()
-    for line in lines:
-        action, answer = reader.last_action, reader.answer
-        reader.feed(line)
-        if reader.answer != answer:
-            yield reader.answer
-        elif reader.last_action != action:
-            yield reader.last_action
 
 
 def _shown(lines: list[str]) -> str:

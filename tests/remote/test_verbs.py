@@ -74,6 +74,15 @@ def test_work_submitted_from_a_side_branch_goes_along(fleet):
     assert fleet.bare.git("show", "mdproto/T1:work.txt") == "done"
 
 
+def test_status_says_when_its_board_is_behind_the_remote(fleet):
+    fleet.share(task("T1"))
+    fleet.machine("a").mdproto("task", "claim", "T1", "--as", "Claude1", *ON_REMOTE)
+    assert "is 1 commit behind origin" in fleet.mdproto("status", *ON_REMOTE).stderr
+
+    fleet.pull()
+    assert fleet.mdproto("status", *ON_REMOTE).stderr == ""
+
+
 def test_a_remote_that_does_not_exist_is_named(fleet):
     assert "Use one of: origin" in fleet.mdproto("task", "dispatch", "T113", "--remote", "orign", code=2).stderr
 

@@ -9,7 +9,7 @@ from mdproto.cli.options import json_option
 from mdproto.cli.output import say, say_json
 from mdproto.project.history import History
 from mdproto.project.project import Project
-from mdproto.project.remote_leases import machines
+from mdproto.project.remote_leases import commits_behind, machines
 from mdproto.project.transaction import readable_files
 from mdproto.project.views import project_status
 from mdproto.protocol.snapshot import Snapshot
@@ -30,6 +30,9 @@ def command(since: float | None, remote: str | None, as_json: bool) -> None:
     status = project_status(files, history)
     status |= {"supervisor": presence.activity(project), "machines": machines(project, remote)}
     status["over_budget"] = []
+    if remote and (behind := commits_behind(project, remote)):
+        commits = f"{behind} commit" + "s" * (behind > 1)
+        say(f"This checkout, and so the board below, is {commits} behind {remote}. Run `git pull`.", err=True)
     # Reading the settings takes longer than all the rest, so it is done only if they may matter.
     has_budgets = any(re.search(r"task_(token_)?budget", text) for text in files.files.values())
     if status["supervisor"] or since is not None or has_budgets:
