@@ -5,8 +5,10 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
+from mdproto.protocol.board import Board
 from mdproto.protocol.diff import differences, shared_start
 from mdproto.protocol.lines import BOM, newline_of, squeeze, with_newline
 from mdproto.protocol.units import END, Unit, board_units, page_units, task_units
@@ -197,7 +199,10 @@ class _Merger:
             return theirs
         if self.tasks and base and ours and theirs:
             inner = _Merger(self.resolve, tasks=False, within=name.partition("#")[0])
-            text = inner.units(task_units(base), task_units(ours), task_units(theirs))
+            old = task_units(base)
+            if _went_round(base, ours, theirs):
+                old = [unit._replace(text="") if unit.named and unit.key == "status" else unit for unit in old]
+            text = inner.units(old, task_units(ours), task_units(theirs))
             self.conflicts += inner.conflicts
             return text
         if squeeze(theirs) in (squeeze(base), squeeze(ours)):
@@ -210,6 +215,22 @@ class _Merger:
         task, field = (name and name.partition("#")[0], None) if self.tasks else (self.within, name)
         self.conflicts.append(Conflict(task, field, ours.strip(), theirs.strip()))
         return self.resolve(ours, theirs)
+
+
+def _went_round(*texts: str) -> bool:
+    """One side came back to the base's state with a new submission, which the other side's move has not seen.
+
+    Both moved the task, though only one changed its status line. Merged, an approval would land unread code.
+    """
+    tasks = [task for text in texts for task in islice(Board(text), 1)]
+    if len(tasks) < len(texts):
+        return False
+    base, ours, theirs = tasks
+    stayed, moved = (ours, theirs) if ours.state is base.state else (theirs, ours)
+    if stayed.state is not base.state or moved.state is base.state or not stayed.submissions:
+        return False
+    seen = {block.commit for block in base.submissions + moved.submissions}
+    return stayed.submissions[-1].commit not in seen
 
 
 def _same_rewrite(mine: Counter[str], other: Counter[str]) -> bool:

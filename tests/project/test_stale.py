@@ -271,6 +271,21 @@ def test_a_conflict_is_held_as_typed_until_the_pm_edits_it_again(desk, repo):
     assert repo.state("T1", "HEAD") == "approved"
 
 
+def test_an_approval_in_an_old_buffer_does_not_approve_a_newer_submission(desk, repo):
+    desk.claude.submit("T1", "passed")
+    buffer = with_state(repo.read(), "T1", "提交", "通过")
+    desk.pm.reject("T1", "it crashes")
+    desk.claude.claim("T1")
+    repo.write("src/unread.py", "unread = True\n")
+    repo.commit()
+    desk.claude.submit("T1", "passed again")
+    [restoration] = desk.save(buffer)
+    assert restoration.conflict_tasks == {"T1"}
+    assert [finding.rule for finding in desk.saves.findings] == ["stale-conflict"]
+    assert (repo.state("T1"), repo.state("T1", "HEAD")) == ("approved", "submitted")
+    assert "passed again" in repo.read()
+
+
 def test_a_conflict_is_settled_by_committing_it(desk, repo):
     buffer = with_state(repo.read(), "T3", "待领取", "阻塞")
     desk.pm.assign("T3", "Claude2")

@@ -35,6 +35,27 @@ def test_two_changes_to_one_field_are_a_conflict_and_the_rest_still_merges():
     assert merge(BASE, ours, theirs, board=True, resolve=keep_theirs) == (theirs, [conflict])
 
 
+def submitted(state, *commits):
+    return board(task("T1", state, "Claude1", *(f"- 提交:\n    commit: {commit}" for commit in commits)), TWO)
+
+
+def test_a_verdict_conflicts_with_a_newer_submission_on_either_side():
+    base, approved, again = submitted("提交", "aaaa"), submitted("通过", "aaaa"), submitted("提交", "aaaa", "bbbb")
+    assert merge(base, approved, again, board=True) == (
+        submitted("通过", "aaaa", "bbbb"),
+        [Conflict("T1", "status", "- 状态: 通过", "- 状态: 提交")],
+    )
+    assert merge(base, again, approved, board=True) == (
+        again,
+        [Conflict("T1", "status", "- 状态: 提交", "- 状态: 通过")],
+    )
+
+
+def test_a_verdict_that_has_seen_the_newer_submission_merges():
+    approved = submitted("通过", "aaaa", "bbbb")
+    assert merge(submitted("提交", "aaaa"), approved, submitted("提交", "aaaa", "bbbb"), board=True) == (approved, [])
+
+
 def test_removing_what_the_other_side_changed_or_adding_the_same_id_is_a_conflict():
     assert [c.task for c in merge(BASE, board(TWO), noted("b"), board=True).conflicts] == ["T1"]
     assert [c.task for c in merge(BASE, BASE + THREE, BASE + task("T3", "草稿"), board=True).conflicts] == ["T3"]
