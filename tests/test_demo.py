@@ -40,7 +40,8 @@ def test_the_demo_plays_its_story(folder):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_demo_runs_when_installed_outside_the_checkout(source, tmp_path, request):
     outside = Repo(tmp_path, dict(os.environ))  # pip needs the machine's own settings
-    target = f"mdproto[all] @ git+{SOURCE.as_uri()}"
+    # The pip that comes with Python 3.11 takes no URL without a host.
+    target = f"mdproto[all] @ git+{SOURCE.as_uri().replace('file://', 'file://localhost')}"
     if source == "wheel":
         outside.run(sys.executable, "-m", "build", "--outdir", "dist", SOURCE)
         target = next((tmp_path / "dist").glob("*.whl"))
