@@ -24,7 +24,7 @@ from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import DONE
 from mdproto.runners import registry
 from mdproto.runners.environment import role_environment
-from mdproto.supervisor.workspace import copied_files
+from mdproto.supervisor.copies import copied_files
 
 OLDEST_GIT = (2, 38)  # for `git merge-tree --write-tree`
 _LONGEST_INDEX_LOCK = 60

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from mdproto.errors import Problem
-from mdproto.project import matching, trailers
+from mdproto.project import forks, matching, trailers
 from mdproto.project.actor import Actor
 from mdproto.project.project import Project
 from mdproto.protocol.change import Change, new_submissions
@@ -101,9 +101,10 @@ def started_here(project: Project) -> frozenset[str]:
     return frozenset(ref.removeprefix(trailers.TASK_BRANCHES) for ref in project.repo.refs(trailers.TASK_BRANCHES))
 
 
-def submitted_paths(project: Project, commit: str, land_on: str, *, supervised: bool) -> list[str]:
+def submitted_paths(project: Project, commit: str, land_on: str, *, supervised: bool, task: str = "") -> list[str]:
     """What a submission would land or, if it was committed on the shared branch, what it changed."""
-    base = project.repo.merge_base(land_on, commit) if project.repo.commit_of(land_on) else None
+    task = task or (project.seat.run.tasks[0] if project.seat and project.seat.run.tasks else "")
+    base = forks.fork_point(project.repo, task, land_on, commit)
     if base and (supervised or base != commit):
         return project.repo.paths_between(base, commit)
     return project.repo.paths_of(commit)
@@ -127,11 +128,16 @@ def _work(project: Project, change: Change, task: Task, block: Submission, tip: 
     if change.facts.historic:
         # Where another branch stood at the time is not recorded, so only the commit itself can be held against it.
         land_on = tip if land_on == "HEAD" else commit
-    paths = submitted_paths(project, commit, land_on, supervised=bool(change.facts.run))
+    paths = submitted_paths(project, commit, land_on, supervised=bool(change.facts.run), task=task.id)
     paths = [path for path in paths if not change.layout.holds(path)]
     # In a run, the writer cannot borrow a co-owner's rights by naming it as the author.
     writers = change.roles if change.facts.run else authors
-    return Work(matching.forbidden(change.before, writers, paths), matching.outside(task.files, paths))
+    work = Work(matching.forbidden(change.before, writers, paths), matching.outside(task.files, paths))
+    if change.facts.run and not change.facts.historic:
+        from mdproto.git import nested
+
+        return work._replace(nested=tuple(path for path in nested.undeclared(project.repo, commit) if path in paths))
+    return work
 
 
 def _with_dependencies(project: Project, change: Change, facts: Facts) -> Facts:

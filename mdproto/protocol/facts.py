@@ -21,6 +21,7 @@ class Work(NamedTuple):
 
     forbidden: tuple[tuple[str, str], ...] = ()  # a path, and the card's pattern that covers it
     outside: tuple[str, ...] = ()  # paths that the task's files do not cover
+    nested: tuple[str, ...] = ()  # repositories of their own, of which it holds only a pointer
 
 
 class Fault(NamedTuple):

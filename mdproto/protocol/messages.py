@@ -103,6 +103,9 @@ ENGLISH: dict[str, tuple[str, str]] = {
     "unknown-commit": (
         "the submission of {task} names `{commit}`, which is not a commit here",
         "Commit the work, and write the hash that `git rev-parse HEAD` prints."),
+    "nested-repository": (
+        "the work on {task} has a git repository of its own in {folder}, whose files would not land",
+        "Remove that folder's `.git`, run `git rm --cached` on it, then add and commit its files."),
     "out-of-scope": (
         "the work on {task} touches paths outside its files: {files}",
         "Take those changes out, or have the PM widen the task's files."),

@@ -86,6 +86,9 @@ CHINESE: dict[str, tuple[str, str]] = {
     "unknown-commit": (
         "{task} 的提交记录里写的 `{commit}` 不是本仓库的 commit",
         "请先把代码 commit，再填上 `git rev-parse HEAD` 输出的哈希。"),
+    "nested-repository": (
+        "{task} 的改动里，{folder} 是一个独立的 git 仓库，其中的文件不会合入",
+        "请删掉该目录下的 `.git`，对该目录运行 `git rm --cached`，再添加并提交其中的文件。"),
     "out-of-scope": ("{task} 的改动超出了它的文件范围：{files}", "请去掉这些改动，或请 PM 放宽任务的文件范围。"),
     "forbidden-path": ("{who} 无权改动 {path}：角色卡的禁动目录里有 `{pattern}`", _ASK),
     "forbidden-path.submitted": (

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
-from mdproto.project import matching, trailers
+from mdproto.project import forks, matching, trailers
 from mdproto.project.judging import submitted_paths
 from mdproto.protocol.states import ACCEPTED
 from mdproto.protocol.task import Task
@@ -24,10 +25,11 @@ class Audited(NamedTuple):
 def audit(desk: Desk) -> Iterator[Audited]:
     landed: dict[str, dict[tuple[str, str], str]] = {}
     reverted: set[str] = set()
+    last_seen = cache(partial(forks.as_last_seen, desk.repo))
     waiting = desk.repo.refs(trailers.TASK_BRANCHES)
     for task in desk.files.board:
         if task.state in ACCEPTED and task.submissions and not desk.history.is_abandoned(task.id):
-            ref = desk.land_on(next(iter(task.owners), None))
+            ref = last_seen(desk.land_on(next(iter(task.owners), None)))
             if ref not in landed:
                 found = landings(desk.repo, ref) if desk.repo.commit_of(ref) else []
                 reverted |= _reverted(desk, ref) if desk.repo.commit_of(ref) else set()
@@ -40,7 +42,7 @@ def audit(desk: Desk) -> Iterator[Audited]:
 
 
 def _audit(desk: Desk, task: Task, ref: str, commit: str | None, has_branch: bool) -> Audited:
-    repo, typed, name = desk.repo, task.submissions[-1].commit, ref.removeprefix("refs/heads/")
+    repo, typed, name = desk.repo, task.submissions[-1].commit, ref.split("/", 2)[2]
     if not commit:
         submitted, tip = repo.commit_of(typed or "-"), repo.commit_of(ref)
         if not submitted:
@@ -48,7 +50,7 @@ def _audit(desk: Desk, task: Task, ref: str, commit: str | None, has_branch: boo
         if not tip or not repo.merge_base(tip, submitted):
             return Audited(task.id, None, f"its code is not on {name}", True)
         if not repo.is_ancestor(submitted, tip):
-            tree, conflicts = merged_code(repo, desk.layout, tip, submitted)
+            tree, conflicts = merged_code(repo, desk.layout, task.id, tip, submitted)
             if conflicts or repo.paths_between(tip, tree):
                 return Audited(task.id, None, f"its code is not on {name}" + " yet" * has_branch, True)
             return Audited(task.id, None)  # it had nothing to land

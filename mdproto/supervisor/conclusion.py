@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from mdproto.git import log, worktrees
 from mdproto.git.run import GitError
-from mdproto.project import storage, trailers
+from mdproto.project import forks, storage, trailers
 from mdproto.protocol.outcome import Outcome
 from mdproto.protocol.text import one_line
 from mdproto.supervisor import records
@@ -151,7 +151,7 @@ def _measure(admissions: Admissions, before: tuple[str, str], after: tuple[str, 
     # Moving HEAD back and forth over the same files is no progress; committing them is.
     manifest.progress = after[1] != before[1] or after[1] == after[0] != before[0]
     kept, land_on = admissions.space.keep_unfinished(), admissions.desk.land_on(manifest.role)
-    base = None if repo.operation() else repo.merge_base(land_on, kept)
+    base = None if repo.operation() else forks.fork_point(repo, manifest.tasks[0], land_on, kept)
     # Git lets an agent check out a `land_on` that is checked out nowhere else. Our refresh commits give it away.
     if base and next(log.commits(repo, f"--grep=^{trailers.SUPERVISOR}: refresh", f"{manifest.commit}..{base}"), None):
         name = land_on.removeprefix("refs/heads/")

@@ -44,5 +44,5 @@ def revive_approved(desk: Desk, seen: set[object]) -> None:
         if not tip or not commit or repo.commit_of(trailers.TASK_BRANCHES + key) or not repo.merge_base(tip, commit):
             continue
         landed = any(landing[:2] == (key, commit) for landing in landings(repo, f"{commit}..{tip}"))
-        if not landed and repo.paths_between(tip, merged_code(repo, desk.layout, tip, commit)[0]):
+        if not landed and repo.paths_between(tip, merged_code(repo, desk.layout, key, tip, commit)[0]):
             repo.move_ref(trailers.TASK_BRANCHES + key, commit, None, f"revive {key}")

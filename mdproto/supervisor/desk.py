@@ -21,6 +21,7 @@ from mdproto.protocol.findings import ERROR
 from mdproto.protocol.page import squeeze
 from mdproto.protocol.signals import ProjectStatus, most_stopped
 from mdproto.protocol.snapshot import Snapshot, is_utf8
+from mdproto.protocol.vocabulary import PM
 from mdproto.supervisor.journal import Journal
 from mdproto.supervisor.passing_blocks import PassingBlocks
 
@@ -78,6 +79,13 @@ class Desk:
     def land_on(self, role: str | None) -> str:
         name = self.settings(role and self.files.spell(role)).land_on
         return f"refs/heads/{name}" if name else self.branch
+
+    def verifiers(self) -> tuple[str, ...]:
+        """One role for each branch that work lands on. The full suite runs there, with that role's settings."""
+        by_branch: dict[str, str] = {}
+        for role in (PM, *self.files.roles.values()):
+            by_branch.setdefault(self.land_on(role), role)
+        return tuple(by_branch.values())
 
     def look(self) -> None:
         head = self.repo.commit_of(self.branch)

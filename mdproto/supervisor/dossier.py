@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from mdproto.git import worktrees
-from mdproto.project import matching
+from mdproto.project import forks, matching
 from mdproto.protocol.task import Task
 from mdproto.supervisor import records
 from mdproto.supervisor.desk import Desk
@@ -32,7 +32,7 @@ def dossier(desk: Desk, task: Task) -> Dossier:
     commit = repo.commit_of(block.commit or "-")
     if not commit:
         return Dossier(block.fields, None, [], (), "", command, None)
-    base = repo.merge_base(desk.land_on(owner), commit)
+    base = forks.fork_point(repo, task.id, forks.as_last_seen(repo, desk.land_on(owner)), commit)
     runs = list(records.manifests(desk.project, task.id))
     # Work committed on the shared branch is its own merge base.
     if base is None or (base == commit and not any(run.kind == "work" for run in runs)):

@@ -15,6 +15,7 @@ from mdproto.protocol import verbs
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, WORKABLE
 from mdproto.protocol.text import one_line
+from mdproto.protocol.vocabulary import PM
 from mdproto.supervisor import landing, prompts, records
 from mdproto.supervisor.admissions import Admissions
 from mdproto.supervisor.audit import audit
@@ -90,7 +91,9 @@ class Executor:
                 seat.leave_notice(name, text)
 
     def _start(self, start: actions.Start) -> Iterator[events.Event]:
-        if start.kind == "verify" and not self._audit():
+        if start.kind == "verify" and start.role == PM:
+            self._audit()
+        if start.kind == "verify" and not self._has_a_suite(start.role):
             return
         run = None
         try:
@@ -147,8 +150,10 @@ class Executor:
             plan = lambda before: verbs.move(before, task.id, "claim", IN_PROGRESS)  # noqa: E731
             commit_edit(writer, Actor((start.role,)), plan, [(trailers.SUPERVISOR, "claim")])
 
-    def _audit(self) -> bool:
-        """Whether there is a suite to run as well."""
+    def _has_a_suite(self, role: str) -> bool:
+        return bool(test_command(self.desk.files, self.desk.settings(role), None))
+
+    def _audit(self) -> None:
         try:
             audited = list(audit(self.desk))
         except Problem as problem:
@@ -158,7 +163,6 @@ class Executor:
             message = "; ".join(faults[:10]) or f"all {len(audited)} approved tasks are on the branch and in scope"
             ok = not any(task.is_error for task in audited)
             self.journal.say("audit", f"audit: {message}", needs_pm=not ok, ok=ok)
-        return bool(test_command(self.desk.files, self.desk.settings("PM"), None))
 
     def _chore(self, action: actions.Block | actions.Land | actions.Retire) -> Iterator[events.Event]:
         if isinstance(action, actions.Block):
@@ -174,7 +178,11 @@ class Executor:
         self.journal.say("retired", message, task=key)
 
     def retire(self, key: str) -> None:
-        Workspace(self.desk.project, key).retire()
+        space = Workspace(self.desk.project, key)
+        if folder := space.rescue_nested():
+            message = f"{key} had work in a repository inside its worktree. It is kept in {folder}"
+            self.journal.say("kept", message, needs_pm=True, task=key)
+        space.retire()
 
     def _block(self, block: actions.Block) -> None:
         reason = one_line(self.journal.mask(block.reason), _LONGEST_REASON)

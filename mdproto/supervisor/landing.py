@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mdproto.errors import Busy, Problem
 from mdproto.git import log, objects, worktrees
 from mdproto.git.repository import Repository
-from mdproto.project import trailers
+from mdproto.project import forks, trailers
 from mdproto.project.project import Project
 from mdproto.project.writer import Writer, write
 from mdproto.protocol.task import Task
@@ -31,9 +31,9 @@ def landings(repo: Repository, revisions: str) -> list[Landing]:
     return [Landing(task, submitted, commit.oid) for commit, named in pairs for task, submitted in named]
 
 
-def merged_code(repo: Repository, layout: Layout, tip: str, commit: str) -> tuple[str, list[str]]:
-    """`tip` with the diff of `commit` from their merge base, less the protocol's folders, and any conflicts."""
-    base = repo.merge_base(tip, commit)
+def merged_code(repo: Repository, layout: Layout, task: str, tip: str, commit: str) -> tuple[str, list[str]]:
+    """`tip` with the task's own changes up to `commit`, less the protocol's folders, and any conflicts."""
+    base = forks.fork_point(repo, task, tip, commit)
     if not base:
         raise CannotLand(f"{commit[:12]} shares no history with the branch that it should land on")
     at_base = objects.tree_entries(repo, base, recurse=False)
@@ -41,7 +41,9 @@ def merged_code(repo: Repository, layout: Layout, tip: str, commit: str) -> tupl
     rivals = [other.board for other in LAYOUTS if other != layout]
     at_base |= objects.tree_entries(repo, base, rivals)
     tree = objects.write_tree(repo, commit, {path: at_base.get(path) for path in (*layout.dirs, *rivals)})
-    return objects.merge_trees(repo, tip, objects.write_commit(repo, tree, [base], "code\n"))
+    # Both sides are put on the base, which a rebased `tip` no longer holds.
+    ours, theirs = (objects.write_commit(repo, side, [base], "code\n") for side in (f"{tip}^{{tree}}", tree))
+    return objects.merge_trees(repo, ours, theirs)
 
 
 def land(writer: Writer, task: Task, land_on: str) -> str | None:
@@ -77,7 +79,7 @@ def commit_for(repo: Repository, layout: Layout, task: Task, ref: str, tip: str 
     for landing in landings(repo, f"{submitted}..{tip}"):
         if (landing.task, landing.submitted) == (task.id, submitted):
             return landing.commit, False
-    tree, conflicts = merged_code(repo, layout, tip, submitted)
+    tree, conflicts = merged_code(repo, layout, task.id, tip, submitted)
     if conflicts:
         raise CannotLand(f"it conflicts with {name} in {', '.join(conflicts[:20])}")
     if not repo.paths_between(tip, tree):

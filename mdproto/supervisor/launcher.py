@@ -11,20 +11,22 @@ from pathlib import Path
 
 from mdproto.errors import Problem
 from mdproto.posix.children import shell_argv
-from mdproto.project import storage
+from mdproto.project import forks, storage
 from mdproto.project.seat import Seat
 from mdproto.project.settings import Settings
 from mdproto.protocol.facts import Run, RunKind
 from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.task import Task
 from mdproto.runners.base import Launch
 from mdproto.runners.environment import role_environment
 from mdproto.runners.registry import runner
 from mdproto.supervisor import landing, prompts, records, secrets
+from mdproto.supervisor.copies import copied_files
 from mdproto.supervisor.desk import Desk
 from mdproto.supervisor.mending import mend
 from mdproto.supervisor.process import PYTHON, RunProcess
 from mdproto.supervisor.records import Manifest
-from mdproto.supervisor.workspace import Workspace, copied_files
+from mdproto.supervisor.workspace import Workspace
 
 MDPROTO = (*PYTHON, "mdproto")
 SET_UP = "set-up"  # marks a worktree whose `setup` has succeeded
@@ -75,10 +77,14 @@ class Launcher:
         if not tip:
             raise Problem(f"{desk.land_on(role)} does not exist", "Correct `land_on`, or make that branch.")
         if kind == "work":
-            if space.exists() and space.has("made"):
+            if was_there := space.exists() and space.has("made"):
                 mend(space, desk.layout)
             space.open(tip, settings.copy_files)
-            self._catch_up(space, tip)
+            # The PM mends a failed setup on `land_on` or in `copy`.
+            setup_failed = bool(was_there and settings.setup and not space.has(SET_UP))
+            self._catch_up(space, tip, setup_failed)
+            if setup_failed:
+                space.furnish(settings.copy_files)
         else:
             commit = commit or tip
             space.open_scratch(commit, settings.copy_files)
@@ -96,17 +102,20 @@ class Launcher:
         )
         return RunProcess(desk.project, manifest, self.wake)
 
-    def _catch_up(self, space: Workspace, tip: str) -> None:
+    def _catch_up(self, space: Workspace, tip: str, anyway: bool) -> None:
         """Merge `land_on` in, if submitted work conflicts with it or a dependency has landed since the start."""
         task, head, layout = self.desk.files.board.get(space.name), space.repo.head(), self.desk.layout
         if not task or not head or head == tip or space.repo.operation():
             return
+        if anyway and forks.fork_point(space.repo, task.id, tip, head) == head:
+            space.start_again(tip)
+            return
         behind = task.after and any(new.task in task.after for new in landing.landings(space.repo, f"{head}..{tip}"))
-        if behind or (task.submissions and landing.merged_code(space.repo, layout, tip, head)[1]):
-            space.merge(tip)
+        if anyway or behind or (task.submissions and landing.merged_code(space.repo, layout, task.id, tip, head)[1]):
+            merged = space.merge(tip)
             if space.repo.operation() and all(map(layout.holds, space.conflicts())):
                 space.refresh(self.desk.for_agents())
-                space.finish_merge(tip)
+                space.finish_merge(merged)
 
     def spawn(self, run: RunProcess, prompt: str | None = None) -> None:
         """Start the run's current phase. A work or review run writes its own prompt."""
@@ -173,18 +182,17 @@ class Launcher:
         if not tasks:
             raise Problem(f"{manifest.tasks[0]} has left the board")
         if manifest.kind == "review":
-            commits = {task.id: task.submissions[-1].commit if task.submissions else "" for task in tasks}
-            return prompts.review(files, tasks, {key: self._diff_command(c) for key, c in commits.items()})
+            return prompts.review(files, tasks, {task.id: self._diff_command(task) for task in tasks})
         earlier = (records.load(self.desk.project, run) for run in manifest.earlier)
         refusals = list(dict.fromkeys(refusal for run in earlier if run for refusal in run.refusals))
         return prompts.relay(files, manifest.role, tasks[0], self.desk.history, refusals[:20], space.conflicts())
 
-    def _diff_command(self, typed: str) -> str:
-        repo = self.desk.repo
+    def _diff_command(self, task: Task) -> str:
+        repo, typed = self.desk.repo, task.submissions[-1].commit if task.submissions else ""
         commit = repo.commit_of(typed) if typed else None
         if not commit:
             return "none was submitted"
-        base = repo.merge_base(self.desk.land_on(None), commit)
+        base = forks.fork_point(repo, task.id, self.desk.land_on(next(iter(task.owners), None)), commit)
         if base in (None, commit):
             return f"git show {commit}"
         return f"git diff {base} {commit} -- " + shlex.join(f":!{folder}" for folder in self.desk.layout.dirs)

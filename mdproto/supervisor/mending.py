@@ -9,9 +9,7 @@ from mdproto.git import objects
 from mdproto.git.run import GitError
 from mdproto.project import storage
 from mdproto.protocol.vocabulary import Layout
-from mdproto.supervisor.workspace import Workspace
-
-STRAYED = "refs/mdproto/strayed/"  # where a run was when it ended away from its task's work
+from mdproto.supervisor.workspace import STRAYED, Workspace
 
 
 def mend(space: Workspace, layout: Layout) -> str | None:

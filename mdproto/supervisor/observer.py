@@ -5,19 +5,24 @@ from __future__ import annotations
 import hashlib
 import os
 import shutil
+from collections.abc import Sequence
 from dataclasses import fields, replace
+from itertools import takewhile
 
 from mdproto.errors import Problem
+from mdproto.project.history import Move
 from mdproto.project.judging import started_here
 from mdproto.project.settings import Settings
-from mdproto.protocol.states import BLOCKED, DONE, DRAFT, REJECTED
+from mdproto.protocol.fields import read_names
+from mdproto.protocol.states import BLOCKED, DONE, DRAFT, IN_PROGRESS, REJECTED, SUBMITTED
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
+from mdproto.protocol.vocabulary import is_pm
 from mdproto.runners.environment import role_environment
 from mdproto.runners.registry import runner
+from mdproto.supervisor.copies import copied_files
 from mdproto.supervisor.departed import last_version, revive_approved
 from mdproto.supervisor.desk import Desk
 from mdproto.supervisor.policy.world import Limits, RoleView, TaskView, World
-from mdproto.supervisor.workspace import copied_files
 
 
 class Observer:
@@ -45,7 +50,8 @@ class Observer:
             tasks[key] = replace(tasks[key], held="its id is on the board twice")
         roles = {name: self._role(name) for name in desk.files.roles.values()}
         settling = (desk.due is not None and not desk.hold) or desk.git_is_at_work()
-        return World(tasks, roles, _limits(desk.settings()), desk.project_status(), desk.hold, settling)
+        world = World(tasks, roles, _limits(desk.settings()), desk.project_status(), desk.hold, settling)
+        return replace(world, verifiers=desk.verifiers())
 
     def _read_tasks(self, branches: frozenset[str]) -> dict[str, TaskView]:
         """A finished task matters only while it has a branch, or another depends on it."""
@@ -89,6 +95,8 @@ class Observer:
             unblocked=unblocked,
             submissions=len(task.submissions),
             rejections=rejections,
+            by_the_pm=task.state is SUBMITTED and any(map(is_pm, _authors(task))),
+            question=_new_question(task, history.by_task.get(task.id, ())),
         )
 
     def _role(self, name: str) -> RoleView:
@@ -98,6 +106,23 @@ class Observer:
         digest = hashlib.sha256(settings.model_dump_json().encode()).hexdigest()[:12]
         words = f"{problem.message}. {problem.fix}" if problem else ""
         return RoleView(name, _limits(settings), has_runner, self.desk.stop_now(card) if card else None, words, digest)
+
+
+def _new_question(task: Task, moves: Sequence[Move]) -> str:
+    """One that was asked since the task last moved. An older one has been before the PM, answered or not."""
+    if task.state is not IN_PROGRESS or not (question := task.question):
+        return ""
+    edits = takewhile(lambda move: move.old is move.new, reversed(moves))
+    return question if any(_letters(question)[:40] in _letters(edit.reason) for edit in edits) else ""
+
+
+def _letters(text: str) -> str:
+    """The same, however markdown has escaped it."""
+    return "".join(filter(str.isalnum, text))
+
+
+def _authors(task: Task) -> Sequence[str]:
+    return read_names(task.submissions[-1].fields.get("author", "")) if task.submissions else ()
 
 
 def _limits(settings: Settings) -> Limits:

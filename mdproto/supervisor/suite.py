@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mdproto.errors import Problem
 from mdproto.posix import processes
+from mdproto.project import forks
 from mdproto.supervisor import records
 from mdproto.supervisor.desk import Desk
 from mdproto.supervisor.launcher import test_command
@@ -21,15 +22,19 @@ class SuiteResult(NamedTuple):
     failure: str  # empty if it passed
 
 
-def run_suite(desk: Desk) -> SuiteResult | None:
-    """None if the PM has named no command. Its output goes to stderr as it comes."""
-    settings = desk.settings("PM")
+def run_suites(desk: Desk) -> list[SuiteResult]:
+    """One for each branch that work lands on, if the PM has named a command. Output goes to stderr as it comes."""
+    return [result for role in desk.verifiers() if (result := _run_suite(desk, role))]
+
+
+def _run_suite(desk: Desk, role: str) -> SuiteResult | None:
+    settings, branch = desk.settings(role), desk.land_on(role)
     command = test_command(desk.files, settings, None)
     if not command:
         return None
-    commit = desk.repo.commit_of(desk.land_on(None))
+    commit = desk.repo.commit_of(forks.as_last_seen(desk.repo, branch))
     if not commit:
-        raise Problem(f"{desk.land_on(None)} does not exist", "Correct `land_on`, or make that branch.")
+        raise Problem(f"{branch} does not exist", "Correct `land_on`, or make that branch.")
     space = Workspace(desk.project, records.new_id("verify"))
     marker = "MDPROTO_RUN", space.name
     try:

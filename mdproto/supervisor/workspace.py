@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import shutil
+import time
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -11,14 +12,17 @@ from pathlib import Path
 from platformdirs import user_state_path
 
 from mdproto.errors import Problem
-from mdproto.git import objects, worktrees
+from mdproto.git import nested, objects, worktrees
 from mdproto.git.repository import Repository
-from mdproto.project import storage, trailers
+from mdproto.git.run import Git
+from mdproto.project import forks, storage, trailers
 from mdproto.project.project import Project
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.vocabulary import Layout
+from mdproto.supervisor.copies import copy_missing
 
 UNFINISHED_WORK = "refs/mdproto/unfinished/"  # what was not committed when a task's last run ended
+STRAYED = "refs/mdproto/strayed/"  # where a run was when it ended away from its task's work
 
 
 def worktrees_folder(project: Project) -> Path:
@@ -61,6 +65,7 @@ class Workspace:
         repo = self.home.repo
         tip = repo.commit_of(self.branch)
         if not tip:
+            forks.note_base(repo, self.name, start)
             repo.move_ref(self.branch, start, None, f"start {self.name}")
         self._add(self.branch.removeprefix("refs/heads/"), detach=False)
         if tip and (unfinished := repo.commit_of(UNFINISHED_WORK + self.name)):
@@ -70,11 +75,11 @@ class Workspace:
             tree = objects.write_tree(repo, tree, {path: newer.get(path) for path in conflicts})
             self.repo.call("read-tree", "--reset", "-u", tree)
             self.repo.call("reset", "-q")
-        self._furnish(copies)
+        self.furnish(copies)
 
     def open_scratch(self, commit: str, copies: Iterable[str]) -> None:
         self._add(commit, detach=True)
-        self._furnish(copies)
+        self.furnish(copies)
 
     def _add(self, revision: str, *, detach: bool) -> None:
         if self.path.exists() and not self.exists() and any(self.path.iterdir()):
@@ -84,12 +89,8 @@ class Workspace:
         vars(self).pop("project", None)
         worktrees.add(self.home.root, self.path, revision, detach=detach)
 
-    def _furnish(self, copies: Iterable[str]) -> None:
-        for source in copied_files(self.home, copies):
-            target = self.path / source.relative_to(self.home.root)
-            if not target.exists():
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(source, target)
+    def furnish(self, copies: Iterable[str]) -> None:
+        copy_missing(self.home, copies, self.path)
         self.mark("made")
 
     def refresh(self, files: Snapshot) -> None:
@@ -143,15 +144,30 @@ class Workspace:
         self.repo.call("update-ref", UNFINISHED_WORK + self.name, commit)
         return commit
 
-    def merge(self, land_on: str) -> None:
-        """Leave the merge open, with its conflicts, for the owner to resolve."""
+    def start_again(self, tip: str) -> None:
+        """For a branch with no commit of its own. Files on disk stay, unless `tip` has changed them too."""
+        if self.repo.call("reset", "-q", "--keep", tip, ok=(0, 1, 128)).returncode:
+            kept = objects.write_commit(self.repo, self.tree_on_disk(), ["HEAD"], f"What setup left in {self.name}\n")
+            self.repo.call("update-ref", "--create-reflog", STRAYED + self.name, kept)
+            self.repo.call("reset", "-q", "--hard", tip)
+        forks.note_base(self.repo, self.name, tip)
+
+    def merge(self, land_on: str) -> str:
+        """Leave the merge open, with its conflicts, for the owner to resolve. Returns the commit that is merged."""
         head = self.repo.head()
         assert head
+        base = forks.fork_point(self.repo, self.name, land_on, head)
+        if base and not self.repo.is_ancestor(base, land_on):
+            # What a rebase has dropped from `land_on` must not be taken for the task's own.
+            message = trailers.message("Follow the rewritten branch", [(trailers.SUPERVISOR, "rebase")])
+            land_on = objects.write_commit(self.repo, f"{land_on}^{{tree}}", [base, land_on], message)
         if self.repo.uncommitted_paths():
             self._commit(self.tree_on_disk(), head, f"Unfinished work on {self.name}")
             self.repo.call("reset", "-q")
         identity = ("-c", "user.name=mdproto", "-c", "user.email=mdproto@localhost")
         self.repo.call(*identity, "merge", "-q", "--no-commit", "--no-ff", "--no-autostash", land_on, ok=(0, 1))
+        forks.note_base(self.repo, self.name, land_on)
+        return land_on
 
     def finish_merge(self, merged: str) -> None:
         head = self.repo.head()
@@ -167,6 +183,20 @@ class Workspace:
     def remove(self) -> None:
         worktrees.remove(self.home.root, self.path)
 
+    def rescue_nested(self) -> Path | None:
+        """Move out the repositories inside it that hold work, which would go with the worktree. Returns where to."""
+        repo = self.home.repo
+        paths = nested.with_work(self.repo, repo.commit_of(forks.BASES + self.name)) if self.exists() else []
+        target = self.path.with_name(f"{self.name}.{time.time_ns()}.nested")
+        for path in paths:
+            nested.move_out(self.path / path, target / path)
+            (self.path / path).mkdir()
+            if (self.home.root / path / ".git").exists():
+                # So that `git submodule update` finds the commit that has landed.
+                wanted = f"+HEAD:{trailers.RETIRED_BRANCHES}{self.name}"
+                Git(self.home.root / path).call("fetch", "-q", str(target / path), wanted, ok=(0, 1, 128))
+        return target if paths else None
+
     def retire(self) -> None:
         """The branch goes last, because it is what says that this is still to be done."""
         repo = self.home.repo
@@ -178,13 +208,3 @@ class Workspace:
         repo.call(
             "update-ref", "--stdin", stdin=f"delete {UNFINISHED_WORK}{self.name}\ndelete {self.branch}\n".encode()
         )
-
-
-def copied_files(home: Project, patterns: Iterable[str]) -> list[Path]:
-    found = []
-    for pattern in patterns:
-        if not pattern.strip("./") or pattern.startswith("/") or ".." in Path(pattern).parts:
-            raise Problem(f"`copy` names {pattern}, which is not inside the project", "Give a path such as .env.")
-        for path in home.root.glob(pattern):
-            found += [inner for inner in path.rglob("*") if inner.is_file()] if path.is_dir() else [path]
-    return found

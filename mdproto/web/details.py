@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from mdproto.git.patches import Patch, patches
-from mdproto.project import matching
+from mdproto.project import forks, matching
 from mdproto.project.history import History
 from mdproto.project.judging import landing_ref
 from mdproto.project.project import Project
@@ -36,7 +36,7 @@ def submitted_diff(project: Project, snapshot: Snapshot, task: Task) -> dict[str
     if not commit:
         return {"commit": None, "files": [], "truncated": False}
     land_on = landing_ref(project, snapshot, next(iter(task.owners), None))
-    base = repo.merge_base(land_on, commit) if repo.commit_of(land_on) else None
+    base = forks.fork_point(repo, task.id, forks.as_last_seen(repo, land_on), commit)
 
     def is_code(path: str) -> bool:
         return not snapshot.layout.holds(path)

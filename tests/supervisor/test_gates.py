@@ -83,3 +83,65 @@ def test_a_question_outlives_a_submission_that_fails_its_test(team):
     team.plan(task("T1"), accept="false")
     team.supervise()
     assert ("database" in team.json("task", "show", "T1")["reason"], len(team.runs("T1"))) == (True, 1)
+
+
+def test_the_full_suite_runs_on_a_branch_that_a_card_names(team):
+    team.agent(WORK, land_on="test")
+    team.plan(task("T1"), verify="! test -e T1.txt")
+    team.git("branch", "test")
+    team.supervise()
+    team.mdproto("task", "approve", "T1")
+    suites = [event["outcome"] for event in kinds(team.supervise(), "ended") if event["kind"] == "verify"]
+    assert sorted(suites) == ["failed", "finished"]
+    assert team.json("verify", code=1)["suite"]["commit"] == team.git("rev-parse", "test")
+
+
+def test_the_reviewer_is_not_launched_on_its_own_work_after_a_reassignment(team):
+    team.agent(WORK, "PM")
+    team.plan(task("T1", "待领取", "PM"))
+    team.supervise()
+    team.mdproto("task", "assign", "T1", "Claude1")
+    assert "own work" in kinds(team.supervise(), "handover")[0]["message"]
+    assert team.runs("T1") == ["PM"]
+
+
+def test_the_pm_is_told_of_files_that_a_blocked_task_holds(team):
+    team.agent("mdproto task ask T1 'which one?'")
+    team.plan(task("T1", "待领取", "Claude1", "- 文件: src/**"), task("T2", "待领取", "Claude1", "- 文件: src/a.py"))
+    assert [event["message"] for event in kinds(team.supervise(), "held")] == [
+        "T2 waits for the files of T1, which is blocked"
+    ]
+
+
+def test_max_runs_after_a_rejection_does_not_say_that_nothing_was_submitted(team):
+    team.agent(WORK)
+    team.plan(task("T1"), max_runs=1)
+    team.supervise()
+    team.mdproto("task", "reject", "T1", "--reason", "again")
+    assert kinds(team.supervise(), "blocked")[0]["message"].endswith("its submission was not approved")
+
+
+def test_a_question_from_a_run_that_left_no_counters_here_blocks_its_task_once(team):
+    team.agent(WORK)
+    team.plan(task("T1", "进行中"))
+    team.mdproto("task", "ask", "T1", "red or *blue*?", "--as", "Claude1")
+    team.supervise()
+    assert (team.state("T1"), team.runs("T1")) == ("blocked", [])
+    team.mdproto("task", "unblock", "T1")
+    team.supervise()
+    assert team.state("T1") == "submitted"
+
+
+def test_a_task_that_was_taken_out_can_be_tried_again(team):
+    team.agent(WORK)
+    team.plan(task("T1"))
+    team.supervise()
+    team.mdproto("task", "approve", "T1")
+    landing = kinds(team.supervise(), "landed")[0]["commit"]
+    team.mdproto("task", "block", "T1", "--reason", "it broke the build")
+    team.git("revert", "--no-edit", landing)
+    team.mdproto("task", "unblock", "T1", "--to", "rejected")
+    team.supervise()
+    team.mdproto("task", "approve", "T1")
+    team.supervise()
+    assert (team.read("T1.txt"), team.json("verify")["ok"]) == ("T1 2\n", True)

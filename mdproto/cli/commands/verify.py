@@ -11,12 +11,13 @@ def command(as_json: bool) -> int:
     """Run the full suite on what has landed, and audit each approved task."""
     from mdproto.supervisor import startup
     from mdproto.supervisor.audit import audit
-    from mdproto.supervisor.suite import run_suite
+    from mdproto.supervisor.suite import run_suites
 
     project = Project.of_caller()
     desk = startup.preview(project)
     desk.files = project.committed(desk.head, desk.layout)  # only the PM's committed text is ever run
-    tasks, suite = list(audit(desk)), run_suite(desk)
+    tasks, suites = list(audit(desk)), run_suites(desk)
+    suite = max(suites, key=lambda suite: bool(suite.failure), default=None)
     ok = not any(task.is_error for task in tasks) and not (suite and suite.failure)
     if as_json:
         rows = [{"id": t.task, "commit": t.commit, "ok": not t.is_error, "problem": t.problem or None} for t in tasks]
@@ -28,8 +29,8 @@ def command(as_json: bool) -> int:
         table([(t.task, (t.commit or "-")[:7], verdict) for t, verdict in zip(tasks, verdicts, strict=True)])
         or "No task is approved."
     )
-    if suite:
-        say(f"On {suite.commit[:7]}, {suite.failure or 'the suite passed'}.")
-    else:
+    for each in suites:
+        say(f"On {each.commit[:7]}, {each.failure or 'the suite passed'}.")
+    if not suites:
         say("No suite was run: name one with `verify` or `accept` in the settings.")
     return int(not ok)

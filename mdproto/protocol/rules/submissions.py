@@ -56,6 +56,8 @@ def _contents(change: Change, task: Task, block: Submission, line: int) -> Itera
         return
     for file, pattern in work.forbidden[:10]:
         yield error("forbidden-path.submitted", path, line, task.id, file=file, pattern=pattern)
+    for folder in work.nested[:10]:
+        yield error("nested-repository", path, line, task.id, folder=folder)
     if work.outside and change.facts.strict_scope != "off":
         report = error if change.facts.strict_scope == "fail" else warning
         yield report("out-of-scope", path, line, task.id, files=", ".join(work.outside[:10]))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from mdproto.protocol.outcome import Outcome
-from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, SUBMITTED
+from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, REJECTED, SUBMITTED
 from mdproto.supervisor.policy.events import Ended
 from mdproto.supervisor.policy.state import Counters, Live, Memory, Rest, Spent, backoff
 from mdproto.supervisor.policy.world import Limits, Now, TaskView, World
@@ -66,7 +66,8 @@ def _after_work(old: Counters, task: TaskView, run: Live, ended: Ended, limits: 
     if _is_excused(run, outcome) and not (ended.progress or ended.offered or ended.block):
         return replace(old, unread=(*old.unread[:2], *old.unread[2:][-1:], run.id))
     new = replace(old, runs=old.runs + 1, unread=(run.id,), offer=run.id if ended.offered else "", block=ended.block)
-    new = replace(new, last_error=outcome.detail or f"the run ended ({outcome.kind}) without submitting")
+    error = outcome.detail or f"the run ended ({outcome.kind}) without submitting"
+    new = replace(new, last_error="its submission was not approved" if task.state in (SUBMITTED, REJECTED) else error)
     if ended.progress or submitted:
         return replace(new, failures=0, retry_at=0)
     return failed(new, limits, now)

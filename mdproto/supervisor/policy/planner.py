@@ -124,6 +124,8 @@ class _Planner:
                 return Wait(f"{other.id} runs, and a task that names no files runs alone")
         # Two tasks that both have started take turns, or neither could finish.
         rival = next((self.in_use if task.holds_files else self.holders).rivals(task.files), None)
+        if rival and (state := self.world.tasks[rival].state) in (BLOCKED, DRAFT):
+            return Wait(f"waits for the files of {rival}, which {_NOT_WORKABLE[state]}", event="held", of_task=True)
         return Wait(f"its files overlap those of {rival}") if rival else None
 
     def _occupy(self, task: TaskView) -> None:
@@ -142,7 +144,7 @@ class _Planner:
             return False
         counters, limits = self.state.memory.of(task), reviewer.limits
         handed_over = ""
-        if PM in task.owners:
+        if PM in task.owners or task.by_the_pm:
             handed_over = "it is the reviewer's own work"
         elif task.rejections >= limits.max_rejections:
             handed_over = f"it was rejected {task.rejections} times"
@@ -157,7 +159,7 @@ class _Planner:
         batches: list[tuple[str, ...]] = [(task.id,) for task in submitted]
         if submitted and self.world.roles[PM].limits.review == "layer":
             # A layer is complete when none of its work runs, or will run without a person.
-            finishing = any(run.kind != "review" for run in self.state.live.values())
+            finishing = self.world.work_elsewhere or any(run.kind != "review" for run in self.state.live.values())
             more_to_come = self.running or finishing or any(wait.until for wait in self.result.waiting.values())
             batches = [] if more_to_come else [tuple(task.id for task in submitted)]
         for batch in batches:

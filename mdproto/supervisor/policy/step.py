@@ -8,7 +8,6 @@ from typing import assert_never
 
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, REJECTED, SUBMITTED, WORKABLE
-from mdproto.protocol.vocabulary import PM
 from mdproto.supervisor.policy import accounting, events, stopping
 from mdproto.supervisor.policy.actions import Action, Block, Exit, Land, Retire, Say, Sleep, Start
 from mdproto.supervisor.policy.availability import project_wait, status_words
@@ -91,7 +90,7 @@ def _decide(state: State, tick: events.Tick, now: Now) -> tuple[State, list[Acti
     starts = planned.start
     retries = [wait.until - now.wall for wait in planned.waiting.values() if wait.until]
     if not (chores or starts or retries) and _batch_has_ended(state):
-        starts = [Start("verify", PM, ())]
+        starts = [Start("verify", role, ()) for role in state.world.verifiers]
         state = replace(state, memory=replace(state.memory, unverified=False))
 
     notices = {say.message: say for say in (*standing, *_notices(state, planned))}
@@ -120,6 +119,10 @@ def _chores(state: State) -> Iterator[Action]:
 
 
 def _block_reason(state: State, task: TaskView) -> str:
+    for role in filter(None, map(state.world.roles.get, task.owners if task.question else ())):
+        # Its run may have been on another machine, whose counters are not here.
+        if role.has_runner and state.options.serves(role.name) and not state.memory.of(task).offer:
+            return state.memory.of(task).block or f"{role.name} asks: {task.question}"
     if task.id not in state.memory.counters or task.state is BLOCKED:
         return ""
     counters = state.memory.of(task)

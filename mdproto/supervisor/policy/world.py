@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.states import ACCEPTED, IN_PROGRESS, REJECTED, SUBMITTED, State
+from mdproto.protocol.vocabulary import PM
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class TaskView:
     unblocked: str = ""  # the commit that last unblocked it; counters start again from there
     submissions: int = 0
     rejections: int = 0
+    by_the_pm: bool = False  # its submission is the PM's own work
+    question: str = ""  # one that it has not been blocked with yet
 
     @property
     def is_finished(self) -> bool:
@@ -74,6 +77,8 @@ class World:
     status: ProjectStatus = ProjectStatus.ACTIVE
     hold: str = ""  # why nothing may be launched, admitted or landed
     settling: bool = False  # a save of the PM's has yet to take effect
+    verifiers: tuple[str, ...] = (PM,)  # one role for each branch that work lands on
+    work_elsewhere: bool = False  # on another machine
 
     def limits_of(self, role: str) -> Limits:
         return self.roles[role].limits if role in self.roles else self.limits

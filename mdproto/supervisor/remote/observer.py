@@ -50,7 +50,8 @@ class RemoteObserver(Observer):
         # Work elsewhere may yet free a task, or die. And a remote that is out of reach may come back.
         more_to_come = bool(elsewhere) or isinstance(desk.link.trouble, Unreachable)
         waits = more_to_come and world.status is ProjectStatus.ACTIVE
-        return replace(world, tasks=tasks, settling=world.settling or waits)
+        working = any(lease.kind == "work" for lease in elsewhere.values())
+        return replace(world, tasks=tasks, settling=world.settling or waits, work_elsewhere=working)
 
     def _held(self, task: TaskView, elsewhere: dict[str, Lease], rivals: Rivals) -> TaskView:
         held = task.held

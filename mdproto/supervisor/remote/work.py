@@ -9,7 +9,8 @@ from mdproto.git.remote import Update
 from mdproto.project import trailers
 from mdproto.project.remote_link import UNFINISHED, Link
 from mdproto.project.remote_work import KEPT, branch_update, has_commits_by_hand, head_of
-from mdproto.supervisor.workspace import UNFINISHED_WORK, Workspace, copied_files
+from mdproto.supervisor.copies import copied_files
+from mdproto.supervisor.workspace import UNFINISHED_WORK, Workspace
 
 _HOLDER = "Mdproto-Holder"
 _TAKEN_UP = "refs/mdproto/taken-up/"  # another machine's work, from which the worktree here was made

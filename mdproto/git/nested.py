@@ -1,0 +1,50 @@
+"""Repositories inside a checkout. Git keeps only a pointer to them, and none of their files."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+
+from mdproto.git import objects
+from mdproto.git.repository import Repository
+from mdproto.git.run import Git
+
+_POINTER = "160000"
+
+
+def _pointers(git: Git, commit: str) -> dict[str, str]:
+    return {path: entry.oid for path, entry in objects.tree_entries(git, commit).items() if entry.mode == _POINTER}
+
+
+def undeclared(git: Git, commit: str) -> list[str]:
+    """The pointers that are no submodule, so that nobody else could find their files."""
+    if not (pointers := _pointers(git, commit)):
+        return []
+    named = git.call("config", "--blob", f"{commit}:.gitmodules", "-z", "--get-regexp", r"\.path$", ok=(0, 1, 128))
+    declared = {row.partition("\n")[2] for row in named.stdout.decode(errors="replace").split("\0")}
+    return [path for path in pointers if path not in declared]
+
+
+def with_work(repo: Repository, base: str | None) -> list[str]:
+    """Those on disk that are not just as `base` has them."""
+    before = _pointers(repo, base) if base else {}
+    untracked = (path[:-1] for path in repo.items("ls-files", "-z", "-o", "--exclude-standard") if path.endswith("/"))
+    tracked = (path for path, entry in objects.index_entries(repo, []).items() if entry.mode == _POINTER)
+    found = []
+    for path in (path for path in (*tracked, *untracked) if (repo.root / path / ".git").exists()):
+        inner = Git(repo.root / path)
+        head = inner.maybe("rev-parse", "-q", "--verify", "HEAD")
+        if not head or head != before.get(path) or inner.text("status", "--porcelain"):
+            found.append(path)
+    return found
+
+
+def move_out(folder: Path, target: Path) -> None:
+    """With its history, which a submodule keeps in the git folder of the checkout around it."""
+    if (link := folder / ".git").is_file():
+        git_dir = Path(Git(folder).text("rev-parse", "--absolute-git-dir"))
+        Git(folder).call("config", "--unset", "core.worktree", ok=(0, 5))
+        link.unlink()
+        shutil.move(git_dir, link)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    folder.rename(target)

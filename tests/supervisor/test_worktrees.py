@@ -1,0 +1,97 @@
+"""What goes into a task's worktree, and what must not go with it."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.supervisor.team import SUBMIT, WORK, kinds
+from tests.support import OVERVIEW, task
+
+SCAFFOLD = "git init -q app; echo precious > app/main.js"
+COMMIT_INSIDE = "git -C app add .; git -C app commit -qm scaffold"
+
+
+def kept_folder(events):
+    return Path(kinds(events, "kept")[0]["message"].partition("kept in ")[2])
+
+
+def test_a_nested_repository_is_refused_and_its_files_land_once_it_is_mended(team):
+    mend = "rm -rf app/.git; git rm -q --cached app"
+    team.agent(f"if [ $RUN = 1 ]; then {SCAFFOLD}; {COMMIT_INSIDE}; else {mend}; fi; {SUBMIT}")
+    team.plan(task("T1"))
+    team.supervise()
+    assert "nested-repository" in team.prompt("T1", 2)
+    team.mdproto("task", "approve", "T1")
+    assert not kinds(team.supervise(), "kept")
+    assert team.read("app/main.js") == "precious\n"
+
+
+@pytest.mark.parametrize("script", [SCAFFOLD, f"{SCAFFOLD}; {COMMIT_INSIDE}; git add -A"])
+def test_a_nested_repository_outlives_a_cancelled_task(team, script):
+    team.agent(f"{script}; mdproto task ask T1 'what now?'")
+    team.plan(task("T1"))
+    team.supervise()
+    team.mdproto("task", "cancel", "T1", "--reason", "no")
+    assert (kept_folder(team.supervise()) / "app/main.js").read_text() == "precious\n"
+
+
+@pytest.mark.parametrize("changed", [True, False])
+def test_a_commit_in_a_submodule_can_be_checked_out_after_the_landing(team, tmp_path, changed):
+    team.git("config", "--global", "protocol.file.allow", "always")
+    team.git("init", "-q", tmp_path / "library")
+    team.git("commit", "-q", "--allow-empty", "-m", "Start", cwd=tmp_path / "library")
+    team.git("submodule", "-q", "add", tmp_path / "library", "app")
+    team.agent(f"echo precious > app/main.js; {COMMIT_INSIDE}; {WORK}" if changed else WORK)
+    team.plan(task("T1"), setup=["git", "submodule", "update", "--init"])
+    team.supervise()
+    team.mdproto("task", "approve", "T1")
+    events = team.supervise()
+    team.git("submodule", "update", "--no-fetch")
+    assert (team.worktree("T1"), len(kinds(events, "landed"))) == (None, 1)
+    assert ((team.root / "app/main.js").exists(), bool(kinds(events, "kept"))) == (changed, changed)
+
+
+def test_a_setup_that_was_mended_on_the_branch_is_the_one_that_runs_next(team):
+    team.write("lock.txt", "broken\n")
+    team.agent(WORK)
+    team.plan(task("T1"), setup=["sh", "-c", "grep -q good lock.txt || { echo half >> lock.txt; exit 1; }"])
+    team.supervise()
+    assert team.state("T1") == "blocked"
+    team.write("lock.txt", "good\n")
+    team.commit()
+    team.mdproto("task", "unblock", "T1")
+    team.supervise()
+    assert (team.state("T1"), team.json("task", "review", "T1")["paths"]) == ("submitted", ["T1.txt"])
+
+
+def test_a_file_that_copy_names_after_a_failed_setup_is_copied(team):
+    team.write(".gitignore", ".env\n")
+    team.write(".env", "A=1\n")
+    team.agent(WORK)
+    team.plan(task("T1"), setup=["test", "-e", ".env"])
+    team.supervise()
+    team.edit("setup:", "copy: [.env]\nsetup:", OVERVIEW)
+    team.commit()
+    team.mdproto("task", "unblock", "T1")
+    team.supervise()
+    assert team.state("T1") == "submitted"
+
+
+def test_links_in_a_copied_folder_stay_links(team):
+    team.write(".gitignore", "modules\n.env*\n")
+    team.write("modules/.store/tool/cli.js", "run\n")
+    team.write(".env.local", "A=1\n")
+    (team.root.parent / "outside").write_text("far\n")
+    links = {"modules/tool": ".store/tool", "modules/far": "../../outside", ".env": ".env.local"}
+    for path, target in links.items():
+        (team.root / path).symlink_to(target)
+    team.agent(WORK)
+    team.plan(task("T1"), copy=["modules", ".env"])
+    team.supervise()
+    folder = team.worktree("T1")
+    assert (folder / "modules/tool").readlink() == Path(".store/tool")
+    assert [(folder / path).read_text() for path in ("modules/tool/cli.js", "modules/far", ".env")] == [
+        "run\n",
+        "far\n",
+        "A=1\n",
+    ]
