@@ -23,7 +23,7 @@ def test_two_machines_run_each_task_once_and_the_pm_approves_from_a_third(fleet)
     machines[0].until(lambda: not fleet.refs("refs/heads/mdproto") + fleet.refs("refs/mdproto/leases"))
 
     assert [fleet.runs(key) for key in ids] == [["Claude1"]] * 4
-    assert sorted(subject[:2] for subject in fleet.subjects() if ": 任务" in subject) == ids
+    assert sorted(subject[:2] for subject in fleet.subjects() if subject[2:6] == ": 任务") == ids
     fleet.pull()
     assert "no warnings" in fleet.mdproto("check", "--range", fleet.news).output
     until(lambda: not any(machine.git("branch", "--list", "mdproto/*") for machine in fleet.machines))
