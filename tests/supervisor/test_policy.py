@@ -264,7 +264,8 @@ def test_a_started_task_holds_its_files_until_it_lands():
     story.end("T1")
     for state in (SUBMITTED, BLOCKED, APPROVED):
         story.task("T1", state=state)
-        assert "overlap those of T1" in story.waiting()["T2"]
+        reason = "the files of T1, which is blocked" if state is BLOCKED else "overlap those of T1"
+        assert reason in story.waiting()["T2"]
     story.task("T1", has_branch=False)
     assert story.starts() == ["T2"]
 
