@@ -41,9 +41,19 @@ class RoleType(CompletedType):
     name = "role"
 
 
-STATE, TASK, ROLE = StateType(), TaskType(), RoleType()
+class RemoteType(click.types.StringParamType):
+    name = "name"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        if not value.strip():  # a script's unset variable must not turn into a local write
+            raise click.BadParameter("it is empty. Name a git remote, such as origin.", ctx, param)
+        return str(value)
+
+
+STATE, TASK, ROLE, REMOTE = StateType(), TaskType(), RoleType(), RemoteType()
 
 task_argument = click.argument("task", metavar="ID", type=TASK)
 as_option = click.option("--as", "as_role", type=ROLE, help="Who is writing. Default: MDPROTO_ROLE, then git config.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+remote_option = click.option("--remote", type=REMOTE, help="Go through this git remote, such as origin.")
 reason_option = click.option("--reason", required=True, help="Why. It is written on the task.")

@@ -8,15 +8,13 @@ from typing import Any
 
 import click
 
-from mdproto.cli.options import as_option, json_option
+from mdproto.cli.options import as_option, json_option, remote_option
 from mdproto.cli.output import findings_json, say, say_findings, say_json
 from mdproto.errors import Problem
 from mdproto.project.actor import resolve
 from mdproto.project.project import Project
 from mdproto.project.transaction import Done
 from mdproto.project.verbs import Verbs
-
-remote_option = click.option("--remote", metavar="NAME", help="Go through this git remote, such as origin.")
 
 
 def verb(name: str, *, prints_id: bool = False) -> Callable[[Callable[..., Done]], click.Command]:

@@ -36,7 +36,8 @@ def archive(project: Project, actor: Actor, *, dry_run: bool = False) -> Archive
     choices: list[Archived] = []
 
     def plan(before: Snapshot) -> Edit:
-        choices.append(choice := _choose(project, before, on_disk))
+        # A pull may have changed the files.
+        choices.append(choice := _choose(project, before, readable_files(project) if project.remote else on_disk))
         count = len(choice.moved)
         summary = f"Archive {count} finished task{'s' * (count != 1)}"
         return Edit(_moved(before, choice.moved), summary, reason=", ".join(choice.moved))

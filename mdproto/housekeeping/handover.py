@@ -49,10 +49,10 @@ _URGENCY = (State.BLOCKED, State.SUBMITTED, State.APPROVED, DONE, State.REJECTED
 
 
 def handover(project: Project, actor: Actor) -> Done:
-    on_disk = readable_files(project)
+    readable_files(project)
 
     def plan(before: Snapshot) -> Edit:
-        path = before.layout.handover
+        path, on_disk = before.layout.handover, project.working(before.layout)  # a pull may have changed it
         page = Page(before.files.get(path, ""))
         span = _marked(page, path)
         if path in on_disk.files and _section_of(Page(on_disk.files[path]), path) != _section_of(page, path):

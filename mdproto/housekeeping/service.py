@@ -8,13 +8,15 @@ import os
 import re
 import sys
 import sysconfig
+from collections.abc import Sequence
 from pathlib import Path
 
 from mdproto.errors import Problem
+from mdproto.git.remote import Remote
 from mdproto.posix.services import Service
 from mdproto.project import settings
 from mdproto.project.project import Project
-from mdproto.project.transaction import readable_files
+from mdproto.project.transaction import readable_files, require_role
 from mdproto.protocol.text import printable
 
 # A service starts with next to no environment. These say where things are, and none is a secret.
@@ -25,8 +27,18 @@ _CARRIED = (
 _TIME_TO_CLEAN_UP = 30
 
 
-def describe(project: Project, environment_file: Path | None = None) -> Service:
+def describe(
+    project: Project,
+    environment_file: Path | None = None,
+    roles: Sequence[str] = (),
+    remote: str | None = None,
+    *,
+    trusting: bool = False,
+) -> Service:
     files = readable_files(project)
+    options = [word for role in roles for word in ("--role", require_role(files, role))]
+    if remote:
+        options += ["--remote", Remote(project.repo, remote).name, *["--trust-remote"] * trusting]
     grace = max(settings.load(files, role).stop_grace for role in [None, *(card.role for card in files.cards)])
     slug = "-".join(re.findall("[a-z0-9]+", project.root.name.lower()))[:40]
     name = "-".join(filter(None, ["mdproto", slug, hashlib.sha256(bytes(project.root)).hexdigest()[:6]]))
@@ -41,5 +53,5 @@ def describe(project: Project, environment_file: Path | None = None) -> Service:
         if printable(text) != text or re.search("[\n\t]", text):
             raise Problem(f"a service file cannot hold {text!r}", "Use a path with no control characters.")
     # `-P`: a folder named mdproto in the project must not be imported.
-    argv = (sys.executable, "-P", "-m", "mdproto", "supervise")
+    argv = (sys.executable, "-P", "-m", "mdproto", "supervise", *options)
     return Service(name, project.root, argv, environment, secrets, math.ceil(grace) + _TIME_TO_CLEAN_UP)

@@ -41,7 +41,19 @@ def against_automatic_merge(project: Project, parents: Sequence[str], differ: Di
             text = _automatic(base.files.get(path), mine.files.get(path), other_side.files.get(path), made, is_board)
         if text is not None:
             files[path] = text
+    if layout.board in files and (reused := reused_by_merging(mine, other_side, result)):
+        # Like twins, these have to show as new.
+        files[layout.board] = with_tasks_from(files[layout.board], "", reused)
     return Sides(Snapshot(files, layout), result, touched)
+
+
+def reused_by_merging(ours: Snapshot, theirs: Snapshot, merged: Snapshot) -> list[str]:
+    """Ids that one side has on its board, and the other in its archive."""
+    path = merged.layout.archive
+    if ours.files.get(path) == theirs.files.get(path) or not (reused := merged.reused_ids()):
+        return []
+    earlier = {*ours.reused_ids(), *theirs.reused_ids()}
+    return [key for key in reused if key not in earlier]
 
 
 def _automatic(base: str | None, ours: str | None, theirs: str | None, made: str | None, board: bool) -> str | None:

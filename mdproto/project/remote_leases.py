@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from mdproto.git import objects
 from mdproto.git.repository import Repository
+from mdproto.project import storage
 from mdproto.project.project import Project
-from mdproto.project.storage import VERSION
 
 LEASES = "refs/mdproto/leases/"
 
@@ -23,9 +23,20 @@ class Lease(NamedTuple):
     seconds: float = 120  # the holder stops its run before this long has passed without a renewal
 
 
+def holder_id(project: Project) -> str:
+    """A copy of the checkout, here or on another machine, is another holder."""
+    import hashlib
+    import platform
+
+    path = project.private_dir / "holder.json"
+    if not (record := storage.read_record(path)):
+        storage.write_record(path, record := {"salt": os.urandom(16).hex()}, durable=True)
+    return hashlib.sha256(os.fsencode(f"{record['salt']} {platform.node()} {project.root}")).hexdigest()[:16]
+
+
 def write_lease(repo: Repository, lease: Lease) -> str:
     """Each call gives a new value, which is all that a heartbeat is."""
-    record = {"version": VERSION, **lease._asdict(), "beat": os.urandom(8).hex()}
+    record = {"version": storage.VERSION, **lease._asdict(), "beat": os.urandom(8).hex()}
     return objects.write_commit(repo, repo.text("mktree"), [], json.dumps(record) + "\n")
 
 

@@ -39,6 +39,7 @@ class Errand(NamedTuple):
     riders: Callable[[], Sequence[Update]] | None = None
     fetch_first: bool = True
     sends: int = 3  # how often the push is sent, while no answer comes
+    overrules: frozenset[str] = frozenset()  # files whose only pending edit is this write's own
 
 
 class Refusal(NamedTuple):
@@ -54,6 +55,7 @@ class Link:
         self.project, self.branch = project, branch
         self.remote = Remote(project.repo, name)
         self.refs = self.remote.refs()
+        self.shown = project.repo.head()  # the board that the caller had, before any pull
         self.errand = Errand()
         self.attempts = 30
         self.trouble: Problem | None = None  # why the remote cannot be used, until a fetch succeeds

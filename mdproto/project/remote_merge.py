@@ -5,6 +5,7 @@ from __future__ import annotations
 from mdproto.errors import Busy
 from mdproto.git import changes, checkout, objects
 from mdproto.project import trailers
+from mdproto.project.automerge import reused_by_merging
 from mdproto.project.project import Project
 from mdproto.protocol.merge import merge
 
@@ -24,8 +25,12 @@ def merged(project: Project, ours: str, theirs: str, base: str, remote: str) -> 
     if unsettled:
         message = f"commits made here conflict with {remote} in {', '.join(sorted(unsettled)[:5])}"
         raise Busy(message, f"Run `git pull --no-rebase {remote}` and settle the conflict.")
+    tree = objects.write_tree(repo, tree, entries)
+    if reused := reused_by_merging(mine, other, project.committed(tree, mine.layout)):
+        message = f"{', '.join(reused[:5])} is one task here and another on {remote}, and one of them is archived"
+        raise Busy(message, "Give the one here a new id, and commit that.")
     message = trailers.message(f"Merge local commits with {remote}", [(trailers.SUPERVISOR, "merge")])
-    return objects.write_commit(repo, objects.write_tree(repo, tree, entries), [theirs, ours], message)
+    return objects.write_commit(repo, tree, [theirs, ours], message)
 
 
 def bring_code(project: Project, old: str, new: str) -> None:

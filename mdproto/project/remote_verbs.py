@@ -7,7 +7,7 @@ from collections.abc import Callable
 from mdproto.errors import Problem
 from mdproto.git import log
 from mdproto.git.remote import Unreachable, Update
-from mdproto.project import storage
+from mdproto.project import pending, storage
 from mdproto.project.project import Project
 from mdproto.project.remote_link import Link, connect
 from mdproto.project.transaction import Done
@@ -42,7 +42,14 @@ def perform(project: Project, remote: str, name: str, given: object, verb: Calla
         raise
     if sent or wish in unanswered:
         storage.write_record(path, {key: commit for key, commit in unanswered.items() if key != wish})
-    return done
+    return done._replace(warnings=[*done.warnings, *pending.unsettled(project)])
+
+
+def go_through(project: Project, remote: str | None) -> Project:
+    """For a write that can safely be repeated."""
+    if remote and not project.seat:
+        connect(project, remote)
+    return project
 
 
 def _accepted(link: Link, name: str, commit: str) -> Done | None:

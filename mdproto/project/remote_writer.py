@@ -10,7 +10,7 @@ from typing import TypeVar
 from mdproto.errors import Busy
 from mdproto.git import checkout
 from mdproto.git.remote import HEADS, Raced, Update
-from mdproto.project import remote_trust, trailers
+from mdproto.project import pending, remote_trust, trailers
 from mdproto.project.remote_link import Errand, Link, wrong_branch
 from mdproto.project.remote_merge import code_alone, merged
 from mdproto.project.remote_work import branch_update
@@ -36,7 +36,7 @@ class RemoteWriter(Writer):
         super().__init__(link.project, patience)
         if self.ref != link.branch:
             raise Busy("HEAD has left the board's branch")
-        self._link = link
+        self._link, self._overruled = link, link.errand.overrules
         self._riders: Sequence[Update] = ()
         self._accepted: str | None = None
 
@@ -78,6 +78,13 @@ class RemoteWriter(Writer):
 
     def _pull(self, head: str, tip: str) -> None:
         self._require_room(head, code_alone(self.project, head, tip), f"pulling from {self._link.remote.name}")
+        before = self.before
+        pulled = self.project.committed(tip, before.layout)
+        for path in pulled.changed_paths(before):
+            if not self.wait_for_editor(before, path) and path in pulled.files:
+                fix = f"Save it again, commit its removal, or bring it back with `git restore {path}`."
+                raise Busy(f"{path} has changed on the remote, and is missing or half written here", fix)
+        pending.require_both_fit(before, pulled, self.staged, self.project.working(before.layout))
         intent = Intent(self.ref, head, tip, "all")
         with super()._moving(intent, f"from {self._link.remote.name}"):
             self._complete(intent)

@@ -95,6 +95,9 @@ class Verbs:
 
     def _verdict(self, task: str, verb: str, state: State, seen: str, reason: str = "") -> Done:
         """`seen`: the submitted commit that the caller looked at, if it says."""
+        if not seen and (link := self.project.remote):
+            shown = self.project.committed(link.shown).board.get(task_id(task.strip()))
+            seen = shown.submissions[-1].commit if shown and shown.submissions else ""
 
         def plan(before: Snapshot) -> Edit:
             found = verbs.find(before, task)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mdproto.project import trailers
 from mdproto.project.actor import Actor
@@ -21,6 +21,9 @@ from mdproto.protocol.states import BLOCKED, DONE, IN_PROGRESS, STARTABLE, SUBMI
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
 from mdproto.protocol.vocabulary import is_pm
 
+if TYPE_CHECKING:
+    from mdproto.project.remote_following import RemoteFollower
+
 _QUIET = 0.1
 # A verb refuses a task with someone's pending edits, so they get this long to be committed.
 _COMMIT_GRACE = 3.0
@@ -33,7 +36,14 @@ class Outcome(NamedTuple):
     committed: bool = True  # False: the work is there only in a pending edit
 
 
-def wait(project: Project, files: Snapshot, actor: Actor, timeout: float | None, poll: float | None) -> Outcome:
+def wait(
+    project: Project,
+    files: Snapshot,
+    actor: Actor,
+    timeout: float | None,
+    poll: float | None,
+    remote: RemoteFollower | None = None,
+) -> Outcome:
     if actor.run:
         # The supervisor starts a new run when there is more to do, so this one must not linger.
         own = [task for task in _work(project, files, actor.roles) if task.id in actor.run.tasks]
@@ -44,13 +54,20 @@ def wait(project: Project, files: Snapshot, actor: Actor, timeout: float | None,
     due = float("inf")
     with closing(Follower(project, files.layout, _QUIET, poll=poll, also=[landings])) as follower:
         while True:
-            outcome, now = _stop(files, actor.roles) or _look(project, files, actor.roles), time.monotonic()
+            if remote and time.monotonic() >= remote.due:
+                remote.sync()
+                files = follower.read().files
+            ahead = remote.ahead() if remote else None
+            found = _look_ahead(project, ahead, actor.roles) if ahead else None
+            outcome = _stop(files, actor.roles) or (found if ahead else _look(project, files, actor.roles))
+            now = time.monotonic()
             due = min(due, now + _COMMIT_GRACE, deadline) if outcome else float("inf")
             if outcome and (outcome.committed or now >= due):
                 return outcome
             if now >= deadline:
                 return Outcome("timeout")
-            if reading := follower.next(min(RESCAN_SECONDS, due - now, deadline - now)):
+            fetch_in = max(remote.due - now, 0) if remote else RESCAN_SECONDS
+            if reading := follower.next(min(RESCAN_SECONDS, fetch_in, due - now, deadline - now)):
                 files = reading.files
 
 
@@ -73,6 +90,12 @@ def _look(project: Project, files: Snapshot, roles: Sequence[str]) -> Outcome | 
     wrong = {fault.task for fault in faults if fault.path == files.layout.board}
     legal = [task for task in tasks if task.id not in wrong]
     return Outcome("work", None, legal, committed=False) if legal else None
+
+
+def _look_ahead(project: Project, pushed: Snapshot, roles: Sequence[str]) -> Outcome | None:
+    """On the remote's board, when this checkout is in no state to pull it."""
+    tasks = _work(project, pushed, roles)
+    return _stop(pushed, roles) or (Outcome("work", None, tasks) if tasks else None)
 
 
 def _is_committed(task: Task, before: Snapshot) -> bool:

@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from mdproto.errors import Busy
 from mdproto.git import objects
@@ -22,6 +22,7 @@ from mdproto.protocol.snapshot import Snapshot
 
 T = TypeVar("T")
 Texts = tuple[str | None, str | None]  # a file as it was found, and as it was left
+Clash = Literal["current", "new", "both"]  # what stays where a change conflicts with a pending edit
 _ATTEMPTS = 20
 _INDEX_PATIENCE = 5.0
 _EDITOR_PATIENCE = 1.0
@@ -63,6 +64,8 @@ def finish_interrupted(project: Project) -> None:
 
 
 class Writer:
+    _overruled: frozenset[str] = frozenset()  # files whose pending edit a pull may not contest
+
     def __init__(self, project: Project, patience: float) -> None:
         self.project, self.repo, self._patience = project, project.repo, patience
         self._intent_path = project.private_dir / "intent.json"
@@ -145,7 +148,6 @@ class Writer:
             from mdproto.project.remote_merge import bring_code
 
             self._with_index(partial(bring_code, self.project, intent.old or intent.new, intent.new))
-            intent = intent._replace(scope="files")
         if intent.scope == "code":
             from mdproto.git import checkout
 
@@ -183,11 +185,12 @@ class Writer:
     ) -> None:
         """Replay the change on the files and on the index, each of which may hold edits of its own."""
         changes = after.changes_from(before)
-        if intent.scope == "files":
+        if intent.scope in ("files", "all"):
             for path, text in changes.items():
+                clash: Clash = "both" if intent.scope == "all" and path not in self._overruled else "current"
                 # To replace a file that an editor still has open would lose the rest of its save.
                 if self.wait_for_editor(before, path):
-                    texts = storage.update_text(self.project.root / path, partial(_replay, before, path, text, False))
+                    texts = storage.update_text(self.project.root / path, partial(_replay, before, path, text, clash))
                     self.note_replay(path, (intent.old, intent.new), before.files.get(path), texts)
             storage.write_record(self._intent_path, intent._replace(scope="index")._asdict())
 
@@ -196,7 +199,7 @@ class Writer:
             staged = self.project.snapshot(current, after.layout)
             entries: dict[str, objects.Entry | None] = {}
             for path, text in changes.items():
-                merged = _replay(before, path, text, True, staged.files.get(path))
+                merged = _replay(before, path, text, "new", staged.files.get(path))
                 if merged is None or (merged == text and path in known):
                     entries[path] = None if merged is None else known[path]
                 else:
@@ -231,14 +234,19 @@ class Writer:
         )
 
 
-def _replay(before: Snapshot, path: str, new: str | None, new_wins: bool, current: str | None) -> str | None:
+def _replay(before: Snapshot, path: str, new: str | None, clash: Clash, current: str | None) -> str | None:
     old = before.files.get(path)
     if current in (old, new):
         return new
     if current is None or new is None:
         # Someone removed what we changed, or changed what we removed: their version stands.
-        return new if new_wins and old is None else current
+        return new if clash == "new" and old is None else current
+    board = path == before.layout.board
+    if clash == "both":
+        from mdproto.project.pending import with_pull
+
+        return with_pull(old or "", current, new, board=board)
     from mdproto.protocol import merge
 
-    resolve = merge.keep_theirs if new_wins else merge.keep_ours
-    return merge.merge(old or "", current, new, board=path == before.layout.board, resolve=resolve).text
+    resolve = merge.keep_theirs if clash == "new" else merge.keep_ours
+    return merge.merge(old or "", current, new, board=board, resolve=resolve).text

@@ -38,6 +38,13 @@ class Change:
         old, new = self.before.board, self.after.board
         return [(old.get(key), new.get(key)) for key in new.changed_keys(old)]
 
+    @cached_property
+    def renumbered_bodies(self) -> set[str]:
+        """What stood under an id that the archive has too, and now stands under a new one."""
+        gone = [old for old, new in self.tasks if old and not new]
+        added = {new.body for old, new in self.tasks if new and not old} if gone else set()
+        return {old.body for old in gone if added and old.body in added and old.id in self.before.archive}
+
     def parties(self, old: Task | None, new: Task) -> set[Party]:
         if self.is_review:
             return set()

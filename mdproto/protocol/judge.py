@@ -45,7 +45,7 @@ def check(before: Snapshot, after: Snapshot, roles: Sequence[str], facts: Facts)
     change = Change(before, after, roles, facts)
     found = list(_unreadable(after, after.files if facts.whole else change.paths))
     if not found:
-        found = [*_form(change), *surroundings(change), *_rights(change)]
+        found = [*_form(change), *tasks.reused_id(change), *surroundings(change), *_rights(change)]
     return sorted(_overridden(change, found), key=lambda finding: (finding.path, finding.line))
 
 

@@ -67,6 +67,10 @@ class Snapshot:
     def archive(self) -> Board:
         return Board(self.files.get(self.layout.archive, ""))
 
+    def reused_ids(self) -> list[str]:
+        """Those on the board that the archive has too."""
+        return [key for key in self.board.spans if key in self.archive] if self.layout.archive in self.files else []
+
     def find(self, task_id: str) -> Task | None:
         return self.board.get(task_id) or self.archive.get(task_id)
 

@@ -1,6 +1,6 @@
 import click
 
-from mdproto.cli.options import as_option, json_option
+from mdproto.cli.options import as_option, json_option, remote_option
 from mdproto.cli.output import say, say_json
 from mdproto.protocol.text import one_line
 
@@ -9,13 +9,17 @@ from mdproto.protocol.text import one_line
 @click.option("--dry-run", is_flag=True, help="Say what would move, and change nothing.")
 @as_option
 @json_option
-def command(dry_run: bool, as_role: str | None, as_json: bool) -> None:
+@remote_option
+def command(dry_run: bool, as_role: str | None, as_json: bool, remote: str | None) -> None:
     """Move finished tasks from the board to the archive (PM)."""
     from mdproto.housekeeping.archive import archive
     from mdproto.project.actor import resolve
     from mdproto.project.project import Project
+    from mdproto.project.remote_verbs import go_through
 
-    project = Project.of_caller()
+    if dry_run and remote:
+        raise click.UsageError("--dry-run reads this checkout alone. Pull, and leave out --remote.")
+    project = go_through(Project.of_caller(), remote)
     path, moved, staying, commit = archive(project, resolve(project, as_role), dry_run=dry_run)
     if as_json:
         say_json({"ok": True, "path": path, "archived": moved, "staying": staying, "commit": commit})

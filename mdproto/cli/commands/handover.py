@@ -1,19 +1,21 @@
 import click
 
-from mdproto.cli.options import as_option, json_option
+from mdproto.cli.options import as_option, json_option, remote_option
 from mdproto.cli.output import say, say_json
 
 
 @click.command("handover")
 @as_option
 @json_option
-def command(as_role: str | None, as_json: bool) -> None:
+@remote_option
+def command(as_role: str | None, as_json: bool, remote: str | None) -> None:
     """Refresh the hand-over page: what landed, what is open, and lessons (PM)."""
     from mdproto.housekeeping.handover import handover
     from mdproto.project.actor import resolve
     from mdproto.project.project import Project
+    from mdproto.project.remote_verbs import go_through
 
-    project = Project.of_caller()
+    project = go_through(Project.of_caller(), remote)
     done = handover(project, resolve(project, as_role))
     if as_json:
         say_json({"ok": True, "commit": done.commit})

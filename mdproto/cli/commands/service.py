@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from mdproto.cli.options import REMOTE, ROLE
 from mdproto.cli.output import say
 
 
@@ -15,7 +16,12 @@ from mdproto.cli.output import say
     type=click.Path(dir_okay=False, path_type=Path),
     help="Where the service reads keys from, if the file exists. Default: ~/.config/mdproto/env.",
 )
-def command(systemd: bool, launchd: bool, env_file: Path | None) -> None:
+@click.option("--role", "roles", type=ROLE, multiple=True, help="Launch only this role.")
+@click.option("--remote", type=REMOTE, help="Share the board with other machines through this git remote.")
+@click.option("--trust-remote", is_flag=True, help="Run any command that the remote names, without `mdproto allow`.")
+def command(
+    systemd: bool, launchd: bool, env_file: Path | None, roles: tuple[str, ...], remote: str | None, trust_remote: bool
+) -> None:
     """Print a service file that keeps `supervise` running."""
     from mdproto.housekeeping.service import describe
     from mdproto.posix import services
@@ -23,7 +29,9 @@ def command(systemd: bool, launchd: bool, env_file: Path | None) -> None:
 
     if systemd and launchd:
         raise click.UsageError("Give --systemd or --launchd, not both.")
-    service = describe(Project.of_caller(), env_file)
+    if trust_remote and not remote:
+        raise click.UsageError("--trust-remote needs --remote.")
+    service = describe(Project.of_caller(), env_file, roles, remote, trusting=trust_remote)
     again = shlex.join(["mdproto", *sys.argv[1:]])
     if launchd or (not systemd and sys.platform == "darwin"):
         text, steps = services.launchd_plist(service), services.launchd_steps(service, again)

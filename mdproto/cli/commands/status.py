@@ -5,7 +5,7 @@ import click
 
 from mdproto.cli import status_sections as sections
 from mdproto.cli.amounts import Moment
-from mdproto.cli.options import json_option
+from mdproto.cli.options import REMOTE, json_option
 from mdproto.cli.output import say, say_json
 from mdproto.project.history import History
 from mdproto.project.project import Project
@@ -20,7 +20,7 @@ from mdproto.supervisor import presence
 
 @click.command("status")
 @click.option("--since", type=Moment(), help="Also tell what has happened, and its cost: 8h, 2d, 22:30 or a date.")
-@click.option("--remote", metavar="NAME", help="First fetch which machine has which task from this git remote.")
+@click.option("--remote", type=REMOTE, help="First fetch which machine has which task from this git remote.")
 @json_option
 def command(since: float | None, remote: str | None, as_json: bool) -> None:
     """Who is on what, what waits for the PM, and what is blocked."""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mdproto.cli.options import ROLE, TASK
+from mdproto.cli.options import REMOTE, ROLE, TASK
 from mdproto.cli.output import say, say_json, table
 from mdproto.project.project import Project
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @click.option("--only", type=TASK, metavar="IDS", multiple=True, help="Only these tasks, such as T1,T2.")
 @click.option("--max-tasks", type=click.IntRange(min=0), help="Start no more than this many tasks.")
 @click.option("--poll", is_flag=True, help="Look every second, for mounts that send no events.")
-@click.option("--remote", metavar="NAME", help="Share the board with other machines through this git remote.")
+@click.option("--remote", type=REMOTE, help="Share the board with other machines through this git remote.")
 @click.option("--trust-remote", is_flag=True, help="Run any command that the remote names, without `mdproto allow`.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON event per line.")
 def command(
@@ -41,6 +41,7 @@ def command(
     from mdproto.supervisor.journal import Journal
     from mdproto.supervisor.loop import Supervisor
     from mdproto.supervisor.policy.world import Options
+    from mdproto.supervisor.remote import neighbours
 
     project = Project.of_caller()
     if remote:
@@ -52,13 +53,16 @@ def command(
     if dry_run and remote:
         _show(fleet.dry_run(project, remote, desk.branch, options, trusting=trust_remote), as_json)
         return 0
+    elsewhere = None if remote else neighbours.warning(project, desk.files)
     if dry_run:
+        if elsewhere:
+            say(elsewhere, err=True)
         _show(startup.dry_run(desk, options), as_json)
         return 0
     if not remote:  # with one, that is asked once its settings and branches are here
         startup.require_a_runner(desk, options)
     with presence.alone(project):
-        warning = startup.shared_checkout_warning(desk)
+        warnings = startup.shared_checkout_warning(desk), elsewhere
         journal, desk, every = Journal(project), startup.open_desk(project), 1 if poll else None
         supervisor = (
             fleet.supervisor(desk, remote, journal, options, trusting=trust_remote, poll=every)
@@ -68,7 +72,7 @@ def command(
         for number, code in STOP_SIGNALS.items():
             signal.signal(number, lambda *_, code=code: supervisor.stop(code))
         with reporting(supervisor, as_json=as_json):
-            if warning:
+            for warning in filter(None, warnings):
                 journal.say("warning", warning)
             return supervisor.run()
 

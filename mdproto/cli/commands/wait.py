@@ -1,6 +1,6 @@
 import click
 
-from mdproto.cli.options import as_option, json_option
+from mdproto.cli.options import REMOTE, as_option, json_option
 from mdproto.cli.output import say, say_json
 from mdproto.errors import Problem
 
@@ -10,7 +10,8 @@ from mdproto.errors import Problem
 @json_option
 @click.option("--timeout", type=click.FloatRange(min=0), metavar="SECONDS", help="Give up after this long, and exit 1.")
 @click.option("--poll", is_flag=True, help="Look twice a second, on a mount that sends no events.")
-def command(as_role: str | None, as_json: bool, timeout: float | None, poll: bool) -> int:
+@click.option("--remote", type=REMOTE, help="Also fetch and pull from this git remote, every `sync_interval`.")
+def command(as_role: str | None, as_json: bool, timeout: float | None, poll: bool, remote: str | None) -> int:
     """Wait until your role has work or must stop, and say which."""
     from mdproto.project.actor import resolve
     from mdproto.project.project import Project
@@ -24,7 +25,14 @@ def command(as_role: str | None, as_json: bool, timeout: float | None, poll: boo
     if not actor.roles:
         raise Problem("it is not known whose work to wait for", "Set MDPROTO_ROLE=NAME or pass `--as NAME`.")
     role = ", ".join(require_role(files, role) for role in actor.roles)
-    outcome = wait(project, files, actor, timeout, POLL_SECONDS if poll else None)
+    far = None
+    if remote and not actor.run:
+        from mdproto.project.remote_following import RemoteFollower
+
+        far = RemoteFollower(project, remote, lambda trouble: say(f"{trouble.message}. {trouble.fix}", err=True))
+    outcome = wait(project, files, actor, timeout, POLL_SECONDS if poll else None, far)
+    if far:
+        files = far.ahead() or readable_files(project)
     if as_json:
         said = {"result": outcome.result, "role": role, "reason": outcome.reason}
         say_json(said | {"tasks": [task_row(files, task) for task in outcome.tasks], "committed": outcome.committed})

@@ -29,6 +29,8 @@ def removal(change: Change, old: Task) -> Iterator[Finding]:
     if not change.by_pm:
         yield error("pm-only.remove-task", path, old.line, old.id, who=change.who)
     elif old.state and old.state not in REMOVABLE and old.id not in board.repeats:
+        if old.body in change.renumbered_bodies:
+            return
         yield error("illegal-removal", path, old.line, old.id, state=old.status_word)
 
 
@@ -38,13 +40,25 @@ def addition(change: Change, old: Task | None, new: Task) -> Iterator[Finding]:
     path = change.layout.board
     if not change.by_pm:
         yield error("pm-only.add-task", path, new.line, new.id, who=change.who)
-    elif new.id in change.after.archive and new.id in change.before.archive:
-        yield error("reused-id", path, new.line, new.id, archive=change.layout.archive)
-    elif new.state and new.state not in FIRST:
+    elif new.state and new.state not in FIRST and not _is_archived(change, new):
         parties = change.parties(old, new)
         onward = reachable(READY, parties, submits=bool(new.submissions), has_submission=False)
         if new.state is BLOCKED or new.state not in onward:
             yield error("illegal-start", path, new.line_of("status"), new.id, state=new.status_word)
+
+
+def reused_id(change: Change) -> Iterator[Finding]:
+    after, layout = change.after, change.layout
+    if change.facts.whole:
+        reused = [after.board[key] for key in after.reused_ids()]
+    else:
+        reused = [new for old, new in change.tasks if new and not old and _is_archived(change, new)]
+    for task in reused:
+        yield error("reused-id", layout.board, task.line, task.id, archive=layout.archive)
+
+
+def _is_archived(change: Change, task: Task) -> bool:
+    return task.id in change.after.archive and task.id in change.before.archive
 
 
 def is_mending(change: Change, old: Task | None, new: Task) -> bool:
@@ -56,6 +70,8 @@ def is_mending(change: Change, old: Task | None, new: Task) -> bool:
         return True
     if old:
         return False
+    if new.body in change.renumbered_bodies:
+        return True
     archived = None if new.id in change.after.archive else before.archive.get(new.id)
     return new.body in before.board.repeated_bodies or bool(archived and archived.body == new.body)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -80,14 +80,18 @@ class Leases:
         return sorted(self.seen.keys() - self.elsewhere(now).keys() - set(self.ours()))
 
 
-def worth_keeping(state: State, now: Now) -> frozenset[str]:
-    """A task stays on one machine between its runs, with its worktree and its counters, while it can go on there."""
+def worth_keeping(state: State, now: Now, unblockable: Collection[str] = ()) -> frozenset[str]:
+    """A task stays on one machine between its runs, with its worktree and its counters, while it can go on there.
+
+    `unblockable`: tasks whose block the remote has refused. Another machine's login may be allowed to push it.
+    """
     kept = {task for run in state.live.values() for task in run.tasks}
     for task in state.world.tasks.values():
         if task.state is IN_PROGRESS and state.options.includes(task.id):
             counters = state.memory.of(task)
-            can_go_on = state.shutdown is None and any(not role_wait(state, role, now) for role in task.owners)
-            if counters.offer or counters.block or (can_go_on and not task.held):
+            staying = state.shutdown is None and task.id not in unblockable
+            can_go_on = not task.held and any(not role_wait(state, role, now) for role in task.owners)
+            if counters.offer or (staying and (counters.block or can_go_on)):
                 kept.add(task.id)
     return frozenset(kept)
 

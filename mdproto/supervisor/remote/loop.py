@@ -152,8 +152,11 @@ class RemoteSupervisor(Supervisor):
         if not self.desk.cannot_sync:
             self._in_order_at = moment.awake
         if moment.awake - self._in_order_at < self.desk.settings().lease:
-            return worth_keeping(state, moment)
+            return worth_keeping(state, moment, set(filter(self._cannot_block, state.deferred)))
         return frozenset(task for run in state.live.values() if not run.exited for task in run.tasks)
+
+    def _cannot_block(self, task: str) -> bool:
+        return bool(self.link.refusal(Errand("block", task)))
 
     def _exit_code(self, code: int) -> int | None:
         """Idle on an old board is not idle."""
@@ -163,7 +166,7 @@ class RemoteSupervisor(Supervisor):
             self._attempt("world", self._look)
             if (link.tip, link.unlanded()) != seen or self.state.world.settling:
                 self._look_soon(0)
-                self.member.want(worth_keeping(self.state, now()))
+                self.member.want(self._to_keep(self.state))
                 return None
         refused = any(refusal.until > time.monotonic() for refusal in link.refusals.values())
         return Busy.exit_code if refused or self.desk.cannot_sync or isinstance(link.trouble, Denied) else code
@@ -178,7 +181,9 @@ class RemoteSupervisor(Supervisor):
         busy = {task for run in state.live.values() for task in run.tasks}
         for key in (state.memory.counters.keys() & state.world.tasks.keys()) - busy:
             workable, counters = state.world.tasks[key].state in WORKABLE, state.memory.counters[key]
-            if workable and (counters.offer or counters.block) and not leases.is_ours(key):
+            # To forget a block that was refused would run the task again at once.
+            block = counters.block and (key in leases.seen or not self._cannot_block(key))
+            if workable and (counters.offer or block) and not leases.is_ours(key):
                 self._feed(events.Superseded(key))
         for key in sorted(self._worked - busy - set(leases.ours())):
             with link.line():

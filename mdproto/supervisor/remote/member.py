@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-import os
 import platform
 import threading
 import time
@@ -12,9 +10,7 @@ from contextlib import contextmanager, suppress
 
 from mdproto.errors import Busy, Problem
 from mdproto.git.remote import Denied, Raced, Rejected, Unreachable, Update
-from mdproto.project import storage
-from mdproto.project.project import Project
-from mdproto.project.remote_leases import LEASES, Lease, read_leases, write_lease
+from mdproto.project.remote_leases import LEASES, Lease, holder_id, read_leases, write_lease
 from mdproto.project.remote_link import FIRST_REFUSAL_WAIT, Errand, Later, Link
 from mdproto.supervisor.desk import Desk
 from mdproto.supervisor.loop import now
@@ -29,19 +25,11 @@ class LeaseGone(Busy):
     """The task is no longer this machine's."""
 
 
-def _identity(project: Project) -> str:
-    """A copy of the checkout, here or on another machine, is another holder."""
-    path = project.private_dir / "holder.json"
-    if not (record := storage.read_record(path)):
-        storage.write_record(path, record := {"salt": os.urandom(16).hex()}, durable=True)
-    return hashlib.sha256(os.fsencode(f"{record['salt']} {platform.node()} {project.root}")).hexdigest()[:16]
-
-
 class Member:
     def __init__(self, link: Link, desk: Desk) -> None:
         self.link, self.repo = link, link.project.repo
         self.machine = self.repo.config("mdproto.machine") or platform.node()
-        self.leases = Leases(_identity(link.project))
+        self.leases = Leases(holder_id(link.project))
         self.work = Work(link, self.leases.me, self.machine)
         self.wanted: frozenset[str] | None = None  # the others are given back. None: not known yet
         self.wake: Callable[[], None] = lambda: None

@@ -24,6 +24,7 @@ from mdproto.supervisor.remote.observer import RemoteObserver
 
 def preview(project: Project, name: str) -> Desk:
     """A bad setting that was pulled earlier may have been mended on the remote since."""
+    _require_whole_history(project, name)
     with suppress(BadSetting):
         return startup.preview(project)
     with suppress(Problem):
@@ -31,6 +32,12 @@ def preview(project: Project, name: str) -> Desk:
         write(project, lambda writer: None)
     project.remote = None
     return startup.preview(project)
+
+
+def _require_whole_history(project: Project, name: str) -> None:
+    """Good work would seem to share no history with the branch, and be blocked for every machine."""
+    if project.repo.text("rev-parse", "--is-shallow-repository") == "true":
+        raise Problem("this clone is shallow, so it cannot check or land work", f"Run `git fetch --unshallow {name}`.")
 
 
 def supervisor(
@@ -65,6 +72,7 @@ def supervisor(
 
 def dry_run(project: Project, name: str, branch: str, options: Options, *, trusting: bool) -> Plan:
     """It fetches, and changes nothing else."""
+    _require_whole_history(project, name)
     link = Link(project, name, branch)
     desk = RemoteDesk(link, trusting=trusting or not remote_trust.has_list(project), dry=True)
     member = Member(link, desk)

@@ -1,7 +1,7 @@
 import click
 
 from mdproto.cli.consulting import Consulting, role_option
-from mdproto.cli.options import as_option, json_option, task_argument
+from mdproto.cli.options import as_option, json_option, remote_option, task_argument
 from mdproto.cli.output import say, say_json
 from mdproto.errors import Problem
 from mdproto.project.transaction import perform
@@ -13,17 +13,22 @@ from mdproto.project.transaction import perform
 @role_option
 @as_option
 @json_option
-def command(task: str, accept: bool, role: str | None, as_role: str | None, as_json: bool) -> None:
+@remote_option
+def command(task: str, accept: bool, role: str | None, as_role: str | None, as_json: bool, remote: str | None) -> None:
     """Have an agent plan a task, changing nothing. The plan is noted on the task."""
+    from mdproto.project.remote_verbs import go_through
     from mdproto.supervisor import proposals
     from mdproto.supervisor.reports import PlanReport
 
+    if remote and not accept:
+        raise click.UsageError("--remote needs --accept. Have the plan made here, and push it.")
     asking = Consulting(task, as_role)
     key = asking.task.id
     if accept:
         if not proposals.has_plan(asking.desk.files, key):
             raise Problem(f"{key} has no plan to accept", f"Run `mdproto task plan {key}` first.")
-        done = perform(asking.project, asking.actor, lambda files: proposals.with_plan_accepted(files, key))
+        project = go_through(asking.project, remote)
+        done = perform(project, asking.actor, lambda files: proposals.with_plan_accepted(files, key))
         say_json({"id": key, "commit": done.commit}) if as_json else say(done.summary)
         return
 

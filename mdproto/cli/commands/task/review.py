@@ -38,8 +38,9 @@ def command(task: str, as_json: bool) -> None:
         (records.folder(project, case.test.id) / log for log in (records.OUTPUT, records.ERRORS)) if case.test else ()
     )
     output = "\n".join(filter(None, (records.tail(log, 1500) for log in logs)))
+    result = _test_result(case, elsewhere=_was_pushed(project, found.id))
     if as_json:
-        test = {"command": case.test_command, "result": _test_result(case), "output": output}
+        test = {"command": case.test_command, "result": result, "output": output}
         work = {"commit": case.commit, "paths": case.paths, "outside": case.outside, "diff": case.diff}
         say_json({"id": found.id, "status": found.state, "submission": case.submission, **work, "test": test})
         return
@@ -48,11 +49,18 @@ def command(task: str, as_json: bool) -> None:
     say(found.text.strip())
     say(f"\nCommit: {case.commit or 'does not exist here'}")
     say(f"Scope:  {len(case.paths)} changed; {scope}")
-    say(f"Test:   {_test_result(case)}" + "".join(f"\n  | {line}" for line in output.split("\n") if output))
+    say(f"Test:   {result}" + "".join(f"\n  | {line}" for line in output.split("\n") if output))
     say(f"\n{case.diff}".rstrip())
 
 
-def _test_result(case: Dossier) -> str:
+def _was_pushed(project: Project, task: str) -> bool:
+    """A test's record stays on the machine that ran it."""
+    return bool(project.repo.refs(f"refs/remotes/*/mdproto/{task}", f"refs/mdproto/remotes/*/retired/{task}"))
+
+
+def _test_result(case: Dossier, *, elsewhere: bool) -> str:
     if case.test and case.test.outcome:
         return "passed" if case.test.outcome.kind == "finished" else "failed"
-    return "not run" if case.test_command else "none set"
+    if not case.test_command:
+        return "none set"
+    return "no record on this machine" if elsewhere else "not run"
