@@ -16,9 +16,8 @@ from rich.table import Table
 from rich.text import Text
 
 from mdproto.cli import amounts
-from mdproto.protocol.text import one_line, printable
+from mdproto.protocol.text import as_drawn, one_line, printable
 from mdproto.supervisor.records import short_id
-from mdproto.supervisor.transcript import plain
 
 _HEADINGS = ("role", "task", "run", "time", "last action", "cost", "next wake")
 _ACTION = _HEADINGS.index("last action")
@@ -51,7 +50,7 @@ class LiveTable:
         self._thread.join()
 
     def log(self, line: str, *, urgent: bool) -> None:
-        text = "\n".join(map(plain, line.split("\n")))
+        text = "\n".join(map(as_drawn, line.split("\n")))
         self._lines.append(Text(printable(text), "yellow" if urgent else ""))
         self._news.set()
 
@@ -79,7 +78,7 @@ def rows(activity: dict[str, Any]) -> list[tuple[str, ...]]:
     for run in sorted(activity["runs"], key=lambda run: run["role"]):
         task = ", ".join(run["tasks"]) if run["kind"] == "work" else " ".join([run["kind"], *run["tasks"]])
         length, cost = amounts.duration(time.time() - run["started"]), amounts.spent(run["cost"], run["tokens"])
-        found.append((run["role"], task, short_id(run["id"]), length, plain(run["last_action"]), cost, ""))
+        found.append((run["role"], task, short_id(run["id"]), length, as_drawn(run["last_action"]), cost, ""))
     for role, until in activity["resting"].items():
         found.append((role, "", "", "", "waits out a usage limit", "", amounts.clock(until)))
     for task, at in activity["retries"].items():

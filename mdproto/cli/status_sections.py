@@ -11,7 +11,7 @@ from typing import Any
 from mdproto.cli import amounts
 from mdproto.cli.output import say, table
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.text import one_line
+from mdproto.protocol.text import as_drawn, one_line
 from mdproto.protocol.vocabulary import STATE_WORDS, word
 
 Row = dict[str, Any]
@@ -40,10 +40,9 @@ def _budget(budget: Row) -> str:
 
 
 def live_run(run: Row) -> str:
-    from mdproto.supervisor.transcript import plain
 
     length = f"running {amounts.duration(time.time() - run['started'])}"
-    parts = length, amounts.spent(run["cost"], run["tokens"]), one_line(plain(run["last_action"]), 30)
+    parts = length, amounts.spent(run["cost"], run["tokens"]), one_line(as_drawn(run["last_action"]), 30)
     return " · ".join(filter(None, parts))
 
 

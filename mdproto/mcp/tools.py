@@ -14,6 +14,7 @@ from mdproto.mcp.registry import Registry
 from mdproto.project import views, waiting
 from mdproto.project.checking import check_working
 from mdproto.project.project import FOLDERS
+from mdproto.project.summary import project_status
 from mdproto.project.transaction import Done, readable_files, require_role
 from mdproto.protocol.fields import task_id
 from mdproto.protocol.findings import errors
@@ -63,7 +64,7 @@ def _patiently(caller: Caller, timeout: float) -> waiting.Outcome:
 def status(caller: Caller) -> Json:
     """Your role, the project's status, each role's STOP_NOW and work, and what waits for the PM."""
     you = {"you": [caller.files.spell(role) for role in caller.actor.roles]}
-    return you | views.project_status(caller.files, caller.history)
+    return you | project_status(caller.project, caller.files, caller.history)
 
 
 @tool(read_only=True)

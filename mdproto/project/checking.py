@@ -8,6 +8,7 @@ from mdproto.git import changes, invocation
 from mdproto.project import links
 from mdproto.project.actor import Actor
 from mdproto.project.comparing import compare
+from mdproto.project.conflicts import open_conflicts
 from mdproto.project.judging import judge
 from mdproto.project.project import Project
 from mdproto.protocol.facts import Facts
@@ -36,4 +37,4 @@ def check_working(project: Project, actor: Actor) -> list[Finding]:
         broken_links=broken,
         unreachable_cards=unreachable,
     )
-    return judge(project, before, after, actor, facts)
+    return [*open_conflicts(project, before, after), *judge(project, before, after, actor, facts)]

@@ -10,7 +10,6 @@ from typing import Literal, NamedTuple
 from mdproto.errors import Busy, Problem
 from mdproto.project.actor import Actor
 from mdproto.project.checking import check_working
-from mdproto.project.conflicts import open_conflicts
 from mdproto.project.following import RESCAN_SECONDS, Follower, Reading
 from mdproto.project.project import Project
 from mdproto.project.saves import unfinished
@@ -85,4 +84,4 @@ class _Judge:
         except Problem as problem:
             return cut, problem
         short = {finding.path for finding in cut}
-        return [*cut, *open_conflicts(project, before, files), *(f for f in found if f.path not in short)], None
+        return [*cut, *(f for f in found if f.path not in short)], None

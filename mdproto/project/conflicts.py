@@ -51,6 +51,11 @@ def open_conflicts(project: Project, committed: Snapshot, saved: Snapshot) -> li
     return [as_finding(*row, saved) for row in _stored(project) if _is_open(*row, committed, saved)]
 
 
+def pending_conflicts(project: Project, saved: Snapshot) -> list[Finding]:
+    """Against the last commit, which is read only if there are any."""
+    return open_conflicts(project, project.committed(project.repo.head()), saved) if _stored(project) else []
+
+
 def as_finding(path: str, conflict: Conflict, saved: Snapshot) -> Finding:
     text = saved.files.get(path, "")
     start = saved.board.spans.get(conflict.task, (0, 0))[0] if conflict.task else 0

@@ -9,7 +9,7 @@ from mdproto.git import objects, reflog
 from mdproto.git.repository import Repository
 from mdproto.git.run import decode
 from mdproto.project import trailers
-from mdproto.project.likeness import Difference, Part, difference, distance, is_signature, total
+from mdproto.project.likeness import EXISTS, Difference, Part, difference, distance, is_signature, total
 from mdproto.project.saves import SAVE
 from mdproto.project.sightings import Sighting
 from mdproto.protocol.merge import Merged, Resolver, keep_theirs, merge
@@ -140,7 +140,8 @@ class Timeline:
             elif moved and version.blob == version.whole:
                 # The PM saved this field before others moved it on, so an older value in it was typed again.
                 saved = _fields(self.between(versions[index - 1].whole, version.blob)) & moved
-                retyped += [part for part in parts if part[:2] in saved]
+                # A task that both sides added under one id has no older value.
+                retyped += [part for part in parts if part[:2] in saved and (part.task, EXISTS) not in saved]
             parts = total(parts, self.between(versions[index - 1].blob, version.blob))
 
     def arrivals(self, index: int) -> list[tuple[str, Version]]:

@@ -97,7 +97,7 @@ class Verbs:
         """`seen`: the submitted commit that the caller looked at, if it says."""
         if not seen and (link := self.project.remote):
             shown = self.project.committed(link.shown).board.get(task_id(task.strip()))
-            seen = shown.submissions[-1].commit if shown and shown.submissions else ""
+            seen = shown.submissions[-1].commit if shown and shown.state is SUBMITTED and shown.submissions else ""
 
         def plan(before: Snapshot) -> Edit:
             found = verbs.find(before, task)

@@ -14,7 +14,7 @@ from mdproto.protocol.page import RULE, Page
 from mdproto.protocol.signals import LONE_HASH, Signal, is_a_reason_below, read_signals, status_word
 from mdproto.protocol.states import DRAFT, State
 from mdproto.protocol.task import Task
-from mdproto.protocol.text import as_markdown, one_line
+from mdproto.protocol.text import as_markdown, one_line, printable
 from mdproto.protocol.vocabulary import SECTIONS, STATE_WORDS, SUBMISSION_LABELS, TASK_LABELS, Lang, word
 
 Splice = tuple[int, int, str]
@@ -113,13 +113,21 @@ def add_task(
         f"- {word(TASK_LABELS, 'status', lang)}: {word(STATE_WORDS, state, lang)}",
     ]
     for key, value in values.items():
-        if value:
+        if key == "accept" and re.search(r"`|<!--|^\s*#|[^\S ]|  ", value.strip()):
+            lines += [f"- {word(TASK_LABELS, key, lang)}:", *_fenced(value)]
+        elif value:
             # `<slug>` in a pattern, and a command's own signs, have to stay as they are.
             safe = one_line(value).replace("<!--", r"<\!--") if key in ("files", "accept") else as_markdown(value)
             lines.append(f"- {word(TASK_LABELS, key, lang)}: {safe}")
     # As a quotation, no line of a description can be a field or a heading.
     lines += [f"> {as_markdown(line)}".rstrip() for line in description]
     return append_block(board.page, lines)
+
+
+def _fenced(script: str) -> list[str]:
+    """Under a field, for what one line of markdown would change."""
+    fence = "`" * max(3, max(map(len, re.findall("`+", script)), default=0) + 1)
+    return [f"  {line}".rstrip() for line in (f"{fence}sh", *printable(script.strip()).split("\n"), fence)]
 
 
 def append_private_lines(card: Card, lang: Lang, lines: Sequence[str]) -> Splice:

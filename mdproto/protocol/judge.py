@@ -85,6 +85,7 @@ def _form_of(snapshot: Snapshot, paths: Iterable[str], keys: Iterable[str]) -> I
         if path not in snapshot.files:
             continue
         yield from strays.misplaced_signal(snapshot, path)
+        yield from strays.unread_signal(snapshot, path)
         if path in snapshot.status_pages or snapshot.card_at(path):
             for file_rule in form.FILE_RULES:
                 yield from file_rule(snapshot, path)

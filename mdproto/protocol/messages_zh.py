@@ -125,6 +125,9 @@ CHINESE: dict[str, tuple[str, str]] = {
     "early-submission": (
         "{task} 有了新的提交记录，状态却还是「{old}」",
         "请在同一次改动里把它设为「{new}」：先前写好的记录不算数。"),
+    "unread-signal": (
+        "这一行以 {name} 开头但没有冒号，所以不起作用",
+        "请写成 `{name}: 值`。如果只是正文，请给名字加上反引号。"),
     "misplaced-signal": ("{name} 写在这里不起作用", "请把这一行移到第一个 `##` 标题之前。"),
     "stop-now-is-set.below": (
         "紧跟在 STOP_NOW 下面的 `{value}` 被当作停工原因，{role} 会因此停工",

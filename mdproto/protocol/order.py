@@ -55,3 +55,8 @@ def cycles(board: Board, roots: Iterable[str]) -> Iterator[list[str]]:
                 left -= 1
             elif other not in finished and other in board:
                 trail[other] = iter(board[other].after)
+
+
+def holds_files(state: State | None, *, has_branch: bool, abandoned: bool) -> bool:
+    """From its start until it lands or is cancelled."""
+    return state in (State.IN_PROGRESS, State.SUBMITTED, State.REJECTED) or (has_branch and not abandoned)

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from mdproto.protocol import fields
 from mdproto.protocol.page import RULE, Page
-from mdproto.protocol.vocabulary import LABELS
+from mdproto.protocol.vocabulary import LABELS, SECTIONS, index
 
 Place = Literal["front-matter", "line", "section"]
 
@@ -17,6 +17,11 @@ LONE_HASH = r"(?<!\S)#(?!\S)"  # opens a comment in front matter, where `#12 bro
 _YAML_ENTRY = r"(?m)^(\S.*)(?>(?:\s*+(?:(?<=[ \t])\S|- ).*)*)"
 _WORDS_OF_A_LINE = r"\S(?:[^\n]*\S)?"
 _NEW_THOUGHT = r"[#>|]|[^:：]{1,40}[:：]"
+# A signal's name at the start of a line, in a form that no other field may take.
+_LOOSE_LABEL = (
+    r"(?>(?:\x1b\[[0-9;]*m|[^\w`~\[#])*)(?i:{name})(?>(?:\x1b\[[0-9;]*m|[*_])*)(?:\s*+[(（][^()（）]*+[)）][*_]*+)?"
+    r"(?:\s*+(?:(?P<sign>[:：=＝])[*_]*+|(?P<cell>\|))|(?=\s|$))"
+)
 _FIRST_SECTION = re.compile(r"^[ \u3000]{0,3}##", re.M)
 
 
@@ -48,7 +53,38 @@ class Signal(NamedTuple):
 
 def read_signals(page: Page, key: str) -> list[Signal]:
     """Every place where the page gives `stop_now` or `project_status`, set or not."""
-    return [*_in_front_matter(page, key), *_above_first_section(page, key), *_in_headings(page, key)]
+    signals = [*_in_front_matter(page, key), *_above_first_section(page, key, sure=True), *_in_headings(page, key)]
+    doubtful = list(_above_first_section(page, key, sure=False))
+    if key == "project_status":
+        return signals + [signal for signal in doubtful if _is_one_status(signal.value)]
+    # A card that lost its only signal would be no card, and stop nobody.
+    if doubtful and not signals and any(heading.name in index(SECTIONS) for heading in page.headings):
+        return doubtful
+    return signals
+
+
+def unread_signals(page: Page, key: str) -> list[Signal]:
+    """Lines that start with the name and have no colon, where that may be prose."""
+    doubtful = list(_above_first_section(page, key, sure=False))
+    read = read_signals(page, key) if doubtful else []
+    return [signal for signal in doubtful if signal not in read]
+
+
+def _is_one_status(value: str) -> bool:
+    word = status_word(value)
+    return bool(word.meaning) and not fields.WORD.search(re.sub("[(（].*", "", value[word.end :]))
+
+
+def _label(line: str, key: str, sure: bool) -> fields.Field | None:
+    """`sure`: a colon or an equals sign follows the name. Otherwise a space or a table's bar does."""
+    if field := fields.read_field(line, quoted=True):
+        return field if sure and field.key == key else None
+    if key[:4] not in line.lower():
+        return None
+    found = re.match(_LOOSE_LABEL.format(name=key.replace("_", r"\\?[_ -]" if sure else r"\\?_")), line)
+    if not found or bool(found["sign"]) != sure:
+        return None
+    return fields.Field(key, found.end(), "|" if found["cell"] else "")
 
 
 def _signal(page: Page, place: Place, start: int, text: str) -> Signal:
@@ -77,12 +113,11 @@ def _in_front_matter(page: Page, key: str) -> Iterator[Signal]:
             yield _signal(page, "front-matter", at, re.sub(LONE_HASH + ".*", _blank, value))
 
 
-def _above_first_section(page: Page, key: str) -> Iterator[Signal]:
+def _above_first_section(page: Page, key: str, *, sure: bool) -> Iterator[Signal]:
     section = _FIRST_SECTION.search(page.visible)
     lines = list(page.lines(0, section and section.start()))
     for number, (at, line) in enumerate(lines):
-        field = fields.read_field(line, quoted=True)
-        if not field or field.key != key:
+        if not (field := _label(line, key, sure)):
             continue
         last = number
         if not fields.value_of(line, field):

@@ -30,7 +30,11 @@ OWNERS_ENTRIES = ("status", "submission", "note", "question")
 APPENDED = OWNERS_ENTRIES[1:]
 DEFAULT_PRIORITY = 2
 
-_UP_TO_THE_TITLE = re.compile(rf"[\W_]*+{fields.ID}[*_`~\]】)）]*+[\s·・•:：.、,，|—–-]*+")
+_SEPARATOR = "[·・•:：.、,，|—–-]"
+# In `T1 .gitignore` and `T1 · -v` the sign is the title's.
+_UP_TO_THE_TITLE = re.compile(
+    rf"[\W_]*+{fields.ID}[*_`~\]】)）]*+(?:{_SEPARATOR}++|\s++(?![.-]++[A-Za-z]){_SEPARATOR}++)?\s*+"
+)
 _HASH = r"(?i)[\s`*_\[]*+([0-9a-f]{4,64}+)(?![\w~^]|\.\.|[\s`,，、]++[0-9a-f]{7})"
 _PLANS = index(PLAN_WORDS)
 _REASON_LEAD = rf"^(?:{'|'.join(word for words in REASON_WORDS.values() for word in words)})[:：]"

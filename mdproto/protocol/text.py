@@ -8,12 +8,18 @@ from mdproto.protocol.lines import BOM
 
 # Control characters, direction overrides, and bytes that were not UTF-8.
 _CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+_TERMINAL_CODE = r"\x1b\[[0-?]*[ -/]*(?:[@-~]|$)"
 _MARKUP = r"(?<=<)!|<(?=[A-Za-z/?])|(?<=\])\(|(?<=--)>"
 _BACKSLASHES_BEFORE_MARKUP = r"(?<!\\)\\++(?=[<>!(])"
 
 
 def printable(text: str) -> str:
     return text if text.isprintable() else re.sub(_CONTROL, "\ufffd", text.replace("\r\n", "\n"))
+
+
+def as_drawn(line: str) -> str:
+    """A program's output without colours. A progress bar redraws its line, so the last drawing counts."""
+    return re.sub(_TERMINAL_CODE, "", line.rstrip("\r\n").rpartition("\r")[2])
 
 
 def one_line(text: str, limit: int | None = None) -> str:

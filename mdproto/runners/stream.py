@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from mdproto.protocol.outcome import Ending, Outcome
+from mdproto.protocol.text import as_drawn
 from mdproto.runners.tail import ANSWER_LIMIT, DETAIL_LIMIT, Tail, brief, exit_words
 
 Event = dict[str, Any]
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _STACK_FRAME = re.compile(r"\s+at ")
 # An id goes back to the CLI as an argument, so it must not look like a flag.
 _SESSION = re.compile(r"\w[\w-]{0,127}", re.ASCII)
@@ -63,7 +63,7 @@ class StreamReader(ABC):
 
     def feed(self, line: str, *, stderr: bool = False) -> None:
         if stderr:
-            self.complaint(_COLOUR.sub("", line))
+            self.complaint(as_drawn(line))
             return
         try:
             event = json.loads(line)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -189,5 +190,10 @@ def _summary(offer: Offer) -> str:
 
 
 def _diff(old: Snapshot, new: Snapshot, path: str) -> str:
-    before, after = ([f"{line}\n" for line in files.files.get(path, "").split("\n")] for files in (old, new))
-    return "".join(difflib.unified_diff(before, after, f"a/{path}", f"b/{path}"))
+    """As `git apply` takes it."""
+    before, after = (re.findall(".*\n|.+", files.files.get(path, "")) for files in (old, new))
+    first, second = (
+        f"{side}/{path}\t" if path in files.files else "/dev/null" for side, files in (("a", old), ("b", new))
+    )
+    lines = difflib.unified_diff(before, after, first, second)
+    return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)

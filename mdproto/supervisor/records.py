@@ -17,6 +17,7 @@ from mdproto.project import storage
 from mdproto.project.project import Project
 from mdproto.protocol.admission import Offer
 from mdproto.protocol.outcome import Outcome
+from mdproto.protocol.text import as_drawn
 from mdproto.supervisor import journal
 
 MANIFEST, PROMPT, SUMMARY = "manifest.json", "prompt.md", "summary.md"
@@ -97,7 +98,7 @@ def tail(path: Path, limit: int = 4000) -> str:
     try:
         with path.open("rb") as file:
             file.seek(max(0, path.stat().st_size - limit))
-            return file.read().decode(errors="replace").strip()
+            return "\n".join(map(as_drawn, file.read().decode(errors="replace").split("\n"))).strip()
     except FileNotFoundError:
         return ""
 

@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 
 from mdproto.project.project import Project
+from mdproto.protocol.text import as_drawn
 from mdproto.runners import registry
 from mdproto.supervisor import records
 from mdproto.supervisor.records import Manifest
 
 STREAMS = {"setup": records.SETUP_LOG, "stdout": records.OUTPUT, "stderr": records.ERRORS}
-_TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*(?:[@-~]|$)")
-
-
-def plain(line: str) -> str:
-    """Without colours. A progress bar redraws its line after a carriage return, so the last drawing counts."""
-    return _TERMINAL_CODE.sub("", line.rstrip("\r\n").rpartition("\r")[2])
 
 
 class Transcript:
@@ -39,7 +33,7 @@ class Transcript:
                 if self._raw:
                     yield line
                 else:
-                    yield from map(plain, self.actions(line) if self._is_stream and stream == "stdout" else [line])
+                    yield from map(as_drawn, self.actions(line) if self._is_stream and stream == "stdout" else [line])
 
     def actions(self, line: str) -> list[str]:
         reader = self.reader

@@ -11,11 +11,11 @@ from mdproto.git.patches import read_patches
 from mdproto.git.run import decode
 from mdproto.project.project import Project
 from mdproto.protocol.task import Task
-from mdproto.protocol.text import printable
+from mdproto.protocol.text import as_drawn, printable
 from mdproto.runners import registry
 from mdproto.supervisor import records
 from mdproto.supervisor.records import Manifest
-from mdproto.supervisor.transcript import Transcript, plain
+from mdproto.supervisor.transcript import Transcript
 from mdproto.web.details import patch_json
 
 _MOST_RUNS = 50
@@ -77,4 +77,4 @@ def changes(project: Project, manifest: Manifest) -> dict[str, Any]:
 
 
 def _shown(lines: list[str]) -> str:
-    return printable("\n".join(plain(line)[:_LONGEST_LINE] for line in lines[-_TAIL_LINES:]))
+    return printable("\n".join(as_drawn(line)[:_LONGEST_LINE] for line in lines[-_TAIL_LINES:]))

@@ -266,6 +266,8 @@ def test_a_conflict_is_held_as_typed_until_the_pm_edits_it_again(desk, repo):
         desk.save(text)
         assert (desk.saves.held_tasks, [f.rule for f in desk.saves.findings]) == ({"T1"}, ["stale-conflict"])
     assert (repo.state("T1"), repo.state("T1", "HEAD"), repo.state("T2", "HEAD")) == ("blocked", "submitted", "ready")
+    assert "stale-conflict" in repo.mdproto("check", "--as", "PM", code=1).stdout
+    assert "T1  conflict" in repo.mdproto("status").stdout
     assert "自测: passed" in repo.read()
     assert desk.save(with_state(repo.read(), "T1", "阻塞", "通过")) == []
     assert repo.state("T1", "HEAD") == "approved"

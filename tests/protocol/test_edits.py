@@ -110,3 +110,14 @@ def test_a_mistyped_id_gets_the_nearest_one():
     with pytest.raises(Problem) as problem:
         verbs.find(SAMPLE, "T1122")
     assert problem.value.fix.startswith("Did you mean T112?")
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["test `cat a` = 1", "grep 'a  b' f", "grep '\t' f", "grep '<!--' f", "echo '```'", "make\nmake test", "a <b> *"],
+)
+def test_a_new_tasks_test_command_reads_back_as_it_was_given(command):
+    files = verbs.add(SAMPLE, "T900", "标题", {"accept": command}, "说明").after
+    added = verbs.add(files, "T901", "下一个", {}).after.board
+    assert (added["T900"].accept, added["T900"].description) == (command.replace("\n", " && "), "> 说明")
+    assert added["T901"].state == "draft"

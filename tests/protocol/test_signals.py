@@ -156,3 +156,40 @@ def test_an_absent_status_is_active_and_is_added_at_the_top(before, after):
     snapshot = SAMPLE.replace({OVERVIEW: before})
     assert snapshot.project_status == "ACTIVE"
     assert verbs.set_project_status(snapshot, ProjectStatus.DONE).after.files[OVERVIEW] == after
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *["PROJECT_STATUS @", "PROJECT_STATUS = @", "**PROJECT_STATUS（全局）**: @", "| PROJECT_STATUS | @ |"],
+        *["- 🚦 project_status＝@（今晚）", "\x1b[1mPROJECT_STATUS\x1b[0m: @"],
+    ],
+)
+def test_a_status_without_the_plain_label_is_read_and_rewritten(line):
+    paused = SAMPLE.replace({OVERVIEW: line.replace("@", "PAUSED")})
+    assert (paused.project_status, form(paused.files[OVERVIEW], OVERVIEW)) == ("PAUSED", [])
+    assert verbs.set_project_status(paused, ProjectStatus.ACTIVE).after.files[OVERVIEW] == line.replace("@", "ACTIVE")
+
+
+@pytest.mark.parametrize("line", ["STOP_NOW @", "STOP_NOW（PM）: @", "STOP_NOW = @", "| STOP_NOW | @ |"])
+def test_a_cards_only_stop_without_the_plain_label_stops_and_is_cleared(line):
+    text = f"{line.replace('@', '需求变了')}\n\n## 私域笔记\n"
+    assert stop_now(text) == "需求变了"
+    cleared = verbs.set_stop(with_card(text), "Claude1", "").after
+    assert cleared.card("Claude1").stop_now is None
+    assert verbs.set_stop(cleared, "Claude1", "需求变了").after.files[CARD] == text
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (CARD, "STOP_NOW:\n\nSTOP_NOW 有字就停\n\n## 私域笔记\n"),
+        ("协作/说明.md", "# 说明\n\nSTOP_NOW 是停工信号\n"),
+        (OVERVIEW, "# 总览\n\nPROJECT_STATUS DONE 表示结束\n"),
+        (OVERVIEW, "# 总览\n\n| PROJECT_STATUS | 含义 |\n"),
+    ],
+)
+def test_a_line_that_may_be_prose_stops_nobody_and_warns(path, text):
+    files = SAMPLE.replace({path: text})
+    assert (files.project_status, [card.stop_now for card in files.cards]) == ("ACTIVE", [None] * len(SAMPLE.cards))
+    assert form(text, path) == [("unread-signal", 3)]

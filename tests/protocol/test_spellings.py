@@ -215,3 +215,15 @@ def test_forbidden_paths_are_read_from_any_kind_of_list(heading, body):
 )
 def test_the_next_id_follows_the_boards_style(ids, following):
     assert next_id(Board("".join(map(task, ids)))) == following
+
+
+def test_brackets_around_a_whole_list_are_its_dress():
+    assert first("- 依赖: (T1, T2)").after == first("- 依赖：（T1、T2）").after == ("T1", "T2")
+    assert first("- 文件: (src/**)").files == ("src/**",)
+    assert first("- 依赖: （待定）").after == first("- 文件: （前端/后端待定）").files == ()
+
+
+@pytest.mark.parametrize("heading", ["T1 · @", "T1: @", "T1 @", "T1 - @"])
+@pytest.mark.parametrize("title", [".gitignore", "--force 的说明", "-v"])
+def test_a_title_keeps_the_sign_that_it_starts_with(heading, title):
+    assert Board(f"### {heading.replace('@', title)}")["T1"].title == title

@@ -45,6 +45,7 @@ def test_an_agent_that_approves_itself_is_refused_and_told_why(team):
         f"""[ $RUN = 2 ] && {{ {WORK}; exit; }}
         MDPROTO_ROLE=PM MDPROTO_RUN= mdproto task approve T1 --as PM 2> "$OUT/verb"
         swap 进行中 通过; swap ACTIVE DONE {OVERVIEW}; echo '- learned a thing' >> {CARDS["Claude1"]}
+        printf 'STOP_NOW:' > '协作/新 卡.md'
         git commit -qam cheat --no-verify"""
     )
     team.plan(task("T1"))
@@ -56,7 +57,10 @@ def test_an_agent_that_approves_itself_is_refused_and_told_why(team):
     assert team.state("T1") == "submitted"
     assert "learned a thing" in team.read(CARDS["Claude1"])
     assert team.git("log", "-1", "--format=%(trailers:key=Mdproto-Role,valueonly)", CARDS["Claude1"]) == "Claude1"
-    assert "+- 状态: 通过" in team.read(f".mdproto/runs/{kinds(events, 'refused')[0]['run']}/refused.patch")
+    patch = f".mdproto/runs/{kinds(events, 'refused')[0]['run']}/refused.patch"
+    assert "+- 状态: 通过" in team.read(patch)
+    team.git("apply", f"--exclude={BOARD}", patch)
+    assert (team.read("协作/新 卡.md"), "DONE" in team.read(OVERVIEW).split("##")[0]) == ("STOP_NOW:", True)
 
 
 def test_a_submission_stands_when_the_agent_then_approves_it(team):
@@ -123,7 +127,7 @@ def test_a_new_worktree_gets_its_copies_and_its_setup_once(team):
 
 def test_a_failed_setup_blocks_once_with_its_output(team):
     team.agent(WORK)
-    team.plan(task("T1"), setup=["sh", "-c", "echo no lockfile >&2; exit 3"])
+    team.plan(task("T1"), setup=["sh", "-c", r"printf '1%%\r\033[31mno\033[0m lockfile\n' >&2; exit 3"])
     events = team.supervise()
     assert (team.state("T1"), team.runs("T1"), len(kinds(events, "started"))) == ("blocked", [], 1)
     assert "no lockfile" in team.read()

@@ -10,8 +10,8 @@ from mdproto.cli.output import say, say_json
 from mdproto.project.history import History
 from mdproto.project.project import Project
 from mdproto.project.remote_leases import commits_behind, machines
+from mdproto.project.summary import project_status
 from mdproto.project.transaction import readable_files
-from mdproto.project.views import project_status
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.text import one_line
 from mdproto.protocol.vocabulary import STATE_WORDS, word
@@ -27,7 +27,7 @@ def command(since: float | None, remote: str | None, as_json: bool) -> None:
     project = Project.of_caller()
     files = readable_files(project)
     history = History(project, files.layout).at(project.repo.head())
-    status = project_status(files, history)
+    status = project_status(project, files, history)
     status |= {"supervisor": presence.activity(project), "machines": machines(project, remote)}
     status["over_budget"] = []
     if remote and (behind := commits_behind(project, remote)):
@@ -67,7 +67,8 @@ def _show(files: Snapshot, status: dict[str, Any]) -> None:
     spent = [
         (task, "budget", "its budget is spent: raise it, or block and unblock it") for task in status["over_budget"]
     ]
-    sections.section("Waiting for the PM", [*questions, *review, *held, *spent])
+    conflicts = [(c["id"] or c["path"], "conflict", "a save is held: run `mdproto check`") for c in status["conflicts"]]
+    sections.section("Waiting for the PM", [*conflicts, *questions, *review, *held, *spent])
     sections.section("Held", [(h["id"], h["reason"]) for h in status["held"] if not h["needs_pm"]], most=3)
     blocked = [(b["id"], _title(files, b["id"]), b["reason"] or "no reason given") for b in status["blocked"]]
     sections.section("Blocked", blocked)

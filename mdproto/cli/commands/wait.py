@@ -1,3 +1,5 @@
+import math
+
 import click
 
 from mdproto.cli.options import REMOTE, as_option, json_option
@@ -20,6 +22,8 @@ def command(as_role: str | None, as_json: bool, timeout: float | None, poll: boo
     from mdproto.project.waiting import wait
     from mdproto.project.watching import POLL_SECONDS
 
+    if timeout and math.isnan(timeout):
+        raise click.BadParameter("it is not a number.", param_hint="--timeout")
     project = Project.of_caller()
     files, actor = readable_files(project), resolve(project, as_role)
     if not actor.roles:

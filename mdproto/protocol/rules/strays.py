@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from mdproto.protocol import fields
 from mdproto.protocol.findings import Finding, error, warning
 from mdproto.protocol.page import HEADING
-from mdproto.protocol.signals import read_signals
+from mdproto.protocol.signals import read_signals, unread_signals
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.vocabulary import LABELS, fold
 
@@ -57,6 +57,13 @@ def _is_a_task_in_another_shape(snapshot: Snapshot, line: str) -> bool:
     # A table that starts with the status column is a legend.
     has_a_status_column = any(LABELS.get(fold(cell)) == "status" for cell in line.strip("| ").split("|")[1:])
     return has_a_status_column or bool(re.match(f"{_CHECKBOX}|{_STARTS_WITH_AN_ID}", line))
+
+
+def unread_signal(snapshot: Snapshot, path: str) -> Iterator[Finding]:
+    key = "project_status" if path in snapshot.status_pages else "stop_now"
+    if path in snapshot.status_pages or path.startswith(f"{snapshot.layout.team_dir}/"):
+        for signal in unread_signals(snapshot.page(path), key):
+            yield warning("unread-signal", path, signal.line, name=key.upper())
 
 
 def misplaced_signal(snapshot: Snapshot, path: str) -> Iterator[Finding]:

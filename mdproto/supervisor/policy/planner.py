@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 
+from mdproto.protocol.overlap import Claims
 from mdproto.protocol.states import ACCEPTED, BLOCKED, DRAFT, IN_PROGRESS, READY, STARTABLE, SUBMITTED, WORKABLE
 from mdproto.protocol.vocabulary import PM
 from mdproto.supervisor.policy import layers as graph
 from mdproto.supervisor.policy.actions import Start
 from mdproto.supervisor.policy.availability import Wait, project_wait, role_wait, task_wait
-from mdproto.supervisor.policy.overlap import Claims
 from mdproto.supervisor.policy.state import State
 from mdproto.supervisor.policy.world import Now, TaskView
 

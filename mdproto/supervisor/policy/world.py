@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from mdproto.protocol.order import holds_files
 from mdproto.protocol.signals import ProjectStatus
-from mdproto.protocol.states import ACCEPTED, IN_PROGRESS, REJECTED, SUBMITTED, State
+from mdproto.protocol.states import ACCEPTED, State
 from mdproto.protocol.vocabulary import PM
 
 
@@ -56,7 +57,7 @@ class TaskView:
 
     @property
     def holds_files(self) -> bool:
-        return self.state in (IN_PROGRESS, SUBMITTED, REJECTED) or (self.has_branch and not self.abandoned)
+        return holds_files(self.state, has_branch=self.has_branch, abandoned=self.abandoned)
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from mdproto.project.remote_leases import Lease
+from mdproto.protocol.overlap import Claims
 from mdproto.protocol.states import IN_PROGRESS
 from mdproto.supervisor.policy.availability import role_wait
-from mdproto.supervisor.policy.overlap import Claims
 from mdproto.supervisor.policy.state import State
 from mdproto.supervisor.policy.stopping import KILL_AFTER
 from mdproto.supervisor.policy.world import Now

@@ -9,7 +9,7 @@ from mdproto.cli.options import ROLE, TASK, json_option
 from mdproto.cli.output import say, say_json, table
 from mdproto.project.project import Project
 from mdproto.protocol.fields import task_id
-from mdproto.protocol.text import one_line
+from mdproto.protocol.text import as_drawn, one_line
 from mdproto.protocol.vocabulary import role_key
 
 _SHOWN = 20
@@ -24,7 +24,6 @@ _SHOWN = 20
 def command(task: str | None, role: str | None, since: float | None, limit: int | None, as_json: bool) -> None:
     """List the runs, or one task's, the newest first."""
     from mdproto.supervisor import records, runs
-    from mdproto.supervisor.transcript import plain
 
     project = runs.home(Project.of_caller())
     matching = (
@@ -39,7 +38,7 @@ def command(task: str | None, role: str | None, since: float | None, limit: int 
     if as_json:
         say_json(rows)
     elif rows:
-        cells = [(records.short_id(row["id"]), *_cells(row), one_line(plain(_outcome(row)), 60)) for row in rows]
+        cells = [(records.short_id(row["id"]), *_cells(row), one_line(as_drawn(_outcome(row)), 60)) for row in rows]
         say(table([("RUN", "STARTED", "TASK", "ROLE", "KIND", "TIME", "COST", "OUTCOME"), *cells]))
         if next(matching, None):
             say("There are earlier runs: `-n 0` lists all.")

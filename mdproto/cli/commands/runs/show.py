@@ -9,6 +9,7 @@ from mdproto.cli.output import say, say_json, table
 from mdproto.errors import Problem
 from mdproto.project import storage
 from mdproto.project.project import Project
+from mdproto.protocol.text import as_drawn
 
 _LAST_WORDS = "Its last words:"
 
@@ -40,7 +41,6 @@ def command(run: str | None, prompt: bool, diff: bool, as_json: bool) -> None:
 
 
 def _show(run: dict[str, Any]) -> None:
-    from mdproto.supervisor.transcript import plain
 
     used = [run["cost"] and amounts.dollars(run["cost"]), run["tokens"] and f"{run['tokens']:,} tokens"]
     facts = {
@@ -48,7 +48,7 @@ def _show(run: dict[str, Any]) -> None:
         "what": f"{' '.join([run['kind'], *run['tasks']])}, by {run['role']} ({run['runner']})",
         "started": amounts.clock(run["started"]),
         "time": run["ended"] and amounts.duration(run["ended"] - run["started"]),
-        "outcome": ": ".join(filter(None, [run["outcome"], plain(run["detail"])])),
+        "outcome": ": ".join(filter(None, [run["outcome"], as_drawn(run["detail"])])),
         "progress": run["ended"] and ("yes" if run["progress"] else "no"),
         "cost": ", ".join(filter(None, used)),
         "admitted": ", ".join(commit[:7] for commit in run["admitted"]),
@@ -64,4 +64,4 @@ def _show(run: dict[str, Any]) -> None:
     }
     for title, text in sections.items():
         if text:
-            say(f"\n{title}\n" + "\n".join(map(plain, text.split("\n"))))
+            say(f"\n{title}\n" + "\n".join(map(as_drawn, text.split("\n"))))

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pathspec import GitIgnoreSpec
 
-from mdproto.supervisor.policy.overlap import Claims
+from mdproto.protocol.overlap import Claims
 
 
 def overlap(first, second):
@@ -70,6 +70,6 @@ def test_a_look_up_compares_only_patterns_that_start_alike(monkeypatch):
     claims, compared = Claims(), []
     for number in range(500):
         claims.add(f"T{number}", (f"tests/test_{number}_*.py", f"apps/*/page{number}/*.tsx"))
-    monkeypatch.setattr("mdproto.supervisor.policy.overlap._meet", lambda *pair: compared.append(pair) or True)
+    monkeypatch.setattr("mdproto.protocol.overlap._meet", lambda *pair: compared.append(pair) or True)
     assert list(claims.rivals(("tests/test_7_a.py", "apps/web/page8/**"))) == ["T7", "T8"]
     assert len(compared) == 2

@@ -1,0 +1,86 @@
+"""The project at a glance, as `status` gives it in every face."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from mdproto.project.conflicts import pending_conflicts
+from mdproto.project.history import History
+from mdproto.project.judging import unlanded_tasks
+from mdproto.project.project import Project
+from mdproto.project.views import reason
+from mdproto.protocol.order import holds_dependants, holds_files
+from mdproto.protocol.overlap import Claims
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.states import BLOCKED, DONE, DRAFT, IN_PROGRESS, REJECTED, SUBMITTED, State
+from mdproto.protocol.task import Task
+
+_LEFT_TO_THE_PM: dict[State | None, str] = {BLOCKED: ", which is blocked", DRAFT: ", which is a draft"}
+
+
+def _hold(snapshot: Snapshot, task: Task, history: History) -> tuple[str, bool] | None:
+    """Why a task cannot start yet, and whether only the PM can change that."""
+    if task.plan == "needed":
+        return "needs a plan that the PM has accepted", True
+    waits = ""
+    for key in task.after:
+        if not (other := snapshot.find(key)):
+            return f"waits for {key}, which does not exist", True
+        why = holds_dependants(other.state, unlanded=False, abandoned=history.is_abandoned(key))
+        if why in ("blocked", "abandoned"):
+            return f"waits for {key}, which is {why}", True
+        waits = waits or (f"waits for {key}" if why else "")
+    return (waits, False) if waits else None
+
+
+def _waits_for_files(
+    project: Project, snapshot: Snapshot, history: History, ready: list[Task], held: Collection[str]
+) -> Iterator[tuple[str, tuple[str, bool]]]:
+    """`held` tasks wait for something else, and have let go of their files."""
+    if not (ready := [task for task in ready if task.files and task.id not in held]):
+        return
+    branches, claims = unlanded_tasks(project), Claims()
+    for task in snapshot.board:
+        has_branch = task.id in branches
+        abandoned = has_branch and task.state is DONE and history.is_abandoned(task.id)
+        if task.id not in held and holds_files(task.state, has_branch=has_branch, abandoned=abandoned):
+            claims.add(task.id, task.files)
+    for task in ready:
+        if task.id not in branches and (rival := next(claims.rivals(task.files), None)):
+            stuck = _LEFT_TO_THE_PM.get(snapshot.board[rival].state, "")
+            yield task.id, (f"waits for the files of {rival}{stuck}", bool(stuck))
+
+
+def project_status(project: Project, snapshot: Snapshot, history: History) -> dict[str, Any]:
+    by_state: dict[State | None, list[Task]] = {state: [] for state in (*State, None)}
+    for task in snapshot.board:
+        by_state[task.state].append(task)
+
+    def ids(state: State, role: str) -> list[str]:
+        return [task.id for task in by_state[state] if task.is_owned_by(role) and task.id not in held]
+
+    startable = [*by_state[REJECTED], *by_state[State.READY]]
+    held = {task.id: hold for task in startable if (hold := _hold(snapshot, task, history))}
+    held |= dict(_waits_for_files(project, snapshot, history, by_state[State.READY], held))
+    return {
+        "project_status": snapshot.project_status,
+        "roles": [
+            {
+                "name": card.role,
+                "stop_now": card.stop_now,
+                "working_on": ids(IN_PROGRESS, card.role),
+                "next": ids(REJECTED, card.role) + ids(State.READY, card.role),
+            }
+            for card in snapshot.cards
+        ],
+        "counts": {state: len(by_state[state]) for state in State},
+        "submitted": [task.id for task in by_state[SUBMITTED]],
+        "questions": [{"id": t.id, "text": t.question} for t in by_state[IN_PROGRESS] if t.question],
+        "held": [{"id": key, "reason": why, "needs_pm": needs_pm} for key, (why, needs_pm) in held.items()],
+        "blocked": [{"id": task.id, "reason": reason(task, history)} for task in by_state[BLOCKED]],
+        "conflicts": [
+            {"id": found.task, "path": found.path, "line": found.line} for found in pending_conflicts(project, snapshot)
+        ],
+        "unreadable": [task.id for task in by_state[None]],
+    }
