@@ -60,6 +60,8 @@ def test_a_rejected_task_goes_on_elsewhere_and_an_amend_forces_nothing(fleet):
 
     assert fleet.bare.git("show", "release:T1.txt") == "one\ntwo"
     assert "T1.txt" not in fleet.bare.git("ls-tree", "main")
+    fleet.pull()  # which moves `origin/release` alone
+    assert fleet.json("verify")["tasks"][0]["commit"] == fleet.bare.git("rev-parse", "release")
     for submission in fleet.json("task", "show", "T1")["submissions"]:
         fleet.bare.git("merge-base", "--is-ancestor", submission["commit"], "refs/mdproto/retired/T1")
 

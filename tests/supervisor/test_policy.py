@@ -353,3 +353,11 @@ def test_a_failed_tests_output_reaches_the_first_run_after_a_long_usage_limit():
     for _ in range(8):
         assert "r2" in story.tick(300)[0].earlier
         story.end("T1", "usage-limit")
+
+
+def test_a_layers_review_waits_for_work_on_another_machine():
+    story = Story(view("T1", SUBMITTED), view("T2", SUBMITTED), roles=["A", "PM"], review="layer")
+    story.see(work_elsewhere=True)
+    assert story.starts() == []
+    story.see(work_elsewhere=False)
+    assert story.starts() == ["T1", "T2"]
