@@ -63,7 +63,7 @@ def _cuts(page: Page, earlier: _Version) -> list[Cut]:
         # Nothing above a task's heading bears on how the rest is cut.
         if (opened := found[1][0]) > same_after:
             rest = earlier.cuts[_first_from(earlier.cuts, opened - shift) :]
-            return cuts + [(key, (start + shift, end + shift)) for key, (start, end) in rest]
+            return cuts + ([(key, (start + shift, end + shift)) for key, (start, end) in rest] if shift else rest)
         cuts.append(found)
         if len(cuts) > MAX_TASKS:
             break
@@ -81,7 +81,7 @@ def _scan(page: Page, position: int) -> Iterator[Cut]:
             yield key, (opened, start)
             key = ""
         if is_task:
-            key, level, opened = fields.task_id(typed), depth, start
+            key, level, opened = typed.upper() if typed.isascii() else fields.task_id(typed), depth, start
     if key:
         yield key, (opened, len(page.visible))
 

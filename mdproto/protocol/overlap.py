@@ -23,7 +23,7 @@ def _parse(patterns: tuple[str, ...]) -> tuple[Segments, ...]:
     parsed = []
     # Case is folded, as it is on a Mac's disk.
     for pattern in expand(p.casefold().replace("\\", "/") for p in patterns if not p.startswith("!")):
-        parts = tuple(part for part in pattern.split("/") if part not in ("", "."))
+        parts = tuple([part for part in pattern.split("/") if part not in ("", ".")])
         if not parts or ".." in parts or len(parts) > _DEEPEST:
             parts = ("**",)
         elif "/" not in pattern.rstrip("/") and _WILDCARD.search(pattern):
@@ -33,6 +33,8 @@ def _parse(patterns: tuple[str, ...]) -> tuple[Segments, ...]:
 
 
 def _meet(a: Segments, b: Segments) -> bool:
+    if a == b:
+        return True
     if "**" not in a and "**" not in b:
         # Names differ most often at the end.
         shared = min(len(a), len(b))
@@ -120,4 +122,10 @@ class _Folder:
 def _starts(segments: Segments) -> Segments:
     """Of each segment before a `**`, the text up to its first wildcard. A whole name ends in a slash."""
     fixed = segments[: segments.index("**")] if "**" in segments else segments
-    return tuple([_literal_parts(f"{part}/")[0] for part in fixed])
+    return tuple(map(_start, fixed))
+
+
+@lru_cache(maxsize=50_000)
+def _start(segment: str) -> str:
+    wildcard = _WILDCARD.search(segment)
+    return segment[: wildcard.start()] if wildcard else f"{segment}/"

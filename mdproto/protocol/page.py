@@ -17,7 +17,7 @@ from mdproto.protocol.vocabulary import NUMERALS, fold
 __all__ = ["HASHES", "HEADING", "RULE", "Heading", "Page", "newline_of", "squeeze"]
 
 # `###T1` is read too, so that a task cannot vanish for want of a space.
-HASHES = r"[ \u3000]{0,3}(#{1,6}+(?=[^\S\n]|$)|#{2,6}+(?!#))"
+HASHES = r"[ \u3000]{0,3}+(#{1,6}+(?=[^\S\n]|$)|#{2,6}+(?!#))"
 HEADING = HASHES + r"([^\n]*)"
 RULE = r"\s*+([-*_])\s*+\1\s*+\1(?>(?:\1|\s)*)"
 _SECTION_NAME = rf"[\W_]*+(?:[\d{NUMERALS}]++[.、)）])?([^(（:：—]*)"

@@ -13,11 +13,12 @@ _LONGEST_PATH = 4096
 
 def expand(patterns: Iterable[str]) -> list[str]:
     """`<slug>` means `*`, and `{a,b}` is two patterns."""
-    return [found for pattern in patterns for found in _alternatives(_PLACEHOLDER.sub("*", pattern))]
+    return [found for pattern in patterns for found in _alternatives(pattern)]
 
 
 def _alternatives(pattern: str) -> list[str]:
-    pattern = re.sub(r"^\./", "/", pattern)
+    pattern = _PLACEHOLDER.sub("*", pattern) if "<" in pattern else pattern
+    pattern = pattern[1:] if pattern.startswith("./") else pattern
     if "{" not in pattern:
         return [pattern]
     pending, found = [pattern], []

@@ -51,6 +51,7 @@ class Supervisor:
         self._stop_with: int | None = None
         self._look_at = self._prune_at = 0.0
         self._next_wake: float | None = None
+        self._at_rest: tuple[State, events.Tick, str] | None = None  # what last gave nothing to do, and no alarm
         self._troubles: dict[str, str] = {}
         self._activity: dict[str, Any] = {}
 
@@ -195,7 +196,11 @@ class Supervisor:
 
     def _decide(self) -> int | None:
         tick, before, moment, code = self._tick(), self.state, now(), None
+        if self._at_rest == (before, tick, moment.day):
+            return None  # to plan a large board again on each rescan would be most of an idle supervisor's work
         decided = self._feed(tick, moment)
+        resting = decided == [actions.Sleep(None)] and not before.live
+        self._at_rest = (self.state, tick, moment.day) if resting else None
         since: list[tuple[events.Event, list[actions.Action]]] = [(tick, decided)]
         for action in decided:
             if isinstance(action, actions.Exit):
