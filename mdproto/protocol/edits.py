@@ -171,7 +171,9 @@ def _with_reason(page: Page, signal: Signal, value: str) -> list[Splice]:
 
 def _filled(page: Page, signal: Signal, value: str) -> Splice:
     if signal.place != "section":
-        return signal.start, signal.start, f" {value}"
+        label = page.plain[page.plain.rfind("\n", 0, signal.start) + 1 : signal.start]
+        colon = "" if re.search("[:：﹕=＝|]", label) else ":"
+        return signal.start, signal.start, f"{colon} {value}"
     # On a line of its own, a reason could be read as a heading, a fence, a rule or a label.
     safe = value[0].isalnum() and not fields.read_field(value)
     return lines_after(page, page.line_end(signal.start), ["", value if safe else f"STOP_NOW: {value}"])

@@ -145,8 +145,9 @@ def read_names(value: str) -> tuple[str, ...]:
 
 def read_ids(value: str) -> tuple[tuple[str, ...], bool]:
     """The ids that a value starts with, and whether that reading is beyond doubt."""
-    inside = _only_a_remark(value)
-    value = _without_remarks(inside if ids_in(inside) else value)
+    if ids_in(inside := _only_a_remark(value)):
+        return (ids_in(inside), not re.search(_RANGE, inside)) if re.fullmatch(_ID_RUN, inside.strip()) else ((), False)
+    value = _without_remarks(value)
     run = re.match(_ID_RUN, value)
     listed, rest = (run[0], value[run.end() :]) if run else ("", value)
     if listed:
@@ -161,14 +162,14 @@ def ids_in(text: str) -> tuple[str, ...]:
 def read_patterns(value: str) -> tuple[str, ...]:
     # A formatter writes `src/**` as `src/\*\*`.
     value = value.replace("\\*", "*").replace("\\_", "_")
-    if (inside := _only_a_remark(value)).isascii() and re.search("[/*]", inside):
+    if (inside := _only_a_remark(value)).isascii() and inside and all(re.search("[/*.]", w) for w in inside.split()):
         value = inside
     found = [quoted or bare.rstrip("。") for quoted, _remark, bare in re.findall(_PATTERN, value)]
     return tuple([pattern for pattern in found if "*" in pattern or fold(pattern) not in _FILLERS])
 
 
 def _only_a_remark(value: str) -> str:
-    """Brackets around a whole value are its dress."""
+    """What is inside brackets around a whole value: a list in its dress, or prose."""
     return value[1:-1] if value.startswith(("(", "（")) and re.fullmatch(_REMARK, value) else ""
 
 

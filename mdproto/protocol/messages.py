@@ -148,8 +148,8 @@ ENGLISH: dict[str, tuple[str, str]] = {
         "{task} has a new submission block, but is still {old}",
         "Set it to {new} in the same change: a block that is already there will not count."),
     "unread-signal": (
-        "this line starts with {name} but has no colon, so it has no effect",
-        "Write `{name}: value`. If the line is prose, put the name in backticks."),
+        "this line starts with {name}, but is not read as the signal",
+        "Write `{name}: value`, once. If the line is prose, put the name in backticks."),
     "misplaced-signal": ("{name} has no effect here", "Move the line above the first `##` heading."),
     "stop-now-is-set.below": (
         "the text right below STOP_NOW, `{value}`, is read as its reason, and stops {role}",

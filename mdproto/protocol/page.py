@@ -77,10 +77,15 @@ class Page:
         return "".join([*pieces, self.plain[start:end]])
 
     def code_lines(self, start: int, end: int) -> list[str]:
-        """The lines within each fence in a stretch, less blank ones and shell comments."""
-        blocks = (self.plain[span.start : span.end] for span in self._hidden_within(start, end) if span.kind == "fence")
-        lines = (line.strip() for block in blocks for line in re.sub(r"\\ ?\n", "", block).split("\n"))
-        return [line for line in lines if line and not line.startswith(("```", "~~~", "#"))]
+        """The lines within each fence in a stretch, less the fence's margin."""
+        lines = []
+        for span in (span for span in self._hidden_within(start, end) if span.kind == "fence"):
+            body = [line.rstrip() for line in self.plain[span.start : span.end].split("\n")[1:]]
+            if body and body[-1].lstrip().startswith(("```", "~~~")):
+                body.pop()
+            margin = min((len(line) - len(line.lstrip()) for line in body if line), default=0)
+            lines += [line[margin:] for line in body] if any(body) else []
+        return lines
 
     @cached_property
     def newline(self) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
@@ -12,15 +12,16 @@ from mdproto.protocol.page import RULE, Page
 from mdproto.protocol.vocabulary import LABELS, SECTIONS, index
 
 Place = Literal["front-matter", "line", "section"]
+Label = Callable[[str, str], fields.Field | None]
 
 LONE_HASH = r"(?<!\S)#(?!\S)"  # opens a comment in front matter, where `#12 broke prod` is a reason
 _YAML_ENTRY = r"(?m)^(\S.*)(?>(?:\s*+(?:(?<=[ \t])\S|- ).*)*)"
 _WORDS_OF_A_LINE = r"\S(?:[^\n]*\S)?"
-_NEW_THOUGHT = r"[#>|]|[^:：]{1,40}[:：]"
-# A signal's name at the start of a line, in a form that no other field may take.
+_NEW_THOUGHT = r"[#>|]|={7}|<{7}|[^:：]{1,40}[:：]"
+# A signal's name at the start of a line, without the plain `NAME:`. It may be prose about the signal.
 _LOOSE_LABEL = (
-    r"(?>(?:\x1b\[[0-9;]*m|[^\w`~\[#])*)(?i:{name})(?>(?:\x1b\[[0-9;]*m|[*_])*)(?:\s*+[(（][^()（）]*+[)）][*_]*+)?"
-    r"(?:\s*+(?:(?P<sign>[:：=＝])[*_]*+|(?P<cell>\|))|(?=\s|$))"
+    r"(?>(?:\x1b\[[0-9;]*m|[^\w`~\[#])*)(?i:{name})(?>(?:\x1b\[[0-9;]*m|[*_])*)(?![A-Za-z0-9])"
+    r"(?:(?:\s*+[(（][^()（）]*+[)）][*_]*+)?\s*+(?:[:：=＝][*_]*+|(?P<cell>\|)))?"
 )
 _FIRST_SECTION = re.compile(r"^[ \u3000]{0,3}##", re.M)
 
@@ -53,38 +54,37 @@ class Signal(NamedTuple):
 
 def read_signals(page: Page, key: str) -> list[Signal]:
     """Every place where the page gives `stop_now` or `project_status`, set or not."""
-    signals = [*_in_front_matter(page, key), *_above_first_section(page, key, sure=True), *_in_headings(page, key)]
-    doubtful = list(_above_first_section(page, key, sure=False))
+    plain = [*_in_front_matter(page, key), *_above_first_section(page, key, _plain_label), *_in_headings(page, key)]
+    if plain or not (loose := list(_above_first_section(page, key, _loose_label))):
+        return plain
     if key == "project_status":
-        return signals + [signal for signal in doubtful if _is_one_status(signal.value)]
+        return loose if len(loose) == 1 and _is_one_status(loose[0].value) else []
     # A card that lost its only signal would be no card, and stop nobody.
-    if doubtful and not signals and any(heading.name in index(SECTIONS) for heading in page.headings):
-        return doubtful
-    return signals
+    sections = index(SECTIONS)
+    return loose if any(heading.name in sections for heading in page.headings) else []
 
 
 def unread_signals(page: Page, key: str) -> list[Signal]:
-    """Lines that start with the name and have no colon, where that may be prose."""
-    doubtful = list(_above_first_section(page, key, sure=False))
-    read = read_signals(page, key) if doubtful else []
-    return [signal for signal in doubtful if signal not in read]
+    """Lines that start with the name, and may be prose."""
+    loose = list(_above_first_section(page, key, _loose_label))
+    return loose if loose and read_signals(page, key) != loose else []
 
 
 def _is_one_status(value: str) -> bool:
     word = status_word(value)
-    return bool(word.meaning) and not fields.WORD.search(re.sub("[(（].*", "", value[word.end :]))
+    return bool(word.meaning) and not fields.WORD.search(value, word.end)
 
 
-def _label(line: str, key: str, sure: bool) -> fields.Field | None:
-    """`sure`: a colon or an equals sign follows the name. Otherwise a space or a table's bar does."""
-    if field := fields.read_field(line, quoted=True):
-        return field if sure and field.key == key else None
-    if key[:4] not in line.lower():
+def _plain_label(line: str, key: str) -> fields.Field | None:
+    field = fields.read_field(line, quoted=True)
+    return field if field and field.key == key else None
+
+
+def _loose_label(line: str, key: str) -> fields.Field | None:
+    if key[:4] not in line.lower() or _plain_label(line, key):
         return None
-    found = re.match(_LOOSE_LABEL.format(name=key.replace("_", r"\\?[_ -]" if sure else r"\\?_")), line)
-    if not found or bool(found["sign"]) != sure:
-        return None
-    return fields.Field(key, found.end(), "|" if found["cell"] else "")
+    found = re.match(_LOOSE_LABEL.format(name=key.replace("_", r"\\?_")), line)
+    return fields.Field(key, found.end(), "|" if found["cell"] else "") if found else None
 
 
 def _signal(page: Page, place: Place, start: int, text: str) -> Signal:
@@ -113,11 +113,11 @@ def _in_front_matter(page: Page, key: str) -> Iterator[Signal]:
             yield _signal(page, "front-matter", at, re.sub(LONE_HASH + ".*", _blank, value))
 
 
-def _above_first_section(page: Page, key: str, *, sure: bool) -> Iterator[Signal]:
+def _above_first_section(page: Page, key: str, label: Label) -> Iterator[Signal]:
     section = _FIRST_SECTION.search(page.visible)
     lines = list(page.lines(0, section and section.start()))
     for number, (at, line) in enumerate(lines):
-        if not (field := _label(line, key, sure)):
+        if not (field := label(line, key)):
             continue
         last = number
         if not fields.value_of(line, field):
@@ -131,6 +131,8 @@ def _above_first_section(page: Page, key: str, *, sure: bool) -> Iterator[Signal
 def is_a_reason_below(label: str, line: str) -> bool:
     """Whether `line` goes on from an empty signal."""
     if not line.strip() or fields.read_field(line, quoted=True) or re.fullmatch(RULE, line):
+        return False
+    if _loose_label(line, "stop_now") or _loose_label(line, "project_status"):
         return False
     if fields.indent_of(line) >= fields.indent_of(label) + 2:
         return True

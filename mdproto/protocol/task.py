@@ -201,7 +201,8 @@ class Task:
         own = [entry for entry in self.entries if entry.key not in OWNERS_ENTRIES]
         text = self.page.text[self.start : self.heading_end] + "".join(map(self.raw, own))
         # White space is free, unless it changes what a field says.
-        meaning = self.owners, self.files, self.after, self.priority, self.plan, self.accept.split()
+        test = accept if "\n" in (accept := self.accept) else accept.split()
+        meaning = self.owners, self.files, self.after, self.priority, self.plan, test
         return squeeze(text), meaning, [entry.key for entry in own if entry.key]
 
     def subheading_above(self, entry: Entry) -> bool:

@@ -162,7 +162,7 @@ def test_an_absent_status_is_active_and_is_added_at_the_top(before, after):
     "line",
     [
         *["PROJECT_STATUS @", "PROJECT_STATUS = @", "**PROJECT_STATUS（全局）**: @", "| PROJECT_STATUS | @ |"],
-        *["- 🚦 project_status＝@（今晚）", "\x1b[1mPROJECT_STATUS\x1b[0m: @"],
+        *["- 🚦 project_status＝@", "\x1b[1mPROJECT_STATUS\x1b[0m: @"],
     ],
 )
 def test_a_status_without_the_plain_label_is_read_and_rewritten(line):
@@ -171,13 +171,24 @@ def test_a_status_without_the_plain_label_is_read_and_rewritten(line):
     assert verbs.set_project_status(paused, ProjectStatus.ACTIVE).after.files[OVERVIEW] == line.replace("@", "ACTIVE")
 
 
-@pytest.mark.parametrize("line", ["STOP_NOW @", "STOP_NOW（PM）: @", "STOP_NOW = @", "| STOP_NOW | @ |"])
+@pytest.mark.parametrize("line", ["STOP_NOW @", "STOP_NOW@", "STOP_NOW（PM）: @", "STOP_NOW = @", "| STOP_NOW | @ |"])
 def test_a_cards_only_stop_without_the_plain_label_stops_and_is_cleared(line):
     text = f"{line.replace('@', '需求变了')}\n\n## 私域笔记\n"
     assert stop_now(text) == "需求变了"
     cleared = verbs.set_stop(with_card(text), "Claude1", "").after
     assert cleared.card("Claude1").stop_now is None
-    assert verbs.set_stop(cleared, "Claude1", "需求变了").after.files[CARD] == text
+    for reason in ("需求变了", "(a)", "(a):", "="):
+        assert verbs.set_stop(cleared, "Claude1", reason).after.card("Claude1").stop_now == reason
+
+
+@pytest.mark.parametrize("rest", [" (the spec is changing)", ", wrong", "!", "—wrong"])
+def test_whatever_follows_a_cards_only_stop_is_its_reason(rest):
+    assert stop_now(f"STOP_NOW{rest}\n\n## 私域笔记\n") == rest.strip()
+
+
+@pytest.mark.parametrize("line", ["Stop now (if asked): commit first", "STOP_NOW_RULES: none", "======="])
+def test_other_words_below_a_signal_are_no_reason(line):
+    assert stop_now(f"STOP_NOW:\n{line}\n") is None
 
 
 @pytest.mark.parametrize(
@@ -187,6 +198,9 @@ def test_a_cards_only_stop_without_the_plain_label_stops_and_is_cleared(line):
         ("协作/说明.md", "# 说明\n\nSTOP_NOW 是停工信号\n"),
         (OVERVIEW, "# 总览\n\nPROJECT_STATUS DONE 表示结束\n"),
         (OVERVIEW, "# 总览\n\n| PROJECT_STATUS | 含义 |\n"),
+        (OVERVIEW, "PROJECT_STATUS: ACTIVE\n\nPROJECT_STATUS=DONE\n"),
+        (HANDOVER, "# 交接\n\n- PROJECT_STATUS DONE (ends the project)\n"),
+        (BOARD, "# 任务板\n\nPROJECT_STATUS = PAUSED 时所有人停工\n"),
     ],
 )
 def test_a_line_that_may_be_prose_stops_nobody_and_warns(path, text):

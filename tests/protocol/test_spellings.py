@@ -221,6 +221,8 @@ def test_brackets_around_a_whole_list_are_its_dress():
     assert first("- 依赖: (T1, T2)").after == first("- 依赖：（T1、T2）").after == ("T1", "T2")
     assert first("- 文件: (src/**)").files == ("src/**",)
     assert first("- 依赖: （待定）").after == first("- 文件: （前端/后端待定）").files == ()
+    assert first("- 依赖: (T2 no longer needed)").after == first("- 文件: (anywhere but src/old/)").files == ()
+    assert form(task("T1", "草稿", "Claude1", "- 依赖: （等 T2 完成）")) == [("unclear-value.after", 4)]
 
 
 @pytest.mark.parametrize("heading", ["T1 · @", "T1: @", "T1 @", "T1 - @"])
