@@ -34,17 +34,21 @@ def with_work(repo: Repository, base: str | None) -> list[str]:
     for path in (path for path in (*tracked, *untracked) if (repo.root / path / ".git").exists()):
         inner = Git(repo.root / path)
         head = inner.maybe("rev-parse", "-q", "--verify", "HEAD")
-        if not head or head != before.get(path) or inner.text("status", "--porcelain"):
+        unpushed = ("rev-list", "-1", "--all", "--not", "--remotes", "--tags", "HEAD")
+        if not head or head != before.get(path) or inner.text("status", "--porcelain") or inner.text(*unpushed):
             found.append(path)
     return found
 
 
 def move_out(folder: Path, target: Path) -> None:
     """With its history, which a submodule keeps in the git folder of the checkout around it."""
-    if (link := folder / ".git").is_file():
-        git_dir = Path(Git(folder).text("rev-parse", "--absolute-git-dir"))
+    git_dir = Path(Git(folder).text("rev-parse", "--absolute-git-dir"))
+    is_a_worktree = (git_dir / "commondir").exists()
+    if (link := folder / ".git").is_file() and not is_a_worktree:
         Git(folder).call("config", "--unset", "core.worktree", ok=(0, 5))
         link.unlink()
         shutil.move(git_dir, link)
     target.parent.mkdir(parents=True, exist_ok=True)
     folder.rename(target)
+    if is_a_worktree:
+        Git(target).call("worktree", "repair")

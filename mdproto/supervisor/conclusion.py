@@ -157,6 +157,8 @@ def _measure(admissions: Admissions, before: tuple[str, str], after: tuple[str, 
         name = land_on.removeprefix("refs/heads/")
         manifest.block = f"its run put unapproved work on {name}, which was at {manifest.commit[:12]} before"
         admissions.journal.say("unapproved", f"{manifest.tasks[0]}: {manifest.block}", needs_pm=True, run=manifest.id)
+    elif base:
+        forks.note_base(repo, manifest.tasks[0], base)  # the agent may have merged `land_on` itself
     return repo.paths_between(base, kept) if base else []
 
 

@@ -19,7 +19,10 @@ def _named(home: Project, patterns: Iterable[str]) -> Iterator[Path]:
 
 
 def _within(path: Path) -> list[Path]:
-    return [inner for inner in path.rglob("*") if inner.is_file() or inner.is_symlink()] if path.is_dir() else [path]
+    if not path.is_dir():
+        return [path]
+    # A submodule's `.git` is a relative pointer, which leads nowhere from a worktree.
+    return [inner for inner in path.rglob("*") if (inner.is_file() or inner.is_symlink()) and inner.name != ".git"]
 
 
 def copied_files(home: Project, patterns: Iterable[str]) -> list[Path]:

@@ -26,7 +26,7 @@ from mdproto.supervisor.desk import Desk
 from mdproto.supervisor.mending import mend
 from mdproto.supervisor.process import PYTHON, RunProcess
 from mdproto.supervisor.records import Manifest
-from mdproto.supervisor.workspace import Workspace
+from mdproto.supervisor.workspace import WORKED, Workspace
 
 MDPROTO = (*PYTHON, "mdproto")
 SET_UP = "set-up"  # marks a worktree whose `setup` has succeeded
@@ -84,7 +84,7 @@ class Launcher:
             setup_failed = bool(was_there and settings.setup and not space.has(SET_UP))
             self._catch_up(space, tip, setup_failed)
             if setup_failed:
-                space.furnish(settings.copy_files)
+                space.furnish_again(settings.copy_files)
         else:
             commit = commit or tip
             space.open_scratch(commit, settings.copy_files)
@@ -107,7 +107,7 @@ class Launcher:
         task, head, layout = self.desk.files.board.get(space.name), space.repo.head(), self.desk.layout
         if not task or not head or head == tip or space.repo.operation():
             return
-        if anyway and forks.fork_point(space.repo, task.id, tip, head) == head:
+        if anyway and not space.has(WORKED) and forks.fork_point(space.repo, task.id, tip, head) == head:
             space.start_again(tip)
             return
         behind = task.after and any(new.task in task.after for new in landing.landings(space.repo, f"{head}..{tip}"))
@@ -132,6 +132,7 @@ class Launcher:
             manifest.argv = test_command(desk.files, settings, next(iter(manifest.tasks), None)) or shell_argv(":")
         else:
             files = desk.for_agents()
+            space.mark(WORKED)
             space.refresh(files)
             seat.start_from(files.files)
             manifest.baseline = space.code(files.layout)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import shutil
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -19,8 +19,9 @@ from mdproto.project import forks, storage, trailers
 from mdproto.project.project import Project
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.vocabulary import Layout
-from mdproto.supervisor.copies import copy_missing
+from mdproto.supervisor.copies import copied_files, copy_missing
 
+WORKED = "worked"  # marks a worktree that may hold an agent's work
 UNFINISHED_WORK = "refs/mdproto/unfinished/"  # what was not committed when a task's last run ended
 STRAYED = "refs/mdproto/strayed/"  # where a run was when it ended away from its task's work
 
@@ -75,6 +76,7 @@ class Workspace:
             tree = objects.write_tree(repo, tree, {path: newer.get(path) for path in conflicts})
             self.repo.call("read-tree", "--reset", "-u", tree)
             self.repo.call("reset", "-q")
+            self.mark(WORKED)
         self.furnish(copies)
 
     def open_scratch(self, commit: str, copies: Iterable[str]) -> None:
@@ -92,6 +94,16 @@ class Workspace:
     def furnish(self, copies: Iterable[str]) -> None:
         copy_missing(self.home, copies, self.path)
         self.mark("made")
+
+    def furnish_again(self, copies: Sequence[str]) -> None:
+        """Until an agent has worked here, the copies are the PM's to mend."""
+        if not self.has(WORKED):
+            tracked = objects.index_entries(self.repo, [])
+            for source in copied_files(self.home, copies):
+                path = source.relative_to(self.home.root)
+                if path.as_posix() not in tracked and not (self.path / path).is_dir():
+                    (self.path / path).unlink(missing_ok=True)
+        self.furnish(copies)
 
     def refresh(self, files: Snapshot) -> None:
         """Before a run. It is committed, so that the agent's `git stash` or `reset` brings no old board back."""

@@ -8,6 +8,8 @@ from tests.support import BOARD, HANDOVER, task
 
 ON_REMOTE = ("--remote", "origin")
 
+pytestmark = pytest.mark.fleet
+
 
 def test_a_service_is_given_the_remote_and_the_roles(fleet):
     unit = fleet.mdproto("service", "--systemd", "--role", "codex", *ON_REMOTE, "--trust-remote").stdout
@@ -53,7 +55,6 @@ def test_a_block_that_the_server_refuses_gives_the_lease_back(fleet):
     assert fleet.runs("T1") == ["Claude1"]
 
 
-@pytest.mark.fleet
 def test_review_and_try_say_that_the_run_was_elsewhere(fleet):
     fleet.agent(WORK)
     fleet.share(task("T1"), accept="true")
@@ -81,7 +82,6 @@ def test_wait_sees_work_and_stops_that_were_pushed(fleet):
     assert "Private" not in fleet.subjects()
 
 
-@pytest.mark.fleet
 def test_archive_and_handover_go_through_the_remote(fleet):
     fleet.share(task("T1", "草稿"), task("T2", "草稿"))
     other = fleet.machine("a")

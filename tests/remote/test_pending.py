@@ -8,6 +8,8 @@ from tests.support import BOARD, CARDS, task
 ON_REMOTE = ("--as", "PM", "--remote", "origin")
 MINE = "### T2 · mine\n- 状态: 草稿\n- 负责: Codex\n"
 
+pytestmark = pytest.mark.fleet
+
 
 def rules(checkout, *args):
     return [finding["rule"] for finding in checkout.json("check", *args, code=None)["findings"]]
@@ -69,7 +71,6 @@ def test_a_verdict_is_refused_once_if_its_fetch_brings_a_newer_submission(fleet)
     behind.mdproto("task", "approve", "T1", *ON_REMOTE)
 
 
-@pytest.mark.fleet
 def test_a_verdict_goes_ahead_in_a_clone_that_showed_no_submission(fleet):
     fleet.share(task("T1"))
     behind = fleet.machine("a")
@@ -77,7 +78,6 @@ def test_a_verdict_goes_ahead_in_a_clone_that_showed_no_submission(fleet):
     behind.mdproto("task", "approve", "T1", *ON_REMOTE)
 
 
-@pytest.mark.fleet
 def test_a_stop_replaces_one_that_was_set_elsewhere(fleet):
     fleet.share(task("T1"))
     other = fleet.machine("a")
@@ -87,7 +87,6 @@ def test_a_stop_replaces_one_that_was_set_elsewhere(fleet):
     assert ("second" in other.read(CARDS["Codex"]), other.git("status", "--porcelain")) == (True, "")
 
 
-@pytest.mark.fleet
 def test_a_conflict_that_no_file_can_show_refuses_the_pull(fleet):
     fleet.share(task("T1", "草稿"))
     other = fleet.machine("a")
@@ -128,7 +127,6 @@ def test_a_merge_may_not_bring_an_archived_id_onto_the_board(fleet):
     assert fleet.shared("T3") == "in-progress"
 
 
-@pytest.mark.fleet
 def test_an_approval_saved_again_from_its_old_buffer_is_still_held(fleet):
     behind = behind_a_second_submission(fleet)
     behind.edit("状态: 提交", "状态: 通过")
@@ -140,7 +138,6 @@ def test_an_approval_saved_again_from_its_old_buffer_is_still_held(fleet):
     assert fleet.shared("T1") == "submitted"
 
 
-@pytest.mark.fleet
 def test_a_task_renumbered_in_its_old_buffer_does_not_remove_the_pulled_one(fleet):
     fleet.agent(WORK)
     fleet.share(task("T1", "草稿"))

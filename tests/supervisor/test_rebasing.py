@@ -64,3 +64,16 @@ def test_a_dependant_starts_from_a_landing_that_was_rebased(team):
     team.mdproto("task", "reject", "T2", "--reason", "again")
     team.supervise()
     assert (team.state("T2"), len(team.runs("T2"))) == ("submitted", 2)
+
+
+def test_what_the_agent_merged_in_does_not_come_back_either(team):
+    team.agent(f"git merge -q --no-edit -X ours --no-verify main; echo $RUN > T1.txt; {SUBMIT}")
+    team.plan(task("T1"))
+    team.supervise()
+    team.write("dropped.txt", "secret\n")
+    dropped = team.commit()
+    team.mdproto("task", "reject", "T1", "--reason", "again")
+    team.supervise()
+    assert (team.worktree("T1") / "dropped.txt").exists()
+    team.git("rebase", "-q", "--onto", f"{dropped}^", dropped)
+    assert landed_paths(team) == ["T1.txt"]

@@ -51,6 +51,50 @@ def test_a_commit_in_a_submodule_can_be_checked_out_after_the_landing(team, tmp_
     assert ((team.root / "app/main.js").exists(), bool(kinds(events, "kept"))) == (changed, changed)
 
 
+def test_a_side_branch_in_a_submodule_and_a_worktree_inside_keep_their_commits(team, tmp_path):
+    team.git("config", "--global", "protocol.file.allow", "always")
+    team.git("init", "-q", tmp_path / "library")
+    team.git("commit", "-q", "--allow-empty", "-m", "Start", cwd=tmp_path / "library")
+    team.git("submodule", "-q", "add", tmp_path / "library", "app")
+    team.agent(
+        f"""git -C app switch -qc fix; echo precious > app/main.js; {COMMIT_INSIDE}; git submodule update
+        git worktree add -q --detach old; git -C old commit -q --no-verify --allow-empty -m aside
+        mdproto task ask T1 'what now?'"""
+    )
+    team.plan(task("T1"), setup=["git", "submodule", "update", "--init"])
+    team.supervise()
+    team.mdproto("task", "cancel", "T1", "--reason", "no")
+    kept = kept_folder(team.supervise())
+    team.git("worktree", "prune")
+    assert team.git("show", "fix:main.js", cwd=kept / "app") == "precious"
+    assert team.git("log", "-1", "--format=%s", cwd=kept / "old") == "aside"
+
+
+def test_a_setup_that_is_added_later_leaves_the_agents_uncommitted_work(team):
+    team.write("a.txt", "1\n2\n3\n4\n5\n")
+    team.agent(f"[ $RUN = 2 ] && {{ {WORK}; exit; }}; echo 6 >> a.txt; mdproto task ask T1 'what now?'")
+    team.plan(task("T1"))
+    team.supervise()
+    team.edit("settle:", 'setup: ["true"]\nsettle:', OVERVIEW)
+    team.edit("1", "one", "a.txt")
+    team.commit()
+    team.mdproto("task", "unblock", "T1")
+    team.supervise()
+    assert (team.worktree("T1") / "a.txt").read_text() == "one\n2\n3\n4\n5\n6\n"
+
+
+def test_a_copy_that_was_mended_after_a_failed_setup_is_copied_again(team):
+    team.write(".gitignore", ".env\n")
+    team.write(".env", "BAD\n")
+    team.agent(WORK)
+    team.plan(task("T1"), copy=[".env"], setup=["grep", "GOOD", ".env"])
+    team.supervise()
+    team.write(".env", "GOOD\n")
+    team.mdproto("task", "unblock", "T1")
+    team.supervise()
+    assert team.state("T1") == "submitted"
+
+
 def test_a_setup_that_was_mended_on_the_branch_is_the_one_that_runs_next(team):
     team.write("lock.txt", "broken\n")
     team.agent(WORK)
