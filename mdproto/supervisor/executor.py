@@ -179,10 +179,13 @@ class Executor:
 
     def retire(self, key: str) -> None:
         space = Workspace(self.desk.project, key)
-        if folder := space.rescue_nested():
-            message = f"{key} had work in a repository inside its worktree. It is kept in {folder}"
-            self.journal.say("kept", message, needs_pm=True, task=key)
+        self._rescue_nested(space)
         space.retire()
+
+    def _rescue_nested(self, space: Workspace) -> None:
+        if folder := space.rescue_nested():
+            message = f"{space.name} had work in a repository inside its worktree. It is kept in {folder}"
+            self.journal.say("kept", message, needs_pm=True, task=space.name)
 
     def _block(self, block: actions.Block) -> None:
         reason = one_line(self.journal.mask(block.reason), _LONGEST_REASON)

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from tests.supervisor.team import HANG, SUBMIT, WORK, is_alive, kinds
@@ -294,3 +296,18 @@ def test_work_lands_although_its_branch_was_deleted_and_a_bad_setting_was_pulled
     machine.work()
 
     assert fleet.bare.git("show", "main:T1.txt") == "T1 1"
+
+
+@pytest.mark.fleet
+def test_a_nested_repository_outlives_the_worktree_that_another_machines_work_replaces(fleet):
+    nest = '[ "$RUN" = 1 ] && { git init -q app; echo precious > app/main.js; }'
+    fleet.agent(f'{nest}; echo $RUN > T1.txt; git add T1.txt; git commit -qm T1; mdproto task ask T1 "why $RUN?"')
+    fleet.share(task("T1"))
+    first = fleet.machine("a")
+    for machine in (first, fleet.machine("b")):
+        machine.work()
+        fleet.mdproto("task", "unblock", "T1", *ON_REMOTE)
+
+    [folder] = [e["message"].partition("kept in ")[2] for e in kinds(first.work(), "kept") if "ref" not in e]
+
+    assert (Path(folder) / "app/main.js").read_text() == "precious\n"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from mdproto.git import log, objects
 from mdproto.git.remote import Update
@@ -66,7 +67,7 @@ class Work:
     def _taken_up(self, task: str) -> str | None:
         return self.repo.commit_of(_TAKEN_UP + task)
 
-    def take_up(self, task: str) -> str | None:
+    def take_up(self, task: str, rescue: Callable[[Workspace], None]) -> str | None:
         """Go on from the last pushed work. Returns where work done here was put, if the remote lacked it."""
         space, tip = Workspace(self.project, task), self.link.refs.get(trailers.TASK_BRANCHES + task)
         pushed, here = self.link.refs.get(UNFINISHED + task), self.repo.commit_of(space.branch)
@@ -74,6 +75,7 @@ class Work:
         if not tip or (here and not self.is_superseded(task) and not has_commits_by_hand(self.link, task, here)):
             return None
         kept = self.keep(task)
+        rescue(space)
         space.remove()
         lines = [f"update {space.branch} {head_of(self.repo, tip)}"]
         for ref in (UNFINISHED_WORK + task, _TAKEN_UP + task):
