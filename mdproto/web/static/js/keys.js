@@ -56,7 +56,9 @@ function commandFor({ key, target }) {
   if (target.id === "search" && ["Enter", "ArrowDown"].includes(key))
     return () => document.querySelector(".card")?.focus();
   if (target.id === "search" && key === "Escape" && !target.value) return () => byId("board").focus();
-  if (target.matches("input, textarea, select") || byId("form").open) return null;
+  // A dialog's field keeps the focus for a frame or so after it has closed.
+  const typing = target.matches("input, textarea, select") && !target.closest("dialog:not([open])");
+  if (typing || byId("form").open) return null;
   if (key === "?") return showKeys;
   const task = store.byId.get(openTaskId() ?? target.dataset.task);
   if (task?.verbs.includes(VERB_KEYS[key])) return () => begin(VERB_KEYS[key], task, { confirm: true });
