@@ -19,7 +19,7 @@ from mdproto.protocol.task import Task
 _LEFT_TO_THE_PM: dict[State | None, str] = {BLOCKED: ", which is blocked", DRAFT: ", which is a draft"}
 
 
-def _hold(snapshot: Snapshot, task: Task, history: History) -> tuple[str, bool] | None:
+def _hold(snapshot: Snapshot, task: Task, history: History, branches: Collection[str]) -> tuple[str, bool] | None:
     """Why a task cannot start yet, and whether only the PM can change that."""
     if task.plan == "needed":
         return "needs a plan that the PM has accepted", True
@@ -27,7 +27,7 @@ def _hold(snapshot: Snapshot, task: Task, history: History) -> tuple[str, bool] 
     for key in task.after:
         if not (other := snapshot.find(key)):
             return f"waits for {key}, which does not exist", True
-        why = holds_dependants(other.state, unlanded=False, abandoned=history.is_abandoned(key))
+        why = holds_dependants(other.state, unlanded=key in branches, abandoned=history.is_abandoned(key))
         if why in ("blocked", "abandoned"):
             return f"waits for {key}, which is {why}", True
         waits = waits or (f"waits for {key}" if why else "")
@@ -35,12 +35,12 @@ def _hold(snapshot: Snapshot, task: Task, history: History) -> tuple[str, bool] 
 
 
 def _waits_for_files(
-    project: Project, snapshot: Snapshot, history: History, ready: list[Task], held: Collection[str]
+    snapshot: Snapshot, history: History, branches: Collection[str], ready: list[Task], held: Collection[str]
 ) -> Iterator[tuple[str, tuple[str, bool]]]:
     """`held` tasks wait for something else, and have let go of their files."""
     if not (ready := [task for task in ready if task.files and task.id not in held]):
         return
-    branches, claims = unlanded_tasks(project), Claims()
+    claims = Claims()
     for task in snapshot.board:
         has_branch = task.id in branches
         abandoned = has_branch and task.state is DONE and history.is_abandoned(task.id)
@@ -61,8 +61,9 @@ def project_status(project: Project, snapshot: Snapshot, history: History) -> di
         return [task.id for task in by_state[state] if task.is_owned_by(role) and task.id not in held]
 
     startable = [*by_state[REJECTED], *by_state[State.READY]]
-    held = {task.id: hold for task in startable if (hold := _hold(snapshot, task, history))}
-    held |= dict(_waits_for_files(project, snapshot, history, by_state[State.READY], held))
+    branches = unlanded_tasks(project)
+    held = {task.id: hold for task in startable if (hold := _hold(snapshot, task, history, branches))}
+    held |= dict(_waits_for_files(snapshot, history, branches, by_state[State.READY], held))
     return {
         "project_status": snapshot.project_status,
         "roles": [

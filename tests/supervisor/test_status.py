@@ -85,6 +85,16 @@ def test_a_task_that_waits_for_anothers_files_is_held(team):
     ]
 
 
+def test_a_task_whose_dependency_has_not_landed_is_held(team):
+    team.plan(task("T1"), task("T2", "待领取", "Claude1", "- 依赖: T1"))
+    team.mdproto("task", "claim", "T1", "--as", "Claude1")
+    team.mdproto("task", "submit", "T1", "--test", "ok", "--as", "Claude1")
+    team.mdproto("task", "approve", "T1")
+    assert team.json("status")["held"] == []
+    team.git("branch", "mdproto/T1")
+    assert team.json("status")["held"] == [{"id": "T2", "reason": "waits for T1", "needs_pm": False}]
+
+
 def test_a_task_over_its_budget_waits_for_the_pm_after_the_supervisor_has_left(team):
     as_claude(team, costs(3) + "echo more >> work.txt")
     team.plan(task("T1"), task_budget=2)
