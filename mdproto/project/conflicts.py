@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mdproto.project import storage
 from mdproto.project.project import Project
 from mdproto.protocol.findings import Finding, error
-from mdproto.protocol.merge import Conflict
 from mdproto.protocol.page import squeeze
 from mdproto.protocol.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from mdproto.protocol.merge import Conflict
 
 _NOTHING = "(nothing)"
 
@@ -20,7 +23,10 @@ def _record(project: Project) -> Path:
 
 
 def _stored(project: Project) -> list[tuple[str, Conflict]]:
-    rows = (storage.read_record(_record(project)) or {}).get("conflicts", [])
+    if not (rows := (storage.read_record(_record(project)) or {}).get("conflicts")):
+        return []
+    from mdproto.protocol.merge import Conflict  # `check` rarely needs the merge
+
     return [(path, Conflict(*rest)) for path, *rest in rows]
 
 
