@@ -9,7 +9,7 @@ import sys
 
 import click
 
-from mdproto import __version__
+from mdproto import __version__, wording
 from mdproto.cli.lazy import LazyGroup
 from mdproto.errors import Problem
 
@@ -34,9 +34,16 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     # Imports and boards make many objects and little garbage, and at the end none of it is worth looking through.
     gc.set_threshold(20_000)
+    wording.language = _language
     code = _exit_code()
     gc.freeze()
     sys.exit(code)
+
+
+def _language() -> str:
+    from mdproto.project.language import language_at
+
+    return language_at()
 
 
 def _exit_code() -> int:

@@ -36,7 +36,7 @@ def holder_id(project: Project) -> str:
 
 def write_lease(repo: Repository, lease: Lease) -> str:
     """Each call gives a new value, which is all that a heartbeat is."""
-    record = {"version": storage.VERSION, **lease._asdict(), "beat": os.urandom(8).hex()}
+    record = {"version": storage.FIRST.version, **lease._asdict(), "beat": os.urandom(8).hex()}
     return objects.write_commit(repo, repo.text("mktree"), [], json.dumps(record) + "\n")
 
 

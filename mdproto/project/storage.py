@@ -6,12 +6,36 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mdproto.errors import Problem
 from mdproto.git.run import decode, encode
+from mdproto.wording import records as words
 
-VERSION = 1
+Upgrade = Callable[[dict[str, Any]], dict[str, Any]]
+
+
+class Format(NamedTuple):
+    """One kind of record. When its shape changes, it gains a step from the last version to the new one."""
+
+    upgrades: tuple[Upgrade, ...] = ()
+
+    @property
+    def version(self) -> int:
+        return len(self.upgrades) + 1
+
+    def upgraded(self, record: object, source: object) -> dict[str, Any]:
+        version = record.pop("version", 1) if isinstance(record, dict) else None
+        if not isinstance(record, dict) or not isinstance(version, int) or version < 1:
+            raise ValueError(words.NOT_JSON())
+        if version > self.version:
+            raise Problem(words.TOO_NEW(path=source), words.UPGRADE())
+        for upgrade in self.upgrades[version - 1 :]:
+            record = upgrade(record)
+        return record
+
+
+FIRST = Format()  # of every record whose shape has never changed
 
 
 def read_text(path: Path) -> str | None:
@@ -72,24 +96,21 @@ def update_text(path: Path, change: Callable[[str | None], str | None]) -> tuple
             return old, new
 
 
-def write_record(path: Path, record: Mapping[str, Any], *, durable: bool = False) -> None:
+def write_record(path: Path, record: Mapping[str, Any], *, durable: bool = False, format: Format = FIRST) -> None:
     import json
 
-    write_text(path, json.dumps({"version": VERSION, **record}), durable=durable)
+    write_text(path, json.dumps({"version": format.version, **record}), durable=durable)
 
 
-def read_record(path: Path) -> dict[str, Any] | None:
-    """None if there is none, or if a crash left it unreadable."""
-    if not (text := read_text(path)):
+def read_record(path: Path, format: Format = FIRST, *, strict: bool = False) -> dict[str, Any] | None:
+    """In today's shape. None if there is none, or if a crash left it unreadable; `strict` raises ValueError then."""
+    if (text := read_text(path)) is None:
         return None
     import json  # most commits are checked without it
 
     try:
-        record = json.loads(text)
+        return format.upgraded(json.loads(text), path)
     except ValueError:
+        if strict:
+            raise
         return None
-    if not isinstance(record, dict):
-        return None
-    if record.pop("version", VERSION) != VERSION:
-        raise Problem(f"{path} was written by a later mdproto", "Upgrade mdproto.")
-    return record

@@ -57,7 +57,7 @@ class Journal:
         with path.open("a+b") as file:
             file.seek(max(0, file.tell() - 1))
             broken_off = file.read() not in (b"", b"\n")
-            file.write(b"\n" * broken_off + json.dumps({"version": storage.VERSION, **entry}).encode() + b"\n")
+            file.write(b"\n" * broken_off + json.dumps({"version": storage.FIRST.version, **entry}).encode() + b"\n")
 
 
 def _is_full(file: os.stat_result) -> bool:

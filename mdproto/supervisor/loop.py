@@ -11,7 +11,7 @@ from typing import Any
 
 from mdproto.errors import Busy, Problem
 from mdproto.project.watching import Watcher, project_folders
-from mdproto.supervisor import memory, presence, recorder, records
+from mdproto.supervisor import memory, presence, recorder, records, unreadable
 from mdproto.supervisor.admissions import Admissions
 from mdproto.supervisor.conclusion import conclude
 from mdproto.supervisor.desk import Desk
@@ -65,6 +65,7 @@ class Supervisor:
 
     def run(self) -> int:
         self.journal.mask = Masker(known_secrets(self.desk))
+        unreadable.listen(lambda message: self.journal.say("warning", message, needs_pm=True))
         try:
             self._look()
             self._adopt()

@@ -2,20 +2,30 @@
 
 from __future__ import annotations
 
-from pydantic import TypeAdapter, ValidationError
+import shutil
+from contextlib import suppress
+
+from pydantic import TypeAdapter
 
 from mdproto.project import storage
 from mdproto.project.project import Project
 from mdproto.supervisor.policy.state import Memory
+from mdproto.supervisor.unreadable import cause, warn
+from mdproto.wording.records import BAD_COUNTERS
 
 _FILE = "counters.json"
 _ADAPTER = TypeAdapter(Memory)
 
 
 def load(project: Project) -> Memory:
+    path = project.state_dir / _FILE
     try:
-        return _ADAPTER.validate_python(storage.read_record(project.state_dir / _FILE) or {})
-    except ValidationError:
+        return _ADAPTER.validate_python(storage.read_record(path, strict=True) or {})
+    except ValueError as error:
+        kept = path.with_suffix(".unreadable")
+        with suppress(OSError):
+            shutil.copyfile(path, kept)
+        warn(BAD_COUNTERS(path=path, cause=cause(error), kept=kept))
         return Memory()
 
 

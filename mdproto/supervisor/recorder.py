@@ -12,7 +12,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from mdproto.project.storage import VERSION
+from mdproto.project.storage import Format
 from mdproto.protocol.facts import Facts
 from mdproto.protocol.findings import Finding
 from mdproto.protocol.snapshot import Snapshot
@@ -23,6 +23,7 @@ from mdproto.supervisor.policy.world import Now
 from mdproto.supervisor.records import STEPS
 
 Mask = Callable[[str], str]
+FORMAT = Format()
 
 
 @cache
@@ -74,7 +75,7 @@ def unpack(packed: str) -> Any:
 
 
 def _append(folders: Sequence[Path], record: dict[str, Any], mask: Mask) -> None:
-    line = mask(json.dumps({"version": VERSION, **record}, default=sorted)) + "\n"
+    line = mask(json.dumps({"version": FORMAT.version, **record}, default=sorted)) + "\n"
     for folder in folders:
         with suppress(OSError), (folder / STEPS).open("a", encoding="utf-8") as file:
             file.write(line)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from mdproto.posix import locks
 from mdproto.project import storage
@@ -19,10 +19,14 @@ from mdproto.protocol.admission import Offer
 from mdproto.protocol.outcome import Outcome
 from mdproto.protocol.text import as_drawn
 from mdproto.supervisor import journal
+from mdproto.supervisor.unreadable import cause, warn
+from mdproto.wording.records import BAD_MANIFEST
 
 MANIFEST, PROMPT, SUMMARY = "manifest.json", "prompt.md", "summary.md"
 OUTPUT, ERRORS, SETUP_LOG = "output.log", "stderr.log", "setup.log"
 DIFF, REFUSED_DIFF, STEPS = "diff.patch", "refused.patch", "steps.jsonl"
+
+FORMAT = storage.Format()
 
 RunKind = Literal["work", "review", "test", "verify", "plan", "breakdown", "qa"]
 
@@ -73,13 +77,17 @@ def folder(project: Project, run: str) -> Path:
 
 
 def save(project: Project, manifest: Manifest) -> None:
-    storage.write_record(project.state_path("runs", manifest.id, MANIFEST), manifest.model_dump(mode="json"))
+    path = project.state_path("runs", manifest.id, MANIFEST)
+    storage.write_record(path, manifest.model_dump(mode="json"), format=FORMAT)
 
 
 def load(project: Project, run: str) -> Manifest | None:
+    path = folder(project, run) / MANIFEST
     try:
-        return Manifest.model_validate(storage.read_record(folder(project, run) / MANIFEST))
-    except ValidationError:
+        record = storage.read_record(path, FORMAT, strict=True)
+        return None if record is None else Manifest.model_validate(record)
+    except ValueError as error:
+        warn(BAD_MANIFEST(path=path, cause=cause(error)))
         return None
 
 

@@ -16,7 +16,7 @@ from mdproto.supervisor.policy.events import Event
 from mdproto.supervisor.policy.state import State
 from mdproto.supervisor.policy.step import step
 from mdproto.supervisor.policy.world import Now
-from mdproto.supervisor.recorder import adapter, decisions, unpack
+from mdproto.supervisor.recorder import FORMAT, adapter, decisions, unpack
 from mdproto.supervisor.records import STEPS
 
 _EVENTS = {kind.__name__: kind for kind in get_args(Event)}
@@ -41,7 +41,7 @@ def replay(folder: Path) -> Iterator[Replayed]:
     # A last line without its end was cut short by a crash.
     for number, line in enumerate(text.split("\n")[:-1], 1):
         try:
-            record = json.loads(line)
+            record = FORMAT.upgraded(json.loads(line), folder / STEPS)
             if "state" in record:
                 state = adapter(State).validate_python(record["state"])
             elif "judge" in record:

@@ -1,0 +1,37 @@
+"""Saying that a record cannot be read, where the work can go on without it."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+
+from pydantic import ValidationError
+
+from mdproto.protocol.text import one_line, printable
+
+_said: list[str] = []
+_listeners: list[Callable[[str], None]] = []
+
+
+def cause(error: ValueError) -> str:
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        return one_line(f"{'.'.join(map(str, first['loc']))}: {first['msg']}", 200)
+    return one_line(str(error), 200)
+
+
+def warn(message: str) -> None:
+    """Once in a process, on stderr unless someone listens."""
+    if message not in _said:
+        _said.append(message)
+        if not _listeners:
+            print(f"mdproto: {printable(message)}", file=sys.stderr)
+        for listener in _listeners:
+            listener(message)
+
+
+def listen(listener: Callable[[str], None]) -> None:
+    """It is also told what was said before."""
+    _listeners.append(listener)
+    for message in _said:
+        listener(message)
