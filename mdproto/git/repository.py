@@ -72,12 +72,12 @@ class Repository(Git):
         return self.maybe("merge-base", first, second)
 
     def paths_between(self, old: str, new: str) -> list[str]:
-        return self.items("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
+        return self.items("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", old, new)
 
     def paths_of(self, commit: str) -> list[str]:
         """What a commit changes; for a merge, what differs from every parent."""
         options = ("-r", "-z", "-c", "--root", "--name-only", "--no-renames", "--no-commit-id")
-        return self.items("diff-tree", *options, commit)
+        return self.items("diff-tree", *options, "--ignore-submodules=none", commit)
 
     def recent_commits(self, path: str) -> list[str]:
         """The commits that change `path`, the latest first."""

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import os
 import shlex
-import shutil
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from mdproto.errors import Problem
 from mdproto.git import survey
+from mdproto.housekeeping.doctor_settings import check_runners, check_settings
 from mdproto.housekeeping.form import findings_as_it_stands
-from mdproto.project import hooks, settings, trailers
+from mdproto.housekeeping.results import Result, failed
+from mdproto.project import fitness, hooks, trailers
 from mdproto.project.actor import resolve
 from mdproto.project.history import History
 from mdproto.project.project import Project
@@ -22,19 +21,9 @@ from mdproto.project.transaction import readable_files, require_role
 from mdproto.protocol.findings import errors
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import DONE
-from mdproto.runners import registry
-from mdproto.runners.environment import role_environment
-from mdproto.supervisor.copies import copied_files
 
 OLDEST_GIT = (2, 38)  # for `git merge-tree --write-tree`
 _LONGEST_INDEX_LOCK = 60
-
-
-class Result(NamedTuple):
-    check: str
-    status: Literal["ok", "warning", "error"]
-    message: str
-    fix: str | None = None
 
 
 def examine(as_role: str | None = None) -> list[Result]:
@@ -46,13 +35,14 @@ def examine(as_role: str | None = None) -> list[Result]:
         project = Project.of_caller()
         files = readable_files(project)
     except Problem as problem:
-        return [*results, _failed("files", problem)]
+        return [*results, failed("files", problem)]
+    results += _attempt("repository", lambda: (failed("repository", fault) for fault in fitness.problems(project)))
     checks: dict[str, Callable[[], Iterator[Result]]] = {
         "files": lambda: _files(project, files),
-        "hook": lambda: (_failed("hook", problem) for problem in hooks.problems(project)),
+        "hook": lambda: (failed("hook", problem) for problem in hooks.problems(project)),
         "role": lambda: _role(project, files, as_role),
-        "settings": lambda: _settings(project, files),
-        "runners": lambda: _runners(project, files),
+        "settings": lambda: check_settings(project, files),
+        "runners": lambda: check_runners(project, files),
         "worktrees": lambda: _worktrees(project, files),
         "index": lambda: _index_locks(project),
     }
@@ -74,11 +64,7 @@ def _attempt(name: str, check: Callable[[], Iterator[Result]]) -> list[Result]:
     try:
         return list(check())
     except Problem as problem:
-        return [_failed(name, problem)]
-
-
-def _failed(name: str, problem: Problem) -> Result:
-    return Result(name, "error", problem.message, problem.fix)
+        return [failed(name, problem)]
 
 
 def _git() -> Iterator[Result]:
@@ -102,56 +88,6 @@ def _role(project: Project, files: Snapshot, as_role: str | None) -> Iterator[Re
         fix = "A person who is the PM runs `git config mdproto.role PM`. An agent sets MDPROTO_ROLE or passes `--as`."
         raise Problem("it is not known who is writing here", fix)
     yield Result("role", "ok", ", ".join(require_role(files, role) for role in roles))
-
-
-def _loaded(files: Snapshot) -> Iterator[tuple[str | None, settings.Settings]]:
-    """The project's settings, then each role's, where they can be read."""
-    for role in [None, *(card.role for card in files.cards)]:
-        try:
-            yield role, settings.load(files, role)
-        except settings.BadSetting:
-            continue
-
-
-def _settings(project: Project, files: Snapshot) -> Iterator[Result]:
-    yield from (_failed("settings", bad) for bad in settings.problems(files))
-    loaded = [each for _, each in _loaded(files)]
-    for branch in dict.fromkeys(each.land_on for each in loaded if each.land_on):
-        if not project.repo.commit_of(f"refs/heads/{branch}"):
-            fix = f"Run `git branch {shlex.quote(branch)}`, or correct `land_on`."
-            yield Result("settings", "error", f"`land_on` names {branch}, which is not a branch", fix)
-    for program in dict.fromkeys(each.setup[0] for each in loaded if each.setup):
-        if not _is_installed(project, program, os.environ.get("PATH")):
-            yield Result("settings", "error", f"`setup` runs {program}, which is not installed", _install(program))
-    for path in dict.fromkeys(path for each in loaded for path in each.copy_files):
-        if not copied_files(project, [path]):
-            yield Result("settings", "warning", f"`copy` names {path}, which is missing", "Create it, or take it out.")
-
-
-def _runners(project: Project, files: Snapshot) -> Iterator[Result]:
-    for role, own in _loaded(files):
-        if not role or not own.runner:
-            continue
-        try:
-            path = role_environment(os.environ, own.env).get("PATH")
-        except Problem as problem:
-            yield Result("runners", "error", f"{role}: {problem.message}", problem.fix)
-            continue
-        program = registry.runner(own.runner).program(own)
-        if _is_installed(project, program, path):
-            yield Result("runners", "ok", f"{role}: {program}")
-        else:
-            yield Result(
-                "runners", "error", f"{role}: {program} is not installed, or not executable", _install(program)
-            )
-
-
-def _is_installed(project: Project, program: str, path: str | None) -> bool:
-    return bool(shutil.which(str(project.root / program) if os.sep in program else program, path=path))
-
-
-def _install(program: str) -> str:
-    return f"Install {program} or put it on the PATH, or correct the setting."
 
 
 def _worktrees(project: Project, files: Snapshot) -> Iterator[Result]:

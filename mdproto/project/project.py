@@ -29,6 +29,7 @@ _LOCK_PATIENCE = 60
 class Project:
     def __init__(self, repo: Repository) -> None:
         self.repo, self.root = repo, repo.root
+        self.caller = repo  # the checkout that the command was run in
         self.private_dir = repo.git_dir / "mdproto"
         self.remote: Link | None = None  # set by `--remote`
         self._texts: dict[str, str] = {}  # by blob id: the last two versions read

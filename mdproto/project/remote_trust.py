@@ -42,7 +42,11 @@ def _command(setting: str, value: object, role: str = "") -> list[Command]:
 
 
 def to_prepare(settings: Settings) -> list[Command]:
-    return _command("setup", settings.setup) + _command("copy", settings.copy_files)
+    return (
+        _command("setup", settings.setup)
+        + _command("copy", settings.copy_files)
+        + _command("teardown", settings.teardown)
+    )
 
 
 def _launch(settings: Settings, role: str) -> list[Command]:

@@ -63,6 +63,7 @@ class Settings(BaseModel):
 
     copy_files: Names = Field(default=(), alias="copy")
     setup: Argv = ()
+    teardown: Argv = ()
     settle: Seconds = 3
     pm_saves: Annotated[Literal["commit", "verbs"], Word] = "commit"
     land_on: str | None = None

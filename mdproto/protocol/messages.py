@@ -20,6 +20,9 @@ ENGLISH: dict[str, tuple[str, str]] = {
     "status-without-id": (
         "`{text}` stands under a heading that is not a task",
         "Make the heading level 2 to 4 and start it with an id: `### T12 · Title`."),
+    "unclear-status": (
+        "the status of {task}, `{value}`, starts with {state} and then runs on",
+        "If {state} is meant, set the rest off: `{state} (remark)`. If not, write the state that is."),
     "unread-shape": (
         "tasks in a table or a checkbox list are not read",
         "Give each task a heading, `### T12 · Title`, with its fields below."),

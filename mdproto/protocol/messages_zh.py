@@ -15,6 +15,9 @@ CHINESE: dict[str, tuple[str, str]] = {
     "conflict-markers": ("文件里还留着合并冲突", "请保留其中一方，并删掉冲突标记。"),
     "status-without-id": (
         "`{text}` 所在的标题不是任务", "任务标题须为 2 到 4 级，并以编号开头：`### T12 · 标题`。"),
+    "unclear-status": (
+        "{task} 的状态 `{value}` 以「{state}」开头，后面却还连着别的话",
+        "如果就是「{state}」，请把其余的话放进括号：`{state}（说明）`。如果不是，请写出真正的状态。"),
     "unread-shape": (
         "写在表格或复选框列表里的任务不会被读取", "请给每个任务写一个标题，如 `### T12 · 标题`，字段写在标题下面。"),
     "unknown-project-status": (

@@ -16,7 +16,7 @@ from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, WORKABLE
 from mdproto.protocol.text import one_line
 from mdproto.protocol.vocabulary import PM
-from mdproto.supervisor import landing, prompts, records
+from mdproto.supervisor import landing, prompts, records, retirement
 from mdproto.supervisor.admissions import Admissions
 from mdproto.supervisor.audit import audit
 from mdproto.supervisor.departed import as_planned, last_version
@@ -27,6 +27,7 @@ from mdproto.supervisor.policy import actions, events
 from mdproto.supervisor.policy.state import Live
 from mdproto.supervisor.process import RunProcess
 from mdproto.supervisor.records import Manifest
+from mdproto.supervisor.teardown import tear_down
 from mdproto.supervisor.workspace import Workspace
 
 _LONGEST_REASON = 1000
@@ -179,13 +180,13 @@ class Executor:
 
     def retire(self, key: str) -> None:
         space = Workspace(self.desk.project, key)
-        self._rescue_nested(space)
-        space.retire()
+        tear_down(self.desk, self.journal, space)
+        retirement.retire(self.journal, space)
 
-    def _rescue_nested(self, space: Workspace) -> None:
-        if folder := space.rescue_nested():
-            message = f"{space.name} had work in a repository inside its worktree. It is kept in {folder}"
-            self.journal.say("kept", message, needs_pm=True, task=space.name)
+    def _make_way(self, space: Workspace) -> None:
+        """Before another machine's work replaces a worktree."""
+        tear_down(self.desk, self.journal, space)
+        retirement.rescue(self.journal, space)
 
     def _block(self, block: actions.Block) -> None:
         reason = one_line(self.journal.mask(block.reason), _LONGEST_REASON)

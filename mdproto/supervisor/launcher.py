@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import os
 import shlex
-import sys
 import time
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from mdproto.errors import Problem
 from mdproto.posix.children import shell_argv
@@ -24,11 +22,11 @@ from mdproto.supervisor import landing, prompts, records, secrets
 from mdproto.supervisor.copies import copied_files
 from mdproto.supervisor.desk import Desk
 from mdproto.supervisor.mending import mend
-from mdproto.supervisor.process import PYTHON, RunProcess
+from mdproto.supervisor.process import RunProcess
 from mdproto.supervisor.records import Manifest
+from mdproto.supervisor.tools import MDPROTO, with_tools
 from mdproto.supervisor.workspace import WORKED, Workspace
 
-MDPROTO = (*PYTHON, "mdproto")
 SET_UP = "set-up"  # marks a worktree whose `setup` has succeeded
 COMMAND_KINDS = ("test", "verify")  # these run the PM's command, not an agent
 
@@ -123,7 +121,7 @@ class Launcher:
         settings, space = desk.settings(manifest.role), workspace_of(desk, manifest)
         env = role_environment(os.environ, settings.env) | {"MDPROTO_TASK": ",".join(manifest.tasks)}
         env |= {"MDPROTO_ROLE": manifest.role, "MDPROTO_RUN": manifest.id}
-        env["PATH"] = os.pathsep.join([str(self._tools()), env.get("PATH", os.defpath)])
+        env = with_tools(desk.project, manifest, env)
         mask = secrets.Masker([*known_secrets(desk), *secrets.secrets_in(env)])
         seat = self._seat(manifest, space)
         if manifest.phase == "setup":
@@ -197,12 +195,3 @@ class Launcher:
         if base in (None, commit):
             return f"git show {commit}"
         return f"git diff {base} {commit} -- " + shlex.join(f":!{folder}" for folder in self.desk.layout.dirs)
-
-    def _tools(self) -> Path:
-        """A folder with `mdproto` alone in it. Our own `bin` would put our Python before the project's."""
-        path = self.desk.project.state_path("bin", "mdproto")
-        script = f'#!/bin/sh\nexec {shlex.join((sys.executable, *MDPROTO[1:]))} "$@"\n'
-        if storage.read_text(path) != script or not os.access(path, os.X_OK):
-            storage.write_text(path, script)
-            path.chmod(0o755)
-        return path.parent

@@ -37,6 +37,7 @@ def command(
     """Keep the agents working: claim, relay, admit and land, until told to stop."""
     from mdproto.cli.progress import reporting
     from mdproto.posix.children import STOP_SIGNALS
+    from mdproto.project import fitness
     from mdproto.supervisor import presence, startup
     from mdproto.supervisor.journal import Journal
     from mdproto.supervisor.loop import Supervisor
@@ -59,6 +60,8 @@ def command(
             say(elsewhere, err=True)
         _show(startup.dry_run(desk, options), as_json)
         return 0
+    for problem in fitness.problems(project):
+        raise problem
     if not remote:  # with one, that is asked once its settings and branches are here
         startup.require_a_runner(desk, options)
     with presence.alone(project):

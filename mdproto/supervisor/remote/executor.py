@@ -132,7 +132,7 @@ class RemoteExecutor(Executor):
         if start.kind == "work":
             self.desk.follow_landings()
             with link.line():
-                self.say_kept(tasks[0], member.work.take_up(tasks[0], self._rescue_nested))
+                self.say_kept(tasks[0], member.work.take_up(tasks[0], self._make_way))
 
     def _require_still_wanted(self, writer: Writer, start: actions.Start) -> None:
         """The policy decided on an older board."""

@@ -1,0 +1,67 @@
+"""The doctor's checks of the settings, and of the programs that they name."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+from collections.abc import Iterator
+
+from mdproto.errors import Problem
+from mdproto.housekeeping.results import Result, failed
+from mdproto.project import settings
+from mdproto.project.project import Project
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.runners import registry
+from mdproto.runners.environment import role_environment
+from mdproto.supervisor.copies import copied_files
+
+
+def _loaded(files: Snapshot) -> Iterator[tuple[str | None, settings.Settings]]:
+    """The project's settings, then each role's, where they can be read."""
+    for role in [None, *(card.role for card in files.cards)]:
+        try:
+            yield role, settings.load(files, role)
+        except settings.BadSetting:
+            continue
+
+
+def check_settings(project: Project, files: Snapshot) -> Iterator[Result]:
+    yield from (failed("settings", bad) for bad in settings.problems(files))
+    loaded = [each for _, each in _loaded(files)]
+    for branch in dict.fromkeys(each.land_on for each in loaded if each.land_on):
+        if not project.repo.commit_of(f"refs/heads/{branch}"):
+            fix = f"Run `git branch {shlex.quote(branch)}`, or correct `land_on`."
+            yield Result("settings", "error", f"`land_on` names {branch}, which is not a branch", fix)
+    for program in dict.fromkeys(each.setup[0] for each in loaded if each.setup):
+        if not _is_installed(project, program, os.environ.get("PATH")):
+            yield Result("settings", "error", f"`setup` runs {program}, which is not installed", _install(program))
+    for path in dict.fromkeys(path for each in loaded for path in each.copy_files):
+        if not copied_files(project, [path]):
+            yield Result("settings", "warning", f"`copy` names {path}, which is missing", "Create it, or take it out.")
+
+
+def check_runners(project: Project, files: Snapshot) -> Iterator[Result]:
+    for role, own in _loaded(files):
+        if not role or not own.runner:
+            continue
+        try:
+            path = role_environment(os.environ, own.env).get("PATH")
+        except Problem as problem:
+            yield Result("runners", "error", f"{role}: {problem.message}", problem.fix)
+            continue
+        program = registry.runner(own.runner).program(own)
+        if _is_installed(project, program, path):
+            yield Result("runners", "ok", f"{role}: {program}")
+        else:
+            yield Result(
+                "runners", "error", f"{role}: {program} is not installed, or not executable", _install(program)
+            )
+
+
+def _is_installed(project: Project, program: str, path: str | None) -> bool:
+    return bool(shutil.which(str(project.root / program) if os.sep in program else program, path=path))
+
+
+def _install(program: str) -> str:
+    return f"Install {program} or put it on the PATH, or correct the setting."

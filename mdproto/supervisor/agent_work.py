@@ -1,0 +1,58 @@
+"""What an agent's run left in its worktree."""
+
+from __future__ import annotations
+
+from mdproto.git import log, worktrees
+from mdproto.git.run import GitError
+from mdproto.project import forks, storage, trailers
+from mdproto.supervisor import records
+from mdproto.supervisor.admissions import Admissions
+from mdproto.supervisor.mending import mend
+
+
+def after_agent(admissions: Admissions) -> None:
+    run, manifest, space, desk = admissions.run, admissions.manifest, admissions.space, admissions.desk
+
+    def keep(name: str, text: str) -> None:
+        storage.write_text(run.folder / name, admissions.journal.mask(text))
+
+    advice, touched = None, []
+    try:
+        advice = mend(space, desk.layout) if manifest.kind == "work" else None
+        if manifest.baseline and space.exists():
+            code = space.code(desk.layout)
+            keep(records.DIFF, worktrees.diff(desk.project.root, manifest.baseline[1], code[1]))
+            touched = _measure(admissions, manifest.baseline, code)
+    except GitError as broken:
+        if "No space left" in broken.stderr:
+            raise
+        manifest.block = f"its worktree, {space.path}, is broken: {broken.message}"
+        touched = [".git"] * (manifest.kind != "work")
+    paths = tuple(path for path in touched if not desk.layout.reads(path))
+    manifest.refusals = [*admissions.conclude(paths, keep), *filter(None, [advice])]
+    if manifest.question and _is_still_open(admissions):
+        manifest.block = f"{manifest.role} asks: {manifest.question}"
+
+
+def _measure(admissions: Admissions, before: tuple[str, str], after: tuple[str, str]) -> list[str]:
+    """Note whether the run made progress, and return the paths that it is answerable for."""
+    manifest, repo = admissions.manifest, admissions.space.repo
+    if manifest.kind != "work":
+        return [path for old, new in zip(before, after, strict=True) for path in repo.paths_between(old, new)]
+    # Moving HEAD back and forth over the same files is no progress; committing them is.
+    manifest.progress = after[1] != before[1] or after[1] == after[0] != before[0]
+    kept, land_on = admissions.space.keep_unfinished(), admissions.desk.land_on(manifest.role)
+    base = None if repo.operation() else forks.fork_point(repo, manifest.tasks[0], land_on, kept)
+    # Git lets an agent check out a `land_on` that is checked out nowhere else. Our refresh commits give it away.
+    if base and next(log.commits(repo, f"--grep=^{trailers.SUPERVISOR}: refresh", f"{manifest.commit}..{base}"), None):
+        name = land_on.removeprefix("refs/heads/")
+        manifest.block = f"its run put unapproved work on {name}, which was at {manifest.commit[:12]} before"
+        admissions.journal.say("unapproved", f"{manifest.tasks[0]}: {manifest.block}", needs_pm=True, run=manifest.id)
+    elif base:
+        forks.note_base(repo, manifest.tasks[0], base)  # the agent may have merged `land_on` itself
+    return repo.paths_between(base, kept) if base else []
+
+
+def _is_still_open(admissions: Admissions) -> bool:
+    task = admissions.desk.files.board.get(admissions.manifest.tasks[0])
+    return bool(task and task.question)
