@@ -91,8 +91,14 @@ def _write_tree(git: Git, base: str | None, changes: Mapping[str, Entry | None])
     return git.text("mktree", "-z", "--missing", stdin=encode("".join(rows))) if rows else None
 
 
-def write_commit(git: Git, tree: str, parents: Sequence[str], message: str) -> str:
+def write_commit(git: Git, tree: str, parents: Sequence[str], message: str, *, scratch: bool = False) -> str:
+    """Signed if `commit.gpgsign` says so. `scratch`: it is only an input to a merge, and is never signed."""
     args = ("commit-tree", tree, *(f"-p{parent}" for parent in parents))
+    if not scratch and git.maybe("config", "--type=bool", "--get", "commit.gpgsign") == "true":
+        from mdproto.git.signatures import signed_commit
+
+        known = not git.call("var", "GIT_COMMITTER_IDENT", ok=(0, 128)).returncode
+        return signed_commit(git, args if known else (*_FALLBACK_IDENTITY, *args), encode(message))
     try:
         return git.text(*args, stdin=encode(message))
     except GitError as error:

@@ -19,7 +19,7 @@ class Position(NamedTuple):
 def positions(git: Git, ref: str, limit: int) -> list[Position]:
     """The latest first. With no reflog, the first parents stand in."""
     for walk in ("--walk-reflogs", "--first-parent"):
-        if rows := git.items("log", "-z", walk, f"-n{limit}", "--no-show-signature", _FORMAT, ref, "--"):
+        if rows := git.items("log", "-z", walk, f"-n{limit}", _FORMAT, ref, "--"):
             return [_position(*row.split("\x01", 2)) for row in rows]
     return []
 

@@ -33,6 +33,11 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+def environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
+    inherited = {key: value for key, value in os.environ.items() if key not in LOCATION_VARIABLES}
+    return {**inherited, **_SETTINGS, **(extra or {})}
+
+
 class Git:
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -40,13 +45,14 @@ class Git:
     def call(
         self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, ok: Container[int] = (0,)
     ) -> subprocess.CompletedProcess[bytes]:
-        environ = {key: value for key, value in os.environ.items() if key not in LOCATION_VARIABLES}
+        if args[0] in ("log", "show"):  # `log.showSignature` would put the signer's words among the records
+            args = (args[0], "--no-show-signature", *args[1:])
         try:
             done = subprocess.run(
                 ["git", "-C", str(self.root), *args],
                 input=stdin,
                 capture_output=True,
-                env={**environ, **_SETTINGS, **(env or {})},
+                env=environment(env),
                 close_fds=False,
             )
         except FileNotFoundError:

@@ -82,7 +82,8 @@ class NextCommit:
         if self.amending:
             return [self.earlier.oid]
         # A pick is a merge whose base is the picked commit's parent. Before 2.40, git takes no base as an argument.
-        graft = objects.write_commit(self.project.repo, f"{self.head}^{{tree}}", self.earlier.parents, "pick")
+        tree = f"{self.head}^{{tree}}"
+        graft = objects.write_commit(self.project.repo, tree, self.earlier.parents, "pick", scratch=True)
         return [graft, self.earlier.oid]
 
     def _judge(self, parents: Sequence[str], actor: Actor) -> list[Finding]:
