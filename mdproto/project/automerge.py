@@ -20,7 +20,9 @@ def against_automatic_merge(project: Project, parents: Sequence[str], differ: Di
     repo = project.repo
     ours, *middle, theirs = parents
     for other in middle:  # an octopus merges its parents one after another
-        ours = objects.write_commit(repo, objects.merge_trees(repo, ours, other)[0], [ours, other], "merge", scratch=True)
+        ours = objects.write_commit(
+            repo, objects.merge_trees(repo, ours, other)[0], [ours, other], "merge", scratch=True
+        )
     tree, conflicts = objects.merge_trees(repo, ours, theirs)
     by_git, result, touched = against_tree(project, tree, differ)
     result = after or result
