@@ -15,6 +15,7 @@ from mdproto.git.repository import Repository
 from mdproto.git.run import decode
 from mdproto.posix import locks
 from mdproto.project import storage
+from mdproto.project.board_branch import BoardRepository
 from mdproto.project.seat import Seat, seat_of_caller
 from mdproto.protocol.snapshot import MAX_FILE_BYTES, Snapshot, layout_of
 from mdproto.protocol.vocabulary import LAYOUTS, ZH, Layout
@@ -53,6 +54,16 @@ class Project:
     @cached_property
     def callers_seat(self) -> Seat | None:
         return self.seat or seat_of_caller(self.state_dir)
+
+    @cached_property
+    def _board_repo(self) -> BoardRepository:
+        repo = Repository.find(self.seat.home) if self.seat else self.repo
+        return repo if isinstance(repo, BoardRepository) else BoardRepository(repo)
+
+    @property
+    def board_branch(self) -> str | None:
+        """The full ref: the recorded branch, or else the one checked out. For a run's worktree, that of its home."""
+        return self._board_repo.recorded() or self._board_repo.branch_ref()
 
     @property
     def state_dir(self) -> Path:
