@@ -16,6 +16,14 @@ def _pointers(git: Git, commit: str) -> dict[str, str]:
     return {path: entry.oid for path, entry in objects.tree_entries(git, commit).items() if entry.mode == _POINTER}
 
 
+def submodules(git: Git) -> list[str]:
+    """Those that are checked out."""
+    if not (git.root / ".gitmodules").exists():
+        return []
+    pointers = (path for path, entry in objects.index_entries(git, []).items() if entry.mode == _POINTER)
+    return [path for path in pointers if (git.root / path / ".git").exists()]
+
+
 def undeclared(git: Git, commit: str) -> list[str]:
     """The pointers that are no submodule, so that nobody else could find their files."""
     if not (pointers := _pointers(git, commit)):

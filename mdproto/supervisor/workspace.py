@@ -20,6 +20,8 @@ from mdproto.project.project import Project
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.vocabulary import Layout
 from mdproto.supervisor.copies import copied_files, copy_missing
+from mdproto.supervisor.furnishings import Furnishings
+from mdproto.supervisor.leftovers import LeftOut, Leftovers
 
 WORKED = "worked"  # marks a worktree that may hold an agent's work
 UNFINISHED_WORK = "refs/mdproto/unfinished/"  # what was not committed when a task's last run ended
@@ -57,6 +59,8 @@ class Workspace:
         return (self.project.private_dir / mark).exists()
 
     def mark(self, mark: str) -> None:
+        if mark == WORKED:
+            Furnishings(self.project).finish()
         storage.write_text(self.project.private_dir / mark, "")
 
     def open(self, start: str, copies: Iterable[str]) -> None:
@@ -92,6 +96,7 @@ class Workspace:
         worktrees.add(self.home.root, self.path, revision, detach=detach)
 
     def furnish(self, copies: Iterable[str]) -> None:
+        Furnishings(self.project).begin(is_new=not self.has(WORKED))
         copy_missing(self.home, copies, self.path)
         self.mark("made")
 
@@ -131,6 +136,10 @@ class Workspace:
     def _commit(self, tree: str, head: str, subject: str) -> None:
         message = trailers.message(subject, [(trailers.SUPERVISOR, "refresh")])
         self.repo.move_ref("HEAD", objects.write_commit(self.repo, tree, [head], message), head, subject)
+
+    def left_out(self, layout: Layout, copies: Iterable[str]) -> LeftOut:
+        """What an agent or the PM wrote here and did not commit. Safe while an agent runs."""
+        return Leftovers(self.home.root, self.project).left_out(layout, copies) if self.exists() else LeftOut([], [])
 
     def tree_on_disk(self, index: str = "index") -> str:
         """Everything that is not ignored, committed or not."""

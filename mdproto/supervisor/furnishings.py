@@ -1,0 +1,97 @@
+"""What `copy` and `setup` put into a worktree. It is no part of the task."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from mdproto.git import status
+from mdproto.project import storage
+from mdproto.project.project import Project
+
+_SMALL = 256 * 1024  # a file that is known by its text, since tools write the same one again
+_MANY = 200  # files in a new folder, above which the folder is noted and not each file
+
+
+class Furnishings:
+    """Whatever appears between `begin` and `finish`. A file has its fingerprint, and a `folder/` the time."""
+
+    def __init__(self, project: Project) -> None:
+        self.repo, self._path = project.repo, project.private_dir / "furnishings.json"
+        record = storage.read_record(self._path) or {}
+        self.made: dict[str, str] = record.get("made", {})
+        self._before: dict[str, str] | None = record.get("before")
+
+    def begin(self, *, is_new: bool) -> None:
+        if self._before is None:
+            paths = () if is_new else status.codes(self.repo)
+            before = {path: _stamp(self.repo.root / path) for path in paths if self._folder_of(path) is None}
+            storage.write_record(self._path, {"made": self.made, "before": before})
+
+    def finish(self) -> None:
+        if self._before is not None:
+            storage.write_record(self._path, {"made": self.so_far(status.codes(self.repo)).made})
+
+    def so_far(self, codes: Mapping[str, str]) -> Furnishings:
+        """With what has appeared since `begin`, if that is still going on."""
+        if (before := self._before) is None:
+            return self
+        root, now = self.repo.root, str(time.time_ns())
+        # What is staged or in conflict comes from a merge.
+        new = [path for path, code in codes.items() if code[0] in " ?!" and self._folder_of(path) is None]
+        new = [p for p in new if p not in before or (p[-1] != "/" and before[p] != _stamp(root / p))]
+        crowds = Counter(folder for path in new if codes[path] == status.UNTRACKED for folder in folders_of(path))
+        if any(count > _MANY for count in crowds.values()):
+            wholly_new = self.repo.items("ls-files", "-z", "--others", "--directory", "--exclude-standard")
+            used = {folder for path in before for folder in folders_of(path)}
+            self.made |= {folder: now for folder in wholly_new if crowds[folder] > _MANY and folder not in used}
+        for path in new:
+            if self._folder_of(path) is None:
+                self.made[path] = now if path.endswith("/") else _fingerprint(root / path)
+        self._before = None
+        return self
+
+    def _folder_of(self, path: str) -> str | None:
+        return next((folder for folder in folders_of(path) if folder in self.made), None)
+
+    def entry_of(self, path: str) -> str | None:
+        """The path itself or a folder above it, if that was furnished."""
+        return path if path in self.made else self._folder_of(path)
+
+    def is_untouched(self, path: str) -> bool:
+        entry, file = self.entry_of(path), self.repo.root / path
+        if entry is None or not entry.endswith("/"):
+            return entry is not None and self.made[entry] == _fingerprint(file)
+        try:
+            return file.lstat().st_ctime_ns <= int(self.made[entry])
+        except OSError:
+            return False
+
+
+def folders_of(path: str) -> Iterator[str]:
+    """`a/` and `a/b/`, for `a/b/c` and for `a/b/`."""
+    return (path[: at + 1] for at, letter in enumerate(path) if letter == "/")
+
+
+def _stamp(path: Path) -> str:
+    try:
+        found = path.lstat()
+    except OSError:
+        return "absent"
+    return f"{found.st_size} {found.st_mtime_ns}"
+
+
+def _fingerprint(path: Path) -> str:
+    with suppress(OSError):
+        found = path.lstat()
+        if stat.S_ISLNK(found.st_mode):
+            return f"-> {os.readlink(path)}"
+        if stat.S_ISREG(found.st_mode) and found.st_size <= _SMALL:
+            return hashlib.sha256(path.read_bytes()).hexdigest()
+    return _stamp(path)
