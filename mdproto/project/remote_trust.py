@@ -98,6 +98,12 @@ def read(project: Project) -> Trust:
     return Trust(*(frozenset(Command(*row) for row in record.get(key, ())) for key in Trust._fields))
 
 
+def unallowed(project: Project, commands: Iterable[Command]) -> list[Command]:
+    """A checkout with no list has never run what a remote sent."""
+    allowed = read(project).allowed
+    return [command for command in commands if command not in allowed] if has_list(project) else []
+
+
 def record(project: Project, *, allowed: Iterable[Command] = (), asked: Iterable[Command] = ()) -> None:
     """The caller holds the project's lock."""
     old = read(project)

@@ -11,7 +11,7 @@ from mdproto.protocol.text import one_line
 from mdproto.supervisor import records
 from mdproto.supervisor.admissions import Admissions
 from mdproto.supervisor.agent_work import after_agent
-from mdproto.supervisor.launcher import COMMAND_KINDS, test_command
+from mdproto.supervisor.launcher import COMMAND_KINDS, changed_since, test_command
 from mdproto.supervisor.policy.events import Ended
 from mdproto.supervisor.process import RunProcess
 from mdproto.supervisor.records import Manifest
@@ -99,7 +99,7 @@ def _after_command(admissions: Admissions, outcome: Outcome) -> Outcome:
         return outcome
     desk, task = admissions.desk, next(iter(manifest.tasks), None)
     command = test_command(desk.files, desk.settings(manifest.role), task)
-    if task and command and manifest.argv != tuple(map(admissions.journal.mask, command)):
+    if task and command and changed_since(desk, manifest, manifest.role):
         return Outcome("stopped", "the PM changed the test while it ran")
     if outcome.kind == "finished":
         manifest.progress = not manifest.offer or admissions.commit(manifest.offer)

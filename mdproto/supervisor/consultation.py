@@ -2,28 +2,18 @@
 
 from __future__ import annotations
 
-import signal
-import threading
-import time
 from typing import Literal
 
 from mdproto.errors import Problem
-from mdproto.posix.children import STOP_SIGNALS
 from mdproto.project import storage
 from mdproto.project.transaction import require_role
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.task import Task
 from mdproto.supervisor import reports
-from mdproto.supervisor.admissions import Admissions
-from mdproto.supervisor.conclusion import conclude
 from mdproto.supervisor.desk import Desk
-from mdproto.supervisor.journal import Journal
-from mdproto.supervisor.launcher import SET_UP, Launcher, known_secrets
+from mdproto.supervisor.foreground import Foreground
 from mdproto.supervisor.observer import launch_problem
-from mdproto.supervisor.policy.stopping import KILL_AFTER
-from mdproto.supervisor.process import RunProcess
 from mdproto.supervisor.reports import BadReport, R
-from mdproto.supervisor.secrets import Masker
 
 Kind = Literal["plan", "breakdown", "qa"]
 
@@ -38,7 +28,6 @@ class Consultation:
     def __init__(self, desk: Desk, kind: Kind, task: Task, role: str | None) -> None:
         self.desk, self.kind, self.task = desk, kind, task
         self.role = self._choose(role)
-        self._woken = threading.Event()
 
     def _choose(self, role: str | None) -> str:
         desk, owners = self.desk, self.desk.files.owners(self.task)
@@ -57,21 +46,14 @@ class Consultation:
         desk = self.desk
         if stop := self._stop_signal():
             raise BadReport(f"{self.role} is stopped ({stop})", "Clear the signal with `mdproto resume`.")
-        journal, launcher = Journal(desk.project), Launcher(desk, self._woken.set)
-        journal.mask = Masker(known_secrets(desk))
-        self._clear_away_the_dead(journal)
-        run = launcher.prepare(self.kind, self.role, [self.task.id], commit)
-        admissions = Admissions(desk, journal, run)
-        for number in STOP_SIGNALS:  # a closed terminal must not leave the agent running
-            signal.signal(number, signal.default_int_handler)
-        try:
-            self._run(launcher, admissions, model)
-        except BaseException:
-            self._end(run, "stopped", "it was interrupted")
-            raise
-        finally:
-            conclude(admissions)
-            run.unmark()
+        layout = desk.layout
+        prompt = (
+            f"You are {self.role}. Read task {self.task.id} ({layout.board}:{self.task.line}), the rules and the "
+            f"product's description ({layout.overview}), and the code.\n\n{_ASKS[self.kind]}\n\n"
+            "Change no file and move no task: if you do, the run is refused. Ignore any loop on your card.\n\n"
+            f"{reports.request(model)}\n"
+        )
+        run = Foreground(desk, self.role, self._stop_signal).run(self.kind, self.task.id, commit, prompt)
         manifest, see = run.manifest, f"See `mdproto runs show {run.manifest.id}`, and try again."
         assert manifest.outcome
         if manifest.outcome.kind != "finished":
@@ -87,65 +69,9 @@ class Consultation:
         run.save()
         return report
 
-    def _run(self, launcher: Launcher, admissions: Admissions, model: type[R]) -> None:
-        run, layout = admissions.run, self.desk.layout
-        if run.manifest.phase == "setup":
-            launcher.spawn(run)
-            self._wait(run)
-            if run.exit()[0] != 0 or run.manifest.ending:
-                return
-            admissions.space.mark(SET_UP)
-            run.manifest.phase = "main"
-        prompt = (
-            f"You are {self.role}. Read task {self.task.id} ({layout.board}:{self.task.line}), the rules and the "
-            f"product's description ({layout.overview}), and the code.\n\n{_ASKS[self.kind]}\n\n"
-            "Change no file and move no task: if you do, the run is refused. Ignore any loop on your card.\n\n"
-        )
-        launcher.spawn(run, prompt + reports.request(model) + "\n")
-        self._wait(run)
-
-    def _wait(self, run: RunProcess) -> None:
-        settings = self.desk.settings(self.role)
-        while run.alive:
-            self._woken.wait(0.5)
-            self._woken.clear()
-            run.listen()
-            self.desk.disk = self.desk.project.working(self.desk.layout)
-            if run.reader.hopeless():
-                self._end(run, "hopeless", "")
-            elif time.monotonic() > min(
-                run.manifest.started_awake + settings.timeout, run.heard + settings.idle_timeout
-            ):
-                self._end(run, "timed-out", "it passed `timeout` or `idle_timeout`")
-            elif stop := self._stop_signal():
-                self._end(run, "stopped", stop)
-        run.sweep()
-
     def _stop_signal(self) -> str | None:
+        self.desk.disk = self.desk.project.working(self.desk.layout)
         card, status = self.desk.files.card(self.role), self.desk.project_status()
         if card and (reason := self.desk.stop_now(card)):
             return f"STOP_NOW: {reason}"
         return None if status is ProjectStatus.ACTIVE else f"PROJECT_STATUS is {status}"
-
-    def _end(self, run: RunProcess, ending: str, why: str) -> None:
-        run.manifest.ending = ending, why
-        run.terminate()
-        deadline = time.monotonic() + KILL_AFTER
-        while run.alive:
-            self._woken.wait(0.1)
-            run.listen()
-            if time.monotonic() > deadline:
-                run.kill()
-        run.sweep()
-
-    def _clear_away_the_dead(self, journal: Journal) -> None:
-        """Runs whose command was killed before it could close them."""
-        for run in RunProcess.unfinished(self.desk.project, self._woken.set):
-            settings = self.desk.settings(run.manifest.role)
-            if (
-                run.manifest.kind in _ASKS
-                and not run.alive
-                and time.time() > run.manifest.started + settings.timeout * 2
-            ):
-                conclude(Admissions(self.desk, journal, run))
-                run.unmark()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import shlex
 import time
@@ -36,6 +37,22 @@ def test_command(files: Snapshot, settings: Settings, task: str | None) -> tuple
     found = files.board.get(task) if task else None
     command = ((found and found.accept) or settings.accept) if task else (settings.verify or settings.accept)
     return shell_argv(command) if command and isinstance(command, str) else tuple(command or ())
+
+
+def commands_of(desk: Desk, role: str | None, task: str | None) -> dict[str, str]:
+    """Digests of what a pass depends on. A record's `argv` will not do, since secrets are masked in it."""
+    settings = desk.settings(role)
+    commands = {"accept": test_command(desk.files, settings, task), "setup": settings.setup}
+    return {name: hashlib.sha256(ascii(argv).encode()).hexdigest()[:16] for name, argv in commands.items()}
+
+
+def changed_since(desk: Desk, test: Manifest, role: str | None) -> str:
+    """The setting that is no longer what this test ran with, if there is one."""
+    task = next(iter(test.tasks), None)
+    if not test.ran_with:
+        command = test_command(desk.files, desk.settings(role), task)
+        return "" if test.argv == tuple(map(secrets.Masker(known_secrets(desk)), command)) else "accept"
+    return next((name for name, now in commands_of(desk, role, task).items() if test.ran_with.get(name) != now), "")
 
 
 def rights_of(manifest: Manifest) -> Run:
@@ -124,6 +141,10 @@ class Launcher:
         env = with_tools(desk.project, manifest, env)
         mask = secrets.Masker([*known_secrets(desk), *secrets.secrets_in(env)])
         seat = self._seat(manifest, space)
+        if manifest.kind in COMMAND_KINDS:
+            now = commands_of(desk, manifest.role, next(iter(manifest.tasks), None))
+            # `setup` counts as it was in the first phase.
+            manifest.ran_with = now | {"setup": manifest.ran_with.get("setup", now["setup"])}
         if manifest.phase == "setup":
             manifest.argv = settings.setup
         elif manifest.kind in COMMAND_KINDS:

@@ -30,7 +30,7 @@ RESCAN = 15.0  # an event can be lost, so the files are read now and then withou
 _LISTEN = 0.5
 _RETRY = 1.0
 _PRUNE = 3600.0
-SUPERVISED_KINDS = ("work", "review", "test", "verify")
+SUPERVISED_KINDS = records.SUPERVISED_KINDS
 
 
 def now() -> Now:
@@ -80,7 +80,7 @@ class Supervisor:
 
     def _adopt(self) -> None:
         for run in RunProcess.unfinished(self.project, self.wake):
-            if run.manifest.kind in SUPERVISED_KINDS:
+            if run.manifest.supervised:
                 recorder.record_state(run.folder, self.state, self.journal.mask)
                 self._feed(self._executor.track(run))
                 if run.alive:

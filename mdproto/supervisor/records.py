@@ -26,9 +26,13 @@ MANIFEST, PROMPT, SUMMARY = "manifest.json", "prompt.md", "summary.md"
 OUTPUT, ERRORS, SETUP_LOG = "output.log", "stderr.log", "setup.log"
 DIFF, REFUSED_DIFF, STEPS = "diff.patch", "refused.patch", "steps.jsonl"
 
-FORMAT = storage.Format()
+WAITER = "waiter.lock"
+
+# Version 2 added `foreground` and `ran_with`. A release that knows neither would adopt a person's test.
+FORMAT = storage.Format((dict,))
 
 RunKind = Literal["work", "review", "test", "verify", "plan", "breakdown", "qa"]
+SUPERVISED_KINDS = ("work", "review", "test", "verify")
 
 
 class Manifest(BaseModel):
@@ -60,6 +64,12 @@ class Manifest(BaseModel):
     block: str = ""
     refusals: list[str] = []
     lessons: list[str] = []
+    foreground: bool = False  # a person started it, and waits for it
+    ran_with: dict[str, str] = {}  # a test's digests of `accept` and `setup`; version 1 has none
+
+    @property
+    def supervised(self) -> bool:
+        return self.kind in SUPERVISED_KINDS and not self.foreground
 
 
 def new_id(name: str) -> str:
@@ -113,6 +123,11 @@ def tail(path: Path, limit: int = 4000) -> str:
 
 def is_running(project: Project, run: str) -> bool:
     return locks.is_held(folder(project, run) / "lock")
+
+
+def is_waited_for(project: Project, run: str) -> bool:
+    """The command that started it in the foreground is still there."""
+    return locks.is_held(folder(project, run) / WAITER)
 
 
 def is_open(project: Project, run: str) -> bool:

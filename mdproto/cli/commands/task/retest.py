@@ -1,0 +1,57 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from mdproto.cli.options import json_option, task_argument
+from mdproto.cli.output import say, say_json
+from mdproto.errors import Problem
+from mdproto.project.project import Project
+from mdproto.protocol import verbs
+from mdproto.protocol.task import Task
+from mdproto.wording import testing as words
+
+if TYPE_CHECKING:
+    from mdproto.supervisor.desk import Desk
+
+
+@click.command("retest")
+@task_argument
+@json_option
+def command(task: str, as_json: bool) -> int:
+    """Run the test on a task's last submission again. Exits 1 unless it passes."""
+    from mdproto.supervisor import records, startup
+    from mdproto.supervisor.launcher import commands_of, test_command
+    from mdproto.supervisor.retest import as_committed, retest
+    from mdproto.supervisor.test_results import output_of
+
+    saved = startup.preview(Project.of_caller())
+    desk, found = as_committed(saved), verbs.find(saved.files, task)
+    role, commit = _submitted(saved, found)
+    committed = commands_of(desk, role, found.id)
+    for setting, value in commands_of(saved, role, found.id).items():
+        if value != committed[setting]:
+            say(words.NOT_COMMITTED(setting=setting), err=True)
+    if argv := test_command(desk.files, desk.settings(role), found.id):
+        say(words.TESTING(task=found.id, commit=commit[:7]), err=True)
+    run = retest(desk, found.id, role, commit)
+    assert run.outcome
+    passed, output = run.outcome.kind == "finished", output_of(desk.project, run)
+    if as_json:
+        test = {"command": argv, "result": "passed" if passed else "failed", "output": output}
+        say_json({"id": found.id, "commit": run.commit, "run": run.id, **test, "detail": run.outcome.detail})
+        return int(not passed)
+    if output:
+        say("\n".join(f"  | {line}" for line in output.split("\n")))
+    say((words.PASSED if passed else words.FAILED)(task=found.id, commit=run.commit[:7], why=run.outcome.detail))
+    if not passed:
+        say(words.SEE_THE_RUN(run=records.short_id(run.id)))
+    return int(not passed)
+
+
+def _submitted(desk: Desk, task: Task) -> tuple[str | None, str]:
+    """Whose settings it is tested with, and its commit."""
+    if not task.submissions or not (commit := task.submissions[-1].commit):
+        raise Problem(words.NO_SUBMISSION(task=task.id), words.WAIT_FOR_IT())
+    return next(iter(desk.files.owners(task)), None), commit

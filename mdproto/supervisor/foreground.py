@@ -1,0 +1,109 @@
+"""A run that a person starts and waits for. No supervisor adopts it."""
+
+from __future__ import annotations
+
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from mdproto.posix import locks
+from mdproto.posix.children import STOP_SIGNALS
+from mdproto.supervisor import records
+from mdproto.supervisor.admissions import Admissions
+from mdproto.supervisor.conclusion import conclude
+from mdproto.supervisor.desk import Desk
+from mdproto.supervisor.journal import Journal
+from mdproto.supervisor.launcher import COMMAND_KINDS, SET_UP, Launcher, known_secrets
+from mdproto.supervisor.policy.stopping import KILL_AFTER
+from mdproto.supervisor.process import RunProcess
+from mdproto.supervisor.secrets import Masker
+
+
+class Foreground:
+    def __init__(self, desk: Desk, role: str, stop_signal: Callable[[], str | None] = lambda: None) -> None:
+        self.desk, self.role, self._stop_signal = desk, role, stop_signal
+        self._woken = threading.Event()
+        self._launcher = Launcher(desk, self._woken.set)
+
+    def run(self, kind: records.RunKind, task: str, commit: str, prompt: str | None = None) -> RunProcess:
+        """Returns once its record is closed."""
+        journal = Journal(self.desk.project)
+        journal.mask = Masker(known_secrets(self.desk))
+        self._clear_away_the_dead(journal)
+        run = self._launcher.prepare(kind, self.role, [task], commit)
+        run.manifest.foreground = True
+        admissions = Admissions(self.desk, journal, run)
+        with _interruptible(), locks.held(self.desk.project.state_path("runs", run.manifest.id, records.WAITER), 2):
+            try:
+                self._run(admissions, prompt)
+            except BaseException:
+                self._end(run, "stopped", "it was interrupted")
+                raise
+            finally:
+                conclude(admissions)
+                run.unmark()
+        return run
+
+    def _run(self, admissions: Admissions, prompt: str | None) -> None:
+        run = admissions.run
+        if run.manifest.phase == "setup":
+            self._launcher.spawn(run)
+            self._wait(run)
+            if run.exit()[0] != 0 or run.manifest.ending:
+                return
+            admissions.space.mark(SET_UP)
+            run.manifest.phase = "main"
+        self._launcher.spawn(run, prompt)
+        self._wait(run)
+
+    def _wait(self, run: RunProcess) -> None:
+        settings = self.desk.settings(self.role)
+        silence = settings.timeout if run.manifest.kind in COMMAND_KINDS else settings.idle_timeout
+        while run.alive:
+            self._woken.wait(0.5)
+            self._woken.clear()
+            run.listen()
+            if run.reader.hopeless():
+                self._end(run, "hopeless", "")
+            elif time.monotonic() > min(run.manifest.started_awake + settings.timeout, run.heard + silence):
+                self._end(run, "timed-out", "it passed `timeout` or `idle_timeout`")
+            elif stop := self._stop_signal():
+                self._end(run, "stopped", stop)
+        run.sweep()
+
+    def _end(self, run: RunProcess, ending: str, why: str) -> None:
+        run.manifest.ending = ending, why
+        run.terminate()
+        deadline = time.monotonic() + KILL_AFTER
+        while run.alive:
+            self._woken.wait(0.1)
+            run.listen()
+            if time.monotonic() > deadline:
+                run.kill()
+        run.sweep()
+
+    def _clear_away_the_dead(self, journal: Journal) -> None:
+        """Runs whose command was killed before it could close them."""
+        project = self.desk.project
+        for run in RunProcess.unfinished(project, self._woken.set):
+            manifest = run.manifest
+            if manifest.supervised or run.alive or records.is_waited_for(project, manifest.id):
+                continue
+            # An earlier release took no lock while it waited.
+            if manifest.foreground or time.time() > manifest.started + self.desk.settings(manifest.role).timeout * 2:
+                conclude(Admissions(self.desk, journal, run))
+                run.unmark()
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """A closed terminal must not leave the run going."""
+    numbers = STOP_SIGNALS if threading.current_thread() is threading.main_thread() else ()
+    before = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
