@@ -91,14 +91,12 @@ class Choice(NamedTuple, Generic[T]):
 
 
 def read_choice(value: str, meanings: Mapping[str, T]) -> Choice[T]:
-    """The word, or pair of words, that a value starts with. What is struck through does not count."""
-    value = value[:_LONGEST_CHOICE]
-    if "~~" in value:
-        value = re.sub(_STRUCK, lambda struck: " " * len(struck[0]), value)
+    """The word, or up to three, that a value starts with. What is struck through does not count."""
+    value = without_struck(value[:_LONGEST_CHOICE])
     words = list(WORD.finditer(value))
 
     def meaning_at(position: int) -> tuple[T | None, int]:
-        for count in (2, 1):
+        for count in (3, 2, 1):
             part = words[position : position + count]
             if len(part) == count and (meaning := meanings.get(fold("".join(word[0] for word in part)))):
                 return meaning, position + count
@@ -115,6 +113,11 @@ def read_choice(value: str, meanings: Mapping[str, T]) -> Choice[T]:
         if not prose_follows:
             return Choice(None, start, len(value.rstrip()), True)
     return Choice(meaning, start, end, False)
+
+
+def without_struck(value: str) -> str:
+    """Offsets stay as they are."""
+    return re.sub(_STRUCK, lambda struck: " " * len(struck[0]), value) if "~~" in value else value
 
 
 class Status(NamedTuple):

@@ -15,6 +15,11 @@ from mdproto.protocol.vocabulary import LABELS, fold
 _STARTS_WITH_AN_ID = rf"[\W\d_]*+{fields.USUAL_PREFIX}"
 _CHECKBOX = r"\s*+[-*+]\s++\[[ xX]\]\s"
 _ID_IN_A_LIST = rf"(?:\s*+\||{_CHECKBOX})[\s*_`\[]*+{fields.USUAL_PREFIX}({fields.ID})"
+# The other ways to draw a box or a tick, with or without a list around it.
+_TICK = (
+    rf"(?!{_CHECKBOX})\s*+(?:(?:[-*+•]|\d{{1,9}}[.)、])\s*+)?"
+    r"(?:[☐☑☒□■▢◻◼◽◾⬜⬛🔲🔳✅✓✔✗✘❌❎⭕○●◯]\ufe0f?|\\?[\[［【][ \u3000xX✓✔√/~-]?\\?[\]］】](?![(\[:]))"
+)
 
 
 def tasks_outside_tasks(snapshot: Snapshot, path: str) -> Iterator[Finding]:
@@ -57,6 +62,19 @@ def _is_a_task_in_another_shape(snapshot: Snapshot, line: str) -> bool:
     # A table that starts with the status column is a legend.
     has_a_status_column = any(LABELS.get(fold(cell)) == "status" for cell in line.strip("| ").split("|")[1:])
     return has_a_status_column or bool(re.match(f"{_CHECKBOX}|{_STARTS_WITH_AN_ID}", line))
+
+
+def ticked_tasks(snapshot: Snapshot) -> list[tuple[int, str]]:
+    """The number and words of each line that is a task with a box or a tick other than markdown's own."""
+    board = snapshot.board
+    lines = (line for start, end, _ in board.prose for line in board.page.lines(start, end))
+    return [
+        (board.page.line(offset), fold(line[tick.end() :]))
+        for offset, line in lines
+        if line
+        and (tick := re.match(_TICK, line))
+        and _is_a_task_in_another_shape(snapshot, f"- [ ] {line[tick.end() :]}")
+    ]
 
 
 def unread_signal(snapshot: Snapshot, path: str) -> Iterator[Finding]:
