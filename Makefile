@@ -4,7 +4,7 @@ BIN := .venv/bin
 # Without bytecode, every command that the demo or a test runs would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint test-agents test-faces test-install test-fleet bench soak fleet
+.PHONY: demo test lint test-agents test-faces test-install test-fleet test-real bench soak fleet
 
 demo: .venv/.run
 	$(BIN)/mdproto demo
@@ -31,6 +31,10 @@ test-install: .venv/.dev
 
 test-fleet: .venv/.dev
 	$(BIN)/pytest -n 3 -q -m fleet
+
+test-real: .venv/.dev
+	tests/real/install.sh
+	PATH="$(CURDIR)/.real/bin:$$PATH" $(BIN)/pytest -n 3 -q -m real
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.speed $(ARGS)
