@@ -18,7 +18,7 @@ from mdproto.protocol.judge import check
 from mdproto.protocol.rules.dependencies import starts
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import DONE
-from mdproto.protocol.task import Submission, Task
+from mdproto.protocol.task import SubmissionBlock, Task
 from mdproto.protocol.vocabulary import Lang
 
 _FETCHED_BRANCHES = "refs/remotes/*/mdproto/*"
@@ -119,7 +119,7 @@ def _with_submissions(project: Project, change: Change, facts: Facts, tip: str) 
     return facts._replace(commits=commits, strict_scope=scope)
 
 
-def _work(project: Project, change: Change, task: Task, block: Submission, tip: str) -> Work | None:
+def _work(project: Project, change: Change, task: Task, block: SubmissionBlock, tip: str) -> Work | None:
     commit = project.repo.commit_of(block.commit) if _HASH.fullmatch(block.commit) else None
     if not commit or not commit.startswith(block.commit):  # a branch may be named like a hash
         return None

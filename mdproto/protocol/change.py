@@ -9,7 +9,7 @@ from mdproto.protocol.facts import Facts
 from mdproto.protocol.lines import plain, squeeze
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import Party, State
-from mdproto.protocol.task import Submission, Task
+from mdproto.protocol.task import SubmissionBlock, Task
 from mdproto.protocol.vocabulary import STATE_WORDS, is_pm, role_key, word
 
 
@@ -54,7 +54,7 @@ class Change:
         return {party for party, holds in ((Party.OWNER, owns), (Party.PM, self.by_pm)) if holds}
 
 
-def new_submissions(old: Task | None, new: Task) -> list[Submission]:
+def new_submissions(old: Task | None, new: Task) -> list[SubmissionBlock]:
     return new.submissions[len(old.submissions) if old else 0 :]
 
 

@@ -23,7 +23,7 @@ from mdproto.protocol.vocabulary import (
     role_key,
 )
 
-__all__ = ["APPENDED", "DEFAULT_PRIORITY", "OWNERS_ENTRIES", "Entry", "Submission", "Task"]
+__all__ = ["APPENDED", "DEFAULT_PRIORITY", "OWNERS_ENTRIES", "Entry", "SubmissionBlock", "Task"]
 
 # What an owner may write. All else is the task's definition, which is the PM's.
 OWNERS_ENTRIES = ("status", "submission", "note", "question")
@@ -40,7 +40,7 @@ _PLANS = index(PLAN_WORDS)
 _REASON_LEAD = rf"^(?:{'|'.join(word for words in REASON_WORDS.values() for word in words)})[:：]"
 
 
-class Submission(NamedTuple):
+class SubmissionBlock(NamedTuple):
     entry: Entry
     fields: dict[str, str]
 
@@ -173,8 +173,8 @@ class Task:
         return _PLANS.get(fields.first_word(self.fields["plan"][0].value)) if "plan" in self.fields else None
 
     @cached_property
-    def submissions(self) -> list[Submission]:
-        return [Submission(entry, _submission_fields(entry)) for entry in self.fields.get("submission", ())]
+    def submissions(self) -> list[SubmissionBlock]:
+        return [SubmissionBlock(entry, _submission_fields(entry)) for entry in self.fields.get("submission", ())]
 
     @cached_property
     def mentions(self) -> frozenset[str]:

@@ -8,7 +8,7 @@ from mdproto.protocol.change import Change, entries_text, new_submissions, state
 from mdproto.protocol.fields import read_names
 from mdproto.protocol.findings import Finding, error, warning
 from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, SUBMITTED, Party
-from mdproto.protocol.task import Submission, Task
+from mdproto.protocol.task import SubmissionBlock, Task
 from mdproto.protocol.vocabulary import SUBMISSION_LABELS, word
 
 
@@ -39,7 +39,7 @@ def new_blocks(change: Change, old: Task | None, new: Task) -> Iterator[Finding]
             yield from _contents(change, new, block, line)
 
 
-def _contents(change: Change, task: Task, block: Submission, line: int) -> Iterator[Finding]:
+def _contents(change: Change, task: Task, block: SubmissionBlock, line: int) -> Iterator[Finding]:
     path = change.layout.board
     missing = [word(SUBMISSION_LABELS, key, task.lang) for key in SUBMISSION_LABELS if not block.fields.get(key)]
     if missing:
