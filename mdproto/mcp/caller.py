@@ -50,9 +50,7 @@ class Caller:
 
     @property
     def history(self) -> History:
-        # A run's worktree has only a copy of the board. Its history is in the PM's checkout.
-        home = Project.at(self.project.seat.home) if self.project.seat else self.project
-        return History(self.project, self.files.layout).at(home.repo.head())
+        return History(self.project, self.files.layout).at(self.project.home.repo.head())
 
     @cached_property
     def lang(self) -> Lang:

@@ -58,7 +58,7 @@ def resolve(project: Project, as_role: str | None = None) -> Actor:
         return Actor((seat.role,), seat.run, override)
     roles = split_roles(as_role or os.environ.get("MDPROTO_ROLE", ""))
     if not roles:
-        configured = split_roles(project.repo.config("mdproto.role") or "")
+        configured = split_roles(project.caller.config("mdproto.role") or "")
         # An agent never becomes the PM by default.
         roles = () if an_agent_is_calling() and any(map(is_pm, configured)) else configured
     return Actor(roles, None, override)

@@ -51,6 +51,10 @@ def checkouts(repo: Repository) -> list[Repository]:
     return [other for other in found if not (other.git_dir / "mdproto" / "seat.json").exists()]
 
 
+def checkout_of(repo: Repository, ref: str) -> Repository | None:
+    return next((other for other in checkouts(repo) if is_on(other, ref)), None)
+
+
 def _git_dir(root: Path) -> Path | None:
     if (root / ".git").is_dir():
         return root / ".git"
@@ -76,6 +80,14 @@ class BoardRepository(Repository):
         """The board's branch, while this checkout is not on it."""
         ref = self.recorded()
         return ref if ref and not is_on(self, ref) else None
+
+    def nearest(self) -> BoardRepository:
+        """The checkout that has the board's branch or, if none has, the one where it was supervised."""
+        if not (ref := self.away_from()):
+            return self
+        supervised = (other for other in checkouts(self) if (other.root / ".mdproto" / "events.jsonl").exists())
+        found = checkout_of(self, ref) or next(supervised, None)
+        return BoardRepository(found) if found and found.root != self.root else self
 
     def head(self) -> str | None:
         return self.commit_of(self.away_from() or "HEAD")

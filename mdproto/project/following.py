@@ -57,7 +57,7 @@ class Follower:
                 return None
 
     def read(self) -> Reading:
-        self._layout = self._project.layout_on_disk() or self._layout
+        self._layout = (not self._project.away_from and self._project.layout_on_disk()) or self._layout
         try:
             return Reading(self._project.working(self._layout))
         except Problem as problem:
@@ -66,4 +66,6 @@ class Follower:
             return Reading(Snapshot({}, self._layout), Problem(str(error), "Check the file's rights."))
 
     def _arm(self) -> None:
-        self._watcher.watch([*project_folders(self._project, self._layout), *self._also])
+        project, ref = self._project, self._project.away_from
+        board = [(project.repo.common_dir / ref).parent] if ref else []
+        self._watcher.watch([*project_folders(project, self._layout), *board, *self._also])

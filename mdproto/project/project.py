@@ -41,10 +41,36 @@ class Project:
 
     @classmethod
     def of_caller(cls, path: Path | None = None) -> Project:
-        """The project around `path`. For a supervised agent it is its own worktree, wherever it has wandered."""
-        project = cls.at(path or Path.cwd())
-        seat = project.callers_seat
-        return cls.at(seat.worktree) if seat and seat.worktree != project.root else project
+        """The board of the project around `path`, whichever branch or worktree that is. For a run, its own copy."""
+        return cls.checkout_of_caller(path).on_the_board()._or_callers_worktree()
+
+    @classmethod
+    def checkout_of_caller(cls, path: Path | None = None) -> Project:
+        """The checkout around `path`, as it is."""
+        return cls.at(path or Path.cwd())._or_callers_worktree()
+
+    def _or_callers_worktree(self) -> Project:
+        """A supervised agent gets its own worktree, wherever it has wandered."""
+        seat = self.callers_seat
+        return Project.at(seat.worktree) if seat and seat.worktree != self.root else self
+
+    def on_the_board(self) -> Project:
+        """The project in the checkout that has the board's branch. If none has, it reads what is committed there."""
+        if self.seat or isinstance(self.repo, BoardRepository):
+            return self
+        project = Project(self._board_repo.nearest())
+        project.caller = self.caller
+        return project
+
+    @property
+    def home(self) -> Project:
+        """A run's worktree has only a copy of the board. Its history and the records are in the PM's checkout."""
+        return Project(self._board_repo) if self.seat else self
+
+    @property
+    def away_from(self) -> str | None:
+        """The board's branch, while this project stands for the board and its checkout is not on that branch."""
+        return self.repo.away_from() if isinstance(self.repo, BoardRepository) else None
 
     @cached_property
     def seat(self) -> Seat | None:
@@ -61,9 +87,13 @@ class Project:
         return repo if isinstance(repo, BoardRepository) else BoardRepository(repo)
 
     @property
+    def recorded_branch(self) -> str | None:
+        return self._board_repo.recorded()
+
+    @property
     def board_branch(self) -> str | None:
         """The full ref: the recorded branch, or else the one checked out. For a run's worktree, that of its home."""
-        return self._board_repo.recorded() or self._board_repo.branch_ref()
+        return self.recorded_branch or self._board_repo.branch_ref()
 
     @property
     def state_dir(self) -> Path:
@@ -78,11 +108,16 @@ class Project:
         return path
 
     @contextmanager
-    def locked(self, patience: float = _LOCK_PATIENCE) -> Iterator[None]:
+    def locked(self, patience: float = _LOCK_PATIENCE, *, on_any_branch: bool = False) -> Iterator[None]:
+        """Every write to the board passes here, so this is where one on the wrong branch is refused."""
         self.private_dir.mkdir(exist_ok=True)
         with locks.held(self.private_dir / "write.lock", patience) as acquired:
             if not acquired:
                 raise Busy("another mdproto is writing to this project", "Try again when it has finished.")
+            if not on_any_branch and (ref := self.away_from):
+                from mdproto.project import away
+
+                raise away.refusal(self.repo, ref)
             yield
 
     def committed(self, revision: str | None, layout: Layout | None = None) -> Snapshot:
@@ -106,6 +141,10 @@ class Project:
         return Snapshot({path: current[entry.oid] for path, entry in wanted.items()}, layout)
 
     def working(self, layout: Layout | None = None) -> Snapshot:
+        if ref := self.away_from:
+            from mdproto.project import away
+
+            return away.with_saved_signals(self.repo, self.committed(ref, layout))
         layout = layout or self.layout_on_disk() or ZH
         files = {}
         for path in self.paths_on_disk(layout):

@@ -227,7 +227,7 @@ class Link:
 
 def connect(project: Project, name: str) -> Link:
     """From here on, every write to this project counts only once the remote has accepted it."""
-    branch = project.repo.branch_ref()
+    branch = project.board_branch
     if not branch:
         raise Problem("HEAD is detached, so the board has no branch", "Check out the board's branch first.")
     link = Link(project, name, branch)

@@ -8,6 +8,7 @@ from functools import partial
 from mdproto.errors import Busy, Problem
 from mdproto.project import storage
 from mdproto.project.actor import Actor
+from mdproto.project.board_branch import checkout_of
 from mdproto.project.judging import judge, require
 from mdproto.project.project import Project
 from mdproto.project.transaction import Done, Plan, require_role, signed
@@ -18,6 +19,13 @@ _LOCK_PATIENCE = 3
 
 
 def send_signal(project: Project, actor: Actor, plan: Plan) -> Done:
+    if ref := project.away_from:
+        from mdproto.project import signalling_away
+
+        # A page that has been open for long may find the branch in another worktree by now.
+        if not (other := checkout_of(project.repo, ref)):
+            return signalling_away.send(project, ref, actor, plan)
+        project = Project(other)
     with ExitStack() as lock:
         # A supervisor may hold the lock while it waits for a remote. It gives way when it sees the signal.
         locked = False

@@ -112,6 +112,10 @@ def require_readable(snapshot: Snapshot) -> Snapshot:
 def readable_files(project: Project) -> Snapshot:
     """The files on disk, for a command that only reads them."""
     snapshot = project.working()
+    if ref := project.away_from:
+        from mdproto.project import away
+
+        away.mention(ref)
     if not snapshot.has_board:
         raise project.no_board()
     return require_readable(snapshot)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from mdproto.errors import Busy, Problem
-from mdproto.project import settings
+from mdproto.project import away, settings
 from mdproto.project.history import History
 from mdproto.project.language import language
 from mdproto.project.project import Project
@@ -31,14 +31,19 @@ _LOCK_GRACE = 2.0
 _LOCK_PATIENCE = 15.0
 
 
+def _signals(files: Snapshot) -> object:
+    return files.project_status, [(card.path, card.stop_now) for card in files.cards if card.stop_now]
+
+
 class Desk:
     def __init__(self, project: Project, *, dry: bool = False) -> None:
+        project = project.on_the_board()
         self.project, self.repo, self.dry = project, project.repo, dry
-        branch = self.repo.branch_ref()
+        branch = project.board_branch
         if not branch:
             raise Problem("HEAD is detached, so the board has no branch", "Check out the board's branch first.")
         self.branch = branch
-        self.head = self.repo.head()
+        self.head = self.repo.commit_of(branch)
         self.files = project.committed(self.head)  # in force
         self.layout = self.files.layout if self.files.has_board else project.layout_on_disk() or self.files.layout
         self.disk = self._settled = project.working(self.layout)
@@ -55,7 +60,7 @@ class Desk:
             pending = not self.files.has_board or self.settings().pm_saves == "commit"
             self.files = legal_part(project, self.files, self.disk)[0] if pending else self.files
         elif changed := [
-            project.root / path for path in self.disk.changed_paths(self.files) if path in self.disk.files
+            project.root / path for path in self.disk.changed_paths(self.files) if (project.root / path).is_file()
         ]:
             age = time.time() - max(path.stat().st_mtime for path in changed)
             self.due = time.monotonic() + self.settings().settle - max(age, 0)
@@ -88,6 +93,7 @@ class Desk:
         return tuple(by_branch.values())
 
     def look(self) -> None:
+        self.branch = self.project.recorded_branch or self.branch  # it may have been renamed, or another chosen
         head = self.repo.commit_of(self.branch)
         moved = head != self.head
         self.hold = self.obstacle()
@@ -98,7 +104,7 @@ class Desk:
         if not self.files.has_board:
             self.hold = self.hold or f"{self.layout.board} is not on the branch"
         try:
-            disk = self.project.working(self.layout).reusing(self.files)
+            disk = self._read_disk()
         except Problem as problem:
             self.hold = problem.message
             return
@@ -115,6 +121,17 @@ class Desk:
         elif moved and self.due is None:
             self.due = now
 
+    def _read_disk(self) -> Snapshot:
+        """`git switch` writes the files before it moves HEAD, so a new signal may be another branch's old one."""
+        disk = self.project.working(self.layout).reusing(self.files)
+        if disk.files == self.disk.files or _signals(disk) in (_signals(self.files), _signals(self.disk)):
+            return disk
+        deadline = time.monotonic() + _LOCK_GRACE
+        while (age := self._lock_age()) is not None and age < _LOCK_GRACE and time.monotonic() < deadline:
+            time.sleep(_LEAST_QUIET)
+        time.sleep(_LEAST_QUIET)
+        return self.project.working(self.layout).reusing(self.files)
+
     def _age(self, paths: list[str]) -> float:
         """Seconds since the last of these files changed. Not by mtime, which a copy or a rename carries along."""
         try:
@@ -126,7 +143,8 @@ class Desk:
         if operation := self.repo.operation():
             return f"{operation} is under way"
         if self.repo.branch_ref() != self.branch:
-            return f"HEAD is not on {self.branch.removeprefix('refs/heads/')}, the board's branch"
+            why = away.refusal(self.repo, self.branch)
+            return f"{why.message}. {why.fix}"
         if (self._lock_age() or 0) > _LOCK_GRACE:
             return f"git's index is locked. If no git command is open, delete {self.repo.git_dir / 'index.lock'}"
         return ""

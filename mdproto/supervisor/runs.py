@@ -25,7 +25,7 @@ _HOMES = ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_DAT
 
 def home(project: Project) -> Project:
     """The records are in the PM's checkout, also for a caller in a task's worktree."""
-    return Project.at(project.seat.home) if project.seat else project
+    return project.home
 
 
 def find(project: Project, typed: str | None) -> Manifest:

@@ -50,7 +50,7 @@ def command(staged: bool, revisions: str | None, as_role: str | None, as_json: b
 def _whole_project(as_role: str | None) -> list[Finding]:
     from mdproto.project.checking import check_working
 
-    project = Project.of_caller()
+    project = Project.checkout_of_caller()
     actor = resolve(project, as_role)
     findings = check_working(project, actor)
     if as_role and not errors(findings):

@@ -26,9 +26,7 @@ def command(task: str | None, as_json: bool) -> None:
 
     project = Project.of_caller()
     files = readable_files(project)
-    # A run's worktree has only a copy of the board. Its history is in the PM's checkout.
-    head = (Project.at(project.seat.home) if project.seat else project).repo.head()
-    history = History(project, files.layout).at(head)
+    history = History(project, files.layout).at(project.home.repo.head())
     moves = history.by_task.get(task_id(task), []) if task else history.moves
     if task and not moves and not files.find(task_id(task)):
         raise NoSuchTask(files, task)

@@ -37,7 +37,7 @@ def command(
     """Keep the agents working: claim, relay, admit and land, until told to stop."""
     from mdproto.cli.progress import reporting
     from mdproto.posix.children import STOP_SIGNALS
-    from mdproto.project import fitness
+    from mdproto.project import board_branch, fitness
     from mdproto.supervisor import presence, startup
     from mdproto.supervisor.journal import Journal
     from mdproto.supervisor.loop import Supervisor
@@ -67,6 +67,8 @@ def command(
     with presence.alone(project):
         warnings = startup.shared_checkout_warning(desk), elsewhere
         journal, desk, every = Journal(project), startup.open_desk(project), 1 if poll else None
+        if not remote:
+            board_branch.record(project.repo, desk.branch)
         supervisor = (
             fleet.supervisor(desk, remote, journal, options, trusting=trust_remote, poll=every)
             if remote

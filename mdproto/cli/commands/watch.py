@@ -27,7 +27,7 @@ def command(as_role: str | None, as_json: bool, poll: bool) -> None:
     from mdproto.project.transaction import require_role
     from mdproto.project.watching import POLL_SECONDS
 
-    project = Project.of_caller()
+    project = Project.checkout_of_caller()
     files, actor = project.working(), resolve(project, as_role)
     if not files.has_board:
         raise project.no_board()

@@ -16,6 +16,7 @@ from mdproto.protocol.states import IN_PROGRESS
 from mdproto.supervisor.desk import Desk
 from mdproto.supervisor.executor import words
 from mdproto.supervisor.journal import Journal
+from mdproto.wording.board_branch import MOVED
 
 ALLOW = "Read it with `mdproto allow --list`, and run `mdproto allow` on this machine to accept it."
 
@@ -72,6 +73,11 @@ class RemoteDesk(Desk):
         self.head, self.history = tip, self.history.at(tip)
         self.files = self.disk = self._settled = self.project.committed(tip, self.layout)
 
+    def obstacle(self) -> str:
+        if self.branch != self.link.branch:
+            return MOVED(board=self.branch.removeprefix("refs/heads/"))
+        return super().obstacle()
+
     def look(self) -> None:
         super().look()
         tip, trouble = self.link.tip, self.link.trouble
@@ -117,7 +123,7 @@ class RemoteDesk(Desk):
         """Why these may not run here, if they may not."""
         new = [] if self.trusting else [command for command in commands if command not in self._trust.allowed]
         if unasked := set(new) - self._trust.asked if self.project.remote else None:
-            with self.project.locked():
+            with self.project.locked(on_any_branch=True):
                 remote_trust.record(self.project, asked=unasked)
             self._trust = remote_trust.read(self.project)
         return f"{new[0]} has changed, and is not allowed here. {ALLOW}" if new else ""

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from mdproto.errors import Problem
 from mdproto.git.remote import Denied
-from mdproto.project import remote_trust
+from mdproto.project import board_branch, remote_trust
 from mdproto.project.project import Project
 from mdproto.project.remote_link import Link, connect
 from mdproto.project.settings import BadSetting
@@ -47,7 +47,7 @@ def supervisor(
     link = connect(project, name)
     if not remote_trust.has_list(project):
         # The first time, the operator has chosen to run this checkout as it stands.
-        with project.locked():
+        with project.locked(on_any_branch=True):
             remote_trust.record(project, allowed=remote_trust.named_in(local.files))
     member = Member(link, local)
     try:
@@ -67,6 +67,8 @@ def supervisor(
         desk.catch_up()  # what was pulled may name another `land_on`
     if not desk.hold:
         startup.require_a_runner(desk, options)
+    if link.tip:  # or else the remote may have its board on another branch
+        board_branch.record(project.repo, desk.branch)
     return RemoteSupervisor(desk, member, journal, options, poll=poll)
 
 
