@@ -1,4 +1,4 @@
-"""What a hook can learn about the git command that runs it."""
+"""The git command that runs a hook, and those that are running in a checkout."""
 
 from __future__ import annotations
 
@@ -8,10 +8,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from mdproto.git.repository import Repository
-from mdproto.posix.caller import git_arguments
+from mdproto.posix.caller import ancestor_ids, commands_in, git_arguments
 
 _GLOBAL_WITH_VALUE = ("-c", "-C", "--git-dir", "--work-tree", "--namespace", "--config-env")
 _COMMIT_WITH_VALUE = re.compile(r"-[aeinopqsvz]*[mFCct]|--(?:mes(?:s|sa|sag|sage)?|file|author|date|trailer|template)")
+# These put unstaged edits aside while they run, under any hook or by hand.
+_HOOK_MANAGER = re.compile(
+    r"(?:(?:python[\d.]*|node) (?:-\w )*(?:-m)?)?(pre[-_]commit|prek|lefthook|lint-staged)(?:\.js)?(?: |$)", re.I
+)
 
 
 def in_commit_hook() -> bool:
@@ -25,7 +29,26 @@ def index_being_committed(repo: Repository) -> Path | None:
 
 def running_command() -> list[str]:
     """The git command whose commit hook this is, and its arguments: `["commit", "-a"]`."""
-    arguments = iter(git_arguments() if in_commit_hook() else ())
+    return _command(git_arguments() if in_commit_hook() else ())
+
+
+def commit_under_way(repo: Repository, *, or_our_own: bool = False) -> str | None:
+    """A commit whose hooks may have put edits aside. Git leaves no sign of one on disk, and often holds no lock."""
+    for pid, argv in commands_in(repo.root):
+        names = [os.path.basename(word) for word in argv[:4]]
+        if names[:1] == ["git"] and (command := _command(argv[1:])[:1]) in (["commit"], ["merge"]):
+            name = f"git {command[0]}"
+        elif manager := _HOOK_MANAGER.match(" ".join(names)):
+            name = manager[1].replace("_", "-")
+        else:
+            continue
+        if or_our_own or pid not in ancestor_ids():
+            return name
+    return None
+
+
+def _command(git_arguments: Sequence[str]) -> list[str]:
+    arguments = iter(git_arguments)
     for argument in arguments:
         if argument in _GLOBAL_WITH_VALUE:
             next(arguments, None)
@@ -65,4 +88,4 @@ def being_picked(repo: Repository) -> str | None:
     rebasing = repo.operation() == "a rebase" and not (repo.git_dir / "rebase-merge" / "amend").exists()
     if rebasing:
         return repo.commit_of("REBASE_HEAD")
-    return repo.commit_of("CHERRY_PICK_HEAD") if (repo.git_dir / "CHERRY_PICK_HEAD").exists() else None
+    return repo.commit_of("CHERRY_PICK_HEAD") if repo.has_mark("CHERRY_PICK_HEAD") else None

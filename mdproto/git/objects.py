@@ -10,7 +10,8 @@ from mdproto.git.run import Git, GitError, encode
 
 FILE_MODE = "100644"
 TREE_MODE = "040000"
-_KINDS = {TREE_MODE: "tree", "160000": "commit"}
+LINK_TO_REPOSITORY = "160000"
+_KINDS = {TREE_MODE: "tree", LINK_TO_REPOSITORY: "commit"}
 _FALLBACK_IDENTITY = ("-c", "user.name=mdproto", "-c", "user.email=mdproto@localhost")
 
 
@@ -110,9 +111,13 @@ def write_commit(git: Git, tree: str, parents: Sequence[str], message: str, *, s
 
 def stage(git: Git, changes: Mapping[str, Entry | None], like: str) -> None:
     """Set or remove index entries. `like` is any object id, for its length."""
+    git.call("update-index", "-z", "--index-info", stdin=index_rows(changes, like))
+
+
+def index_rows(changes: Mapping[str, Entry | None], like: str) -> bytes:
     absent = Entry("0", "0" * len(like))
     rows = (f"{(entry or absent).mode} {(entry or absent).oid}\t{path}\0" for path, entry in changes.items())
-    git.call("update-index", "-z", "--index-info", stdin=encode("".join(rows)))
+    return encode("".join(rows))
 
 
 def merge_trees(git: Git, ours: str, theirs: str) -> tuple[str, list[str]]:

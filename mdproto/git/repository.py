@@ -15,6 +15,7 @@ _OPERATIONS = {
     "CHERRY_PICK_HEAD": "a cherry-pick",
     "REVERT_HEAD": "a revert",
 }
+_KEPT_AS_REFS = ("CHERRY_PICK_HEAD", "REVERT_HEAD")
 
 
 class NoRepository(Problem):
@@ -52,7 +53,13 @@ class Repository(Git):
 
     def operation(self) -> str | None:
         """What is under way that a commit of ours would disturb."""
-        return next((name for file, name in _OPERATIONS.items() if (self.git_dir / file).exists()), None)
+        return next((name for mark, name in _OPERATIONS.items() if self.has_mark(mark)), None)
+
+    def has_mark(self, name: str) -> bool:
+        if name in _KEPT_AS_REFS and (self.common_dir / "reftable").is_dir():
+            # Not a branch or tag of that name, which `rev-parse` would also find.
+            return self.call("show-ref", "--exists", name, ok=(0, 2)).returncode == 0
+        return (self.git_dir / name).exists()
 
     def config(self, key: str) -> str | None:
         return self.maybe("config", "--get", key)

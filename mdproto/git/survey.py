@@ -28,6 +28,13 @@ def is_git_dir(folder: Path) -> bool:
     return Git(folder).call("rev-parse", "--is-inside-git-dir", ok=(0, 128)).stdout.strip() == b"true"
 
 
+def config(git: Git) -> dict[str, str]:
+    """Every setting that is not switched off, by its name as git spells it."""
+    rows = (row.partition("\n") for row in git.items("config", "-z", "--list"))
+    last = {key: value if separator else "true" for key, separator, value in rows}
+    return {key: value for key, value in last.items() if value.lower() not in ("false", "no", "off", "0", "")}
+
+
 def set_config(git: Git, key: str, value: str) -> None:
     git.call("config", "--local", key, value)
 

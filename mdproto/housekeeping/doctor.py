@@ -22,7 +22,6 @@ from mdproto.protocol.findings import errors
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import DONE
 
-OLDEST_GIT = (2, 38)  # for `git merge-tree --write-tree`
 _LONGEST_INDEX_LOCK = 60
 
 
@@ -33,10 +32,11 @@ def examine(as_role: str | None = None) -> list[Result]:
         return results
     try:
         project = Project.of_caller()
+        # First, since it may be why the files cannot be read.
+        results += _attempt("repository", lambda: (failed("repository", fault) for fault in fitness.problems(project)))
         files = readable_files(project)
     except Problem as problem:
         return [*results, failed("files", problem)]
-    results += _attempt("repository", lambda: (failed("repository", fault) for fault in fitness.problems(project)))
     checks: dict[str, Callable[[], Iterator[Result]]] = {
         "files": lambda: _files(project, files),
         "hook": lambda: (failed("hook", problem) for problem in hooks.problems(project)),
@@ -68,11 +68,7 @@ def _attempt(name: str, check: Callable[[], Iterator[Result]]) -> list[Result]:
 
 
 def _git() -> Iterator[Result]:
-    version = survey.version()
-    found, oldest = (".".join(map(str, numbers)) for numbers in (version, OLDEST_GIT))
-    if version < OLDEST_GIT:
-        raise Problem(f"git {found} is too old", f"Install git {oldest} or later.")
-    yield Result("git", "ok", found)
+    yield Result("git", "ok", fitness.git_version())
 
 
 def _files(project: Project, files: Snapshot) -> Iterator[Result]:

@@ -1,4 +1,4 @@
-"""Who started this process. A hook is told neither git's command line nor the login."""
+"""Who started this process, and who else is at work. Git tells a hook neither its command line nor the login."""
 
 from __future__ import annotations
 
@@ -11,24 +11,53 @@ from pathlib import Path
 def git_arguments() -> list[str]:
     """The arguments of the nearest git above this process."""
     with suppress(OSError):
-        for argv in _command_lines():
+        for _, argv in _ancestors():
             if argv and os.path.basename(argv[0]) == "git":
                 return argv[1:]
     return []
 
 
-def _command_lines() -> Iterator[list[str]]:
+def ancestor_ids() -> set[int]:
+    found = set()
+    with suppress(OSError):
+        for pid, _ in _ancestors():
+            found.add(pid)
+    return found
+
+
+def _ancestors() -> Iterator[tuple[int, list[str]]]:
     if not os.path.exists("/proc/self/stat"):
         import psutil
 
         with suppress(psutil.Error):
-            yield from (parent.cmdline() for parent in psutil.Process().parents())
+            yield from ((parent.pid, parent.cmdline()) for parent in psutil.Process().parents())
         return
     # psutil would add a third to the time of the commit hook.
     pid = os.getppid()
     while pid:
-        yield os.fsdecode(Path(f"/proc/{pid}/cmdline").read_bytes()).split("\0")[:-1]
+        yield pid, _command_line(pid)
         pid = int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1])
+
+
+def _command_line(pid: int) -> list[str]:
+    return os.fsdecode(Path(f"/proc/{pid}/cmdline").read_bytes()).split("\0")[:-1]
+
+
+def commands_in(folder: Path) -> Iterator[tuple[int, list[str]]]:
+    """The processes whose working directory is `folder`, as far as this login may see."""
+    place = os.path.realpath(folder)
+    if not os.path.exists("/proc/self/stat"):
+        import psutil
+
+        for process in psutil.process_iter():
+            with suppress(psutil.Error, OSError):
+                if process.cwd() == place:
+                    yield process.pid, process.cmdline()
+        return
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        with suppress(OSError):
+            if os.readlink(f"/proc/{name}/cwd") == place:
+                yield int(name), _command_line(int(name))
 
 
 def unix_user() -> str:

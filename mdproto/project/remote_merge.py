@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from mdproto.errors import Busy
-from mdproto.git import changes, checkout, objects
+from mdproto.git import changes, objects
 from mdproto.project import trailers
 from mdproto.project.automerge import reused_by_merging
 from mdproto.project.project import Project
@@ -31,11 +31,6 @@ def merged(project: Project, ours: str, theirs: str, base: str, remote: str) -> 
         raise Busy(message, "Give the one here a new id, and commit that.")
     message = trailers.message(f"Merge local commits with {remote}", [(trailers.SUPERVISOR, "merge")])
     return objects.write_commit(repo, tree, [theirs, ours], message)
-
-
-def bring_code(project: Project, old: str, new: str) -> None:
-    if tree := code_alone(project, old, new):
-        checkout.advance(project.repo, old, tree)
 
 
 def code_alone(project: Project, old: str, new: str) -> str | None:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TypeVar
 
 from mdproto.errors import Busy
-from mdproto.git import checkout
 from mdproto.git.remote import HEADS, Raced, Update
 from mdproto.project import pending, remote_trust, trailers
 from mdproto.project.remote_link import Errand, Link, wrong_branch
@@ -77,7 +76,7 @@ class RemoteWriter(Writer):
             raise Busy(f"{theirs} was rewritten, and has lost commits that are here", fix)
 
     def _pull(self, head: str, tip: str) -> None:
-        self._require_room(head, code_alone(self.project, head, tip), f"pulling from {self._link.remote.name}")
+        self._wait_for_git()
         before = self.before
         pulled = self.project.committed(tip, before.layout)
         for path in pulled.changed_paths(before):
@@ -86,18 +85,12 @@ class RemoteWriter(Writer):
                 raise Busy(f"{path} has changed on the remote, and is missing or half written here", fix)
         pending.require_both_fit(before, pulled, self.staged, self.project.working(before.layout))
         intent = Intent(self.ref, head, tip, "all")
-        with super()._moving(intent, f"from {self._link.remote.name}"):
-            self._complete(intent)
+        source, code = f"from {self._link.remote.name}", code_alone(self.project, head, tip)
+        room = self._making_room(head, code, f"pulling {source}") if code else nullcontext(lambda: None)
+        with room as bring_files, super()._moving(intent, source):
+            self._with_index(bring_files)
+            self._bring_protocol_files(intent)
         self._read(tip)
-
-    def _require_room(self, head: str, tree: str | None, what: str) -> None:
-        if tree and (paths := checkout.in_the_way(self.repo, head, tree)):
-            listed = ", ".join(paths[:5]) + " and more" * (len(paths) > 5)
-            raise Busy(f"{what} would overwrite uncommitted work in {listed}", "Commit, stash or move that work.")
-
-    def _require_no_operation(self) -> None:
-        if operation := self.repo.operation():
-            raise Busy(f"{operation} is under way in {self.project.root}", "Finish it or abort it first.")
 
     def commit(self, after: Snapshot, message: str, *, files: bool = True) -> str:
         before = self.before
@@ -126,8 +119,7 @@ class RemoteWriter(Writer):
 
     @contextmanager
     def _moving(self, intent: Intent, reason: str) -> Iterator[None]:
-        self._require_no_operation()
-        self._wait_for_index()
+        self._wait_for_git()
         link = self._link
         riders = link.errand.riders() if link.errand.riders else self._riders
         link.push([Update(intent.ref, intent.old, intent.new), *riders], link.errand)

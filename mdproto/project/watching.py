@@ -108,7 +108,12 @@ def project_folders(project: Project, layout: Layout) -> list[Path]:
     repo = project.repo
     folders = [project.root, *(project.root / name for name in layout.dirs)]
     folders += [Path(parent) for parent, _, _ in os.walk(project.root / layout.progress_dir)]
-    folders += [repo.git_dir, repo.common_dir / "reftable", repo.common_dir / "refs" / "heads"]
+    folders += [
+        repo.git_dir,
+        repo.git_dir / "reftable",
+        repo.common_dir / "reftable",
+        repo.common_dir / "refs" / "heads",
+    ]
     head = storage.read_text(repo.git_dir / "HEAD") or ""
     if head.startswith("ref: "):
         # `git pack-refs` removes the folders of a branch such as `team/board`, so each level is watched.

@@ -14,11 +14,12 @@ from functools import cached_property, partial
 from typing import Literal, NamedTuple, TypeVar
 
 from mdproto.errors import Busy
-from mdproto.git import objects
+from mdproto.git import invocation, objects
 from mdproto.git.run import GitError
 from mdproto.project import storage
 from mdproto.project.project import FOLDERS, Project
 from mdproto.protocol.snapshot import Snapshot
+from mdproto.wording import repository as words
 
 T = TypeVar("T")
 Texts = tuple[str | None, str | None]  # a file as it was found, and as it was left
@@ -86,7 +87,14 @@ class Writer:
     def commit(self, after: Snapshot, message: str, *, files: bool = True) -> str:
         """Commit the change from `before`. `files=False`: it is on disk already."""
         entries: dict[str, objects.Entry | None] = {}
-        for path, text in after.changes_from(self.before).items():
+        changes = after.changes_from(self.before)
+        if absent := [path for path, text in changes.items() if text and not (self.project.root / path).exists()]:
+            from mdproto.project import fitness
+
+            # Its index entry would lose its flag, and the next `git commit -a` would delete it.
+            for problem in fitness.left_out(self.project, absent):
+                raise problem
+        for path, text in changes.items():
             mode = self._entries[path].mode if path in self._entries else objects.FILE_MODE
             entries[path] = None if text is None else objects.Entry(mode, objects.write_blob(self.repo, path, text))
         tree = objects.write_tree(self.repo, self.head, entries)
@@ -101,22 +109,56 @@ class Writer:
 
     def advance(self, commit: str, reason: str) -> None:
         """Move the branch on to `commit`, a descendant, and its files with it."""
-        from mdproto.git import checkout
-
         assert self.head
-        if paths := checkout.in_the_way(self.repo, self.head, commit):
-            listed = ", ".join(paths[:5]) + (" and more" if len(paths) > 5 else "")
-            raise Busy(f"it would overwrite uncommitted work in {listed}", "Commit, stash or move that work.")
         intent = Intent(self.ref, self.head, commit, "code")
-        with self._moving(intent, reason):
-            self._complete(intent)
+        with self._making_room(self.head, commit, "it") as bring_files, self._moving(intent, reason):
+            self._with_index(bring_files)
         self._read(commit)
 
     @contextmanager
-    def _moving(self, intent: Intent, reason: str) -> Iterator[None]:
+    def _making_room(self, old: str, new: str, subject: str) -> Iterator[Callable[[], None]]:
+        """Refuses if going from `old` to `new` would cost anybody a file. Gives the step that then does it."""
+        from mdproto.git import checkout
+
+        def require_room() -> None:
+            self._wait_for_git()
+            if paths := checkout.in_the_way(self.repo, old, new):
+                message = f"{subject} would overwrite uncommitted work in {checkout.listed(paths)}"
+                raise Busy(message, words.MOVE_THAT_WORK())
+
+        require_room()
+        started = time.monotonic()
+        with checkout.prepared(self.repo, old, new) as move:
+            if time.monotonic() - started > _EDITOR_PATIENCE:  # large files, or a filter that downloads
+                require_room()
+            yield move.finish
+
+    def _require_no_operation(self) -> None:
         if operation := self.repo.operation():
             raise Busy(f"{operation} is under way in {self.project.root}", "Finish it or abort it first.")
+
+    def _wait_for_git(self) -> None:
+        self._require_no_operation()
         self._wait_for_index()
+        if self._wait_for_commit():
+            raise Overtaken("the branch keeps moving", "Try again.")  # the plan saw the files as a hook had them
+
+    def _wait_for_commit(self) -> bool:
+        """Whether there was one. To move the branch would make it fail, and its hooks may have edits to put back."""
+        deadline, waited = time.monotonic() + self._patience, False
+        while command := invocation.commit_under_way(self.repo):
+            if time.monotonic() >= deadline:
+                raise self._commit_busy(command)
+            waited = True
+            time.sleep(0.05)
+        return waited
+
+    def _commit_busy(self, command: str) -> Busy:
+        return Busy(words.COMMIT_UNDER_WAY(command=command, root=self.project.root), words.LET_IT_FINISH())
+
+    @contextmanager
+    def _moving(self, intent: Intent, reason: str) -> Iterator[None]:
+        self._wait_for_git()
         storage.write_record(self._intent_path, intent._asdict(), durable=True)
         how = (
             "pull" if intent.scope == "all" else "mdproto"
@@ -140,19 +182,24 @@ class Writer:
         intent = Intent(**record)
         here = (self.repo.branch_ref() or "HEAD") == intent.ref and self.repo.head()
         if here and self.repo.commit_of(intent.new) and self.repo.is_ancestor(intent.new, here):
-            self._complete(intent)
+            if intent.scope in ("code", "all"):
+                self._bring_code(intent)
+            if intent.scope != "code":
+                self._bring_protocol_files(intent)
         self._intent_path.unlink()
 
-    def _complete(self, intent: Intent) -> None:
-        if intent.scope == "all":
-            from mdproto.project.remote_merge import bring_code
+    def _bring_code(self, intent: Intent) -> None:
+        from mdproto.git import checkout
+        from mdproto.project.remote_merge import code_alone
 
-            self._with_index(partial(bring_code, self.project, intent.old or intent.new, intent.new))
-        if intent.scope == "code":
-            from mdproto.git import checkout
+        # Not waited for: that commit's own hook may be waiting for our lock.
+        if command := invocation.commit_under_way(self.repo, or_our_own=True):
+            raise self._commit_busy(command)
+        old = intent.old or intent.new
+        if new := code_alone(self.project, old, intent.new) if intent.scope == "all" else intent.new:
+            self._with_index(partial(checkout.advance, self.repo, old, new))
 
-            self._with_index(partial(checkout.advance, self.repo, intent.old or intent.new, intent.new))
-            return
+    def _bring_protocol_files(self, intent: Intent) -> None:
         after = self.project.committed(intent.new)
         before = self.project.committed(intent.old, after.layout)
         for path in after.changed_paths(before):

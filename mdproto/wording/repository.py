@@ -20,3 +20,66 @@ UNLOCK_THE_KEY = Words(
     "mdproto never prompts. Unlock the key in ssh-agent or gpg-agent, until `git commit` signs without asking.",
     "mdproto 从不弹出提示。请在 ssh-agent 或 gpg-agent 中解锁密钥，直到 `git commit` 无需询问就能签名。",
 )
+
+MOVE_THAT_WORK = Words(
+    "Commit, stash or move that work. `git status` hides it if it is ignored, or has a flag in `git ls-files -v`.",
+    "请提交、暂存（stash）或移走这些内容。如果它被忽略，或在 `git ls-files -v` 中带有标记，`git status` 不会显示它。",
+)
+COMMIT_UNDER_WAY = Words("`{command}` is running in {root}", "{root} 中正在运行 `{command}`")
+LET_IT_FINISH = Words("Let it finish, or close its editor.", "请等它结束，或关闭它打开的编辑器。")
+CANNOT_WRITE_FILES = Words("the new files cannot be written: {cause}", "无法写入新文件：{cause}")
+MAKE_ROOM = Words(
+    "Make room on the disk, or mend what is named. No file is half written.",
+    "请腾出磁盘空间，或修复上述问题。没有文件只写了一半。",
+)
+NOT_WRITABLE = Words("{path} is not writable", "{path} 不可写")
+EDITED_MEANWHILE = Words(
+    "{paths} in {root} changed while new code was arriving, and stays as you have it. "
+    "See `git diff` before you commit it: it lacks the new code",
+    "{root} 中的 {paths} 在新代码写入期间被改动，已保持原样。提交前请先看 `git diff`：它不含新代码",
+)
+SUBMODULE_BEHIND = Words(
+    "the submodule {path} is not at the commit that the branch now names. "
+    "Run `git submodule update --recursive -- {quoted}` in {root}, or `git commit -a` will undo that change",
+    "子模块 {path} 不在分支现在指定的提交上。"
+    "请在 {root} 运行 `git submodule update --recursive -- {quoted}`，否则 `git commit -a` 会撤销这次变更",
+)
+SUBMODULE_LEFT = Words(
+    "{path} is no longer a submodule, and its files are still there. Move or delete it, or `git add -A` puts it back",
+    "{path} 已不再是子模块，但文件还在。请移走或删除它，否则 `git add -A` 会把它加回来",
+)
+
+OLD_GIT = Words("git {found} is too old", "git {found} 版本太旧")
+INSTALL_GIT = Words("Install git {oldest} or later.", "请安装 git {oldest} 或更新的版本。")
+GIVE_WRITE_ACCESS = Words(
+    "Give this login write access to it, or work in a clone of your own.",
+    "请给当前用户写权限，或改用自己的克隆。",
+)
+OUTSIDE_THE_CONE = Words("this sparse checkout leaves out {path}", "这个稀疏检出不包含 {path}")
+WIDEN_THE_CONE = Words("Run `git sparse-checkout add {folders}`.", "请运行 `git sparse-checkout add {folders}`。")
+FILTER_FAILS = Words(
+    "git needs the filter {name} for {path}, and it fails: {cause}",
+    "git 处理 {path} 需要过滤器 {name}，但它运行失败：{cause}",
+)
+MEND_THE_FILTER = Words(
+    "Install its program or unlock the repository, until `git add` and `git restore` work on that file.",
+    "请安装它的程序或解锁仓库，直到 `git add` 和 `git restore` 能处理该文件。",
+)
+BOARD_IS_FILTERED = Words(
+    "git stores {path} through {name}, so its commits cannot be read",
+    "git 通过 {name} 存储 {path}，因此无法读取它的提交",
+)
+UNFILTER_THE_BOARD = Words(
+    "End .gitattributes with {lines}, run `git add --renormalize .`, and commit with `--no-verify`. "
+    "These files are then stored as plain text.",
+    "请在 .gitattributes 末尾加上 {lines}，运行 `git add --renormalize .`，再用 `--no-verify` 提交。"
+    "此后这些文件以明文存储。",
+)
+HOOK_REFUSES_REFS = Words(
+    "the reference-transaction hook refuses {ref}: {cause}",
+    "reference-transaction 钩子拒绝了 {ref}：{cause}",
+)
+LET_OUR_REFS_PASS = Words(
+    "Make {hook} allow the board's branch, refs/heads/mdproto/* and refs/mdproto/*.",
+    "请让 {hook} 放行任务板所在的分支、refs/heads/mdproto/* 和 refs/mdproto/*。",
+)
