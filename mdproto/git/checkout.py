@@ -106,12 +106,16 @@ class Move:
         repo.call("update-index", "-q", "--unmerged", "--refresh", ok=(0, 1, 128))  # only saves git a later look
         if edited:
             tell(words.EDITED_MEANWHILE(paths=listed(edited), root=self.root))
-        for path, (before, after) in changes.items():
+        self._bring_submodules()
+
+    def _bring_submodules(self) -> None:
+        for path, (before, after) in self._changes.items():
             if before and not is_file(before) and not is_file(after) and (self.root / path / ".git").exists():
                 if not after:
                     tell(words.SUBMODULE_LEFT(path=self.root / path))
                 elif not self._bring_submodule(path, before.oid, after.oid):
-                    tell(words.SUBMODULE_BEHIND(path=path, root=self.root, quoted=shlex.quote(path)))
+                    fix = words.UPDATE_THE_SUBMODULE(quoted=shlex.quote(path), root=self.root)
+                    tell(f"{words.SUBMODULE_BEHIND(path=path)}. {fix}")
 
     def _remove(self, path: str, intact: bool) -> None:
         if barrier(self.root, path):

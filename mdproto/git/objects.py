@@ -70,6 +70,15 @@ def write_blob(git: Git, path: str, text: str) -> str:
     return git.text("hash-object", "-w", "--stdin", f"--path={path}", stdin=encode(text))
 
 
+def holds_as_typed(oid: str, text: str) -> bool:
+    """Whether no filter came between `text` and its blob, line ends apart. It runs no git."""
+    import hashlib
+
+    digest = hashlib.sha1 if len(oid) == 40 else hashlib.sha256
+    versions = (encode(version) for version in (text, text.replace("\r\n", "\n")))
+    return any(digest(b"blob %d\0%b" % (len(data), data)).hexdigest() == oid for data in versions)
+
+
 def write_tree(git: Git, base: str | None, changes: Mapping[str, Entry | None]) -> str:
     """The tree `base` with these entries set, or with None removed."""
     return _write_tree(git, base, changes) or git.text("mktree")

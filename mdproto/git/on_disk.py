@@ -151,3 +151,14 @@ def _strangers(root: Path, path: str, going: Collection[tuple[int, int]]) -> Ite
             for stranger in _strangers(root, f"{path}/{name}", going)
         )
         yield from filter(None, [next(inner, None)])
+
+
+def submodules_behind(repo: Repository) -> Iterator[str]:
+    """Checked out at an earlier commit than the index names. One that has gone ahead is somebody's work."""
+    index = read_index(repo) if (repo.root / ".gitmodules").exists() else {}
+    for path, (entry, _) in index.items():
+        if not is_file(entry) and entry.oid and (repo.root / path / ".git").exists():
+            inner = Repository.find(repo.root / path)
+            head = inner.head()
+            if head and head != entry.oid and (not inner.commit_of(entry.oid) or inner.is_ancestor(head, entry.oid)):
+                yield path

@@ -62,3 +62,7 @@ def linked_worktrees(common_dir: Path) -> list[Worktree]:
         path = (record.parent / record.read_text("utf-8", "surrogateescape").rstrip("\n")).resolve().parent
         found.append(Worktree(path, record.parent, branch.decode(errors="replace").strip() or None))
     return found
+
+
+def checkouts_of(git: Git, ref: str) -> list[Path]:
+    return [Path(line) for line in git.text("for-each-ref", "--format=%(worktreepath)", ref).split("\n") if line]

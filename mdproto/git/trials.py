@@ -28,14 +28,14 @@ def filter_failure(repo: Repository, name: str) -> tuple[str, str] | None:
 
 
 def altered_by_filter(repo: Repository, paths: Sequence[str]) -> tuple[str, str] | None:
-    """One of `paths` whose blob would not be its text, and the filter's name."""
+    """A filter that would store one of `paths` as something else than its text, and that path."""
     cells = repo.items("check-attr", "-z", "--stdin", "filter", stdin=encode("".join(f"{path}\0" for path in paths)))
-    by_filter = {name: path for path, name in zip(cells[::3], cells[2::3], strict=True)}
+    by_filter = dict(reversed(list(zip(cells[2::3], cells[::3], strict=True))))
     for name, path in by_filter.items():
         if name not in ("unspecified", "unset", "set"):
             ways = (f"--path={path}", "--no-filters")
             if len({repo.text("hash-object", "--stdin", way, stdin=_SAMPLE) for way in ways}) > 1:
-                return path, name
+                return name, path
     return None
 
 

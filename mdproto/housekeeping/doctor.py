@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from mdproto.errors import Problem
-from mdproto.git import survey
+from mdproto.git import on_disk, survey
 from mdproto.housekeeping.doctor_settings import check_runners, check_settings
 from mdproto.housekeeping.form import findings_as_it_stands
 from mdproto.housekeeping.results import Result, failed
@@ -21,6 +21,7 @@ from mdproto.project.transaction import readable_files, require_role
 from mdproto.protocol.findings import errors
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import DONE
+from mdproto.wording import repository as words
 
 _LONGEST_INDEX_LOCK = 60
 
@@ -48,7 +49,7 @@ def examine(as_role: str | None = None) -> list[Result]:
     }
     for name, check in checks.items():
         results += _attempt(name, check) or [Result(name, "ok", _ALL_WELL[name])]
-    return results
+    return results + _attempt("submodules", lambda: _submodules(project))
 
 
 _ALL_WELL = {
@@ -111,6 +112,12 @@ def _is_over(project: Project, files: Snapshot, task_id: str) -> bool:
         return not task
     unlanded = project.repo.commit_of(trailers.TASK_BRANCHES + task_id)
     return not unlanded or History(project, files.layout, save=False).at(project.repo.head()).is_abandoned(task_id)
+
+
+def _submodules(project: Project) -> Iterator[Result]:
+    for path in on_disk.submodules_behind(project.repo):
+        fix = words.UPDATE_THE_SUBMODULE(quoted=shlex.quote(path), root=project.root)
+        yield Result("submodules", "warning", words.SUBMODULE_BEHIND(path=path), fix)
 
 
 def _index_locks(project: Project) -> Iterator[Result]:

@@ -6,7 +6,7 @@ A part of git that is not in use costs nothing. One that is in use is tried, in 
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from mdproto.errors import Problem
@@ -53,8 +53,8 @@ def git_version() -> str:
 
 def left_out(project: Project, paths: Collection[str]) -> Iterator[Problem]:
     if missing := sorted(cone.left_out(project.repo, paths)):
-        layout = next((layout for layout in LAYOUTS if layout.holds(missing[0])), LAYOUTS[0])
-        yield Problem(words.OUTSIDE_THE_CONE(path=missing[0]), words.WIDEN_THE_CONE(folders=" ".join(layout.dirs)))
+        folders = " ".join(_folders_with(missing[0]))
+        yield Problem(words.OUTSIDE_THE_CONE(path=missing[0]), words.WIDEN_THE_CONE(folders=folders))
 
 
 def _protocol_files(project: Project) -> list[str]:
@@ -79,14 +79,24 @@ def _filters(project: Project, config: dict[str, str]) -> Iterator[Problem]:
             path, cause = failure
             yield Problem(words.FILTER_FAILS(name=name, path=path, cause=cause), words.MEND_THE_FILTER())
             return
-    if not layout:
-        return
-    altered = trials.altered_by_filter(repo, _protocol_files(project)) if names else None
-    if not altered and (storage.read_text(repo.root / layout.board) or "").startswith(_ENCRYPTED):
-        altered = layout.board, "git-crypt"  # a locked repository has no filter in its config
-    if altered:
-        lines = ", ".join(f"`/{folder}/** !filter !diff`" for folder in layout.dirs)
-        yield Problem(words.BOARD_IS_FILTERED(path=altered[0], name=altered[1]), words.UNFILTER_THE_BOARD(lines=lines))
+    if layout and (storage.read_text(repo.root / layout.board) or "").startswith(_ENCRYPTED):
+        yield _stored_through("git-crypt", layout.board)  # a locked repository has no filter in its config
+    elif names:
+        yield from filtered(project, _protocol_files(project))
+
+
+def filtered(project: Project, paths: Sequence[str]) -> Iterator[Problem]:
+    if altered := trials.altered_by_filter(project.repo, paths):
+        yield _stored_through(*altered)
+
+
+def _stored_through(name: str, path: str) -> Problem:
+    lines = ", ".join(f"`/{folder}/** !filter !diff`" for folder in _folders_with(path))
+    return Problem(words.BOARD_IS_FILTERED(path=path, name=name), words.UNFILTER_THE_BOARD(lines=lines))
+
+
+def _folders_with(path: str) -> Sequence[str]:
+    return next((layout for layout in LAYOUTS if layout.holds(path)), LAYOUTS[0]).dirs
 
 
 def _ref_hook(project: Project, config: dict[str, str]) -> Iterator[Problem]:

@@ -10,6 +10,7 @@ from shlex import join, quote
 
 MARK = "# Written by `mdproto hook install`."
 KEPT_FOLDER = "hooks.before-mdproto"
+GUARD = "post-index-change"  # git runs it just before a commit's own hooks, and lefthook leaves it alone
 
 _HEADER = f"#!/bin/sh\n{MARK} `mdproto hook uninstall` undoes it."
 _CALLS = {
@@ -43,7 +44,7 @@ def forward(name: str, earlier: str) -> str:
     return "\n".join([_HEADER, earlier, f'[ ! -x "$earlier/{name}" ] || exec "$earlier/{name}" "$@"', ""])
 
 
-def hook(name: str, earlier: str) -> str:
+def hook(name: str, earlier: str, *, guarded: bool = False) -> str:
     """`earlier` is shell that sets `$earlier` to the folder of the hooks that were there before."""
     lines, feed = [_HEADER, earlier], ""
     if name == "pre-receive":
@@ -57,7 +58,17 @@ def hook(name: str, earlier: str) -> str:
     program = _installed()[0]
     lines.append(f"# mdproto: {' '.join(program.splitlines())}")
     lines.append(_find(f'printf {quote(_GONE)} {quote(program)} "$0" >&2; exit 1'))
-    return "\n".join([*lines, f"{feed}run {_CALLS[name]}", ""])
+    return "\n".join([*lines, *[_put_back()] * guarded, f"{feed}run {_CALLS[name]}", ""])
+
+
+def guard() -> str:
+    return "\n".join([_HEADER, _find("exit 0"), _put_back(), ""])
+
+
+def _put_back() -> str:
+    """Lefthook writes its own hooks over ours whenever its settings have changed, and keeps ours as NAME.old."""
+    evicted = f'grep -qsF {quote(MARK)} "${{0%/*}}/pre-commit.old" "${{0%/*}}/commit-msg.old"'
+    return f"if {evicted}; then run hook install >/dev/null || :; fi"
 
 
 def kept_beside() -> str:

@@ -9,11 +9,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import Literal, NamedTuple, TypeVar
 
-from mdproto.errors import Busy
+from mdproto.errors import Busy, Problem
 from mdproto.git import invocation, objects
 from mdproto.git.run import GitError
 from mdproto.project import storage
@@ -42,6 +42,7 @@ class Intent(NamedTuple):
 
 def write(project: Project, plan: Callable[[Writer], T], *, patience: float = _INDEX_PATIENCE) -> T:
     """Call `plan` under the lock, and again if git was used by hand in the meantime."""
+    _finish_landings_elsewhere(project)
     if project.remote:
         return project.remote.write(plan, patience)
     with project.locked():
@@ -62,6 +63,20 @@ def finish_interrupted(project: Project) -> None:
     """For a reader of the index, which would otherwise take a half-made write for someone's change."""
     if (project.private_dir / "intent.json").exists():
         write(project, lambda writer: None)
+
+
+def _finish_landings_elsewhere(project: Project) -> None:
+    """In another worktree that has `land_on` checked out, no next writer may ever come."""
+    common = project.repo.common_dir
+    for path in (common / "mdproto/intent.json", *common.glob("worktrees/*/mdproto/intent.json")):
+        with suppress(Problem, OSError):
+            record = storage.read_record(path) if path.parent != project.private_dir else None
+            if record and record["scope"] == "code":
+                from mdproto.git import survey
+
+                for root in survey.checkouts_of(project.repo, record["ref"]):
+                    with (other := Project.at(root)).locked(0):
+                        Writer(other, 0)
 
 
 class Writer:
@@ -87,16 +102,8 @@ class Writer:
     def commit(self, after: Snapshot, message: str, *, files: bool = True) -> str:
         """Commit the change from `before`. `files=False`: it is on disk already."""
         entries: dict[str, objects.Entry | None] = {}
-        changes = after.changes_from(self.before)
-        if absent := [path for path, text in changes.items() if text and not (self.project.root / path).exists()]:
-            from mdproto.project import fitness
-
-            # Its index entry would lose its flag, and the next `git commit -a` would delete it.
-            for problem in fitness.left_out(self.project, absent):
-                raise problem
-        for path, text in changes.items():
-            mode = self._entries[path].mode if path in self._entries else objects.FILE_MODE
-            entries[path] = None if text is None else objects.Entry(mode, objects.write_blob(self.repo, path, text))
+        for path, text in after.changes_from(self.before).items():
+            entries[path] = None if text is None else self._entry(path, text)
         tree = objects.write_tree(self.repo, self.head, entries)
         commit = objects.write_commit(self.repo, tree, [self.head] if self.head else [], message)
         intent = Intent(self.ref, self.head, commit, "files" if files else "index")
@@ -106,6 +113,16 @@ class Writer:
         self._entries = {path: entry for path, entry in (self._entries | entries).items() if entry}
         vars(self).pop("staged", None)
         return commit
+
+    def _entry(self, path: str, text: str) -> objects.Entry:
+        oid = objects.write_blob(self.repo, path, text)
+        if not ((self.project.root / path).exists() and objects.holds_as_typed(oid, text)):
+            from mdproto.project import fitness
+
+            # Left out of a sparse checkout, the next `git commit -a` would delete it. Encrypted, nobody could read it.
+            for problem in (*fitness.left_out(self.project, [path]), *fitness.filtered(self.project, [path])):
+                raise problem
+        return objects.Entry(self._entries[path].mode if path in self._entries else objects.FILE_MODE, oid)
 
     def advance(self, commit: str, reason: str) -> None:
         """Move the branch on to `commit`, a descendant, and its files with it."""

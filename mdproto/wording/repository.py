@@ -39,10 +39,12 @@ EDITED_MEANWHILE = Words(
     "{root} 中的 {paths} 在新代码写入期间被改动，已保持原样。提交前请先看 `git diff`：它不含新代码",
 )
 SUBMODULE_BEHIND = Words(
-    "the submodule {path} is not at the commit that the branch now names. "
-    "Run `git submodule update --recursive -- {quoted}` in {root}, or `git commit -a` will undo that change",
-    "子模块 {path} 不在分支现在指定的提交上。"
-    "请在 {root} 运行 `git submodule update --recursive -- {quoted}`，否则 `git commit -a` 会撤销这次变更",
+    "the submodule {path} is not at the commit that the branch names, and `git commit -a` would undo that change",
+    "子模块 {path} 不在分支指定的提交上，`git commit -a` 会把它改回去",
+)
+UPDATE_THE_SUBMODULE = Words(
+    "Run `git submodule update --recursive -- {quoted}` in {root}.",
+    "请在 {root} 运行 `git submodule update --recursive -- {quoted}`。",
 )
 SUBMODULE_LEFT = Words(
     "{path} is no longer a submodule, and its files are still there. Move or delete it, or `git add -A` puts it back",
@@ -70,9 +72,9 @@ BOARD_IS_FILTERED = Words(
     "git 通过 {name} 存储 {path}，因此无法读取它的提交",
 )
 UNFILTER_THE_BOARD = Words(
-    "End .gitattributes with {lines}, run `git add --renormalize .`, and commit with `--no-verify`. "
-    "These files are then stored as plain text.",
-    "请在 .gitattributes 末尾加上 {lines}，运行 `git add --renormalize .`，再用 `--no-verify` 提交。"
+    "In an unlocked checkout, end .gitattributes with {lines}, run `git add --renormalize .`, "
+    "and commit with `--no-verify`. These files are then stored as plain text.",
+    "请在已解锁的检出中，于 .gitattributes 末尾加上 {lines}，运行 `git add --renormalize .`，再用 `--no-verify` 提交。"
     "此后这些文件以明文存储。",
 )
 HOOK_REFUSES_REFS = Words(
