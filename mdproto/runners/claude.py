@@ -35,7 +35,7 @@ class ClaudeReader(StreamReader):
         match event:
             case {"type": "system", "subtype": "init", "session_id": str(session)}:
                 self.started(session)
-                self.completed = False
+                self.completed = self.final = False
             case {"type": "system", "subtype": "api_retry", "attempt": int(attempt)}:
                 self._retry(attempt, event)
             case {"type": "rate_limit_event", "rate_limit_info": dict(limit)}:
@@ -45,10 +45,13 @@ class ClaudeReader(StreamReader):
                 self._error = error
             case {"type": "assistant", "message": {"content": list(blocks)} as message}:
                 self._count(message)
-                self._error, self.fault, self._locked_out = None, None, False
+                self._error, self.fault, self._locked_out, self.final = None, None, False, False
                 for block in blocks:
                     self._block(block)
+            case {"type": "result", "terminal_reason": "aborted_tools" | "aborted_streaming"} if self.final:
+                pass  # it was interrupted with no turn under way
             case {"type": "result"}:
+                self.final = True
                 self._result(event)
 
     def hopeless(self) -> bool:

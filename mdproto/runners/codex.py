@@ -44,13 +44,15 @@ class CodexReader(StreamReader):
                 self.called("edit", change)
             case {"item": {"type": "mcp_tool_call", "tool": str(tool)}}:
                 self.called(tool, None)
+            case {"type": "turn.started"}:
+                self.final = False
             case {"type": "turn.completed"}:
-                self.completed = True
+                self.completed = self.final = True
                 match event.get("usage"):
                     case {"input_tokens": int(read), "output_tokens": int(written)}:
                         self.tokens = read + written
             case {"type": "turn.failed", "error": {"message": str(message)}}:
-                self.fault = _fault(message)
+                self.fault, self.final = _fault(message), True
 
 
 def _fault(message: str) -> Fault:

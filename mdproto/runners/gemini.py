@@ -27,6 +27,8 @@ class GeminiReader(StreamReader):
         self._message = ""
 
     def event(self, event: Event) -> None:
+        if event.get("type") in ("init", "message", "tool_use"):
+            self.final = False
         match event:
             case {"type": "init", "session_id": str(session)}:
                 self.started(session)
@@ -36,7 +38,8 @@ class GeminiReader(StreamReader):
             case {"type": "tool_use", "tool_name": str(tool)}:
                 self._message = ""
                 self.called(tool, event.get("parameters"))
-            case {"type": "result"}:
+            case {"type": "result"} if not self.final:  # a second one only reports that it was ended
+                self.final = True
                 self._result(event)
 
     def _result(self, result: Event) -> None:

@@ -41,6 +41,7 @@ class OpenCodeReader(StreamReader):
         self._limited_at, self._limit = 0.0, ""
 
     def event(self, event: Event) -> None:
+        self.final = False
         match event:
             case {"sessionID": str(session), "timestamp": int(milliseconds)}:
                 self.started(session)
@@ -82,6 +83,7 @@ class OpenCodeReader(StreamReader):
     def _step(self, step: Event) -> None:
         # There is no closing event: a turn is over when a step ends without asking for a tool.
         self.completed = step.get("reason") not in ("tool-calls", None)
+        self.final = step.get("reason") == "stop"
         if self._overflows < OVERFLOW_TRIES:
             self.fault = None
         match step:

@@ -55,6 +55,7 @@ class StreamReader(ABC):
         self.cost: float | None = None
         self.fault: Fault | None = None
         self.completed = False
+        self.final = False  # its turn is over, well or badly
         self._stderr = Tail(DETAIL_LIMIT)
         self._refusal = ""
 
@@ -98,6 +99,9 @@ class StreamReader(ABC):
 
     def hopeless(self) -> bool:
         return False
+
+    def has_final_result(self) -> bool:
+        return self.final
 
     def outcome(self, exit_code: int | None) -> Outcome:
         end = self.fault or self._without_an_error_event(exit_code)

@@ -23,7 +23,7 @@ from mdproto.supervisor.policy.world import Now
 from mdproto.supervisor.records import STEPS
 
 Mask = Callable[[str], str]
-FORMAT = Format()
+FORMAT = Format((dict,))  # 2: a Tick has `answered`, which is empty in earlier steps
 
 
 @cache

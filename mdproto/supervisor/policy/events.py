@@ -96,6 +96,7 @@ class Tick:
     heard: dict[str, float] = field(default_factory=dict)  # when each run last printed, on the awake clock
     hopeless: tuple[str, ...] = ()  # runs whose CLI only retries what cannot succeed
     unleased: tuple[str, ...] = ()  # runs whose lease is gone, or about to run out
+    answered: tuple[str, ...] = ()  # runs whose CLI has given its final result
 
 
 Event = (

@@ -13,6 +13,7 @@ from mdproto.supervisor.policy.state import Live, State
 from mdproto.supervisor.policy.world import Now, World
 
 KILL_AFTER = 4.0
+LINGER = 10.0  # of silence after a final result. A CLI may still go on, when a background task reports
 WARN_AT = 0.9
 _SIGNALS = ("STOP_NOW", "PROJECT_STATUS")
 
@@ -36,7 +37,9 @@ def watch(state: State, run: Live, tick: Tick, now: Now) -> tuple[Live, list[Act
     deadlines = [(run.started + limits.timeout, "timed-out", f"it ran for longer than {limits.timeout:g} s")]
     if is_agent:
         silent_since = tick.heard.get(run.id, run.started)
-        deadlines += [(silent_since + limits.idle_timeout, "timed-out", f"it was silent for {limits.idle_timeout:g} s")]
+        silence, ending = allowed_silence(limits.idle_timeout, answered=run.id in tick.answered)
+        why = "its CLI did not exit after its final result" if ending == "lingered" else f"it was silent for {silence:g} s"
+        deadlines += [(silent_since + silence, ending, why)]
     if run.leaving:
         deadlines += [(run.leave_by, "stopped", run.leaving)]
     if state.shutdown is not None:
@@ -56,6 +59,11 @@ def watch(state: State, run: Live, tick: Tick, now: Now) -> tuple[Live, list[Act
             return run, actions, min(due, warn_at)
         return replace(run, warned=True), [*actions, WarnOfTimeout(run.id)], due
     return run, actions, due
+
+
+def allowed_silence(idle_timeout: float, *, answered: bool) -> tuple[float, str]:
+    """How long an agent may print nothing, and the ending that it gets then."""
+    return (min(LINGER, idle_timeout), "lingered") if answered else (idle_timeout, "timed-out")
 
 
 def _reason_to_leave(world: World, run: Live) -> str:
