@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable
+from difflib import SequenceMatcher
+from itertools import islice
 from typing import NamedTuple
 
 from mdproto.protocol.board import Board
@@ -12,6 +15,9 @@ from mdproto.protocol.page import squeeze
 from mdproto.protocol.units import END, page_units, task_units
 
 EXISTS = "exists"
+_ALIKE = 0.75
+_FEWEST_LETTERS, _MOST_LETTERS = 6, 400
+_MOST_PAIRS = 200
 
 
 class Part(NamedTuple):
@@ -43,18 +49,61 @@ def total(*differences: Difference) -> Difference:
     return {part: count for part, count in counts.items() if count}
 
 
+def places(parts: Iterable[Part]) -> set[Part]:
+    """A field is one place whatever it says. A line is known only by its words."""
+    return {Part(part.task, part.field, "") if part.field else part for part in parts}
+
+
 def distance(parts: Iterable[Part]) -> int:
     """A field counts once however it changed, and so does a whole task that came or went."""
     listed = list(parts)
     whole = {part.task for part in listed if part.field == EXISTS}
-    return len(whole) + len({part[:2] if part.field else part for part in listed if part.task not in whole})
+    return len(whole) + len(places(part for part in listed if part.task not in whole))
 
 
 def is_signature(change: Difference, since: Difference) -> bool:
-    """Whether `change` added words that nobody would type by chance, and they outlast `since`."""
+    """Whether `change` added words that nobody would type by chance, and they outlast `since`, if touched up."""
     rewritten = {part.task for part, count in change.items() if count < 0 and not part.field}
-    added = (part for part, count in change.items() if count > 0 and part.task not in rewritten)
-    return any(part.field in ("", "title") and since.get(part, 0) >= 0 for part in added)
+    added = [part for part, count in change.items() if count > 0 and part.task not in rewritten]
+    if any(part.field in ("", "title") and since.get(part, 0) >= 0 for part in added):
+        return True
+    typed: dict[str, list[Part]] = {}
+    for part in (part for part, count in since.items() if count > 0 and not part.field):
+        typed.setdefault(part.task, []).append(part)
+    pairs = ((old, new) for old in added if not old.field for new in typed.get(old.task, ()))
+    return any(_is_touched_up(*pair) for pair in islice(pairs, _MOST_PAIRS))
+
+
+def _is_touched_up(old: Part, new: Part) -> bool:
+    """Lines that differ only in their numbers are two of a series."""
+    before, after = _letters(old), _letters(new)
+    if before == after or min(len(before), len(after)) < _FEWEST_LETTERS:
+        return False
+    return before in after or after in before or SequenceMatcher(None, before, after, False).ratio() >= _ALIKE
+
+
+def _letters(line: Part) -> str:
+    """Without its label, which all notes share. Any two submissions are alike, so they have none."""
+    field = read_field(line.words)
+    if field and field.key == "submission":
+        return ""
+    return re.sub(r"[\W\d_]", "", line.words[field.value_at if field else 0 :][:_MOST_LETTERS])
+
+
+def takes_back(arrived: set[Part], since: Difference) -> bool:
+    """Whether a text agrees with an older version, from which it differs by `since`, in one of these places.
+
+    A task that the version lacks and the text has says nothing: its lines may have been rewritten since.
+    """
+    differing = places(since) if arrived else set()
+    unknown = {part.task for part, count in since.items() if part.field == EXISTS and count > 0}
+    return any(place not in differing and place.task not in unknown for place in arrived)
+
+
+def replaces_a_task(change: Difference, edited: set[Part]) -> bool:
+    """Whether `change` added a task of which no line is left: another one was typed under its id."""
+    added = {part.task for part, count in change.items() if part.field == EXISTS and count > 0}
+    return bool(added - {place.task for place in places(change) if place.field != EXISTS and place not in edited})
 
 
 def _lines(text: str) -> Counter[Part]:

@@ -9,7 +9,18 @@ from mdproto.git import objects, reflog
 from mdproto.git.repository import Repository
 from mdproto.git.run import decode
 from mdproto.project import trailers
-from mdproto.project.likeness import EXISTS, Difference, Part, difference, distance, is_signature, total
+from mdproto.project.likeness import (
+    EXISTS,
+    Difference,
+    Part,
+    difference,
+    distance,
+    is_signature,
+    places,
+    replaces_a_task,
+    takes_back,
+    total,
+)
 from mdproto.project.saves import SAVE
 from mdproto.project.sightings import Sighting
 from mdproto.protocol.merge import Merged, Resolver, keep_theirs, merge
@@ -28,6 +39,13 @@ class Version(NamedTuple):
     whole: str  # differs from `blob` for a stale save
     arrived_on: str | None = None  # set if it came from elsewhere: the text that it was a change of
     by_pm: bool = False
+
+
+class _Candidate(NamedTuple):
+    at: int  # among the versions
+    distance: int  # the edits that the PM would have made
+    behind: bool  # it lacks something from elsewhere
+    shows_loss: bool  # and so does the text
 
 
 def recent_positions(repo: Repository, ref: str) -> list[reflog.Position]:
@@ -117,19 +135,32 @@ class Timeline:
         return self._differences[old, new]
 
     def closest(self, text: str) -> tuple[int, int]:
-        """The index of the version that `text` was most likely edited from, and how far from it it is."""
-        far, back = min((distance(parts), -index) for index, parts in self._candidates(text))
+        """The index of the version that `text` was most likely edited from, and how far from it it is.
+
+        Being nearer to an old version proves nothing, since a thorough edit is far from every version. A buffer
+        is old only if it lacks something that came from elsewhere.
+        """
+        candidates = list(self._candidates(text))
+        stale = any(candidate.shows_loss for candidate in candidates)
+        far, back = min((each.distance, -each.at) for each in candidates if stale or not each.behind)
         return -back, far
 
-    def _candidates(self, text: str) -> Iterator[tuple[int, list[Part]]]:
-        """Each version that it may come from, the newest first, with the edits that the PM would have made."""
+    def _candidates(self, text: str) -> Iterator[_Candidate]:
+        """Each version that it may come from, the newest first."""
         versions = self.versions
         retyped: list[Part] = []
         moved: set[tuple[str, str]] = set()
         parts = difference(self.text(versions[-1].blob), text, board=self._board)
+        edited = places(parts)
+        arrived: set[Part] = set()  # the places among those that were written from elsewhere after this version
+        behind = replaced = False
         for index in reversed(range(len(versions))):
-            yield index, [*parts, *retyped]
             version = versions[index]
+            was_mended = version.blob != version.whole and index < len(versions) - 1
+            lacked = self.between(version.blob, version.whole) if was_mended else {}
+            if not (lacked and is_signature(lacked, total(parts, {part: -n for part, n in lacked.items()}))):
+                shows_loss = replaced or takes_back(arrived | (places(lacked) & edited), parts)
+                yield _Candidate(index, distance([*parts, *retyped]), behind or was_mended, shows_loss)
             if not index or (not parts and version.blob == version.whole):
                 return
             if version.arrived_on:
@@ -137,6 +168,8 @@ class Timeline:
                 if is_signature(change, parts):
                     return  # a buffer that has words from elsewhere was opened after they were written
                 moved |= _fields(change)
+                arrived |= places(change) & edited
+                behind, replaced = True, replaces_a_task(change, edited)
             elif moved and version.blob == version.whole:
                 # The PM saved this field before others moved it on, so an older value in it was typed again.
                 saved = _fields(self.between(versions[index - 1].whole, version.blob)) & moved
