@@ -31,6 +31,7 @@ _FORWARDED_IF_PRESENT = (
 # fmt: on
 _ATTRIBUTES = [f"/{layout.team_dir}/*.md merge=mdproto" for layout in LAYOUTS]
 _INCLUDED = "mdproto/hooks.config"
+_LOCK = "mdproto-hooks.lock"
 _PATIENCE = 30
 _AGAIN = "Run `mdproto hook install`."
 
@@ -38,7 +39,7 @@ _AGAIN = "Run `mdproto hook install`."
 def install(project: Project, names: tuple[str, ...] = COMMIT_HOOKS) -> list[str]:
     """Safe to repeat. Returns what to tell the user."""
     # Where lefthook has replaced ours, the hooks of several worktrees may all call this at once.
-    with locks.held(project.repo.common_dir / "mdproto-hooks.lock", _PATIENCE) as acquired:
+    with locks.held(project.repo.common_dir / _LOCK, _PATIENCE) as acquired:
         if not acquired:
             raise Busy("another mdproto is writing to this project", "Try again when it has finished.")
         return _install(project.repo, names)
@@ -89,6 +90,7 @@ def uninstall(project: Project) -> list[str]:
             kept.rmdir()
     repo.call("config", "--remove-section", "merge.mdproto", ok=(0, 128))
     _set_attributes(repo, [])
+    (repo.common_dir / _LOCK).unlink(missing_ok=True)
     return ["Removed mdproto's hooks." if removed else "mdproto's hooks were not installed.", *restored]
 
 
