@@ -38,7 +38,11 @@ def watch(state: State, run: Live, tick: Tick, now: Now) -> tuple[Live, list[Act
     if is_agent:
         silent_since = tick.heard.get(run.id, run.started)
         silence, ending = allowed_silence(limits.idle_timeout, answered=run.id in tick.answered)
-        why = "its CLI did not exit after its final result" if ending == "lingered" else f"it was silent for {silence:g} s"
+        why = (
+            "its CLI did not exit after its final result"
+            if ending == "lingered"
+            else f"it was silent for {silence:g} s"
+        )
         deadlines += [(silent_since + silence, ending, why)]
     if run.leaving:
         deadlines += [(run.leave_by, "stopped", run.leaving)]
