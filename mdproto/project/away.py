@@ -18,10 +18,13 @@ from mdproto.wording import board_branch as words
 
 
 def refusal(repo: Repository, ref: str) -> Busy:
-    name = ref.removeprefix(board_branch.HEADS)
     other = board_branch.checkout_of(repo, ref)
-    fix = words.GO_THERE(path=other.root) if other else words.SWITCH(board=shlex.quote(name))
-    return Busy(words.AWAY(board=name), fix)
+    fix = words.GO_THERE(path=other.root) if other else switch_to(ref)
+    return Busy(words.AWAY(board=ref.removeprefix(board_branch.HEADS)), fix)
+
+
+def switch_to(ref: str) -> str:
+    return words.SWITCH(board=shlex.quote(ref.removeprefix(board_branch.HEADS)))
 
 
 @cache

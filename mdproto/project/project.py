@@ -167,7 +167,12 @@ class Project:
 
     def no_board(self) -> Problem:
         boards = " or ".join(layout.board for layout in LAYOUTS)
-        return Problem(f"{self.root} has no task board ({boards})", "Run `mdproto init`.")
+        problem = Problem(f"{self.root} has no task board ({boards})", "Run `mdproto init`.")
+        if not self.seat and (ref := self._board_repo.away_from()) and self.committed(ref).has_board:
+            from mdproto.project import away
+
+            problem.fix = away.switch_to(ref)
+        return problem
 
 
 def _refuse_past_the_limit(path: str, size: int) -> None:

@@ -80,7 +80,7 @@ def test_a_branch_with_no_board_reads_the_board_and_refuses_to_write(supervised)
     for command in (["status"], ["log"], ["graph"], ["task", "show", "T112"], ["wait", "--as", "Codex"]):
         assert repo.mdproto(*command).stdout
     assert "git switch main" in repo.mdproto("task", "dispatch", "T113", code=1).stderr
-    assert "no task board" in repo.mdproto("watch", code=2).stderr
+    assert "git switch main" in repo.mdproto("check", code=2).stderr
     assert repo.state("T113", "main") is DRAFT
 
 
@@ -111,6 +111,14 @@ def test_a_project_that_stays_open_follows_a_switch(supervised):
     repo.git("switch", "-q", "main")
     Verbs(project, THE_PM).dispatch("T113")
     assert repo.state("T113", "main") is READY
+
+
+def test_wait_hears_a_stop_that_was_sent_after_a_switch(supervised):
+    repo = supervised
+    waiting = repo.start("wait", "--as", "Claude2")
+    repo.git("switch", "-q", "--orphan", "pages")
+    repo.mdproto("stop", "Claude2", "go home")
+    assert (waiting.wait(), "go home" in waiting.output) == (0, True)
 
 
 def test_a_signal_is_judged_and_reaches_the_board_during_a_rebase(supervised):
