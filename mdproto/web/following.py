@@ -13,12 +13,14 @@ from mdproto.project.project import Project
 from mdproto.project.watching import Watcher, project_folders
 from mdproto.protocol.vocabulary import Layout
 from mdproto.web.agents import Agents
+from mdproto.web.mending import Mender
 from mdproto.web.mirror import Mirror
 from mdproto.web.whole_check import whole_check
 
 _QUIET, _LONGEST_SETTLE = 0.03, 0.15  # an editor writes a file in several steps
 _RESCAN = 2.0  # in case an event was lost
 _AGENTS_INTERVAL = 0.3
+_SAVE_QUIET = 0.2  # as in `watch`: a file is believed, and rewritten, only once it has stood still
 
 
 @contextmanager
@@ -54,6 +56,13 @@ def following(mirror: Mirror, agents: Agents, actor: Actor) -> Iterator[None]:
         # However often a large board changes, checking it takes at most half of the time.
         stopping.wait(time.monotonic() - started)
 
+    mender = Mender(Project(mirror.project.repo))
+
+    def mend_saves() -> None:
+        view = mirror.view
+        if not stopping.wait(_SAVE_QUIET) and mender.is_due(view) and not mender.mend(view):
+            stopping.wait(_RESCAN)
+
     def follow_agents() -> None:
         stopping.wait(_AGENTS_INTERVAL)
         agents.refresh(mirror.view.shown)
@@ -67,7 +76,7 @@ def following(mirror: Mirror, agents: Agents, actor: Actor) -> Iterator[None]:
                 stopping.wait(_RESCAN)
 
     watcher.watch(project_folders(mirror.project, mirror.layout))
-    steps = follow_files, check_everything, follow_agents
+    steps = follow_files, check_everything, mend_saves, follow_agents
     threads = [threading.Thread(target=repeat, args=(step,), daemon=True) for step in steps]
     for thread in threads:
         thread.start()

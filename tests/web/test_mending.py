@@ -1,0 +1,24 @@
+"""A save from a buffer that is older than what the page did."""
+
+import pytest
+
+from tests.support import BOARD, until
+from tests.web.served import through
+
+
+@pytest.mark.parametrize("beside_watch", [False, True])
+def test_a_stale_save_keeps_what_the_page_added(repo, server, beside_watch):
+    processes = [server.process]
+    if beside_watch:
+        processes.append(watch := repo.start("watch", "--as", "PM"))
+        watch.until(lambda: "Watching" in watch.output)
+    buffer = repo.read().replace("# ", "# Our ", 1)
+    with server.events() as events:
+        added = server.verb("add", title="From the page", owner="Codex")["id"]
+        repo.write(BOARD, buffer)
+        until(lambda: any("old buffer" in process.output for process in processes))
+        if not beside_watch:
+            assert added in through(events, lambda event: event["event"] == "stale-save")[-1]["message"]
+    assert (repo.read().count("From the page"), "# Our " in repo.read()) == (1, True)
+    server.until(lambda board: added in [row["id"] for row in board["tasks"]])
+    assert [path.read_text("utf-8") for path in (repo.root / ".mdproto" / "backups").iterdir()] == [buffer]
