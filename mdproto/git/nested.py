@@ -5,23 +5,14 @@ from __future__ import annotations
 import shutil
 from pathlib import Path
 
-from mdproto.git import objects
+from mdproto.git import objects, status
 from mdproto.git.repository import Repository
 from mdproto.git.run import Git
-
-_POINTER = "160000"
+from mdproto.git.submodules import GIVEN, POINTER, checked_out
 
 
 def _pointers(git: Git, commit: str) -> dict[str, str]:
-    return {path: entry.oid for path, entry in objects.tree_entries(git, commit).items() if entry.mode == _POINTER}
-
-
-def submodules(git: Git) -> list[str]:
-    """Those that are checked out."""
-    if not (git.root / ".gitmodules").exists():
-        return []
-    pointers = (path for path, entry in objects.index_entries(git, []).items() if entry.mode == _POINTER)
-    return [path for path in pointers if (git.root / path / ".git").exists()]
+    return {path: entry.oid for path, entry in objects.tree_entries(git, commit).items() if entry.mode == POINTER}
 
 
 def undeclared(git: Git, commit: str) -> list[str]:
@@ -34,29 +25,41 @@ def undeclared(git: Git, commit: str) -> list[str]:
 
 
 def with_work(repo: Repository, base: str | None) -> list[str]:
-    """Those on disk that are not just as `base` has them."""
+    """Those on disk with changes, or with commits that are neither published nor in `base`."""
     before = _pointers(repo, base) if base else {}
     untracked = (path[:-1] for path in repo.items("ls-files", "-z", "-o", "--exclude-standard") if path.endswith("/"))
-    tracked = (path for path, entry in objects.index_entries(repo, []).items() if entry.mode == _POINTER)
-    found = []
-    for path in (path for path in (*tracked, *untracked) if (repo.root / path / ".git").exists()):
-        inner = Git(repo.root / path)
-        head = inner.maybe("rev-parse", "-q", "--verify", "HEAD")
-        unpushed = ("rev-list", "-1", "--all", "--not", "--remotes", "--tags", "HEAD")
-        if not head or head != before.get(path) or inner.text("status", "--porcelain") or inner.text(*unpushed):
-            found.append(path)
-    return found
+    tracked = (path for path, entry in objects.index_entries(repo, []).items() if entry.mode == POINTER)
+    on_disk = (path for path in (*tracked, *untracked) if (repo.root / path / ".git").exists())
+    return [path for path in on_disk if _has_work(Repository.find(repo.root / path), before.get(path))]
+
+
+def _has_work(inner: Repository, given: str | None) -> bool:
+    if not inner.head() or inner.git_dir != inner.common_dir or not (inner.git_dir / "index").exists():
+        return True
+    known = ("--remotes", f"--glob={GIVEN}*", *(["--tags", given] if given else []))
+    if inner.text("rev-list", "-1", "--ignore-missing", "--all", "--not", *known):
+        return True
+    changed = any(code != status.IGNORED for code in status.codes(inner).values())
+    return changed or bool(with_work(inner, "HEAD"))
 
 
 def move_out(folder: Path, target: Path) -> None:
     """With its history, which a submodule keeps in the git folder of the checkout around it."""
     git_dir = Path(Git(folder).text("rev-parse", "--absolute-git-dir"))
     is_a_worktree = (git_dir / "commondir").exists()
-    if (link := folder / ".git").is_file() and not is_a_worktree:
-        Git(folder).call("config", "--unset", "core.worktree", ok=(0, 5))
-        link.unlink()
-        shutil.move(git_dir, link)
+    if not is_a_worktree:
+        _take_in(folder)
     target.parent.mkdir(parents=True, exist_ok=True)
     folder.rename(target)
     if is_a_worktree:
         Git(target).call("worktree", "repair")
+
+
+def _take_in(folder: Path) -> None:
+    if (link := folder / ".git").is_file():
+        git_dir = Git(folder).text("rev-parse", "--absolute-git-dir")
+        for path in checked_out(Git(folder)):
+            _take_in(folder / path)
+        Git(folder).call("config", "--unset", "core.worktree", ok=(0, 5))
+        link.unlink()
+        shutil.move(git_dir, link)

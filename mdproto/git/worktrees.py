@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Sequence
+import subprocess
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from git import Git as Porcelain
 from git import GitCommandError
 
-from mdproto.git.run import GitError
+from mdproto.git import objects, submodules
+from mdproto.git.repository import Repository
+from mdproto.git.run import GitError, decode, environment
+
+_PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
 
 
 def _run(root: Path, *args: str) -> str:
@@ -19,10 +24,31 @@ def _run(root: Path, *args: str) -> str:
         raise GitError(args[0], str(error.stderr).strip().removeprefix("stderr: ").strip("'")) from None
 
 
-def add(root: Path, path: Path, revision: str, *, detach: bool = False) -> None:
+def add(home: Repository, path: Path, revision: str, *, detach: bool = False, folders: Sequence[str] = ()) -> None:
+    """`folders` are checked out even where `home` is a sparse checkout without them."""
     path.parent.mkdir(parents=True, exist_ok=True)
     # Forced twice, it takes the place of a worktree that was deleted or whose making was cut short.
-    _run(root, "worktree", "add", "-q", "-f", "-f", *["--detach"] * detach, str(path), revision)
+    _run(home.root, "worktree", "add", "-q", "-f", "-f", "--no-checkout", *["--detach"] * detach, str(path), revision)
+    repo = Repository.find(path)
+    if (keys := home.git_dir / "git-crypt").is_dir():  # it looks for them in each worktree's own git folder
+        (repo.git_dir / keys.name).symlink_to(keys)
+    repo.call("reset", "-q", "--hard", "--no-recurse-submodules")
+    if is_sparse(repo):
+        repo.call("sparse-checkout", "add", *objects.tree_entries(repo, "HEAD", folders, recurse=False))
+    update_submodules(repo)
+    # As `git worktree add` runs it, but the worktree is there whatever the hook says.
+    head = repo.head() or ""
+    repo.call("hook", "run", "--ignore-missing", "post-checkout", "--", "0" * len(head), head, "1", ok=range(-64, 256))
+
+
+def is_sparse(repo: Repository) -> bool:
+    has_patterns = (repo.git_dir / "info" / "sparse-checkout").exists()
+    return has_patterns and repo.maybe("config", "--type=bool", "core.sparseCheckout") == "true"
+
+
+def update_submodules(repo: Repository, before: Mapping[str, str] | None = None) -> None:
+    if (repo.root / ".gitmodules").exists():
+        submodules.update(repo, list(checkouts(repo.root)), before)
 
 
 def remove(root: Path, path: Path) -> None:
@@ -43,5 +69,16 @@ def checkouts(root: Path) -> dict[Path, str | None]:
 
 def diff(root: Path, old: str, new: str, excluding: Sequence[str] = ()) -> str:
     paths = (f":(top,exclude){folder}" for folder in excluding)
-    patch = _run(root, "diff", "--no-color", "--no-ext-diff", "--no-textconv", old, new, "--", *paths)
+    patch = _run(root, "diff", *_PLAIN_DIFF, old, new, "--", *paths)
     return patch and patch + "\n"
+
+
+def start_of_diff(root: Path, old: str, new: str, limit: int) -> tuple[str, bool]:
+    """Its whole lines within `limit` bytes, and whether there is more. A file above the limit is only named."""
+    settings = ("-c", "core.quotePath=false", "-c", f"core.bigFileThreshold={limit}")
+    argv = ["git", "-C", str(root), *settings, "diff", *_PLAIN_DIFF, old, new, "--"]
+    with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment({})) as git:
+        assert git.stdout
+        patch = git.stdout.read(limit + 1)
+        git.kill()
+    return decode(patch[: patch.rfind(b"\n") + 1]), len(patch) > limit

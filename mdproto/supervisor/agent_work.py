@@ -8,6 +8,9 @@ from mdproto.project import forks, storage, trailers
 from mdproto.supervisor import records
 from mdproto.supervisor.admissions import Admissions
 from mdproto.supervisor.mending import mend
+from mdproto.wording import worktrees as words
+
+_LONGEST_DIFF = 2 * 1024 * 1024
 
 
 def after_agent(admissions: Admissions) -> None:
@@ -21,7 +24,8 @@ def after_agent(admissions: Admissions) -> None:
         advice = mend(space, desk.layout) if manifest.kind == "work" else None
         if manifest.baseline and space.exists():
             code = space.code(desk.layout)
-            keep(records.DIFF, worktrees.diff(desk.project.root, manifest.baseline[1], code[1]))
+            patch, is_cut = worktrees.start_of_diff(desk.project.root, manifest.baseline[1], code[1], _LONGEST_DIFF)
+            keep(records.DIFF, patch + f"{words.DIFF_IS_CUT()}\n" * is_cut)
             touched = _measure(admissions, manifest.baseline, code)
     except GitError as broken:
         if "No space left" in broken.stderr:

@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from mdproto.git import nested, status
+from mdproto.git import status, submodules
 from mdproto.git.repository import Repository
 from mdproto.project.project import Project
 from mdproto.protocol.vocabulary import Layout
@@ -79,14 +79,15 @@ class Leftovers:
         """What an agent or the PM wrote that would go with the worktree."""
         refused = self.not_for_git()
         for path in self.changed():
-            if (path in refused or not refused.isdisjoint(folders_of(path))) and not self._pm_has(path):
+            is_refused = path in refused or not refused.isdisjoint(folders_of(path))
+            if is_refused and os.path.lexists(self.root / path) and not self._pm_has(path):
                 yield path
         yield from self.ignored()
 
     def ignored(self, most: int | None = None) -> Iterator[str]:
         """Ignored, and written by an agent or the PM. Only the first `most` files of a folder are looked at."""
         tops = [path for path, code in self.codes.items() if code == status.IGNORED]
-        for folder in nested.submodules(self.repo):
+        for folder in submodules.checked_out(self.repo):
             inner = status.codes(Repository.find(self.root / folder))
             tops += [f"{folder}/{path}" for path, code in inner.items() if code == status.IGNORED]
         for top in tops:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shutil
 import time
 
-from mdproto.git import objects
+from mdproto.git import objects, submodules, worktrees
 from mdproto.git.run import GitError
 from mdproto.project import storage
 from mdproto.protocol.vocabulary import Layout
@@ -54,6 +54,8 @@ def _mend_index(space: Workspace) -> None:
         index.unlink(missing_ok=True)
     if not index.exists():
         space.repo.call("read-tree", "HEAD")
+        if worktrees.is_sparse(space.repo):  # or all that is outside it would be taken for deleted
+            space.repo.call("sparse-checkout", "reapply")
 
 
 def _return(space: Workspace, layout: Layout) -> str | None:
@@ -62,9 +64,11 @@ def _return(space: Workspace, layout: Layout) -> str | None:
     assert head
     base = repo.merge_base(space.branch, head)
     if base and all(map(layout.holds, repo.paths_between(base, space.branch))):
-        repo.call("checkout", "-q", "-B", name)  # it carried the work on under another name
+        repo.call(*submodules.NO_HOOKS, "checkout", "-q", "-B", name)  # it carried the work on under another name
         return None
     kept = objects.write_commit(repo, space.tree_on_disk(), [head], f"Where a run on {space.name} ended\n")
     repo.call("update-ref", "--create-reflog", STRAYED + space.name, kept)
-    repo.call("checkout", "-q", "-f", name)
+    before = submodules.pointers(repo)
+    repo.call(*submodules.NO_HOOKS, "checkout", "-q", "-f", "--no-recurse-submodules", name)
+    worktrees.update_submodules(repo, before)
     return f"The last run ended away from {name}, which is checked out again. What it had is in commit {kept[:12]}."

@@ -4,28 +4,32 @@ from __future__ import annotations
 
 import hashlib
 import shutil
-import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from platformdirs import user_state_path
 
 from mdproto.errors import Problem
-from mdproto.git import nested, objects, worktrees
+from mdproto.git import objects, status, submodules, worktrees
 from mdproto.git.repository import Repository
-from mdproto.git.run import Git
+from mdproto.git.run import encode
 from mdproto.project import forks, storage, trailers
 from mdproto.project.project import Project
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.vocabulary import Layout
+from mdproto.protocol.vocabulary import LAYOUTS, Layout
 from mdproto.supervisor.copies import copied_files, copy_missing
-from mdproto.supervisor.furnishings import Furnishings
+from mdproto.supervisor.furnishings import Furnishings, folders_of
 from mdproto.supervisor.leftovers import LeftOut, Leftovers
 
 WORKED = "worked"  # marks a worktree that may hold an agent's work
 UNFINISHED_WORK = "refs/mdproto/unfinished/"  # what was not committed when a task's last run ended
 STRAYED = "refs/mdproto/strayed/"  # where a run was when it ended away from its task's work
+_PATHS_ON_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
+
+
+def _joined(paths: Iterable[str]) -> bytes:
+    return encode("".join(f"{path}\0" for path in paths))
 
 
 def worktrees_folder(project: Project) -> Path:
@@ -78,7 +82,8 @@ class Workspace:
             tree, conflicts = objects.merge_trees(repo, tip, unfinished)
             newer = objects.tree_entries(repo, tip, conflicts) if conflicts else {}
             tree = objects.write_tree(repo, tree, {path: newer.get(path) for path in conflicts})
-            self.repo.call("read-tree", "--reset", "-u", tree)
+            self.repo.call("read-tree", "--reset", "-u", "--no-recurse-submodules", tree)
+            worktrees.update_submodules(self.repo)
             self.repo.call("reset", "-q")
             self.mark(WORKED)
         self.furnish(copies)
@@ -93,7 +98,8 @@ class Workspace:
             self.path.rename(self.path.with_name(f"{self.name}.{self.path.stat().st_mtime_ns}.orphaned"))
         shutil.rmtree(self.path, ignore_errors=True)
         vars(self).pop("project", None)
-        worktrees.add(self.home.root, self.path, revision, detach=detach)
+        folders = [folder for layout in LAYOUTS for folder in layout.dirs]
+        worktrees.add(self.home.repo, self.path, revision, detach=detach, folders=folders)
 
     def furnish(self, copies: Iterable[str]) -> None:
         Furnishings(self.project).begin(is_new=not self.has(WORKED))
@@ -141,21 +147,27 @@ class Workspace:
         """What an agent or the PM wrote here and did not commit. Safe while an agent runs."""
         return Leftovers(self.home.root, self.project).left_out(layout, copies) if self.exists() else LeftOut([], [])
 
-    def tree_on_disk(self, index: str = "index") -> str:
-        """Everything that is not ignored, committed or not."""
-        scratch = self.project.private_dir / index
-        scratch.with_suffix(".lock").unlink(missing_ok=True)
-        shutil.copy2(self.repo.git_dir / "index", scratch)
-        env = objects.index_env(scratch)
-        self.repo.call("add", "-A", "--ignore-errors", env=env, ok=(0, 1, 128))
-        return self.repo.text("write-tree", env=env)
+    def tree_on_disk(self, also: Collection[str] = ()) -> str:
+        """The task's files, committed or not: nothing that is ignored, furnished or huge, unless `also` names it."""
+        repo = self.repo
+        with status.own_index(repo) as env:
+            leftovers = Leftovers(self.home.root, self.project, env)
+            refused = leftovers.not_for_git()
+            if staged := [path for path in refused if leftovers.codes.get(path, " ")[0] == "A"]:
+                repo.call("update-index", "--force-remove", "--", *staged, env=env)
+            add = (*status.UNHIDDEN, "add", "-A", "--sparse", "--ignore-errors", *_PATHS_ON_STDIN)
+            if any(code != status.IGNORED for code in leftovers.codes.values()):
+                paths = _joined([".", *(f":(exclude,literal){path}" for path in refused)])
+                repo.call(*add, stdin=paths, env=env | {"GIT_LITERAL_PATHSPECS": "0"}, ok=(0, 1, 128))
+            if also:
+                repo.call(*add, "-f", stdin=_joined(also), env=env)
+            return repo.text("write-tree", env=env)
 
     def code(self, layout: Layout) -> tuple[str, str]:
         """The trees of HEAD and of the disk, less the protocol's folders. Progress is a change in either."""
         without = dict.fromkeys(layout.dirs)
         committed = objects.write_tree(self.repo, "HEAD", without)
-        clean = not self.repo.uncommitted_paths()
-        return committed, committed if clean else objects.write_tree(self.repo, self.tree_on_disk(), without)
+        return committed, objects.write_tree(self.repo, self.tree_on_disk(), without)
 
     def keep_unfinished(self) -> str:
         """Put what is on disk into git, where it survives the worktree. Returns that commit."""
@@ -167,11 +179,23 @@ class Workspace:
 
     def start_again(self, tip: str) -> None:
         """For a branch with no commit of its own. Files on disk stay, unless `tip` has changed them too."""
+        before = submodules.pointers(self.repo)
         if self.repo.call("reset", "-q", "--keep", tip, ok=(0, 1, 128)).returncode:
-            kept = objects.write_commit(self.repo, self.tree_on_disk(), ["HEAD"], f"What setup left in {self.name}\n")
+            tree = self.tree_on_disk(self._in_the_way(tip))
+            kept = objects.write_commit(self.repo, tree, ["HEAD"], f"What setup left in {self.name}\n")
             self.repo.call("update-ref", "--create-reflog", STRAYED + self.name, kept)
             self.repo.call("reset", "-q", "--hard", tip)
+        worktrees.update_submodules(self.repo, before)
         forks.note_base(self.repo, self.name, tip)
+
+    def _in_the_way(self, commit: str, since: str = "HEAD") -> list[str]:
+        """The uncommitted files, ignored ones too, that taking in `commit` would write over."""
+        codes = status.codes(self.repo)
+        return [
+            path
+            for path in self.repo.paths_between(since, commit)
+            if (path in codes or not codes.keys().isdisjoint(folders_of(path))) and (self.path / path).is_file()
+        ]
 
     def merge(self, land_on: str) -> str:
         """Leave the merge open, with its conflicts, for the owner to resolve. Returns the commit that is merged."""
@@ -182,13 +206,27 @@ class Workspace:
             # What a rebase has dropped from `land_on` must not be taken for the task's own.
             message = trailers.message("Follow the rewritten branch", [(trailers.SUPERVISOR, "rebase")])
             land_on = objects.write_commit(self.repo, f"{land_on}^{{tree}}", [base, land_on], message)
-        if self.repo.uncommitted_paths():
-            self._commit(self.tree_on_disk(), head, f"Unfinished work on {self.name}")
-            self.repo.call("reset", "-q")
+        self._make_way(head, self._in_the_way(land_on, base or head))
+        before = submodules.pointers(self.repo)
         identity = ("-c", "user.name=mdproto", "-c", "user.email=mdproto@localhost")
-        self.repo.call(*identity, "merge", "-q", "--no-commit", "--no-ff", "--no-autostash", land_on, ok=(0, 1))
+        options = ("-q", "--no-commit", "--no-ff", "--no-autostash", "--no-verify-signatures")
+        self.repo.call(*identity, *submodules.NO_HOOKS, "merge", *options, land_on, ok=(0, 1))
+        worktrees.update_submodules(self.repo, before)
         forks.note_base(self.repo, self.name, land_on)
         return land_on
+
+    def _make_way(self, head: str, in_the_way: Sequence[str]) -> None:
+        """Commit the task's unfinished work. What `copy` or `setup` left gives way to the merge."""
+        furnishings = Leftovers(self.home.root, self.project).furnishings if in_the_way else None
+        furnished = [path for path in in_the_way if furnishings and furnishings.is_untouched(path)]
+        tree = self.tree_on_disk(set(in_the_way) - set(furnished))
+        if self.repo.paths_between(head, tree):
+            self._commit(tree, head, f"Unfinished work on {self.name}")
+        self.repo.call("reset", "-q")
+        for path in furnished:
+            (self.path / path).unlink()
+        if furnished and (tracked := objects.index_entries(self.repo, furnished)):
+            self.repo.call("checkout-index", "-u", "-z", "--stdin", stdin=_joined(tracked))
 
     def finish_merge(self, merged: str) -> None:
         head = self.repo.head()
@@ -203,20 +241,6 @@ class Workspace:
 
     def remove(self) -> None:
         worktrees.remove(self.home.root, self.path)
-
-    def rescue_nested(self) -> Path | None:
-        """Move out the repositories inside it that hold work, which would go with the worktree. Returns where to."""
-        repo = self.home.repo
-        paths = nested.with_work(self.repo, repo.commit_of(forks.BASES + self.name)) if self.exists() else []
-        target = self.path.with_name(f"{self.name}.{time.time_ns()}.nested")
-        for path in paths:
-            nested.move_out(self.path / path, target / path)
-            (self.path / path).mkdir()
-            if (self.home.root / path / ".git").exists():
-                # So that `git submodule update` finds the commit that has landed.
-                wanted = f"+HEAD:{trailers.RETIRED_BRANCHES}{self.name}"
-                Git(self.home.root / path).call("fetch", "-q", str(target / path), wanted, ok=(0, 1, 128))
-        return target if paths else None
 
     def retire(self) -> None:
         """The branch goes last, because it is what says that this is still to be done."""

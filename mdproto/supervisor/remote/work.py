@@ -35,7 +35,7 @@ class Work:
         tree = f"{head}^{{tree}}"
         # Files with conflict markers would be no use without the merge that they belong to.
         if space.exists() and space.has("made") and not space.repo.operation():
-            tree = space.tree_on_disk("index-for-remote")
+            tree = space.tree_on_disk()
             copies = [
                 path.relative_to(self.project.root).as_posix() for path in copied_files(self.project, self.private)
             ]

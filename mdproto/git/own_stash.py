@@ -1,0 +1,1 @@
+STASHES = "refs/mdproto/stashes/"
