@@ -1,1 +1,104 @@
+"""A stash for one worktree. Git has one for all of them, so a run's `git stash pop` would take the PM's."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from mdproto.git.caller import Caller
+from mdproto.git.commands import Command
+from mdproto.posix import locks
+from mdproto.wording import worktrees as words
+
 STASHES = "refs/mdproto/stashes/"
+SHARED = "refs/stash"
+LISTING = ("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "--ignore-missing")
+_TAKE_A_REVISION = "cat-file checkout cherry-pick diff log ls-tree merge reflog reset restore rev-parse show"
+_NAMED = re.compile(r"(^|^--source=|\.\.)(?:refs/)?stash(?=$|@\{|[~^:]|\.\.)")
+_ENTRY = re.compile(r"(\d{1,6})|(?:refs/)?stash(?:@\{(\d+)\})?")
+
+
+def parse(listing: str) -> list[tuple[str, str]]:
+    """Each entry's commit and message, the latest first."""
+    return [line.partition(" ")[::2] for line in listing.split("\n") if line]
+
+
+class OwnStash:
+    def __init__(self, git: Caller, name: str, lock: Path) -> None:
+        self.git, self.ref, self.lock = git, STASHES + name, lock
+
+    def _entries(self, ref: str) -> list[tuple[str, str]]:
+        return parse(self.git.ask(*LISTING, ref, "--"))
+
+    def named_in(self, command: Command) -> list[str]:
+        """Its arguments, with `stash@{0}` and the like meaning this stash."""
+        args = command.args
+        end = 0 if command.name not in _TAKE_A_REVISION.split() else args.index("--") if "--" in args else len(args)
+        return [
+            arg
+            if at >= end
+            or Path(arg[:200]).exists()
+            or (at and args[at - 1] in ("-b", "-B", "-m", "-S", "-G", "--grep"))
+            else _NAMED.sub(lambda found: found[1] + self.ref, arg)
+            for at, arg in enumerate(args)
+        ]
+
+    @contextmanager
+    def collecting(self) -> Iterator[None]:
+        """Move over what git stashes from this worktree meanwhile."""
+        git, before = self.git, self._entries(SHARED)
+        heads = {git.ask("rev-parse", "-q", "--verify", name) for name in ("HEAD", "ORIG_HEAD")}
+        branch = git.ask("symbolic-ref", "-q", "--short", "HEAD") or "(no branch)"
+        yield
+        for commit, message in reversed([entry for entry in self._entries(SHARED) if entry not in before]):
+            is_ours = message.startswith((f"WIP on {branch}:", f"On {branch}:", "autostash"))
+            if is_ours and git.ask("rev-parse", f"{commit}^") in heads and not self._store(commit, message):
+                self._drop_shared(commit)
+
+    def _drop_shared(self, commit: str) -> None:
+        commits = [entry[0] for entry in self._entries(SHARED)]
+        if commit in commits:
+            self.git.ask("stash", "drop", "-q", f"stash@{{{commits.index(commit)}}}")
+
+    def _store(self, commit: str, message: str) -> int:
+        return self.git.run("update-ref", "--create-reflog", "-m", message, self.ref, commit)
+
+    def run(self, command: Command) -> int:
+        git, verb, args = self.git, command.verb, command.args[1:]
+        if verb == "list":
+            if self._entries(self.ref):
+                listed = git.ask("log", "--format=%gd: %gs", "-g", "--first-parent", *args, self.ref, "--")
+                print(listed.replace(self.ref.removeprefix("refs/") + "@{", "stash@{"))
+            return 0
+        if verb == "clear":
+            return git.run("update-ref", "-d", self.ref)
+        if verb in ("apply", "branch", "drop", "pop", "show"):
+            return self._use(verb, args, command.words[1 + (verb == "branch") :])
+        if verb == "store" and args:
+            return self._store(args[-1], next((arg for arg in args[:-1] if arg[:1] != "-"), "stored"))
+        with ExitStack() as stack:
+            # Entries are dropped by number, which another run's `git stash` would change.
+            with suppress(OSError):  # a sandbox may not let us write there
+                stack.enter_context(locks.held(self.lock, patience=30))
+            with self.collecting():
+                return git.run("stash", *command.args)
+
+    def _use(self, verb: str, args: list[str], named: list[str]) -> int:
+        found, entries = _ENTRY.fullmatch(named[0] if named else "0"), self._entries(self.ref)
+        if not found and verb not in ("drop", "pop") and "@{" not in named[0]:
+            return self.git.run("stash", verb, *args)  # a commit
+        number = int(found[1] or found[2] or 0) if found else len(entries)
+        if number >= len(entries):
+            print(words.NO_SUCH_STASH(), file=sys.stderr)
+            return 1
+        rest = [arg for arg in args if arg not in named]
+        code = verb != "drop" and self.git.run("stash", "apply" if verb == "pop" else verb, *rest, entries[number][0])
+        if code or verb in ("apply", "show"):
+            return code
+        self.git.ask("reflog", "delete", "--updateref", "--rewrite", f"{self.ref}@{{{number}}}")
+        if len(entries) == 1:
+            self.git.ask("update-ref", "-d", self.ref)
+        return 0

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from mdproto.git import log, worktrees
+from mdproto.git import worktrees
 from mdproto.git.run import GitError
-from mdproto.project import forks, storage, trailers
-from mdproto.supervisor import records
+from mdproto.project import forks, storage
+from mdproto.supervisor import oversteps, records
 from mdproto.supervisor.admissions import Admissions
 from mdproto.supervisor.mending import mend
 from mdproto.wording import worktrees as words
@@ -21,6 +21,7 @@ def after_agent(admissions: Admissions) -> None:
 
     advice, touched = None, []
     try:
+        oversteps.report(admissions.journal, space, manifest, run.folder, desk.land_on(manifest.role))
         advice = mend(space, desk.layout) if manifest.kind == "work" else None
         if manifest.baseline and space.exists():
             code = space.code(desk.layout)
@@ -40,18 +41,16 @@ def after_agent(admissions: Admissions) -> None:
 
 def _measure(admissions: Admissions, before: tuple[str, str], after: tuple[str, str]) -> list[str]:
     """Note whether the run made progress, and return the paths that it is answerable for."""
-    manifest, repo = admissions.manifest, admissions.space.repo
+    manifest, space, repo = admissions.manifest, admissions.space, admissions.space.repo
     if manifest.kind != "work":
         return [path for old, new in zip(before, after, strict=True) for path in repo.paths_between(old, new)]
     # Moving HEAD back and forth over the same files is no progress; committing them is.
     manifest.progress = after[1] != before[1] or after[1] == after[0] != before[0]
-    kept, land_on = admissions.space.keep_unfinished(), admissions.desk.land_on(manifest.role)
+    kept, land_on = space.keep_unfinished(), admissions.desk.land_on(manifest.role)
     base = None if repo.operation() else forks.fork_point(repo, manifest.tasks[0], land_on, kept)
-    # Git lets an agent check out a `land_on` that is checked out nowhere else. Our refresh commits give it away.
-    if base and next(log.commits(repo, f"--grep=^{trailers.SUPERVISOR}: refresh", f"{manifest.commit}..{base}"), None):
-        name = land_on.removeprefix("refs/heads/")
-        manifest.block = f"its run put unapproved work on {name}, which was at {manifest.commit[:12]} before"
-        admissions.journal.say("unapproved", f"{manifest.tasks[0]}: {manifest.block}", needs_pm=True, run=manifest.id)
+    noted = repo.commit_of(forks.BASES + manifest.tasks[0])
+    if base and noted and base != noted and oversteps.holds_any(repo, oversteps.own_commits(space), noted, base):
+        base = noted  # its own commits have reached `land_on`, and it still answers for them
     elif base:
         forks.note_base(repo, manifest.tasks[0], base)  # the agent may have merged `land_on` itself
     return repo.paths_between(base, kept) if base else []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 import stat
 import time
 from collections import Counter
@@ -12,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mdproto.git import status
+from mdproto.git.wrapper import EXCLUDED
 from mdproto.project import storage
 from mdproto.project.project import Project
 
@@ -37,6 +39,14 @@ class Furnishings:
     def finish(self) -> None:
         if self._before is not None:
             storage.write_record(self._path, {"made": self.so_far(status.codes(self.repo)).made})
+
+    def hide_from_git(self) -> None:
+        """From an agent's `git add -A`. The file stands in for the user's own, so it starts with that."""
+        default = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
+        users = self.repo.maybe("config", "--type=path", "--get", "core.excludesFile") or default
+        patterns = ("/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path).replace("\n", "?") for path in self.made)
+        text = "\n".join([storage.read_text(self.repo.root / users) or "", *patterns, ""])
+        storage.write_text(self._path.with_name(EXCLUDED), text)
 
     def so_far(self, codes: Mapping[str, str]) -> Furnishings:
         """With what has appeared since `begin`, if that is still going on."""

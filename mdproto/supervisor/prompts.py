@@ -90,6 +90,7 @@ def red_lines(files: Snapshot, role: str, tasks: Sequence[str], kind: str) -> st
             f"In {layout.team_dir}/ you may only submit your task, append notes to it, and append to your private "
             f"notes. {layout.progress_dir}/ is the PM's.",
             "Only the PM approves, rejects, blocks or closes a task. Never do it yourself.",
+            "Move, delete or push no branch but your own, and change nothing in another checkout.",
             f"Commit your work, then run `mdproto task submit {tasks[0]} --test TEXT`, then exit.",
         ]
         if card and card.forbidden:

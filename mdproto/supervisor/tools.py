@@ -4,19 +4,38 @@ from __future__ import annotations
 
 import os
 import shlex
+import shutil
 from pathlib import Path
 
+from mdproto import wording
+from mdproto.git.wrapper import Territory
 from mdproto.project import storage
 from mdproto.project.project import Project
+from mdproto.supervisor import oversteps, records
 from mdproto.supervisor.process import PYTHON
 from mdproto.supervisor.records import Manifest
+from mdproto.supervisor.workspace import Workspace
 
 MDPROTO = (*PYTHON, "mdproto")
 
 
 def with_tools(home: Project, manifest: Manifest, env: dict[str, str]) -> dict[str, str]:
-    """Called just before each phase of a run starts."""
-    return env | {"PATH": os.pathsep.join([str(_folder(home)), env.get("PATH", os.defpath)])}
+    """Called just before each phase of a run starts. `setup` and the tests are the PM's, and get git as it is."""
+    first, path = [_folder(home)], env.get("PATH", os.defpath)
+    if manifest.phase == "main" and manifest.kind not in ("test", "verify") and (git := shutil.which("git", path=path)):
+        folder = records.folder(home, manifest.id)
+        first.append(folder / oversteps.WRAPPER)
+        env = env | _territory(home, manifest, first[-1], git).install(PYTHON, env, first)
+        oversteps.note_what_is_shared(home.repo, folder)
+    return env | {"PATH": os.pathsep.join([*map(str, first), path])}
+
+
+def _territory(home: Project, manifest: Manifest, folder: Path, git: str) -> Territory:
+    space = Workspace(home, manifest.tasks[0] if manifest.kind == "work" else manifest.id, manifest.worktree)
+    places = space.repo.root, space.repo.git_dir, space.repo.common_dir, space.project.private_dir, folder
+    worktree, git_dir, common_dir, private_dir, wrapper = map(str, places)
+    program, language = os.path.abspath(git), wording.language()
+    return Territory(space.name, space.branch, worktree, git_dir, common_dir, private_dir, wrapper, program, language)
 
 
 def _folder(home: Project) -> Path:

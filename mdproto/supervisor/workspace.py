@@ -64,7 +64,9 @@ class Workspace:
 
     def mark(self, mark: str) -> None:
         if mark == WORKED:
-            Furnishings(self.project).finish()
+            furnishings = Furnishings(self.project)
+            furnishings.finish()
+            furnishings.hide_from_git()
         storage.write_text(self.project.private_dir / mark, "")
 
     def open(self, start: str, copies: Iterable[str]) -> None:

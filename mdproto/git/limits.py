@@ -1,0 +1,189 @@
+"""Keeping a run's git command to what is the run's own. `wrapper` sends here those that it cannot pass at once.
+
+It stops a mistake, not an attack.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from mdproto import wording
+from mdproto.git.caller import Caller
+from mdproto.git.commands import CHANGE_FILES, CHANGE_REFS, HARMLESS, MOVE_HEAD, SWITCH, TAKE_IN, Command
+from mdproto.git.own_stash import OwnStash
+from mdproto.git.run import decode
+from mdproto.git.wrapper import Territory
+from mdproto.wording import worktrees as words
+
+_NEVER_OWN = ("refs/heads/mdproto/", "refs/mdproto/", "refs/stash", "refs/remotes/")
+_PMS_SETTINGS = re.compile(r"(user|remote|url|gpg|mdproto)\..*|commit\.gpgsign|core\.(bare|worktree)", re.I)
+_BUILT_IN = HARMLESS | CHANGE_FILES | CHANGE_REFS | MOVE_HEAD | SWITCH | {"stash"}
+
+
+class Refused(Exception):
+    def __init__(self, reason: str, ref: str = "") -> None:
+        self.reason, self.ref = reason, ref
+
+
+class Limits:
+    def __init__(self, territory: Territory, argv: list[str]) -> None:
+        self.territory, self.owned = territory, territory.owned()
+        self.command = Command(argv)
+        self.git = Caller([territory.git, *self.command.globals])
+        self._expand_aliases()
+
+    def _expand_aliases(self) -> None:
+        for _ in range(10):
+            name = self.command.name
+            alias = "" if name in _BUILT_IN else self.git.ask("config", "--get", f"alias.{name}")
+            if alias.startswith("!"):  # git puts itself first on such a command's PATH
+                self.git.env |= self.territory.tracing()
+            if not alias or alias.startswith("!"):
+                return
+            with suppress(ValueError):
+                self.command = Command([*shlex.split(alias), *self.command.args])
+                self.git.argv += self.command.globals
+
+    def run(self) -> int:
+        command, git, territory = self.command, self.git, self.territory
+        top = git.ask("rev-parse", "--show-toplevel")
+        is_home = top == territory.worktree and git.ask("rev-parse", "--absolute-git-dir") == territory.git_dir
+        is_own = is_home or top in self.owned
+        if command.changes_files() and not is_own:
+            raise Refused(words.NOT_YOUR_WORKTREE(path=top or territory.common_dir))
+        if command.changes_what_is_shared() or self._changes_a_setting():
+            raise Refused(words.SHARED())
+        new = [*self._refs(), *self._worktrees(), *self._pushes()]
+        territory.claim(new)
+        if not is_own:
+            return git.run(command.name, *command.args)
+        stash = OwnStash(git, territory.name, Path(territory.common_dir, "mdproto", "stash.lock"))
+        if command.name == "stash":
+            return stash.run(command)
+        args = stash.named_in(command)
+        if command.name not in TAKE_IN:
+            return git.run(command.name, *args)
+        with stash.collecting():  # `--autostash` leaves an entry after a conflict
+            return self._with_submodules(Path(top), args)
+
+    def _with_submodules(self, top: Path, args: list[str]) -> int:
+        """Git leaves them behind, and the next `git add -A` would undo the bump that was merged."""
+        if not (top / ".gitmodules").exists():
+            return self.git.run(self.command.name, *args)
+        from mdproto.errors import Problem
+        from mdproto.git import submodules, worktrees
+        from mdproto.git.repository import Repository
+
+        repo = Repository.find(top)
+        before = submodules.pointers(repo)
+        code = self.git.run(self.command.name, *args)
+        with suppress(Problem, OSError):
+            worktrees.update_submodules(repo, before)
+        return code
+
+    def _is_own(self, ref: str) -> bool:
+        return ref == self.territory.branch or ref in self.owned
+
+    def _is_free(self, ref: str) -> bool:
+        return "*" not in ref and not ref.startswith(_NEVER_OWN) and not self.git.ask("show-ref", "--verify", ref)
+
+    def _in_full(self, ref: str) -> str:
+        """Empty for a detached HEAD."""
+        if ref == "HEAD":
+            return self.git.ask("symbolic-ref", "-q", "HEAD")
+        if ref.startswith("refs/heads/@{"):
+            return self.git.ask("rev-parse", "--symbolic-full-name", ref.removeprefix("refs/heads/"))
+        return ref
+
+    def _refs(self) -> Iterator[str]:
+        for ref in filter(None, map(self._in_full, self.command.refs())):
+            if not self._is_own(ref):
+                if not self._is_free(ref):
+                    raise Refused(words.NOT_YOUR_REF(name=short(ref)), ref)
+                yield ref
+
+    def _changes_a_setting(self) -> bool:
+        command, git = self.command, self.git
+        if command.name == "remote":
+            verb, names = "".join(command.words[:1]), command.words[1:2]
+            changes = verb in ("remove", "rm", "rename", "set-url", "set-branches")
+            return changes and not self.owned.issuperset(f"remote {name}" for name in names)
+        key, value = command.setting() or ("", None)
+        # What the PM has not set may be set: git does not commit without a name.
+        return bool(_PMS_SETTINGS.fullmatch(key)) and git.ask("config", "--get", key) not in ("", value)
+
+    def _place(self, path: str) -> str:
+        folders = [after for before, after in zip(self.git.argv, self.git.argv[1:], strict=False) if before == "-C"]
+        return os.path.realpath(os.path.join("", *folders, path))
+
+    def _worktrees(self) -> Iterator[str]:
+        command = self.command
+        verb, paths = "".join(command.words[:1]), list(map(self._place, command.words[1:]))
+        if (command.name, verb) == ("remote", "add"):
+            yield from (f"remote {name}" for name in command.words[1:2] if not self.git.ask("remote", "get-url", name))
+        if command.name != "worktree":
+            return
+        if verb == "add" and paths:
+            if not os.path.lexists(os.path.join(paths[0], ".git")):
+                yield paths[0]
+            named_after_it = f"refs/heads/{os.path.basename(paths[0])}"
+            if not paths[1:] and not command.has("-b -B -d --detach") and self._is_free(named_after_it):
+                yield named_after_it
+        elif verb in ("remove", "move", "lock", "unlock") and paths:
+            if paths[0] not in self.owned:
+                raise Refused(words.NOT_YOUR_WORKTREE(path=command.words[1]))
+            yield from paths[1:]
+        elif verb == "prune" and not command.has("-n --dry-run"):
+            # One of the PM's may be on a disk that is not mounted.
+            for block in self.git.ask("worktree", "list", "--porcelain", "-z").split("\0\0"):
+                path, *notes = block.removeprefix("worktree ").split("\0")
+                if path not in self.owned and any(note.startswith("prunable") for note in notes):
+                    raise Refused(words.NOT_YOUR_WORKTREE(path=path))
+
+    def _pushes(self) -> Iterator[str]:
+        """Only git can say what a push means under the PM's settings."""
+        if self.command.name != "push":
+            return
+        self.git.env = self.territory.free_to_push(self.git.env)
+        if self.command.has("-n --dry-run -h --help"):
+            return
+        args = [arg for arg in self.command.args if arg not in ("-q", "--quiet")]
+        trial = self.git.capture("push", "--dry-run", "--porcelain", "--no-verify", *args)
+        rows = [line.split("\t") for line in decode(trial.stdout).split("\n") if line[1:2] == "\t"]
+        if trial.returncode and not rows:
+            sys.stderr.write(trial.stderr.decode(errors="replace"))
+            raise SystemExit(trial.returncode)
+        for flag, refspec, *_ in rows:
+            source, _colon, target = refspec.rpartition(":")
+            source = self._in_full(source)
+            is_new = flag == "*" and (self._is_own(target) or self._is_free(target))
+            to_own = target == self.territory.branch or f"pushed {target}" in self.owned or is_new
+            if flag != "=" and not (to_own and (self._is_own(source) or not source.startswith("refs/"))):
+                raise Refused(words.NOT_YOURS_TO_PUSH(name=short(source if to_own else target)), target)
+            yield from [f"pushed {target}"] * is_new
+
+
+def short(ref: str) -> str:
+    return re.sub("^refs/(heads|tags|remotes)/", "", ref)
+
+
+def main(record: str, *argv: str) -> int:
+    territory = Territory.read(Path(record))
+    wording.language = lambda: territory.language
+    try:
+        return Limits(territory, list(argv)).run()
+    except Refused as refused:
+        command = shlex.join(["git", *argv])[:200]
+        territory.note_refusal(command, refused.ref)
+        print(words.REFUSED(command=command, reason=refused.reason, fix=words.STAY_ON_YOUR_BRANCH()), file=sys.stderr)
+        return 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
