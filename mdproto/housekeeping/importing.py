@@ -49,7 +49,8 @@ class Imported(NamedTuple):
 def import_tickets(project: Project, actor: Actor, folder: Path, owner: str, *, dry_run: bool = False) -> Imported:
     if project.seat:
         raise Problem("a supervised run may not import tickets", "Ask the PM.")
-    on_disk, tickets = readable_files(project), read_folder(folder)
+    on_disk = readable_files(project)
+    tickets = read_folder(folder, on_disk.roles)
     owners = [require_role(on_disk, name) for name in split_roles(required(owner, "the owner"))]
 
     def commit(writer: Writer) -> Imported:

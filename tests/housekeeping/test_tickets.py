@@ -142,6 +142,68 @@ def test_file_patterns_keep_their_own_signs(read, typed, expected):
     assert read(f"Status: ready\nFiles: {typed}\n").files == expected
 
 
+@pytest.mark.parametrize(
+    ("typed", "state"),
+    [
+        ("blocked waiting for keys", "blocked"),
+        ("duplicate of 03", "blocked"),
+        ("approved by PM", "approved"),
+        ("进行中 @Claude1", "in-progress"),
+        ("ready (for review)", "ready"),
+        ("closed, fixed", "done"),
+        ("approved pending legal check", None),
+        ("done 2026-05-13 unless it breaks", None),
+        ("done 50%", None),
+    ],
+)
+def test_words_beside_a_status_are_read_as_on_the_board(read, typed, state):
+    assert read(f"# This\nStatus: {typed}\n").state == state
+
+
+@pytest.mark.parametrize(
+    ("name", "typed"),
+    [
+        ("04-cart-and-till.md", "plan/search-and-pay/04-cart-and-till.md and 10-api.md"),
+        ("04-cart-and-till.md", "[the cart](04-cart-and-till.md), `10-api`"),
+        ("04-parallel-upload.md", "04-parallel-upload/10-api"),
+        ("04 - Q&A, part 2.txt", "04 - Q&A, part 2.txt 和 10-api.md"),
+        ("null-checks.md", "null-checks.md, 10"),
+        ("04-x.md", "Nothing lost and found, API"),
+    ],
+)
+def test_the_words_in_a_blockers_name_are_only_its_name(read, tmp_path, name, typed):
+    (tmp_path / name).write_text("# Nothing lost and found\nStatus: done\n")
+    assert read(f"Status: ready\nBlocked by: {typed}\n").after == [name, "10-api.md"]
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("---\ntitle: >-\n  Export the\n  basket\nstatus: To Do\n---\n", "Export the basket"),
+        ("---\ntitle: |\n  Export the\n  basket\nowner: @me: now\nstatus: ready # soon\n---\n", "Export the basket"),
+        ("---\ntitle: Export the\n  basket\nnotes: |\n  Status: done\nstatus: ready\n---\n", "Export the basket"),
+        ("---\n# generated\nepic:\n  title: Shop\n  status: done\nstatus: ready\n---\n# Export\n", "Export"),
+        ("---\ntitle: 'Sam''s \\basket'\nstatus: ready\n---\n", "Sam's \\basket"),
+        ('---\ntitle: "\\u5bfc\\u51fa"\nstatus: ready\n---\n', "导出"),
+        ("---\ntitle: Fix: the crash of #12\nstatus: ready\n---\n", "Fix: the crash of #12"),
+        ("---\ntitle: Undo #12\nstatus: ready\n---\n", "Undo #12"),
+        ("# Task ID: 20\n# Title: Cache prices\n# Status: ready\n# Description: All\n", "Cache prices"),
+        ("## Title\n\nCache prices\n\n## Status\nready\n", "Cache prices"),
+    ],
+)
+def test_a_title_is_what_its_writer_meant(read, text, title):
+    reading = read(text)
+    assert (reading.ticket.title, reading.state) == (title, "ready")
+    assert not any("basket" in line for line in reading.ticket.body)
+
+
+@pytest.mark.parametrize(
+    "typed", ["#1, #2", "01, #2", "\n01\n02", "\n  - #1\n  - #2", "[\n  01,  # first\n  '02'\n]", "|\n  1\n  2"]
+)
+def test_front_matter_loses_no_blocker(read, typed):
+    assert numbers(read(f"---\nstatus: ready\nblocked_by: {typed}\n---\n")) == [1, 2]
+
+
 PIECES = ["Status:", "Blocked by:", "Files:", "## ", "\n", "\r", " ", "- ", "|", "---", "```", "<!--", "**", "`"]
 PIECES += ["01", "2", "-", "/", ".", ",", ";", "(", ")", "[", "]", "#", "done", "²", "与", "parallel", "None", "==="]
 

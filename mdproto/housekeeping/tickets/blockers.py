@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import unquote
 
 from mdproto.housekeeping.tickets.ticket import NUMBER, Ticket, Unclear, Value
 from mdproto.housekeeping.tickets.values import STRUCK
+from mdproto.protocol.fields import WORD
 from mdproto.protocol.text import one_line
 from mdproto.protocol.vocabulary import NOTHING, fold
 
@@ -22,7 +23,13 @@ _UNDECIDED = ("tbd", "待定")
 _LINK = re.compile(r"\[([^\[\]]*+)\]\(([^()]*+)\)")
 _REMARK = re.compile(r"\([^()]*+\)")
 _CLAUSE_END = re.compile(r"[;。]|\.\s")
-_ITEM_END = re.compile(r"[,、&+]|\band\b|(?<=\d)\s?/\s?(?=#?\d+\b(?!-))|(?<=[\d\s`])[和与及](?=[\s`#]*\d)")
+_MARK = "ǂ"  # a letter that nobody types, on both sides of what stands for a ticket's name
+_ITEM_END = re.compile(
+    rf"[,、&+]|\band\b|(?<=[\d{_MARK}])\s?/\s?(?=#?\d+\b(?!-)|{_MARK})"
+    rf"|(?<=[\d\s`{_MARK}])[和与及](?=[\s`#]*[\d{_MARK}])"
+)
+_SUFFIX = r"\.(?:md|markdown|txt)"
+_FOLDERS = re.compile(rf"(?<![\w.&+/-])(?:(?:(?!{_MARK})[\w.&+-])*+/)++(?={_MARK})")
 _LEAD = re.compile(r"""[\s*_`"'\[【]*+((?:tickets?|issues?|tasks?|工单|票|任务)?\s*+#?)[\s*`]*+""")
 _TOKEN = re.compile(r"[\w./-]++")
 _RANGE = re.compile(r"\s?(?:[-–~]|\.\.|to|through|至|到)\s?#?(\d{1,9})(?![\w-])")
@@ -39,6 +46,14 @@ def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).lower()
 
 
+def _is_a_phrase(name: str) -> bool:
+    return len(WORD.findall(name)) > 1 and not NUMBER.fullmatch(name)
+
+
+def _any_of(names: Iterable[str]) -> str:
+    return "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+
+
 class Folder:
     """The tickets that a blocker may name: by number, by file name or by title."""
 
@@ -50,6 +65,17 @@ class Folder:
             self._by_title.setdefault(fold(ticket.title), []).append(ticket)
             if ticket.number:
                 self._by_number.setdefault((int(ticket.number[2]), ticket.number[3]), []).append(ticket)
+        self._marks = {ticket: f"{_MARK}{position}{_MARK}" for position, ticket in enumerate(tickets)}
+        # One word may be prose, and a number may start a range, unless a suffix makes it a file's name.
+        phrases = [stem for stem in self._by_stem if _is_a_phrase(stem)]
+        self._file_names = re.compile(
+            rf"(?<![a-z0-9_-])(?:({_any_of(self._by_stem)}){_SUFFIX}|({_any_of(phrases)}))(?![a-z0-9_-])"
+        )
+        titles = [_plain(same[0].title) for same in self._by_title.values() if len(same) == 1]
+        self._titles = re.compile(
+            rf"(?:^|(?<=[,;、]))\s*+({_any_of(filter(_is_a_phrase, titles))})(?=\s*+(?:[,;、(]|$))"
+        )
+        self._by_stem |= {mark: ticket for ticket, mark in self._marks.items()}
 
     def blockers(self, ticket: Ticket) -> list[Ticket]:
         return list(dict.fromkeys(other for value in ticket.values("after") for other in self._named_in(value)))
@@ -68,6 +94,7 @@ class Folder:
         if titled := self._titled(text):
             yield titled
             return
+        text = self._with_names_marked(text)
         if _NONE.match(text) or fold(text) in NOTHING:
             if _EXCEPTION.search(text) and self._mentions(_REMARK.sub(" ", text)):
                 raise _Doubt
@@ -87,6 +114,12 @@ class Folder:
     def _titled(self, text: str) -> Ticket | None:
         found = self._by_title.get(fold(text), []) if fold(text) else []
         return found[0] if len(found) == 1 else self._by_stem.get(text.strip("`* ").removesuffix(".md"))
+
+    def _with_names_marked(self, text: str) -> str:
+        """The words in a file's name or a title, such as `and`, `none` or `parallel`, are not the writer's."""
+        text = self._file_names.sub(lambda name: self._marks[self._by_stem[name[1] or name[2]]], text)
+        text = self._titles.sub(lambda title: self._marks[self._by_title[fold(title[1])][0]], text)
+        return _FOLDERS.sub("", text)
 
     def _without_titles(self, text: str) -> str:
         """A title that follows its ticket's number may hold commas and numbers of its own."""
@@ -121,9 +154,11 @@ class Folder:
             in_prose = bool(fold(rest))
 
     def _mentions(self, text: str) -> bool:
-        """Whether prose has a number that could be a ticket's."""
+        """Whether prose has a ticket's name, or a number that could be a ticket's."""
         numbers = _ANY_NUMBER.findall(text)
-        return any((int(number), "") in self._by_number or number.startswith("0") for number in numbers)
+        return _MARK in text or any(
+            (int(number), "") in self._by_number or number.startswith("0") for number in numbers
+        )
 
     def _leading(self, item: str) -> tuple[list[Ticket], str]:
         """The tickets that an item starts with, and the words after them."""

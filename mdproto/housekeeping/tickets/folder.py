@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,7 +34,8 @@ class Tickets(NamedTuple):
     ignored: list[str]  # what else the folder holds
 
 
-def read_folder(folder: Path) -> Tickets:
+def read_folder(folder: Path, roles: Container[str] = ()) -> Tickets:
+    """`roles` may stand beside a status, as on the board."""
     if (folder / "issues").is_dir():
         folder /= "issues"
     paths = sorted((path for path in folder.iterdir() if not path.name.startswith(".")), key=_natural_order)
@@ -42,7 +44,7 @@ def read_folder(folder: Path) -> Tickets:
     if not opened:
         raise Problem(f"{folder} holds no tickets", "Name the folder that has files such as 01-login.md.")
     names = Folder([ticket for ticket, _ in opened])
-    readings = {t.name: Reading(t, None, [], [], [fault]) if fault else _read(t, names) for t, fault in opened}
+    readings = {t.name: Reading(t, None, [], [], [fault]) if fault else _read(t, names, roles) for t, fault in opened}
     return Tickets(folder, readings, [path.name for path in paths if path.name not in readings])
 
 
@@ -63,9 +65,9 @@ def _is_a_ticket(ticket: Ticket, fault: Unclear | None) -> bool:
     return not about and bool(ticket.number or fault or ticket.fields("status") or ticket.fields("after"))
 
 
-def _read(ticket: Ticket, names: Folder) -> Reading:
+def _read(ticket: Ticket, names: Folder, roles: Container[str]) -> Reading:
     try:
-        state = values.state_of(ticket)
+        state = values.state_of(ticket, roles)
     except Unclear as doubt:
         return Reading(ticket, None, [], [], [doubt])
     files, after, doubts = [], [], []

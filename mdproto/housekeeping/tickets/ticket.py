@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from mdproto.housekeeping.tickets.front_matter import Key, read_keys
 from mdproto.protocol.fields import BULLET
 from mdproto.protocol.page import HEADING, Page
 from mdproto.protocol.vocabulary import TASK_LABELS, fold, index
@@ -28,6 +29,7 @@ _BOLD_LABEL = re.compile(r"\s*+(?:[-*+] )?(?:\*\*|__)([^*_]{1,40})(?:\*\*|__)(?:
 _REMARK = re.compile(r"[(（][^()（）]*+[)）]")
 _NEXT_FIELD = re.compile(r"(?:[·|｜;；,，]|<br ?/?>|\s(?=\s|\*\*))(?=[ *_]{0,4}[^\W\d][\w ]{0,30}[*_]{0,2}[:：])")
 _RULE = re.compile(r"[\s|:]*+[-=*_][-=*_\s|:]{2,}")
+_ID_LABEL = re.compile(r"(?:task|ticket|issue|任务|工单)?(?:id|no|number|编号)")
 NUMBER = re.compile(r"(?:([A-Za-z]{1,16})[-_ ]?)?#?(\d{1,9})([a-z]?)(?![A-Za-z0-9])")
 
 
@@ -54,11 +56,11 @@ class Ticket:
         self.number = NUMBER.match(unicodedata.normalize("NFKC", self.stem))
         self.page = page = Page(text.replace("\xa0", " "))
         start, end = page.front_matter
-        # Front matter is read as lines: to YAML, ticket 010 is the number 8.
         self._lines = (page.visible[:start] + page.plain[start:end] + page.visible[end:]).split("\n")
         self._raw = page.plain.split("\n")
         self._heading: Value | None = None
-        self._fields = list(self._read_fields())
+        self._yaml_lines: dict[int, range] = {}  # by the line of their key
+        self._fields = [*self._read_front_matter(), *self._read_fields()]
 
     def fields(self, key: str) -> list[Field]:
         """`Status: 404` deep in the text is no field of the ticket, if the ticket has a prominent one."""
@@ -70,7 +72,7 @@ class Ticket:
 
     @cached_property
     def title(self) -> str:
-        named = [field.values[0] for field in self.fields("title") if field.prominent and field.values]
+        named = [_whole(field, field.line in self._yaml_lines) for field in self.fields("title") if field.prominent]
         typed = next((value.text for value in [*named, self._heading] if value), re.sub("[-_]", " ", self.stem))
         typed = re.sub(r"""^(["'])(.*)\1$""", r"\2", " ".join(typed.split()))
         number = NUMBER.match(bare := re.sub(r"^[*#\[【]*+(?:(?:工单|票)\s*)?", "", typed).replace(" #", " ", 1))
@@ -88,8 +90,19 @@ class Ticket:
         if self.page.front_matter[1]:
             first, last = map(self.page.line, self.page.front_matter)
             dropped |= {first - 1, last, *(field.line for field in self.fields("title"))}
+            dropped |= {number for line in dropped for number in self._yaml_lines.get(line, ())}
         text = "\n".join(line.rstrip() for number, line in enumerate(self._raw, 1) if number not in dropped)
         return re.sub(r"\n{3,}", "\n\n", text).strip().splitlines()
+
+    def _read_front_matter(self) -> Iterator[Field]:
+        """What is not YAML stays among the lines, and is read as they are."""
+        start, end = self.page.front_matter
+        for lines, keys in read_keys(self.page.plain[start:end], self.page.line(start)) if end > start else ():
+            self._lines[lines.start - 1 : lines.stop - 1] = [""] * len(lines)
+            for key in keys:
+                if name := _key(key.name):
+                    self._yaml_lines[key.line] = range(0) if key.nested else lines
+                    yield Field(name, key.line, _values(name, key), not key.nested)
 
     def _read_fields(self) -> Iterator[Field]:
         at_the_top, resume = True, 0
@@ -101,6 +114,11 @@ class Ticket:
                 if (key := _key(label)) and key != "title":
                     values, resume = ([Value(at + 1, value)], 0) if value.strip() else self._below(at, section=True)
                     yield Field(key, at + 1, values, True)
+                elif not self._heading and key and at_the_top and (value.strip() or len(heading[1]) > 1):
+                    titles = [Value(at + 1, value)] if value.strip() else self._below(at, section=True)[0]
+                    self._heading = next(iter(titles), None)
+                elif _ID_LABEL.fullmatch(fold(label)) and NUMBER.fullmatch(value.strip()):
+                    continue
                 elif not self._heading and (len(heading[1]) == 1 or NUMBER.match(heading[2].strip())):
                     self._heading = Value(at + 1, heading[2])
                 else:
@@ -157,6 +175,18 @@ class Ticket:
         """Whether the line is in a fence that opens right below the label."""
         opening = next((line for line in self._raw[label + 1 : label + 4] if line.strip()), "")
         return opening.lstrip().startswith(("```", "~~~")) and not self._raw[at].lstrip().startswith(("```", "~~~"))
+
+
+def _values(name: str, key: Key) -> list[Value]:
+    # In backticks, a path keeps the spaces that its quotes protected.
+    is_a_path = name == "files" and not any(re.search("[`,，、;；]|\\s[(#—-]", item.text) for item in key.items)
+    return [Value(item.line, f"`{item.text}`" if is_a_path and item.quoted else item.text) for item in key.items]
+
+
+def _whole(title: Field, is_yaml: bool) -> Value | None:
+    """In YAML a title may take several lines."""
+    texts = [value.text for value in title.values]
+    return Value(title.line, " ".join(texts if is_yaml else texts[:1])) if texts else None
 
 
 def _margin(line: str) -> int:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 
 from mdproto.housekeeping.tickets.ticket import Ticket, Unclear, Value
-from mdproto.protocol.fields import read_patterns
+from mdproto.protocol.fields import WORD, read_choice, read_patterns
+from mdproto.protocol.remarks import TAKE_ANY_WORDS, run_on
 from mdproto.protocol.states import State
 from mdproto.protocol.text import one_line
 from mdproto.protocol.vocabulary import NOTHING, PRIORITIES, STATES, fold, index
@@ -33,22 +35,24 @@ _FILE_COMMENTARY = re.compile(r"\s(?:#|[-—–]+\s)|[:：]\s|[：—]")
 _PATH_LIKE = re.compile(r"[/*]|\.\w")
 
 
-def state_of(ticket: Ticket) -> State:
+def state_of(ticket: Ticket, roles: Container[str] = ()) -> State:
     fields = ticket.fields("status")
     if not fields or not fields[0].values:
         raise Unclear(fields[0].line if fields else 1, "it has no status", "Add a line such as `Status: ready`.")
-    states = [_state(field.values[0]) for field in fields if field.values]
+    states = [_state(field.values[0], roles) for field in fields if field.values]
     if len(set(states)) > 1:
         raise Unclear(fields[-1].line, "it has two statuses that differ", "Keep one status line.")
     return states[0]
 
 
-def _state(value: Value) -> State:
-    """The first phrase is the state, and the rest is a remark, unless it is another state."""
+def _state(value: Value, roles: Container[str]) -> State:
+    """As the board reads a status, with more words. A remark that is another state leaves it in doubt."""
     text = STRUCK.sub("", value.text[:400])
-    phrases = [phrase for phrase in _STATUS_BREAK.split(text) if fold(phrase)]
-    state = _STATES.get(fold(phrases[0])) if phrases and not re.search("[?？]", phrases[0]) else None
-    if not state or any(_STATES.get(fold(other), state) is not state for other in phrases):
+    first = WORD.search(text)
+    remark = first and _STATUS_BREAK.search(text, first.end())
+    state, _, end, _ = read_choice(text[: remark.start()] if remark else text, _STATES)
+    runs_on = state not in TAKE_ANY_WORDS and run_on(text[end:], roles)
+    if not state or runs_on or any(_STATES.get(fold(other), state) is not state for other in _STATUS_BREAK.split(text)):
         fix = "Write one of: draft, ready, in-progress, in review, done, blocked. Put remarks in brackets."
         raise Unclear(value.line, f"its status, `{one_line(value.text, 60)}`, is not one known state", fix)
     return state
