@@ -14,6 +14,7 @@ from mdproto.protocol.change import state_word
 from mdproto.protocol.edits import Splice
 from mdproto.protocol.findings import Finding
 from mdproto.protocol.merge import with_tasks_from
+from mdproto.protocol.rules.misreads import after_the_state
 from mdproto.protocol.states import DRAFT, State
 from mdproto.protocol.task import Task
 from mdproto.protocol.vocabulary import STATE_WORDS, STATES, TASK_LABELS, fold, word
@@ -119,6 +120,18 @@ def _state(view: View, finding: Finding, task: Task) -> Iterator[Offer]:
             yield Offer(view.say("set", task.id, state_word(state, task)), [edits.set_state(task, state)])
 
 
+def _set_off(view: View, finding: Finding, task: Task) -> Iterator[Offer]:
+    """The words go in brackets. The state that starts nothing is offered first."""
+    rest, old = after_the_state(task).partition("\n")[0], view.draft.before.board.get(task.key)
+    if not task.status or not (found := re.fullmatch(r"([*`]*)[-_./\s]*(.+?)\s*", rest)):
+        return
+    at = task.fields["status"][0].value_at + task.status.end
+    words = task.page.text[at + found.start(2) : at + found.end(2)]
+    for state in dict.fromkeys(filter(None, [old.state if old else DRAFT, task.state])):
+        splices = [(at + found.end(1), at + found.end(2), f" ({words})"), edits.set_state(task, state)]
+        yield Offer(view.say("write", f"{state_word(state, task)} ({words})"), splices)
+
+
 def _status_line(view: View, finding: Finding, task: Task) -> Iterator[Offer]:
     lang, old = view.files.lang, view.draft.before.board.get(task.key)
     line = f"- {word(TASK_LABELS, 'status', lang)}: {word(STATE_WORDS, (old and old.state) or DRAFT, lang)}"
@@ -165,6 +178,7 @@ def _submitted_value(view: View, finding: Finding, task: Task) -> Iterator[Offer
 
 _IN_A_TASK: dict[str, Guess] = {
     "unknown-status": _state,
+    "unclear-status": _set_off,
     "illegal-move": _state,
     "illegal-start": _state,
     "missing-status": _status_line,

@@ -12,7 +12,7 @@ from mdproto.protocol.vocabulary import role_key
 # Nothing starts or lands on these, and what follows them is the reason.
 TAKE_ANY_WORDS = (REJECTED, BLOCKED)
 
-_DRESS = r"[*_`\"'“”‘’\\]"
+_DRESS = r"[*_`\"'“”‘’\\\u00ad\u200b-\u200f\u2060\ufeff]"  # with what cannot be seen
 # What stands between two words of one phrase. Any other sign, or a new line, sets the second one off.
 _JOINT = rf"{_DRESS}*+(?:[-‐‑－./]{_DRESS}*+(?=[^\W_])|(?>(?:[^\S\n]|[&+@＠]|{_DRESS})*))"
 _PHRASE = rf"(?>(?:{_JOINT}[^\W_]++)*)(?:{_JOINT}[?？])?"

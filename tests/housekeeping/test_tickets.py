@@ -186,6 +186,7 @@ def test_the_words_in_a_blockers_name_are_only_its_name(read, tmp_path, name, ty
         ("---\ntitle: 'Sam''s \\basket'\nstatus: ready\n---\n", "Sam's \\basket"),
         ('---\ntitle: "\\u5bfc\\u51fa"\nstatus: ready\n---\n', "导出"),
         ("---\ntitle: Fix: the crash of #12\nstatus: ready\n---\n", "Fix: the crash of #12"),
+        ("---\ntitle: >\n\tExport the\n\t\x1b[1mbasket\x1b[0m\nstatus: ready\n---\n", "Export the basket"),
         ("---\ntitle: Undo #12\nstatus: ready\n---\n", "Undo #12"),
         ("# Task ID: 20\n# Title: Cache prices\n# Status: ready\n# Description: All\n", "Cache prices"),
         ("## Title\n\nCache prices\n\n## Status\nready\n", "Cache prices"),

@@ -67,6 +67,7 @@ CLEAN = board(task("T1", "进行中", "Claude1", "- 说明"), "## 以后\n\n", t
             "Restore T1 as it was committed",
             None,
         ),
+        ("PM", "草稿", "待领取 待法|务确认", "Write 草稿 (待法务确认)", "草稿 (待法务确认)"),
         ("PM", "草稿", "通|过", "Set T2 to 待领取", "待领取"),
         ("PM", "草稿", "待领|娶", "Set T2 to 待领取", "待领取"),
         ("PM", "Codex", "Cod|x", "Assign T2 to Codex", None),

@@ -17,6 +17,7 @@ ready ~~for review~~|ready <!-- for review -->|待领取 @Claude1|待领取@小�
 待领取 2026年5月13日 14:30|待领取 由 Claude1|`To Do`"""
 RUN_ON = """\
 ready for review|ready-for-human|ready_for_human|**ready** for review|ready *for review*|ready/human|ready?|ready 50%
+ready \u200bnot|ready now
 ready for PM|ready after 2026-06-01|ready 2026-05-13 unless Ann objects|ready by PM pending legal|ready by mistake
 ready @Claude1 maybe|ready & waiting|To Do later|待领取 待法务确认|待领取\u3000但先等等|待领取-人工|待领取？"""
 

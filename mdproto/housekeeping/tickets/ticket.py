@@ -29,6 +29,8 @@ _BOLD_LABEL = re.compile(r"\s*+(?:[-*+] )?(?:\*\*|__)([^*_]{1,40})(?:\*\*|__)(?:
 _REMARK = re.compile(r"[(（][^()（）]*+[)）]")
 _NEXT_FIELD = re.compile(r"(?:[·|｜;；,，]|<br ?/?>|\s(?=\s|\*\*))(?=[ *_]{0,4}[^\W\d][\w ]{0,30}[*_]{0,2}[:：])")
 _RULE = re.compile(r"[\s|:]*+[-=*_][-=*_\s|:]{2,}")
+_COLOUR = r"\x1b\[[\d;]*m"
+_BLOCK_MARKER = r"^\s*[>|][+-]?\s*$"
 _ID_LABEL = re.compile(r"(?:task|ticket|issue|任务|工单)?(?:id|no|number|编号)")
 NUMBER = re.compile(r"(?:([A-Za-z]{1,16})[-_ ]?)?#?(\d{1,9})([a-z]?)(?![A-Za-z0-9])")
 
@@ -54,7 +56,7 @@ class Ticket:
     def __init__(self, name: str, text: str) -> None:
         self.name, self.stem = name, name.rpartition(".")[0]
         self.number = NUMBER.match(unicodedata.normalize("NFKC", self.stem))
-        self.page = page = Page(text.replace("\xa0", " "))
+        self.page = page = Page(re.sub(_COLOUR, "", text).replace("\xa0", " "))
         start, end = page.front_matter
         self._lines = (page.visible[:start] + page.plain[start:end] + page.visible[end:]).split("\n")
         self._raw = page.plain.split("\n")
@@ -72,7 +74,8 @@ class Ticket:
 
     @cached_property
     def title(self) -> str:
-        named = [_whole(field, field.line in self._yaml_lines) for field in self.fields("title") if field.prominent]
+        first_below = self.page.line(self.page.front_matter[1])
+        named = [_whole(field, field.line < first_below) for field in self.fields("title") if field.prominent]
         typed = next((value.text for value in [*named, self._heading] if value), re.sub("[-_]", " ", self.stem))
         typed = re.sub(r"""^(["'])(.*)\1$""", r"\2", " ".join(typed.split()))
         number = NUMBER.match(bare := re.sub(r"^[*#\[【]*+(?:(?:工单|票)\s*)?", "", typed).replace(" #", " ", 1))
@@ -90,6 +93,7 @@ class Ticket:
         if self.page.front_matter[1]:
             first, last = map(self.page.line, self.page.front_matter)
             dropped |= {first - 1, last, *(field.line for field in self.fields("title"))}
+            dropped |= {value.line for value in self.values("title") if value.line < last}
             dropped |= {number for line in dropped for number in self._yaml_lines.get(line, ())}
         text = "\n".join(line.rstrip() for number, line in enumerate(self._raw, 1) if number not in dropped)
         return re.sub(r"\n{3,}", "\n\n", text).strip().splitlines()
@@ -205,5 +209,5 @@ def _fields_in(line: str) -> Iterator[tuple[str, str]]:
     for piece in pieces:
         for found in (_LABELLED.fullmatch(piece), _BOLD_LABEL.fullmatch(piece)):
             if found and not found[1].count("`") % 2 and "~~" not in found[1] and (key := _key(found[1])):
-                yield key, found[2] or ""
+                yield key, re.sub(_BLOCK_MARKER, "", found[2] or "")
                 break
