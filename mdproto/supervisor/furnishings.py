@@ -9,7 +9,6 @@ import stat
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from mdproto.git import status
@@ -28,12 +27,12 @@ class Furnishings:
         self.repo, self._path = project.repo, project.private_dir / "furnishings.json"
         record = storage.read_record(self._path) or {}
         self.made: dict[str, str] = record.get("made", {})
-        self._before: dict[str, str] | None = record.get("before")
+        self._before: list[str] | None = record.get("before")  # what was somebody's work at `begin`
 
     def begin(self, *, is_new: bool) -> None:
         if self._before is None:
-            paths = () if is_new else status.codes(self.repo)
-            before = {path: _stamp(self.repo.root / path) for path in paths if self._folder_of(path) is None}
+            paths = () if is_new and not self._path.exists() else status.codes(self.repo)
+            before = [path for path in paths if not self.is_untouched(path)]
             storage.write_record(self._path, {"made": self.made, "before": before})
 
     def finish(self) -> None:
@@ -50,12 +49,12 @@ class Furnishings:
 
     def so_far(self, codes: Mapping[str, str]) -> Furnishings:
         """With what has appeared since `begin`, if that is still going on."""
-        if (before := self._before) is None:
+        if self._before is None:
             return self
-        root, now = self.repo.root, str(time.time_ns())
+        root, now, before = self.repo.root, str(time.time_ns()), set(self._before)
         # What is staged or in conflict comes from a merge.
         new = [path for path, code in codes.items() if code[0] in " ?!" and self._folder_of(path) is None]
-        new = [p for p in new if p not in before or (p[-1] != "/" and before[p] != _stamp(root / p))]
+        new = [path for path in new if path not in before]
         crowds = Counter(folder for path in new if codes[path] == status.UNTRACKED for folder in folders_of(path))
         if any(count > _MANY for count in crowds.values()):
             wholly_new = self.repo.items("ls-files", "-z", "--others", "--directory", "--exclude-standard")
@@ -89,19 +88,13 @@ def folders_of(path: str) -> Iterator[str]:
     return (path[: at + 1] for at, letter in enumerate(path) if letter == "/")
 
 
-def _stamp(path: Path) -> str:
-    try:
-        found = path.lstat()
-    except OSError:
-        return "absent"
-    return f"{found.st_size} {found.st_mtime_ns}"
-
-
 def _fingerprint(path: Path) -> str:
-    with suppress(OSError):
+    try:
         found = path.lstat()
         if stat.S_ISLNK(found.st_mode):
             return f"-> {os.readlink(path)}"
         if stat.S_ISREG(found.st_mode) and found.st_size <= _SMALL:
             return hashlib.sha256(path.read_bytes()).hexdigest()
-    return _stamp(path)
+    except OSError:
+        return "unreadable"
+    return f"{found.st_size} {found.st_mtime_ns}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shutil
 import time
+from contextlib import suppress
 
 from mdproto.git import objects, submodules, worktrees
 from mdproto.git.run import GitError
@@ -18,8 +19,10 @@ def mend(space: Workspace, layout: Layout) -> str | None:
     if not space.exists():
         return None
     repo = space.repo
-    for lock in (*repo.git_dir.glob("*.lock"), repo.common_dir / f"{space.branch}.lock"):
-        lock.unlink(missing_ok=True)
+    own_locks = (*repo.git_dir.glob("*.lock"), *repo.git_dir.glob("reftable/*.lock"))
+    for lock in (*own_locks, repo.common_dir / f"{space.branch}.lock"):
+        with suppress(FileNotFoundError, NotADirectoryError):  # with reftable, `refs/heads` is a file
+            lock.unlink()
     if not repo.head():  # `git checkout --orphan`
         repo.call("symbolic-ref", "HEAD", space.branch)
     _mend_index(space)

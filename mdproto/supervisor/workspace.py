@@ -64,9 +64,7 @@ class Workspace:
 
     def mark(self, mark: str) -> None:
         if mark == WORKED:
-            furnishings = Furnishings(self.project)
-            furnishings.finish()
-            furnishings.hide_from_git()
+            self.finish_furnishing()
         storage.write_text(self.project.private_dir / mark, "")
 
     def open(self, start: str, copies: Iterable[str]) -> None:
@@ -107,6 +105,12 @@ class Workspace:
         Furnishings(self.project).begin(is_new=not self.has(WORKED))
         copy_missing(self.home, copies, self.path)
         self.mark("made")
+
+    def finish_furnishing(self) -> None:
+        """Whatever is written from now on is somebody's work."""
+        furnishings = Furnishings(self.project)
+        furnishings.finish()
+        furnishings.hide_from_git()
 
     def furnish_again(self, copies: Sequence[str]) -> None:
         """Until an agent has worked here, the copies are the PM's to mend."""
