@@ -45,6 +45,8 @@ def write(project: Project, plan: Callable[[Writer], T], *, patience: float = _I
     _finish_landings_elsewhere(project)
     if project.remote:
         return project.remote.write(plan, patience)
+    # A plan may mend a file without committing. Not under the lock, which that commit's hook may need.
+    _wait_for_commit(project, patience)
     with project.locked():
         return write_locked(project, plan, patience=patience)
 
@@ -77,6 +79,17 @@ def _finish_landings_elsewhere(project: Project) -> None:
                 for root in survey.checkouts_of(project.repo, record["ref"]):
                     with (other := Project.at(root)).locked(0):
                         Writer(other, 0)
+
+
+def _wait_for_commit(project: Project, patience: float, *, or_our_own: bool = False) -> bool:
+    """Whether there was one. To move the branch would make it fail, and its hooks may have edits to put back."""
+    deadline, waited = time.monotonic() + patience, False
+    while command := invocation.commit_under_way(project.repo, or_our_own=or_our_own):
+        if time.monotonic() >= deadline:
+            raise Busy(words.COMMIT_UNDER_WAY(command=command, root=project.root), words.LET_IT_FINISH())
+        waited = True
+        time.sleep(0.05)
+    return waited
 
 
 class Writer:
@@ -157,21 +170,8 @@ class Writer:
     def _wait_for_git(self) -> None:
         self._require_no_operation()
         self._wait_for_index()
-        if self._wait_for_commit():
+        if _wait_for_commit(self.project, self._patience):
             raise Overtaken("the branch keeps moving", "Try again.")  # the plan saw the files as a hook had them
-
-    def _wait_for_commit(self) -> bool:
-        """Whether there was one. To move the branch would make it fail, and its hooks may have edits to put back."""
-        deadline, waited = time.monotonic() + self._patience, False
-        while command := invocation.commit_under_way(self.repo):
-            if time.monotonic() >= deadline:
-                raise self._commit_busy(command)
-            waited = True
-            time.sleep(0.05)
-        return waited
-
-    def _commit_busy(self, command: str) -> Busy:
-        return Busy(words.COMMIT_UNDER_WAY(command=command, root=self.project.root), words.LET_IT_FINISH())
 
     @contextmanager
     def _moving(self, intent: Intent, reason: str) -> Iterator[None]:
@@ -209,11 +209,9 @@ class Writer:
         from mdproto.git import checkout
         from mdproto.project.remote_merge import code_alone
 
-        # Not waited for: that commit's own hook may be waiting for our lock.
-        if command := invocation.commit_under_way(self.repo, or_our_own=True):
-            raise self._commit_busy(command)
         old = intent.old or intent.new
         if new := code_alone(self.project, old, intent.new) if intent.scope == "all" else intent.new:
+            _wait_for_commit(self.project, 0, or_our_own=True)  # no patience: its hook may be waiting for our lock
             self._with_index(partial(checkout.advance, self.repo, old, new))
 
     def _bring_protocol_files(self, intent: Intent) -> None:
