@@ -18,9 +18,9 @@ Row = dict[str, Any]
 _MOST_TASKS, _MOST_EVENTS, _MOST_STATES = 20, 12, 5
 
 
-def section(title: str, rows: Sequence[Sequence[str]], most: int | None = 8) -> None:
+def section(title: str, rows: Sequence[Sequence[str]], most: int | None = 8, width: int = 200) -> None:
     if rows:
-        say(f"\n{title}\n" + table([[one_line(cell, 200) for cell in row] for row in rows[:most]], "  "))
+        say(f"\n{title}\n" + table([[one_line(cell, width) for cell in row] for row in rows[:most]], "  "))
         if most and len(rows) > most:
             say(f"  and {len(rows) - most} more")
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from mdproto.git.repository import Repository
 from mdproto.git.run import Git, decode
 
-_DIFF = ("diff-tree", "-r", "--root", "--no-commit-id", "--no-renames", "--diff-merges=first-parent")
+_DIFF = ("-c", "core.quotePath=false", "-c", "core.attributesFile=", "diff-tree", "-r", "--ignore-submodules=none")
 
 
 class Patch(NamedTuple):
@@ -18,19 +19,27 @@ class Patch(NamedTuple):
     hunks: str | None  # empty for a binary file or a change of mode; None if left out for its size
 
 
-def patches(
-    git: Git, old: str | None, new: str, wanted: Callable[[str], bool], *, files: int, lines: int
-) -> list[Patch]:
-    """With no `old`, what `new` itself changes. Hunks are read for at most this many files and changed lines."""
-    commits = (old, new) if old else (new,)
+def _diff_tree(repo: Repository, *args: str) -> str:
+    """Run where git finds no `.gitattributes`, whose `-diff` would show a changed file as binary."""
+    return decode(
+        Git(repo.common_dir).call(*_DIFF, *args, env={"GIT_INDEX_FILE": str(repo.common_dir / "none")}).stdout
+    )
+
+
+def diff(repo: Repository, old: str, new: str) -> str:
+    return _diff_tree(repo, "-p", "-M", old, new)
+
+
+def patches(repo: Repository, old: str, new: str, *, files: int, lines: int) -> list[Patch]:
+    """Hunks are read for at most this many files and changed lines."""
     found, chosen = [], list[str]()
-    for added, removed, path in (row.split("\t", 2) for row in git.items(*_DIFF, "-z", "--numstat", *commits)):
-        if wanted(path):
-            found.append(patch := Patch(path, int(added.strip("-") or 0), int(removed.strip("-") or 0), None))
-            if len(chosen) < files and patch.added + patch.removed <= lines:
-                lines -= patch.added + patch.removed
-                chosen.append(path)
-    text = decode(git.call(*_DIFF, "-p", *commits, "--", *chosen).stdout) if chosen else ""
+    for row in _diff_tree(repo, "--no-renames", "-z", "--numstat", old, new).split("\0")[:-1]:
+        added, removed, path = row.split("\t", 2)
+        found.append(patch := Patch(path, int(added.strip("-") or 0), int(removed.strip("-") or 0), None))
+        if len(chosen) < files and patch.added + patch.removed <= lines:
+            lines -= patch.added + patch.removed
+            chosen.append(path)
+    text = _diff_tree(repo, "--no-renames", "-p", old, new, "--", *chosen) if chosen else ""
     hunks = {path: patch.hunks for path, patch in zip(chosen, read_patches(text), strict=False)}
     return [patch._replace(hunks=hunks.get(patch.path)) for patch in found]
 

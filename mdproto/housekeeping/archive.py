@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from mdproto.errors import Problem
 from mdproto.project.actor import Actor
-from mdproto.project.history import History
-from mdproto.project.judging import unlanded_tasks
+from mdproto.project.outcomes import Outcomes
 from mdproto.project.project import Project
 from mdproto.project.transaction import perform, readable_files, require_readable
 from mdproto.protocol.page import newline_of, squeeze
@@ -55,10 +54,8 @@ def _choose(project: Project, before: Snapshot, on_disk: Snapshot) -> Archived:
     if not all(is_utf8(files.files.get(path, "")) for files in (before, on_disk)):
         raise Problem(f"{path} is not UTF-8 text", "Save it as UTF-8, and commit it.")
     done = [task.id for task in board if task.state is DONE]
-    staying = {}
-    if unlanded := unlanded_tasks(project).intersection(done):
-        history = History(project, before.layout, save=False).at(project.repo.head())
-        staying = {task: "its code has not landed" for task in sorted(unlanded) if not history.is_abandoned(task)}
+    outcomes = Outcomes(project, before, save=False).of_tasks(map(board.get, done))
+    staying = {task: "its code has not landed" for task, outcome in sorted(outcomes.items()) if not outcome.public}
     staying |= {
         task: "another task has the same id" for task in done if task in board.repeats or task in before.archive
     }

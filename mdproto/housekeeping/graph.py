@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
+from mdproto.project.outcomes import TaskOutcome, holding_dependants
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import State
 from mdproto.protocol.task import Task
 from mdproto.protocol.text import one_line
+from mdproto.wording.submissions import OUTCOMES
 
 _FILLS = {
     State.DRAFT: "#ffffff",
@@ -24,16 +26,19 @@ _FILLS = {
 _SYNTAX = re.compile(r"[^A-Za-z0-9 ,./\-\x80-\U0010ffff]|(?<=direction) ")
 
 
-def mermaid(snapshot: Snapshot, *, only_open: bool = False) -> str:
+def mermaid(snapshot: Snapshot, outcomes: Mapping[str, TaskOutcome] | None = None, *, only_open: bool = False) -> str:
     """An arrow runs from a task to each that waits for it. Archived tasks show only where one is waited for."""
-    tasks = [task for task in snapshot.board if task.key == task.id and not (only_open and task.state is State.DONE)]
+    outcomes = outcomes or {}
+    unlanded = holding_dependants(outcomes)[0]
+    tasks = [task for task in snapshot.board if task.key == task.id]
+    tasks = [task for task in tasks if not only_open or task.state is not State.DONE or task.id in unlanded]
     edges = [(other, task.id) for task in tasks for other in task.after]
     nodes = _node_names([*(task.id for task in tasks), *(other for other, _ in edges)])
     lines = ["flowchart LR"]
     by_state: dict[State, list[str]] = {}
     for task_id, node in nodes.items():
         task = snapshot.find(task_id)
-        label = _label(snapshot, task) if task else f"{_text(task_id)}<br>no such task"
+        label = _label(snapshot, task, outcomes.get(task_id)) if task else f"{_text(task_id)}<br>no such task"
         lines.append(f'{node}["{label}"]')
         if task and task.state:
             by_state.setdefault(task.state, []).append(node)
@@ -54,8 +59,11 @@ def _node_names(ids: Iterable[str]) -> dict[str, str]:
     return names
 
 
-def _label(snapshot: Snapshot, task: Task) -> str:
-    standing = " · ".join(filter(None, [task.status_word if task.state else "?", ", ".join(snapshot.owners(task))]))
+def _label(snapshot: Snapshot, task: Task, outcome: TaskOutcome | None) -> str:
+    end = OUTCOMES[outcome.public]() if outcome else ""
+    standing = " · ".join(
+        filter(None, [task.status_word if task.state else "?", ", ".join(snapshot.owners(task)), end])
+    )
     return f"{_text(f'{task.id} {task.title}')}<br>{_text(standing)}"
 
 

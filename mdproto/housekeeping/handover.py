@@ -12,8 +12,9 @@ from mdproto.git import log
 from mdproto.project import trailers
 from mdproto.project.actor import Actor
 from mdproto.project.history import History
-from mdproto.project.judging import landing_ref, unlanded_tasks
+from mdproto.project.outcomes import Outcomes
 from mdproto.project.project import Project
+from mdproto.project.submission import target_of
 from mdproto.project.transaction import Done, perform, readable_files
 from mdproto.project.views import reason
 from mdproto.protocol import edits
@@ -84,7 +85,7 @@ class _Section:
     def __init__(self, project: Project, files: Snapshot, earlier: Sequence[str]) -> None:
         self.project, self.files, self.earlier = project, files, earlier
         self.history = History(project, files.layout).at(project.repo.head())
-        self.unlanded = unlanded_tasks(project)
+        self.outcomes = Outcomes(project, files, self.history).of_tasks([*files.archive, *files.board])
         self.words = {key: words[files.layout.lang == "en"] for key, words in _WORDS.items()}
         self.mask = Masker(secrets_in(os.environ))
 
@@ -93,11 +94,11 @@ class _Section:
         landed = self._landings()
         yield from self._part("landed", [self._landed(task, commit) for task, commit in landed])
         # Agents that people start themselves commit straight to the branch.
-        others = {task for task, _ in landed} | self.unlanded
+        others = {task for task, _ in landed}
         tasks = [task for task in (*self.files.archive, *self.files.board) if task.id not in others]
-        if accepted := [task for task in tasks if task.state in ACCEPTED and not self._is_abandoned(task)]:
+        if accepted := [task for task in tasks if self._outcome(task) in ("landed", "no-code")]:
             yield from self._part("accepted", [self._name(task) for task in reversed(accepted)])
-        waiting = [task for task in self.files.board if self._is_open(task)]
+        waiting = [task for task in self.files.board if not self._outcome(task)]
         waiting.sort(key=lambda task: _URGENCY.index(task.state) if task.state in _URGENCY else len(_URGENCY))
         yield from self._part("open", [self._open(task) for task in waiting])
         yield from self._part("lessons", self._lessons()[:MOST_ROWS])
@@ -117,21 +118,19 @@ class _Section:
     def _landings(self) -> list[tuple[str, log.Commit]]:
         """The latest first."""
         roles = [None, *self.files.roles.values()]
-        refs = {"HEAD", *(landing_ref(self.project, self.files, role) for role in roles)}
+        refs = {"HEAD", *(target_of(self.project, self.files, role) for role in roles)}
         tips = list(filter(None, map(self.project.repo.commit_of, sorted(refs))))
         commits = log.commits(self.project.repo, f"--grep=^{trailers.SUBMITTED}: ", *tips) if tips else ()
-        return [(task, commit) for commit in commits for task in commit.values(trailers.TASK)]
+        undone = {task for task, outcome in self.outcomes.items() if outcome.kind == "reverted"}
+        return [(task, commit) for commit in commits for task in commit.values(trailers.TASK) if task not in undone]
 
     def _landed(self, task_id: str, commit: log.Commit) -> str:
         task = self.files.find(task_id)
         name = self._name(task) if task else self._text(commit.subject, 100)
         return f"{name} · `{commit.oid[:7]}` · {time.strftime('%Y-%m-%d', time.localtime(commit.time))}"
 
-    def _is_abandoned(self, task: Task) -> bool:
-        return task.state is DONE and self.history.is_abandoned(task.id)
-
-    def _is_open(self, task: Task) -> bool:
-        return task.state not in ACCEPTED or (task.id in self.unlanded and not self._is_abandoned(task))
+    def _outcome(self, task: Task) -> str | None:
+        return self.outcomes[task.id].public if task.id in self.outcomes else None
 
     def _open(self, task: Task) -> str:
         why = self.words["unlanded"] if task.state in ACCEPTED else reason(task, self.history) or task.question or ""

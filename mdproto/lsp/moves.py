@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 
 from mdproto.lsp.view import Offer, View
-from mdproto.project.judging import landing_ref, submitted_paths
+from mdproto.project import submission
 from mdproto.project.verbs import free_id
 from mdproto.protocol import edits
 from mdproto.protocol.board import Board, next_id
@@ -36,7 +36,6 @@ _VERBS = {
     DONE: "close",
     BLOCKED: "block",
 }
-_MOST_ARTIFACTS = 20
 
 
 def offers(view: View, offset: int) -> Iterator[Offer]:
@@ -68,20 +67,13 @@ def reason_line(task: Task, state: State) -> Splice:
 
 
 def submission_block(view: View, task: Task) -> Splice:
-    """For HEAD. The self-test is left blank: only its writer knows it."""
+    """As `task submit` would write it. The self-test is left blank: only its writer knows it."""
     draft, files = view.draft, view.files
-    head, paths = draft.project.repo.head() or "", []
+    head, author = draft.project.repo.head(), files.spell(next(filter(task.is_owned_by, draft.actor.roles), ""))
+    values = {"time": time.strftime("%Y-%m-%d %H:%M"), "author": author, "commit": "", "artifacts": "", "test": ""}
     if head:
-        land_on = landing_ref(draft.project, files)
-        changed = submitted_paths(draft.project, head, land_on, supervised=bool(draft.project.seat))
-        paths = [path for path in changed if not files.layout.holds(path)]
-    values = {
-        "time": time.strftime("%Y-%m-%d %H:%M"),
-        "author": files.spell(next(filter(task.is_owned_by, draft.actor.roles), "")),
-        "commit": head[:12],
-        "artifacts": ", ".join(paths[:_MOST_ARTIFACTS]),
-        "test": "",
-    }
+        work = submission.up_to(draft.project, files, task.id, head, author)
+        values |= {"commit": work.commit[:12], "artifacts": work.artifacts if work.paths else ""}
     return edits.append_submission(task, values)
 
 

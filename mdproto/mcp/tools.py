@@ -13,15 +13,18 @@ from mdproto.mcp.caller import Caller
 from mdproto.mcp.registry import Registry
 from mdproto.project import views, waiting
 from mdproto.project.checking import check_working
+from mdproto.project.outcomes import Outcomes
 from mdproto.project.project import FOLDERS
 from mdproto.project.summary import project_status
 from mdproto.project.transaction import Done, readable_files, require_role
+from mdproto.project.unread import unread_findings
 from mdproto.protocol.fields import task_id
 from mdproto.protocol.findings import errors
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.states import State
 from mdproto.protocol.verbs import NoSuchTask
 from mdproto.protocol.vocabulary import STATES, fold
+from mdproto.supervisor import cautions
 
 REGISTRY = Registry()
 tool = REGISTRY.tool
@@ -64,7 +67,9 @@ def _patiently(caller: Caller, timeout: float) -> waiting.Outcome:
 def status(caller: Caller) -> Json:
     """Your role, the project's status, each role's STOP_NOW and work, and what waits for the PM."""
     you = {"you": [caller.files.spell(role) for role in caller.actor.roles]}
-    return you | project_status(caller.project, caller.files, caller.history)
+    warnings = {"warnings": caller.as_json(cautions.of_board(caller.project, caller.files))}
+    unread = {"unread": caller.as_json(unread_findings(caller.files))}
+    return you | project_status(caller.project, caller.files, caller.history) | warnings | unread
 
 
 @tool(read_only=True)
@@ -79,7 +84,11 @@ def task_list(
     files, state = caller.files, _state(status)
     owner = owner and require_role(files, owner)
     tasks = [t for t in files.board if (not state or t.state is state) and (not owner or t.is_owned_by(owner))]
-    return {"total": len(tasks), "tasks": [views.task_row(files, task) for task in tasks[offset : offset + limit]]}
+    shown = tasks[offset : offset + limit]
+    outcomes = Outcomes(caller.project, files).of_tasks(shown)
+    rows = [views.task_row(files, task, outcomes.get(task.id)) for task in shown]
+    unread = caller.as_json(unread_findings(files))
+    return {"total": len(tasks), "tasks": rows} | ({"unread": unread} if unread else {})
 
 
 @tool(read_only=True)
@@ -87,7 +96,7 @@ def task_show(caller: Caller, id: Id) -> Json:
     """One task in full: description, notes, submissions, and why it was rejected or blocked."""
     if not (task := caller.files.find(task_id(id.strip()))):
         raise NoSuchTask(caller.files, id)
-    return views.task_details(caller.files, task, caller.history)
+    return views.task_details(caller.project, caller.files, task, caller.history)
 
 
 @tool(read_only=True)
@@ -132,7 +141,7 @@ def task_submit(
     caller: Caller,
     id: Id,
     test: Annotated[str, Field(description="What you ran, and what it showed.")],
-    commit: Annotated[str, Field(pattern=r"^[^\x00]+$")] = "HEAD",
+    commit: Annotated[str, Field(pattern=r"^[^\x00]*$", description="Default: your commits since the claim.")] = "",
     artifacts: Annotated[tuple[str, ...], Field(description="Default: the paths that the commit changes.")] = (),
 ) -> Json:
     """Hand in your work for review. Commit it with git first: `uncommitted` lists what was left out."""
@@ -178,7 +187,7 @@ def task_dispatch(caller: Caller, id: Id) -> Json:
 @tool()
 def task_approve(caller: Caller, id: Id, seen: Seen = "") -> Json:
     """PM or reviewer: accept a submission."""
-    return _done(caller, caller.verbs.approve(id, seen))
+    return _done(caller, cautions.with_verdict(caller.project, id, lambda: caller.verbs.approve(id, seen)))
 
 
 @tool()
@@ -190,7 +199,7 @@ def task_reject(caller: Caller, id: Id, reason: str, seen: Seen = "") -> Json:
 @tool()
 def task_close(caller: Caller, id: Id) -> Json:
     """PM: mark an approved task done."""
-    return _done(caller, caller.verbs.close(id))
+    return _done(caller, cautions.with_verdict(caller.project, id, lambda: caller.verbs.close(id)))
 
 
 @tool()

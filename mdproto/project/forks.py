@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from mdproto.git.repository import Repository
+from mdproto.project.trailers import TASK_BRANCHES
 
 # The commit of `land_on` that a task last took in. After a rebase of `land_on`, git alone would name an older one.
 BASES = "refs/mdproto/bases/"
+_WRITTEN = r"(?m)^(\w+) (?:commit|cherry-pick|revert|am|.* \((?:pick|continue|squash|fixup|reword)\):)"
 
 
 def fork_point(repo: Repository, task: str, land_on: str, commit: str) -> str | None:
@@ -26,3 +30,25 @@ def as_last_seen(repo: Repository, branch: str) -> str:
         if not here or (there != here and repo.is_ancestor(here, there)):
             return ref
     return branch
+
+
+def own_base(repo: Repository, task: str, land_on: str, commit: str) -> str | None:
+    """`fork_point`, but before the task's own commits even if they have reached `land_on` without a landing."""
+    base = fork_point(repo, task, land_on, commit)
+    started = base and repo.commit_of(BASES + task)
+    if not started or started == base or not (tainted := made_in(repo, f"worktrees/{task}/HEAD", TASK_BRANCHES + task)):
+        return base
+    clean = repo.merge_base(started, commit)
+    for row in repo.text("rev-list", "--reverse", "--topo-order", "--parents", f"{started}..{base}").splitlines():
+        if tainted.isdisjoint(row.split()):
+            clean = row.split()[0]
+        else:
+            tainted.add(row.split()[0])
+    return base if base not in tainted else clean
+
+
+def made_in(repo: Repository, *refs: str) -> set[str]:
+    """The commits that were written there, by the reflogs: not those that a merge or a reset brought."""
+    there = [ref for ref in refs if ref.startswith(TASK_BRANCHES) or repo.commit_of(ref)]
+    rows = repo.text("log", "-g", "--ignore-missing", "--no-show-signature", "--format=%H %gs", *there, "--")
+    return set(re.findall(_WRITTEN, rows))

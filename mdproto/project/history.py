@@ -14,7 +14,7 @@ from mdproto.project.actor import split_roles
 from mdproto.project.project import Project
 from mdproto.protocol.board import Board
 from mdproto.protocol.page import squeeze
-from mdproto.protocol.states import BLOCKED, DONE, State
+from mdproto.protocol.states import ACCEPTED, BLOCKED, DONE, IN_PROGRESS, State
 from mdproto.protocol.text import one_line
 from mdproto.protocol.vocabulary import Layout
 
@@ -119,11 +119,24 @@ class History:
         moves = (move for move in reversed(self.by_task.get(task, ())) if move.old is not move.new)
         return next((move for move in moves if into is None or move.new is into), None)
 
-    def is_abandoned(self, task: str) -> bool:
-        """For a task that is done: whether it got there from blocked."""
-        moves = reversed(self.by_task.get(task, ()))
-        states = (state for move in moves for state in (move.new, move.old) if state not in (DONE, None))
-        return next(states, None) is BLOCKED
+    def is_abandoned(self, task: str, *, says_so: bool = False) -> bool:
+        """For a task that is done: whether it got there from blocked.
+
+        `says_so`: it has the note that `cancel` writes, which counts if it came with the move, as after a squash.
+        """
+        moves = self.by_task.get(task, ())
+        states = (state for move in reversed(moves) for state in (move.new, move.old) if state not in (DONE, None))
+        closed = self.last_move(task, DONE)
+        return next(states, None) is BLOCKED or (says_so and (not closed or not closed.old or bool(closed.reason)))
+
+    def claim(self, task: str) -> str | None:
+        """The commit that started its work. Being rejected or blocked does not start it afresh."""
+        found, finished = None, True
+        for move in self.by_task.get(task, ()):
+            if finished and move.new is IN_PROGRESS and move.old not in (None, IN_PROGRESS):
+                found, finished = move.commit, False
+            finished = finished or move.new in ACCEPTED
+        return found
 
 
 def _moves(commit: log.Commit, before: Board, after: Board) -> Iterator[Move]:

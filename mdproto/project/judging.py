@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from mdproto.errors import Problem
-from mdproto.project import forks, matching, trailers
+from mdproto.project import matching
 from mdproto.project.actor import Actor
+from mdproto.project.plain_settings import plain_setting as plain_setting
 from mdproto.project.project import Project
 from mdproto.protocol.change import Change, new_submissions
 from mdproto.protocol.facts import Facts, Fault, Work
@@ -17,11 +19,12 @@ from mdproto.protocol.frontmatter import read_front_matter
 from mdproto.protocol.judge import check
 from mdproto.protocol.rules.dependencies import starts
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import DONE
 from mdproto.protocol.task import SubmissionBlock, Task
 from mdproto.protocol.vocabulary import Lang
 
-_FETCHED_BRANCHES = "refs/remotes/*/mdproto/*"
+if TYPE_CHECKING:
+    from mdproto.project.submission import Submission
+
 _HASH = re.compile(r"[0-9a-f]{4,64}")
 
 
@@ -67,91 +70,54 @@ def require(findings: list[Finding]) -> list[Finding]:
     return findings
 
 
-def plain_setting(snapshot: Snapshot, key: str, role: str | None = None) -> str | None:
-    """A one-word setting, read without the YAML and validation imports that `check` cannot afford."""
-    card = snapshot.card(role) if role else None
-    pages = (card.text if card else "", snapshot.files.get(snapshot.layout.overview, ""))
-    values = (read_front_matter(text).raw.get(key, "").partition(" #")[0].strip("\"' ") for text in pages)
-    return next(filter(None, values), None)
-
-
-def landing_ref(project: Project, snapshot: Snapshot, role: str | None = None) -> str:
-    if project.seat:
-        return project.seat.land_on
-    name = plain_setting(snapshot, "land_on", role)
-    return f"refs/heads/{name}" if name else "HEAD"
-
-
-def unlanded_tasks(project: Project) -> frozenset[str]:
-    """A task's branch is retired when it lands, here or on the machine that lands it."""
-    if project.remote:
-        return project.remote.unlanded()
-    refs = project.repo.refs(trailers.TASK_BRANCHES, _FETCHED_BRANCHES)
-    here = {ref.rpartition("/")[2] for ref in refs if ref.startswith(trailers.TASK_BRANCHES)}
-    if fetched := {ref.rpartition("/")[2] for ref in refs} - here:
-        from mdproto.git import log
-
-        # `git pull` does not notice that a branch has gone, but it brings the landing.
-        landings = log.commits(project.repo, f"--grep=^{trailers.SUBMITTED}: ", "--branches", "--remotes")
-        fetched -= {task for commit in landings for task in commit.values(trailers.TASK)}
-    return frozenset(here | fetched)
-
-
-def started_here(project: Project) -> frozenset[str]:
-    return frozenset(ref.removeprefix(trailers.TASK_BRANCHES) for ref in project.repo.refs(trailers.TASK_BRANCHES))
-
-
-def submitted_paths(project: Project, commit: str, land_on: str, *, supervised: bool, task: str = "") -> list[str]:
-    """What a submission would land or, if it was committed on the shared branch, what it changed."""
-    task = task or (project.seat.run.tasks[0] if project.seat and project.seat.run.tasks else "")
-    base = forks.fork_point(project.repo, task, land_on, commit)
-    if base and (supervised or base != commit):
-        return project.repo.paths_between(base, commit)
-    return project.repo.paths_of(commit)
-
-
 def _with_submissions(project: Project, change: Change, facts: Facts, tip: str) -> Facts:
-    commits, scope = {}, facts.strict_scope
-    for task, block in ((new, b) for old, new in change.tasks if new for b in new_submissions(old, new)):
-        if work := _work(project, change, task, block, tip):
-            commits[task.id, block.commit] = work
-            scope = (plain_setting(change.before, "strict_scope", next(iter(task.owners), None)) or scope).lower()
+    commits, scope = dict(facts.commits), facts.strict_scope
+    for old, task in change.tasks:
+        for block in new_submissions(old, task) if task else ():
+            assert task
+            # In a run, the writer cannot borrow a co-owner's rights by naming it as the author.
+            writers = change.roles if facts.run else read_names(block.fields.get("author", ""))
+            role = change.before.spell(next(iter(writers), "") if facts.run else task.submitter)
+            if (task.id, block.commit) not in commits and (
+                found := _submitted(project, change, task, block, role, tip)
+            ):
+                commits[task.id, block.commit] = work = work_of(change.before, task, found, writers)
+                if facts.run and not facts.historic:
+                    from mdproto.project.run_work import examined
+
+                    commits[task.id, block.commit] = examined(project, change.before, old or task, found, work)
+            scope = (plain_setting(change.before, "strict_scope", role) or scope).lower()
     return facts._replace(commits=commits, strict_scope=scope)
 
 
-def _work(project: Project, change: Change, task: Task, block: SubmissionBlock, tip: str) -> Work | None:
+def _submitted(
+    project: Project, change: Change, task: Task, block: SubmissionBlock, role: str, tip: str
+) -> Submission | None:
+    from mdproto.project import submission
+
     commit = project.repo.commit_of(block.commit) if _HASH.fullmatch(block.commit) else None
     if not commit or not commit.startswith(block.commit):  # a branch may be named like a hash
         return None
-    authors = read_names(block.fields.get("author", ""))
-    land_on = landing_ref(project, change.before, next(iter(authors), None))
-    if change.facts.historic:
+    facts, target = change.facts, None
+    if facts.historic:
         # Where another branch stood at the time is not recorded, so only the commit itself can be held against it.
-        land_on = tip if land_on == "HEAD" else commit
-    paths = submitted_paths(project, commit, land_on, supervised=bool(change.facts.run), task=task.id)
-    paths = [path for path in paths if not change.layout.holds(path)]
-    # In a run, the writer cannot borrow a co-owner's rights by naming it as the author.
-    writers = change.roles if change.facts.run else authors
-    work = Work(matching.forbidden(change.before, writers, paths), matching.outside(task.files, paths))
-    if change.facts.run and not change.facts.historic:
-        from mdproto.git import nested
+        target = commit if plain_setting(change.before, "land_on", role) else tip
+    options = {"in_a_run": bool(facts.run), "alone": facts.historic}
+    return submission.of_commit(project, change.before, task.id, commit, role, target=target, **options)
 
-        return work._replace(nested=tuple(path for path in nested.undeclared(project.repo, commit) if path in paths))
-    return work
+
+def work_of(files: Snapshot, task: Task, submitted: Submission, writers: Sequence[str]) -> Work:
+    return Work(matching.forbidden(files, writers, submitted.paths), matching.outside(task.files, submitted.paths))
 
 
 def _with_dependencies(project: Project, change: Change, facts: Facts) -> Facts:
     needed = {other for old, new in change.tasks if new and new.after and starts(old, new) for other in new.after}
     if not needed or facts.historic:
         return facts
-    done = [other for other in needed if (task := change.before.find(other)) and task.state is DONE]
-    abandoned: frozenset[str] = frozenset()
-    if done:
-        from mdproto.project.history import History
+    from mdproto.project.outcomes import Outcomes, holding_dependants
 
-        history = History(project, change.layout).at(project.repo.head())
-        abandoned = frozenset(filter(history.is_abandoned, done))
-    return facts._replace(unlanded=unlanded_tasks(project), abandoned=abandoned)
+    unlanded, abandoned = holding_dependants(Outcomes(project, change.before).of_tasks(map(change.after.find, needed)))
+    return facts._replace(unlanded=unlanded, abandoned=abandoned)
 
 
 def _bad_settings(change: Change) -> tuple[Fault, ...]:

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from mdproto.project.conflicts import pending_conflicts
 from mdproto.project.history import History
-from mdproto.project.judging import unlanded_tasks
+from mdproto.project.outcomes import FINAL, Outcomes, TaskOutcome, holds, why_not_landed
 from mdproto.project.project import Project
 from mdproto.project.views import reason
-from mdproto.protocol.order import holds_dependants, holds_files
+from mdproto.protocol.order import holds_files
 from mdproto.protocol.overlap import Claims
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import BLOCKED, DONE, DRAFT, IN_PROGRESS, REJECTED, SUBMITTED, State
+from mdproto.protocol.states import APPROVED, BLOCKED, DONE, DRAFT, IN_PROGRESS, REJECTED, SUBMITTED, State
 from mdproto.protocol.task import Task
+from mdproto.wording.submissions import WAITS_FOR_UNLANDED
 
 _LEFT_TO_THE_PM: dict[State | None, str] = {BLOCKED: ", which is blocked", DRAFT: ", which is a draft"}
 
 
-def _hold(snapshot: Snapshot, task: Task, history: History, branches: Collection[str]) -> tuple[str, bool] | None:
+def _hold(snapshot: Snapshot, task: Task, outcomes: Mapping[str, TaskOutcome]) -> tuple[str, bool] | None:
     """Why a task cannot start yet, and whether only the PM can change that."""
     if task.plan == "needed":
         return "needs a plan that the PM has accepted", True
@@ -27,7 +29,9 @@ def _hold(snapshot: Snapshot, task: Task, history: History, branches: Collection
     for key in task.after:
         if not (other := snapshot.find(key)):
             return f"waits for {key}, which does not exist", True
-        why = holds_dependants(other.state, unlanded=key in branches, abandoned=history.is_abandoned(key))
+        why = holds(other.state, outcomes.get(key))
+        if why == "unlanded" and outcomes[key].needs_pm:
+            return WAITS_FOR_UNLANDED(other=key), True
         if why in ("blocked", "abandoned"):
             return f"waits for {key}, which is {why}", True
         waits = waits or (f"waits for {key}" if why else "")
@@ -35,21 +39,29 @@ def _hold(snapshot: Snapshot, task: Task, history: History, branches: Collection
 
 
 def _waits_for_files(
-    snapshot: Snapshot, history: History, branches: Collection[str], ready: list[Task], held: Collection[str]
+    snapshot: Snapshot,
+    outcomes: Mapping[str, TaskOutcome],
+    branches: Collection[str],
+    ready: list[Task],
+    held: Collection[str],
 ) -> Iterator[tuple[str, tuple[str, bool]]]:
     """`held` tasks wait for something else, and have let go of their files."""
     if not (ready := [task for task in ready if task.files and task.id not in held]):
         return
     claims = Claims()
     for task in snapshot.board:
-        has_branch = task.id in branches
-        abandoned = has_branch and task.state is DONE and history.is_abandoned(task.id)
-        if task.id not in held and holds_files(task.state, has_branch=has_branch, abandoned=abandoned):
+        has_work = outcomes[task.id].kind == "pending" if task.id in outcomes else task.id in branches
+        if task.id not in held and holds_files(task.state, has_branch=has_work, abandoned=False):
             claims.add(task.id, task.files)
     for task in ready:
         if task.id not in branches and (rival := next(claims.rivals(task.files), None)):
             stuck = _LEFT_TO_THE_PM.get(snapshot.board[rival].state, "")
             yield task.id, (f"waits for the files of {rival}{stuck}", bool(stuck))
+
+
+def _unlanded(task: Task, outcome: TaskOutcome) -> dict[str, Any]:
+    why = why_not_landed(outcome, task.submissions[-1].commit if task.submissions else "")
+    return {"id": task.id, "reason": why, "needs_pm": outcome.needs_pm}
 
 
 def project_status(project: Project, snapshot: Snapshot, history: History) -> dict[str, Any]:
@@ -61,9 +73,12 @@ def project_status(project: Project, snapshot: Snapshot, history: History) -> di
         return [task.id for task in by_state[state] if task.is_owned_by(role) and task.id not in held]
 
     startable = [*by_state[REJECTED], *by_state[State.READY]]
-    branches = unlanded_tasks(project)
-    held = {task.id: hold for task in startable if (hold := _hold(snapshot, task, history, branches))}
-    held |= dict(_waits_for_files(snapshot, history, branches, by_state[State.READY], held))
+    finished, looked_up = [*by_state[APPROVED], *by_state[DONE]], Outcomes(project, snapshot, history)
+    archived = (snapshot.archive.get(key) for task in startable for key in task.after if key not in snapshot.board)
+    outcomes = looked_up.of_tasks([*finished, *archived])
+    held = {task.id: hold for task in startable if (hold := _hold(snapshot, task, outcomes))}
+    held |= dict(_waits_for_files(snapshot, outcomes, looked_up.branches, by_state[State.READY], held))
+    ends = Counter(outcomes[task.id].public for task in finished)
     return {
         "project_status": snapshot.project_status,
         "roles": [
@@ -76,6 +91,8 @@ def project_status(project: Project, snapshot: Snapshot, history: History) -> di
             for card in snapshot.cards
         ],
         "counts": {state: len(by_state[state]) for state in State},
+        "outcomes": {kind: ends[kind] for kind in FINAL},
+        "unlanded": [_unlanded(task, outcomes[task.id]) for task in finished if not outcomes[task.id].public],
         "submitted": [task.id for task in by_state[SUBMITTED]],
         "questions": [{"id": t.id, "text": t.question} for t in by_state[IN_PROGRESS] if t.question],
         "held": [{"id": key, "reason": why, "needs_pm": needs_pm} for key, (why, needs_pm) in held.items()],

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from mdproto.errors import Busy, Problem
 from mdproto.project import trailers
 from mdproto.project.actor import Actor, split_roles
-from mdproto.project.judging import landing_ref, submitted_paths
+from mdproto.project.judging import judge, require, work_of
 from mdproto.project.project import Project
 from mdproto.project.signalling import send_signal
 from mdproto.project.transaction import (
@@ -16,15 +17,18 @@ from mdproto.project.transaction import (
     Plan,
     commit_edit,
     perform,
+    planned,
     require_role,
 )
 from mdproto.project.writer import Writer, write
 from mdproto.protocol import verbs
 from mdproto.protocol.board import next_id
+from mdproto.protocol.facts import Facts, Work
 from mdproto.protocol.fields import read_ids, task_id
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import (
+    ACCEPTED,
     APPROVED,
     BLOCKED,
     DONE,
@@ -35,9 +39,13 @@ from mdproto.protocol.states import (
     SUBMITTED,
     State,
 )
+from mdproto.protocol.task import Task
 from mdproto.protocol.verbs import Edit, required
+from mdproto.protocol.vocabulary import PM
+from mdproto.wording import submissions as words
 
-_MOST_ARTIFACTS = 20
+if TYPE_CHECKING:
+    from mdproto.project.submission import Submission
 
 
 class Verbs:
@@ -100,11 +108,17 @@ class Verbs:
             seen = shown.submissions[-1].commit if shown and shown.state is SUBMITTED and shown.submissions else ""
 
         def plan(before: Snapshot) -> Edit:
-            found = verbs.find(before, task)
-            last = found.submissions[-1].commit if found.submissions else ""
-            if seen and not (last and (last.startswith(seen.lower()) or seen.lower().startswith(last))):
-                raise Busy(f"the submission of {found.id} is now {last or 'gone'}", "Look at it again first.")
-            return verbs.move(before, task, verb, state, reason, "rejected")
+            found = _as_seen(verbs.find(before, task), seen)
+            closes_again = (found.state, state) == (BLOCKED, DONE) and self._before_block(before, found)[0] in ACCEPTED
+            outcome = self._outcome_if_done(before, found) if closes_again else ""
+            if closes_again and not outcome:
+                raise Busy(words.WOULD_DROP(task=found.id), words.UNBLOCK_OR_CANCEL(task=found.id))
+            edit = verbs.move(before, task, verb, state, reason, "rejected", outcome)
+            if found.state is SUBMITTED and state in ACCEPTED and not self.project.seat:
+                from mdproto.project.outcomes import expect_approval
+
+                expect_approval(self.project, before, found)
+            return edit
 
         return self.perform(plan)
 
@@ -113,20 +127,39 @@ class Verbs:
 
     def unblock(self, task: str, to: State | None = None, answer: str = "") -> Done:
         def plan(before: Snapshot) -> Edit:
-            state = to or self._state_before_block(before, verbs.find(before, task).id)
-            return verbs.move(before, task, "unblock", state, answer, "answer")
+            state, outcome = (to, "") if to else self._where_it_was(before, verbs.find(before, task))
+            return verbs.move(before, task, "unblock", state, answer, "answer", outcome)
 
         return self.perform(plan)
 
-    def _state_before_block(self, before: Snapshot, task: str) -> State:
+    def _where_it_was(self, before: Snapshot, task: Task) -> tuple[State, str]:
+        """Finished work is not started again. With `done` comes the outcome that it had."""
+        old, by_supervisor = self._before_block(before, task)
+        if old in ACCEPTED and by_supervisor:
+            return REJECTED, ""  # it could not land, which is the owner's to mend
+        if old is DONE and (outcome := self._outcome_if_done(before, task)):
+            return DONE, outcome
+        if old in (SUBMITTED, *ACCEPTED) and task.submissions:
+            return SUBMITTED, ""
+        return old if old and old in (DRAFT, REJECTED) else READY, ""
+
+    def _before_block(self, before: Snapshot, task: Task) -> tuple[State | None, bool]:
+        """Its state, and whether the supervisor blocked it."""
         from mdproto.project.history import History
 
-        block = History(self.project, before.layout).at(self.project.repo.head()).last_move(task, BLOCKED)
-        if block and block.old in (APPROVED, DONE) and block.by_supervisor:
-            return REJECTED  # it could not land, which is the owner's to mend
-        if block and block.old in (SUBMITTED, APPROVED) and before.board[task].submissions:
-            return SUBMITTED
-        return block.old if block and block.old and block.old in (DRAFT, REJECTED) else READY
+        block = History(self.project, before.layout).at(self.project.repo.head()).last_move(task.id, BLOCKED)
+        return (block.old, block.by_supervisor) if block else (None, False)
+
+    def _outcome_if_done(self, before: Snapshot, task: Task) -> str:
+        """For a task that was finished, and then blocked. Empty if its code is not on its target."""
+        from mdproto.project.history import History
+        from mdproto.project.outcomes import Accepted, Outcomes
+
+        history = History(self.project, before.layout).at(self.project.repo.head())
+        steps = [move.old for move in history.by_task.get(task.id, ()) if move.old is not move.new]
+        if task.outcome == "cancelled" or (not task.outcome and steps[-2:] == [BLOCKED, DONE]):
+            return "cancelled"
+        return Outcomes(self.project, before, history).of([Accepted.as_if(task)])[task.id].public or ""
 
     def cancel(self, task: str, reason: str) -> Done:
         required(reason, "the reason")
@@ -149,31 +182,63 @@ class Verbs:
     def assign(self, task: str, owner: str) -> Done:
         return self.perform(lambda before: verbs.assign(before, task, _roles(before, owner)))
 
-    def submit(self, task: str, test: str, commit: str = "HEAD", artifacts: Sequence[str] = ()) -> Done:
+    def submit(self, task: str, test: str, commit: str = "", artifacts: Sequence[str] = ()) -> Done:
+        """With no `commit`, it is HEAD or, on a branch that the team shares, the caller's commits since the claim."""
         required(test, "the self-test")
-        oid = self.project.repo.commit_of(commit)
+        project, oid = self.project, self.project.caller.commit_of(commit or "HEAD")
         if not oid:
-            raise Problem(f"`{commit}` is not a commit", "Commit the work first, or name its commit with --commit.")
+            fix = "Commit the work first, or name its commit with --commit."
+            raise Problem(f"`{commit or 'HEAD'}` is not a commit", fix)
 
-        def plan(before: Snapshot) -> Edit:
+        def work(before: Snapshot) -> Submission:
+            from mdproto.project import submission
+
             found = verbs.find(before, task)
-            author = next(filter(found.is_owned_by, self.actor.roles), next(iter(self.actor.roles), "?"))
-            values = {
-                "time": time.strftime("%Y-%m-%d %H:%M"),
-                "author": before.spell(author),
-                "commit": oid[:12],
-            }
-            listed = ", ".join(artifacts or self._artifacts(before, oid))
-            return verbs.submit(before, task, values | {"artifacts": listed or "-", "test": test})
+            role = before.spell(next(filter(found.is_owned_by, self.actor.roles), next(iter(self.actor.roles), "?")))
+            if commit:
+                return submission.of_commit(
+                    project, before, found.id, oid, role, in_a_run=bool(project.seat), alone=True
+                )
+            return submission.up_to(project, before, found.id, oid, role)
 
-        return self.perform(plan)
+        return self._hand_in(work, lambda before, done: verbs.submit(before, task, _block(done, test, artifacts)))
 
-    def _artifacts(self, before: Snapshot, commit: str) -> list[str]:
-        land_on, supervised = landing_ref(self.project, before), bool(self.project.seat)
-        changed = submitted_paths(self.project, commit, land_on, supervised=supervised)
-        paths = [path for path in changed if not before.layout.holds(path)]
-        more = len(paths) - _MOST_ARTIFACTS
-        return [*paths[:_MOST_ARTIFACTS], f"(+{more})"] if more > 0 else paths
+    def amend(self, work: Submission, test: str, seen: str = "", *, trial: bool = False) -> Done:
+        """`trial`: only ask the judge."""
+
+        def plan(before: Snapshot, _: object) -> Edit:
+            _as_seen(verbs.find(before, work.task), seen)
+            return verbs.amend(before, work.task, _block(work._replace(role=PM), test))
+
+        if trial:
+            files = self.project.committed(self.project.repo.head())
+            edit = planned(files, self.actor, lambda before: plan(before, None))
+            return Done(edit.summary, work.task, None, require(judge(self.project, files, edit.after, self.actor)))
+        return self._hand_in(lambda _: work, plan, PM)
+
+    def _hand_in(
+        self, work: Callable[[Snapshot], Submission], plan: Callable[[Snapshot, Submission], Edit], author: str = ""
+    ) -> Done:
+        """The judge, the board and the record all get the same submission."""
+        if self.project.seat:
+            return self.perform(lambda before: plan(before, work(before)))
+        from mdproto.project import submission_records
+
+        def commit(writer: Writer) -> Done:
+            made: list[Submission] = []
+            known: dict[tuple[str, str], Work] = {}
+
+            def edit(before: Snapshot) -> Edit:
+                made.append(found := work(before))
+                task, writers = before.board[found.task], [author or found.role]
+                known[found.task, found.commit[:12]] = work_of(before, task, found, writers)
+                return plan(before, found)
+
+            done = commit_edit(writer, self.actor, edit, known=Facts(commits=known))
+            submission_records.write(writer.repo, made[-1].task, made[-1].record())
+            return done
+
+        return write(self.project, commit)
 
     def ask(self, task: str, text: str) -> Done:
         return self.perform(lambda before: verbs.append(before, task, "question", text))
@@ -205,6 +270,18 @@ class Verbs:
 
     def _signal(self, plan: Plan) -> Done:
         return self.perform(plan) if self.project.seat else send_signal(self.project, self.actor, plan)
+
+
+def _as_seen(task: Task, seen: str) -> Task:
+    last = task.submissions[-1].commit if task.submissions else ""
+    if seen and not (last and (last.startswith(seen.lower()) or seen.lower().startswith(last))):
+        raise Busy(f"the submission of {task.id} is now {last or 'gone'}", "Look at it again first.")
+    return task
+
+
+def _block(work: Submission, test: str, artifacts: Sequence[str] = ()) -> dict[str, str]:
+    values = {"time": time.strftime("%Y-%m-%d %H:%M"), "author": work.role, "commit": work.commit[:12]}
+    return values | {"artifacts": ", ".join(artifacts) or work.artifacts, "test": test}
 
 
 def _roles(snapshot: Snapshot, names: str) -> list[str]:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from mdproto.project.outcomes import Outcomes, TaskOutcome
+from mdproto.project.project import Project
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import BLOCKED, REJECTED
 from mdproto.protocol.task import Task
@@ -12,11 +14,12 @@ if TYPE_CHECKING:
     from mdproto.project.history import History
 
 
-def task_row(snapshot: Snapshot, task: Task) -> dict[str, Any]:
+def task_row(snapshot: Snapshot, task: Task, outcome: TaskOutcome | None = None) -> dict[str, Any]:
     return {
         "id": task.id,
         "title": task.title,
         "status": task.state,
+        "outcome": outcome.public if outcome else None,
         "owners": snapshot.owners(task),
         "files": task.files,
         "after": task.after,
@@ -24,8 +27,9 @@ def task_row(snapshot: Snapshot, task: Task) -> dict[str, Any]:
     }
 
 
-def task_details(snapshot: Snapshot, task: Task, history: History) -> dict[str, Any]:
-    return task_row(snapshot, task) | {
+def task_details(project: Project, snapshot: Snapshot, task: Task, history: History) -> dict[str, Any]:
+    outcome = Outcomes(project, snapshot, history).of_tasks([task]).get(task.id)
+    return task_row(snapshot, task, outcome) | {
         "archived": task.id not in snapshot.board,
         "priority": task.priority,
         "accept": task.accept or None,

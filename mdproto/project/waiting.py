@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from mdproto.project import trailers
 from mdproto.project.actor import Actor
 from mdproto.project.following import RESCAN_SECONDS, Follower
-from mdproto.project.history import History
-from mdproto.project.judging import judge, unlanded_tasks
+from mdproto.project.judging import judge
+from mdproto.project.outcomes import Outcomes, holding_dependants
 from mdproto.project.project import Project
 from mdproto.protocol.findings import errors
 from mdproto.protocol.order import open_dependency
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import BLOCKED, DONE, IN_PROGRESS, STARTABLE, SUBMITTED, WORKABLE
+from mdproto.protocol.states import BLOCKED, IN_PROGRESS, STARTABLE, SUBMITTED, WORKABLE
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
 from mdproto.protocol.vocabulary import is_pm
 
@@ -117,9 +117,7 @@ def _needs_the_pm(task: Task) -> bool:
 
 def _unhindered(project: Project, files: Snapshot, tasks: list[Task]) -> Iterator[Task]:
     needed = {other for task in tasks if task.state in STARTABLE for other in task.after}
-    done = [other for other in needed if (found := files.find(other)) and found.state is DONE]
-    unlanded = unlanded_tasks(project) if needed else frozenset()
-    abandoned = set(filter(History(project, files.layout).at(project.repo.head()).is_abandoned, done)) if done else ()
+    unlanded, abandoned = holding_dependants(Outcomes(project, files).of_tasks(map(files.find, needed)))
     for task in tasks:
         if task.state in STARTABLE:
             if task.plan != "needed" and not open_dependency(files, task, unlanded, abandoned):

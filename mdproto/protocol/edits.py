@@ -15,7 +15,7 @@ from mdproto.protocol.signals import LONE_HASH, Signal, is_a_reason_below, read_
 from mdproto.protocol.states import DRAFT, State
 from mdproto.protocol.task import Task
 from mdproto.protocol.text import as_markdown, one_line, printable
-from mdproto.protocol.vocabulary import SECTIONS, STATE_WORDS, SUBMISSION_LABELS, TASK_LABELS, Lang, word
+from mdproto.protocol.vocabulary import OUTCOME_WORDS, SECTIONS, STATE_WORDS, SUBMISSION_LABELS, TASK_LABELS, Lang, word
 
 Splice = tuple[int, int, str]
 
@@ -88,6 +88,15 @@ def set_field(task: Task, key: str, text: str) -> list[Splice]:
     end = start + len(first.value) if not first.lines else first.value_at + len(value.rstrip())
     new = as_markdown(text) if first.value else f" {as_markdown(text)}"
     return [(start, end, new), *((e.start, min(e.end + 1, len(task.page.text)), "") for e in others)]
+
+
+def set_outcome(task: Task, outcome: str | None) -> list[Splice]:
+    if outcome == task.outcome:
+        return []
+    if outcome:
+        return set_field(task, "outcome", word(OUTCOME_WORDS, outcome, task.lang))
+    # With the line break before it, so that a line appended below it has a place.
+    return [(e.start - len(task.page.newline), e.start + len(task.raw(e)), "") for e in task.fields["outcome"]]
 
 
 def append_block(page: Page, lines: Sequence[str]) -> Splice:

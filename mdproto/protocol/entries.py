@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from mdproto.protocol import fields
 from mdproto.protocol.page import Page
-from mdproto.protocol.vocabulary import SUBMISSION_LABELS, TASK_LABELS
+from mdproto.protocol.vocabulary import OUTCOMES, SUBMISSION_LABELS, TASK_LABELS, fold
 
 
 class Entry:
@@ -25,13 +25,21 @@ class Entry:
         return [value for line in (self.value, *map(fields.without_bullet, self.lines)) if (value := line.strip())]
 
 
+def outcome_in(value: str) -> str | None:
+    """The word alone, or with a remark in brackets."""
+    return OUTCOMES.get(fold(value.partition("(")[0].partition("（")[0]))
+
+
 # Most lines of a large board are the same few: `- 状态: 完成`.
 @lru_cache(maxsize=1024)
 def _read_line(line: str) -> tuple[str | None, str, int, bool]:
     field = fields.read_field(line)
     if not field:
         return None, "", 0, bool(fields.BULLET.match(line))
-    return field.key if field.key in TASK_LABELS else None, fields.value_of(line, field), field.value_at, True
+    value = fields.value_of(line, field)
+    # `Outcome: users can log in` is description.
+    is_a_field = field.key in TASK_LABELS and (field.key != "outcome" or outcome_in(value))
+    return field.key if is_a_field else None, value, field.value_at, True
 
 
 def read_entries(page: Page, start: int, end: int) -> list[Entry]:

@@ -22,6 +22,12 @@ class Work(NamedTuple):
     forbidden: tuple[tuple[str, str], ...] = ()  # a path, and the card's pattern that covers it
     outside: tuple[str, ...] = ()  # paths that the task's files do not cover
     nested: tuple[str, ...] = ()  # repositories of their own, of which it holds only a pointer
+    # The rest are looked up for a run alone.
+    markers: tuple[str, ...] = ()  # files that still hold a merge's conflict markers
+    uncommitted: tuple[str, ...] = ()  # the worktree's changes, if it has no commit at all
+    stranded: tuple[str, ...] = ()  # source in the protocol's folders, which cannot land
+    copied: tuple[str, ...] = ()  # the PM's files that `copy` brought
+    borrowed: tuple[str, ...] = ()  # other tasks whose unlanded commits it holds
 
 
 class Fault(NamedTuple):

@@ -62,7 +62,8 @@ ENGLISH: dict[str, tuple[str, str]] = {
     "dependency-open.abandoned": (
         "{task} waits for {other}, which was abandoned", "The PM has to remove the dependency, or cancel {task}."),
     "dependency-open.unlanded": (
-        "{task} waits for {other}, whose code has not landed", "`mdproto supervise` lands approved code."),
+        "{task} waits for {other}, whose code has not landed",
+        "`mdproto supervise` lands approved code. If it waits for the PM, `mdproto status` says why."),
     "plan-pending": ("{task} needs a plan that the PM has accepted", "The PM runs `mdproto task plan {task}`."),
     "pm-only.state": ("{who} may not set {task} to {new}", "Set it back to {old}. Only the PM writes {new}."),
     "pm-only.status-line": ("{who} may not rewrite the status line of {task}", _ASK),
@@ -112,6 +113,41 @@ ENGLISH: dict[str, tuple[str, str]] = {
     "out-of-scope": (
         "the work on {task} touches paths outside its files: {files}",
         "Take those changes out, or have the PM widen the task's files."),
+    "merge-markers": (
+        "the work on {task} still has conflict markers in {files}",
+        "Resolve the conflict in each file, delete the markers, commit, and submit again."),
+    "nothing-committed": (
+        "{task} has no commit to submit, and the worktree has changes that are not committed: {files}",
+        "Run `git add` and `git commit`, or undo those changes, and submit again."),
+    "foreign-work.copied": (
+        "the work on {task} adds {files}, which is the PM's and was only copied into the worktree",
+        "Run `git rm --cached` on it, commit, and submit again."),
+    "foreign-work.task": (
+        "the work on {task} holds commits of {other}, which has not landed",
+        "Take them out with `git rebase` or `git reset`, and submit again. If {task} needs them, ask the PM."),
+    "later-commits": (
+        "{task} has commits after the submitted one, which will not land. They change {files}",
+        "To land them too, run `mdproto task amend {task}` while it is submitted."),
+    "left-out": (
+        "{task} has changes in its worktree that are not committed, and will not land: {files}",
+        "To land them too, commit them there and run `mdproto task amend {task}` while it is submitted."),
+    "left-out.ignored": (
+        "{task} has files in its worktree that git ignores, and that will not land: {files}",
+        "To land them too, run `git add -f` there, commit, and run `mdproto task amend {task}` while it is submitted."),
+    "left-out.folder": (
+        "{task} changed {files}, among the PM's files, where nothing of a task lands",
+        "If you want that, take it with `git checkout {commit} -- PATH`."),
+    "newer-submission": (
+        "a newer submission of {task}, {commit}, is being tested", "Wait for it, and review that one."),
+    "stale-test": (
+        "the test that {task} passed is out of date, because `{setting}` has changed since",
+        "Run `mdproto task retest {task}`."),
+    "failed-test": (
+        "the last test of {task}'s submission failed",
+        "See `mdproto task review {task}`. Reject it, or run `mdproto task retest {task}`."),
+    "forbidden-path.folder": (
+        "the work on {task} changes {files}, in a folder that is the PM's, so that part could not land",
+        "Undo that change, commit, and submit again. If the task needs it, ask the PM to move those files."),
     "forbidden-path": ("{who} may not touch {path}: the card forbids `{pattern}`", _ASK),
     "forbidden-path.submitted": (
         "the work on {task} touches {file}, and the card forbids `{pattern}`",

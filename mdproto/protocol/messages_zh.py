@@ -50,7 +50,8 @@ CHINESE: dict[str, tuple[str, str]] = {
     "dependency-open.blocked": ("{task} 依赖的 {other} 处于阻塞状态", "需要 PM 先解除 {other} 的阻塞。"),
     "dependency-open.abandoned": ("{task} 依赖的 {other} 已被放弃", "需要 PM 删掉这项依赖，或取消 {task}。"),
     "dependency-open.unlanded": (
-        "{task} 依赖的 {other} 的代码还没有合入", "`mdproto supervise` 会合入已通过的代码。"),
+        "{task} 依赖的 {other} 的代码还没有合入",
+        "`mdproto supervise` 会合入已通过的代码。如果它在等 PM，`mdproto status` 会说明原因。"),
     "plan-pending": ("{task} 要先有一份 PM 接受的计划", "请 PM 运行 `mdproto task plan {task}`。"),
     "pm-only.state": ("{who} 无权把 {task} 设为「{new}」", "请改回「{old}」。只有 PM 能写「{new}」。"),
     "pm-only.status-line": ("{who} 无权改写 {task} 的状态行", _ASK),
@@ -93,6 +94,38 @@ CHINESE: dict[str, tuple[str, str]] = {
         "{task} 的改动里，{folder} 是一个独立的 git 仓库，其中的文件不会合入",
         "请删掉该目录下的 `.git`，对该目录运行 `git rm --cached`，再添加并提交其中的文件。"),
     "out-of-scope": ("{task} 的改动超出了它的文件范围：{files}", "请去掉这些改动，或请 PM 放宽任务的文件范围。"),
+    "merge-markers": (
+        "{task} 的改动里，{files} 还留着合并冲突标记", "请解决每个文件里的冲突，删掉标记，commit 之后重新提交。"),
+    "nothing-committed": (
+        "{task} 没有可提交的 commit，而 worktree 里有未 commit 的改动：{files}",
+        "请运行 `git add` 和 `git commit`，或撤销这些改动，然后重新提交。"),
+    "foreign-work.copied": (
+        "{task} 的改动加入了 {files}，它是 PM 的文件，只是被复制进了 worktree",
+        "请对它运行 `git rm --cached`，commit 之后重新提交。"),
+    "foreign-work.task": (
+        "{task} 的改动里带着 {other} 的 commit，而它还没有合入",
+        "请用 `git rebase` 或 `git reset` 去掉它们，再重新提交。如果 {task} 需要它们，请询问 PM。"),
+    "later-commits": (
+        "{task} 在所提交的 commit 之后还有 commit，它们不会合入。改动了 {files}",
+        "要一并合入，请趁它处于「提交」时运行 `mdproto task amend {task}`。"),
+    "left-out": (
+        "{task} 的 worktree 里有未 commit 的改动，它们不会合入：{files}",
+        "要一并合入，请在那里 commit，再趁它处于「提交」时运行 `mdproto task amend {task}`。"),
+    "left-out.ignored": (
+        "{task} 的 worktree 里有被 git 忽略的文件，它们不会合入：{files}",
+        "要一并合入，请在那里 `git add -f` 并 commit，再趁它处于「提交」时运行 `mdproto task amend {task}`。"),
+    "left-out.folder": (
+        "{task} 改动了 {files}，那里是 PM 的文件，任务的改动不会合入",
+        "如果需要，请用 `git checkout {commit} -- 路径` 取出。"),
+    "newer-submission": ("{task} 有一份更新的提交 {commit} 正在测试", "请等它测完，审阅那一份。"),
+    "stale-test": (
+        "{task} 通过的测试已经过时，因为之后 `{setting}` 改了", "请运行 `mdproto task retest {task}`。"),
+    "failed-test": (
+        "{task} 的提交最近一次测试失败了",
+        "详情见 `mdproto task review {task}`。请打回，或运行 `mdproto task retest {task}`。"),
+    "forbidden-path.folder": (
+        "{task} 改动了 {files}，所在目录属于 PM，这部分无法合入",
+        "请撤销这处改动，commit 之后重新提交。如果任务需要它，请让 PM 把这些文件移走。"),
     "forbidden-path": ("{who} 无权改动 {path}：角色卡的禁动目录里有 `{pattern}`", _ASK),
     "forbidden-path.submitted": (
         "{task} 改动了 {file}，而角色卡的禁动目录里有 `{pattern}`", "请撤销这处改动，commit 之后重新提交。"),

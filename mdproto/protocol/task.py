@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mdproto.protocol import fields
-from mdproto.protocol.entries import Entry, read_entries
+from mdproto.protocol.entries import Entry, outcome_in, read_entries
 from mdproto.protocol.lines import squeeze
 from mdproto.protocol.page import HEADING, Page
 from mdproto.protocol.shell import all_of
@@ -20,6 +20,7 @@ from mdproto.protocol.vocabulary import (
     SUBMISSION_LABELS,
     Lang,
     index,
+    is_pm,
     role_key,
 )
 
@@ -37,6 +38,7 @@ _UP_TO_THE_TITLE = re.compile(
 )
 _HASH = r"(?i)[\s`*_\[]*+([0-9a-f]{4,64}+)(?![\w~^]|\.\.|[\s`,，、]++[0-9a-f]{7})"
 _PLANS = index(PLAN_WORDS)
+_CANCEL_LEAD = rf"(?:{'|'.join(REASON_WORDS['cancelled'])})[:：]"
 _REASON_LEAD = rf"^(?:{'|'.join(word for words in REASON_WORDS.values() for word in words)})[:：]"
 
 
@@ -176,6 +178,27 @@ class Task:
     def submissions(self) -> list[SubmissionBlock]:
         return [SubmissionBlock(entry, _submission_fields(entry)) for entry in self.fields.get("submission", ())]
 
+    @property
+    def submitter(self) -> str:
+        """The owner who wrote its last submission. One that the PM amended is still that owner's."""
+        for block in reversed(self.submissions):
+            for author in fields.read_names(block.fields.get("author", "")):
+                if not is_pm(author) or self.is_owned_by(author):
+                    return author
+        return next(iter(self.owners), "")
+
+    @property
+    def outcome(self) -> str | None:
+        """What the PM, or a verb, wrote of how it ended."""
+        return outcome_in(self.fields["outcome"][-1].value) if "outcome" in self.fields else None
+
+    @property
+    def says_cancelled(self) -> bool:
+        """Whether `cancel` gave a reason on it since its last submission."""
+        since = self.submissions[-1].entry.start if self.submissions else 0
+        notes = (entry.value.lower() for entry in self.fields.get("note", ()) if entry.start > since)
+        return any(re.match(_CANCEL_LEAD, note) for note in notes)
+
     @cached_property
     def mentions(self) -> frozenset[str]:
         """The ids that its title, description, notes and status name."""
@@ -214,7 +237,7 @@ class Task:
         seen = {squeeze(line) for line in old.page.plain[old.start : old.end].split("\n")} if old else set()
         added = [self.remark] if not old or self.remark != old.remark else []
         for entry in self.entries:
-            if entry.key in ("status", "submission"):
+            if entry.key in ("status", "submission", "outcome"):
                 continue
             for line in self.page.plain[entry.start : entry.end].split("\n"):
                 if squeeze(line) not in seen:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from mdproto.protocol.lines import BOM
 
@@ -25,6 +26,10 @@ def as_drawn(line: str) -> str:
 def one_line(text: str, limit: int | None = None) -> str:
     line = printable(" ".join(text.replace(BOM, " ").split()))
     return line if limit is None or len(line) <= limit else line[: limit - 1] + "…"
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" (+{len(names) - most})" if len(names) > most else "")
 
 
 def as_markdown(text: str) -> str:

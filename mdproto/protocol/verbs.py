@@ -12,7 +12,7 @@ from mdproto.protocol.findings import Finding, error
 from mdproto.protocol.rules import form
 from mdproto.protocol.signals import ProjectStatus, status_of
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import BLOCKED, SUBMITTED, State
+from mdproto.protocol.states import BLOCKED, DONE, SUBMITTED, State
 from mdproto.protocol.task import Task
 from mdproto.protocol.text import as_markdown, one_line
 from mdproto.protocol.vocabulary import REASON_WORDS, nearest, word
@@ -76,12 +76,21 @@ def _movable(snapshot: Snapshot, typed: str, verb: str, state: State) -> Task:
     return task
 
 
-def move(snapshot: Snapshot, typed: str, verb: str, state: State, reason: str = "", kind: str = "") -> Edit:
-    """`kind` is the key in REASON_WORDS that the reason's note starts with."""
+def move(
+    snapshot: Snapshot, typed: str, verb: str, state: State, reason: str = "", kind: str = "", outcome: str = ""
+) -> Edit:
+    """`kind` is the key in REASON_WORDS that the reason's note starts with.
+
+    From blocked to done cancels the task, unless it had another `outcome` before it was blocked.
+    """
     task = _movable(snapshot, typed, verb, state)
     if verb == "unblock" and task.state is not BLOCKED:
         raise wrong_state(snapshot, task, verb)
     splices = [edits.set_state(task, state)]
+    if task.state is BLOCKED:
+        splices += edits.set_outcome(task, (outcome or "cancelled") if state is DONE else None)
+    elif state is DONE and task.outcome == "cancelled":
+        splices += edits.set_outcome(task, None)
     if reason:
         splices.append(edits.append_field(task, "note", f"{word(REASON_WORDS, kind, task.lang)}: {reason}"))
     return Edit(on_board(snapshot, *splices), f"{verb.capitalize()} {task.id}: {task.title}", task.id, reason)
@@ -91,6 +100,13 @@ def submit(snapshot: Snapshot, typed: str, values: Mapping[str, str]) -> Edit:
     task = _movable(snapshot, typed, "submit", SUBMITTED)
     after = on_board(snapshot, edits.set_state(task, SUBMITTED), edits.append_submission(task, values))
     return Edit(after, f"Submit {task.id}: {task.title}", task.id)
+
+
+def amend(snapshot: Snapshot, typed: str, values: Mapping[str, str]) -> Edit:
+    task = find(snapshot, typed)
+    if task.state is not SUBMITTED:
+        raise wrong_state(snapshot, task, "amend")
+    return Edit(on_board(snapshot, edits.append_submission(task, values)), f"Amend {task.id}: {task.title}", task.id)
 
 
 def append(snapshot: Snapshot, typed: str, key: str, text: str) -> Edit:

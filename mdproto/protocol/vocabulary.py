@@ -68,6 +68,7 @@ TASK_LABELS: Mapping[str, tuple[str, ...]] = {
     "plan": ("计划", "Plan"),
     "failure_limit": ("失败上限", "Failure limit"),
     "max_runs": ("运行上限", "Max runs"),
+    "outcome": ("结果", "Outcome", "結果"),
     "submission": ("提交", "Submission", "Submit", "Submitted"),
     "note": ("备注", "Note", "Notes", "備註"),
     "question": ("提问", "Question"),
@@ -90,6 +91,11 @@ SECTIONS: Mapping[str, tuple[str, ...]] = {
 PLAN_WORDS: Mapping[str, tuple[str, ...]] = {
     "needed": ("需要", "required", "needed", "yes", "是", "必须", "必需", "要", "true"),
     "accepted": ("已接受", "accepted", "approved", "通过", "已通过"),
+}
+OUTCOME_WORDS: Mapping[str, tuple[str, ...]] = {
+    "cancelled": ("已取消", "cancelled", "取消", "canceled"),
+    "landed": ("已合入", "landed"),
+    "no-code": ("无代码", "no-code"),
 }
 # What a verb puts before its reason in a note.
 REASON_WORDS: Mapping[str, tuple[str, ...]] = {
@@ -131,6 +137,7 @@ def index(table: Mapping[K, tuple[str, ...]]) -> dict[str, K]:
 
 
 STATES = index(STATE_WORDS)
+OUTCOMES = index(OUTCOME_WORDS)
 LABELS = index(TASK_LABELS) | index(SUBMISSION_LABELS) | index(OTHER_LABELS)
 
 

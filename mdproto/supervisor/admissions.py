@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 
 from mdproto.errors import Problem
-from mdproto.project import storage, trailers
+from mdproto.project import storage, submission, submission_records, trailers
 from mdproto.project.actor import Actor
 from mdproto.project.judging import Refused, gather, require
 from mdproto.project.language import language
@@ -115,7 +115,11 @@ class Admissions:
             self.manifest.offer = offer
             return None
         edit = Edit(after, _summary(offer), offer.task)
-        return commit_edit(writer, self.actor, lambda _: edit, [(trailers.RUN, self.manifest.id)]).commit
+        commit = commit_edit(writer, self.actor, lambda _: edit, [(trailers.RUN, self.manifest.id)]).commit
+        if task and (submitted := offer.commit and writer.repo.commit_of(offer.commit)):
+            work = submission.of_commit(writer.project, before, task.id, submitted, offer.role, in_a_run=True)
+            submission_records.write(writer.repo, task.id, work.record())
+        return commit
 
     def _judge(self, before: Snapshot, after: Snapshot, touched: tuple[str, ...] = ()) -> list[Finding]:
         facts = gather(self.desk.project, before, after, self.actor, Facts(touched=touched))

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from mdproto.errors import Busy, Problem
-from mdproto.project import trailers
+from mdproto.project import forks, submission, trailers
 from mdproto.project.actor import THE_PM, Actor
 from mdproto.project.judging import Refused
+from mdproto.project.submission import Submission
 from mdproto.project.transaction import commit_edit
 from mdproto.project.writer import Writer
 from mdproto.protocol import verbs
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, WORKABLE
-from mdproto.protocol.text import one_line
+from mdproto.protocol.text import listed, one_line
 from mdproto.protocol.vocabulary import PM
-from mdproto.supervisor import landing, prompts, records, retirement
+from mdproto.supervisor import landing, prompts, records, retirement, review, written_outcomes
 from mdproto.supervisor.admissions import Admissions
 from mdproto.supervisor.audit import audit
 from mdproto.supervisor.departed import as_planned, last_version
@@ -29,6 +31,7 @@ from mdproto.supervisor.process import RunProcess
 from mdproto.supervisor.records import Manifest
 from mdproto.supervisor.teardown import tear_down
 from mdproto.supervisor.workspace import Workspace
+from mdproto.wording.submissions import LEFT_BEHIND, OUTCOME_WRITTEN
 
 _LONGEST_REASON = 1000
 # Git does not always give the system's reason.
@@ -62,6 +65,11 @@ class Executor:
                     yield from self._chore(action)
                 except (Problem, OSError) as obstacle:
                     yield from self._put_off(task, obstacle)
+            case actions.WriteOutcomes(tasks):
+                try:
+                    self._write_outcomes(tasks)
+                except (Problem, OSError) as obstacle:
+                    yield from (event for task in tasks for event in self._put_off(task, obstacle))
             case actions.AskToLeave(run, reason):
                 self._tell(run, "leave", prompts.LEAVE.format(reason=reason))
                 self._say("leaving", run, f"is asked to leave: {reason}")
@@ -125,7 +133,9 @@ class Executor:
     def _prepare(self, start: actions.Start) -> RunProcess:
         board, commit, offer = self.desk.files.board, "", None
         self._reserve(start)
-        if start.kind == "test":
+        if start.kind == "work":
+            self._go_on_from_submission(start.tasks[0])
+        elif start.kind == "test":
             submitter = records.load(self.desk.project, start.earlier[0])
             if not submitter or not (offer := submitter.offer):
                 raise Problem("the record of the submission is gone")
@@ -137,6 +147,14 @@ class Executor:
         if start.kind == "review":
             run.manifest.reviewing = {task: len(board[task].submissions) for task in start.tasks}
         return run
+
+    def _go_on_from_submission(self, key: str) -> None:
+        """A branch that was neither landed nor cancelled, and is gone, was tidied away."""
+        repo, task = self.desk.repo, self.desk.files.board.get(key)
+        if task and task.submissions and not repo.refs(trailers.TASK_BRANCHES + key, trailers.RETIRED_BRANCHES + key):
+            work = repo.commit_of(forks.BASES + key) and submission.last_of(self.desk.project, self.desk.files, task)
+            if work:
+                self._keep_branch(work)
 
     def _reserve(self, start: actions.Start) -> None:
         if start.kind == "work":
@@ -201,21 +219,34 @@ class Executor:
         message = f"{block.task} is blocked: {reason}"
         self.journal.say("blocked", message, needs_pm=True, task=block.task, commit=done.commit)
 
-    def _put_on(self, key: str, land_on: str) -> str | None:
+    def _write_outcomes(self, tasks: tuple[str, ...]) -> None:
+        plan = partial(written_outcomes.brought_in_step, self.desk.project, keys=list(tasks))
+        done = self.desk.write(lambda writer: commit_edit(writer, THE_PM, plan, [(trailers.SUPERVISOR, "outcome")]))
+        self.desk.look()
+        if done.commit:
+            self.journal.say("outcome", OUTCOME_WRITTEN(tasks=listed(tasks)), commit=done.commit)
+
+    def _keep_branch(self, work: Submission) -> None:
+        """If it was deleted, the owner would have nothing to go on from after a conflict or a rejection."""
+        if not self.desk.repo.commit_of(branch := trailers.TASK_BRANCHES + work.task):
+            self.desk.repo.move_ref(branch, work.commit, None, f"revive {work.task}")
+
+    def _put_on(self, key: str, work: Submission | None) -> str | None:
         def land(writer: Writer) -> str | None:
             if not (task := as_planned(self.desk, writer.before, key)):
                 raise Busy("it changed while it was being landed")
-            return landing.land(writer, task, land_on)
+            return landing.land(writer, task, work) if work else None
 
         return self.desk.write(land)
 
     def _land(self, key: str) -> Iterator[events.Event]:
-        task = last_version(self.desk, key)
-        land_on = self.desk.land_on(next(iter(task.owners), None) if task else None)
+        desk, task = self.desk, last_version(self.desk, key)
         try:
-            commit = self._put_on(key, land_on)
+            if work := landing.submission_of(desk.project, desk.files, task) if task else None:
+                self._keep_branch(work)
+            commit = self._put_on(key, work)
         except landing.CannotLand as cannot:
-            if key not in self.desk.files.board:
+            if key not in desk.files.board:
                 fix = f"Merge the branch mdproto/{key} by hand and delete it, or put the task back."
                 raise Problem(f"it has left the board, and {cannot.message}", fix) from None
             yield events.CouldNotLand(key, cannot.message)
@@ -223,10 +254,16 @@ class Executor:
         except Busy as busy:
             raise type(busy)(f"landing is put off, as {busy.message}", busy.fix) from None
         yield events.Landed(key)
+        left_behind = review.left_behind(desk, work) if work else []
+        if work:
+            landing.record(desk.repo, work, commit)
         self.retire(key)
-        name = land_on.removeprefix("refs/heads/")
+        name = work.target.removeprefix("refs/heads/") if work else ""
         message = f"{key} landed on {name} as {commit[:7]}" if commit else f"{key} had no code to land"
         self.journal.say("landed", message, task=key, commit=commit)
+        if left_behind:
+            message = LEFT_BEHIND(task=key, files=listed(left_behind), ref=trailers.RETIRED_BRANCHES + key)
+            self.journal.say("left-out", message, needs_pm=True, task=key)
 
 
 def words(obstacle: Exception) -> str:

@@ -1,4 +1,4 @@
-"""Putting an approved submission on `land_on`, as one commit."""
+"""Putting an approved submission on its target, as one commit."""
 
 from __future__ import annotations
 
@@ -7,11 +7,15 @@ from typing import NamedTuple
 from mdproto.errors import Busy, Problem
 from mdproto.git import log, objects, worktrees
 from mdproto.git.repository import Repository
-from mdproto.project import forks, trailers
+from mdproto.project import forks, submission, submission_records, trailers
+from mdproto.project.landings import overruled
+from mdproto.project.outcomes import Outcomes
 from mdproto.project.project import Project
+from mdproto.project.submission import Submission
 from mdproto.project.writer import Writer, write
+from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.task import Task
-from mdproto.protocol.vocabulary import LAYOUTS, PM, Layout
+from mdproto.protocol.vocabulary import PM, Layout
 
 
 class CannotLand(Problem):
@@ -36,54 +40,63 @@ def merged_code(repo: Repository, layout: Layout, task: str, tip: str, commit: s
     base = forks.fork_point(repo, task, tip, commit)
     if not base:
         raise CannotLand(f"{commit[:12]} shares no history with the branch that it should land on")
-    at_base = objects.tree_entries(repo, base, recurse=False)
-    # A board in the other language would take the project over.
-    rivals = [other.board for other in LAYOUTS if other != layout]
-    at_base |= objects.tree_entries(repo, base, rivals)
-    tree = objects.write_tree(repo, commit, {path: at_base.get(path) for path in (*layout.dirs, *rivals)})
-    # Both sides are put on the base, which a rebased `tip` no longer holds.
-    ours, theirs = (objects.write_commit(repo, side, [base], "code\n") for side in (f"{tip}^{{tree}}", tree))
-    return objects.merge_trees(repo, ours, theirs)
+    return submission.merged(
+        repo, submission.between(repo, layout, task, submission_records.Record(commit, base, tip, "")), tip
+    )
 
 
-def land(writer: Writer, task: Task, land_on: str) -> str | None:
+def submission_of(project: Project, files: Snapshot, task: Task) -> Submission | None:
+    """None if the task never had one."""
+    found = submission.last_of(project, files, task)
+    if task.submissions and not found:
+        raise CannotLand(f"its submitted commit, {task.submissions[-1].commit}, does not exist")
+    return found
+
+
+def land(writer: Writer, task: Task, work: Submission) -> str | None:
     """The commit that holds the task's code. None if it has none."""
-    repo, layout = writer.repo, writer.before.layout
-    if land_on == writer.ref:
-        return _land(repo, layout, task, land_on, writer)
-    checkout = next((path for path, ref in worktrees.checkouts(repo.root).items() if ref == land_on), None)
+    if work.target == writer.ref:
+        return _land(writer, task, work, writer)
+    checkout = next((path for path, ref in worktrees.checkouts(writer.repo.root).items() if ref == work.target), None)
     if checkout and checkout.exists():
-        return write(Project.at(checkout), lambda other: _land(repo, layout, task, land_on, other))
-    return _land(repo, layout, task, land_on, None)
+        return write(Project.at(checkout), lambda other: _land(writer, task, work, other))
+    return _land(writer, task, work, None)
 
 
-def _land(repo: Repository, layout: Layout, task: Task, ref: str, writer: Writer | None) -> str | None:
-    tip = writer.head if writer else repo.commit_of(ref)
-    commit, is_new = commit_for(repo, layout, task, ref, tip)
-    if commit and is_new and writer:
-        writer.advance(commit, f"land {task.id}")
+def _land(board: Writer, task: Task, work: Submission, checkout: Writer | None) -> str | None:
+    tip = checkout.head if checkout else board.repo.commit_of(work.target)
+    commit, is_new = commit_for(board.project, board.before, task, work, tip)
+    if commit and is_new and checkout:
+        checkout.advance(commit, f"land {task.id}")
     elif commit and is_new:
-        repo.move_ref(ref, commit, tip, f"land {task.id}")
+        board.repo.move_ref(work.target, commit, tip, f"land {task.id}")
     return commit
 
 
-def commit_for(repo: Repository, layout: Layout, task: Task, ref: str, tip: str | None) -> tuple[str | None, bool]:
-    """The task's landing on `tip`, and whether `ref` has yet to be moved to it."""
-    if not task.submissions:
-        return None, False
-    name, submitted = ref.removeprefix("refs/heads/"), repo.commit_of(task.submissions[-1].commit or "-")
-    if not submitted:
-        raise CannotLand(f"its submitted commit, {task.submissions[-1].commit}, does not exist")
+def commit_for(
+    project: Project, files: Snapshot, task: Task, work: Submission, tip: str | None
+) -> tuple[str | None, bool]:
+    """The task's landing on `tip`, and whether its target has yet to be moved to it."""
+    repo, name = project.repo, work.target.removeprefix("refs/heads/")
     if not tip:
         raise Busy(f"the branch {name} does not exist", f"Run `git branch {name}`.")
-    for landing in landings(repo, f"{submitted}..{tip}"):
-        if (landing.task, landing.submitted) == (task.id, submitted):
-            return landing.commit, False
-    tree, conflicts = merged_code(repo, layout, task.id, tip, submitted)
-    if conflicts:
+    outcome = Outcomes(project, files, branches=[task.id], tips={work.target: tip}).of_tasks([task])[task.id]
+    if outcome.kind != "pending":
+        return outcome.commit or None, False
+    if not forks.fork_point(repo, task.id, tip, work.commit):
+        raise CannotLand(f"{work.commit[:12]} shares no history with the branch that it should land on")
+    tree, conflicts = submission.merged(repo, work, tip)
+    if conflicts := conflicts or overruled(repo, work, tip, tree):
         raise CannotLand(f"it conflicts with {name} in {', '.join(conflicts[:20])}")
     if not repo.paths_between(tip, tree):
         return None, False
     subject = f"{task.id}: {task.title}"
-    lines = [(trailers.TASK, task.id), (trailers.SUBMITTED, submitted), (trailers.ROLE, PM)]
+    lines = [(trailers.TASK, task.id), (trailers.SUBMITTED, work.commit), (trailers.ROLE, PM)]
     return objects.write_commit(repo, tree, [tip], trailers.message(subject, lines)), True
+
+
+def record(repo: Repository, work: Submission, commit: str | None) -> None:
+    """From here on it lands again only after a new approval."""
+    submission_records.write(
+        repo, work.task, work.record()._replace(landing=commit or repo.commit_of(work.target) or "")
+    )

@@ -8,41 +8,53 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from itertools import takewhile
+from typing import Any, NamedTuple
 
 from mdproto.errors import Problem
 from mdproto.project.history import Move
-from mdproto.project.judging import started_here
+from mdproto.project.outcomes import Accepted, Outcomes, expect_approval, why_not_landed
 from mdproto.project.settings import Settings
+from mdproto.project.trailers import TASK_BRANCHES
 from mdproto.protocol.fields import read_names
 from mdproto.protocol.states import BLOCKED, DONE, DRAFT, IN_PROGRESS, REJECTED, SUBMITTED
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
 from mdproto.protocol.vocabulary import is_pm
 from mdproto.runners.environment import role_environment
 from mdproto.runners.registry import runner
+from mdproto.supervisor import written_outcomes
 from mdproto.supervisor.copies import copied_files
-from mdproto.supervisor.departed import last_version, revive_approved
+from mdproto.supervisor.departed import last_version
 from mdproto.supervisor.desk import Desk
 from mdproto.supervisor.policy.world import Limits, RoleView, TaskView, World
+
+
+class _Read(NamedTuple):
+    """What a task's own text and moves say. It is kept until they change."""
+
+    view: TaskView
+    accepted: Accepted | None
+    written: str | None
 
 
 class Observer:
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
         self._tasks: dict[str, TaskView] = {}
-        self._tasks_from: tuple[str | None, frozenset[str]] = None, frozenset()
-        self._approvals: set[object] = set()
-        self._views: dict[tuple[object, ...], TaskView] = {}
+        self._tasks_from: object = None
+        self._read: dict[tuple[object, ...], _Read] = {}
 
-    def unlanded(self) -> frozenset[str]:
-        if self.desk.head != self._tasks_from[0] and not self.desk.dry:
-            revive_approved(self.desk, self._approvals)
-        return started_here(self.desk.project)
+    def refs(self) -> tuple[frozenset[str], dict[str, str]]:
+        """The tasks that have a branch, and the tips of the other branches."""
+        refs = self.desk.repo.refs("refs/heads/")
+        branches = [ref for ref in refs if ref.startswith(TASK_BRANCHES)]
+        for ref in branches:
+            del refs[ref]
+        return frozenset(ref.removeprefix(TASK_BRANCHES) for ref in branches), refs
 
     def world(self) -> World:
         desk = self.desk
-        branches = self.unlanded()
-        if (desk.head, branches) != self._tasks_from:
-            self._tasks, self._tasks_from = self._read_tasks(branches), (desk.head, branches)
+        if (source := (desk.head, *self.refs())) != self._tasks_from:
+            self._tasks, self._tasks_from = self._read_tasks(*source[1:]), source
         tasks = dict(self._tasks)
         for key in desk.pending_tasks() & tasks.keys():
             tasks[key] = replace(tasks[key], held="has edits that are not in force yet")
@@ -53,26 +65,47 @@ class Observer:
         world = World(tasks, roles, _limits(desk.settings()), desk.project_status(), desk.hold, settling)
         return replace(world, verifiers=desk.verifiers())
 
-    def _read_tasks(self, branches: frozenset[str]) -> dict[str, TaskView]:
-        """A finished task matters only while it has a branch, or another depends on it."""
-        files, moves = self.desk.files, self.desk.history.by_task
-        board, roles, known = files.board, tuple(files.roles.values()), self._views
-        self._views, views = {}, {}
+    def _read_tasks(self, branches: frozenset[str], tips: dict[str, str]) -> dict[str, TaskView]:
+        """A finished task matters only while something is left to do for it, or another depends on it."""
+        desk, files, moves = self.desk, self.desk.files, self.desk.history.by_task
+        board, roles, known = files.board, tuple(files.roles.values()), self._read
+        outcomes = Outcomes(desk.project, files, desk.history, branches=branches, tips=tips, save=not desk.dry)
+        self._read, read = {}, {}
         for key, (start, end) in board.spans.items():
             if "#" not in key:
-                source = hash(board.text[start:end]), key in branches, len(moves.get(key, ())), roles
-                views[key] = self._views[source] = known.get(source) or self._task(board.read(key), branches)
-        for key in branches - views.keys():
-            if (gone := last_version(self.desk, key)) and gone.state in (DONE, DRAFT):
-                view = self._task(gone, branches)
-                views[key] = replace(view, state=DONE, abandoned=view.abandoned or gone.state is DRAFT)
-        needed = {other for view in views.values() if view.state is not DONE for other in view.after}
-        for key in needed - views.keys():
-            if key in files.archive:
-                views[key] = self._task(files.archive[key], frozenset())
-        return {key: view for key, view in views.items() if view.state is not DONE or view.has_branch or key in needed}
+                source = hash(board.text[start:end]), len(moves.get(key, ())), roles
+                read[key] = self._read[source] = known.get(source) or self._first_look(board.read(key), outcomes)
+        gone = {key: task for key in branches - read.keys() if (task := last_version(desk, key))}
+        read |= {key: self._task(task) for key, task in gone.items() if task.state in (DONE, DRAFT)}
+        needed = {other for each in read.values() if each.view.state is not DONE for other in each.view.after}
+        read |= {key: self._task(files.archive[key]) for key in needed - read.keys() if key in files.archive}
+        found = outcomes.of(each.accepted for each in read.values())
+        views = {}
+        for key, (view, accepted, written) in read.items():
+            outcome = found.get(key)
+            changes: dict[str, Any] = {
+                "has_branch": key in branches or bool(outcome and outcome.kind == "pending"),
+                "abandoned": outcome.kind == "cancelled" if outcome else key in gone,
+                "stuck": why_not_landed(outcome, accepted.commit) if outcome and accepted and outcome.needs_pm else "",
+                "miswritten": written != written_outcomes.due(view.state, written, outcome) and bool(files.find(key)),
+            }
+            is_open = changes["has_branch"] or changes["stuck"] or changes["miswritten"]
+            if is_open or view.state is not DONE or key in needed:
+                state = DONE if key in gone else view.state
+                views[key] = replace(view, **changes, state=state) if any(changes.values()) else view
+        return views
 
-    def _task(self, task: Task, branches: frozenset[str]) -> TaskView:
+    def _first_look(self, task: Task, outcomes: Outcomes) -> _Read:
+        """The PM may approve it by a save, which runs no verb."""
+        if task.state is SUBMITTED and not self.desk.dry and any(outcomes.ever_run(task.id)):
+            with self.desk.project.locked(patience=1):
+                expect_approval(self.desk.project, self.desk.files, task)
+        return self._task(task)
+
+    def _task(self, task: Task) -> _Read:
+        return _Read(self._view(task), Accepted.of(task), task.outcome)
+
+    def _view(self, task: Task) -> TaskView:
         history = self.desk.history
         unblocked, rejections = "", 0
         for move in history.by_task.get(task.id, ()):
@@ -87,8 +120,6 @@ class Observer:
             files=task.files,
             after=task.after,
             priority=DEFAULT_PRIORITY if task.priority is None else task.priority,
-            has_branch=task.id in branches,
-            abandoned=task.state is DONE and history.is_abandoned(task.id),
             needs_plan=task.plan == "needed",
             failure_limit=task.limit("failure_limit"),
             max_runs=task.limit("max_runs"),

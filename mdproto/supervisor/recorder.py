@@ -23,7 +23,9 @@ from mdproto.supervisor.policy.world import Now
 from mdproto.supervisor.records import STEPS
 
 Mask = Callable[[str], str]
-FORMAT = Format((dict,))  # 2: a Tick has `answered`, which is empty in earlier steps
+# Each version only adds fields, whose defaults are right for earlier steps.
+# 2: a Tick's `answered`. 3: a task's `stuck` and `miswritten`, and more that can be wrong with a run's Work.
+FORMAT = Format((dict, dict))
 
 
 @cache

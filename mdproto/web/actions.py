@@ -15,6 +15,7 @@ from mdproto.protocol.states import BLOCKED, DONE, IN_PROGRESS, SUBMITTED, Party
 from mdproto.protocol.task import Task
 from mdproto.protocol.verbs import find, required
 from mdproto.protocol.vocabulary import REASON_WORDS, word
+from mdproto.supervisor import cautions
 
 _VERB_INTO = {
     State.READY: "dispatch",
@@ -60,13 +61,13 @@ def claim(verbs: Verbs, /, id: str) -> Done:
 
 
 @_action
-def submit(verbs: Verbs, /, id: str, test: str, commit: str = "HEAD") -> Done:
+def submit(verbs: Verbs, /, id: str, test: str, commit: str = "") -> Done:
     return verbs.submit(id, test, commit)
 
 
 @_action
 def approve(verbs: Verbs, /, id: str, seen: str = "") -> Done:
-    return verbs.approve(id, seen)
+    return cautions.with_verdict(verbs.project, id, lambda: verbs.approve(id, seen))
 
 
 @_action
@@ -76,7 +77,7 @@ def reject(verbs: Verbs, /, id: str, reason: str, seen: str = "") -> Done:
 
 @_action
 def close(verbs: Verbs, /, id: str, seen: str = "") -> Done:
-    return verbs.close(id, seen)
+    return cautions.with_verdict(verbs.project, id, lambda: verbs.close(id, seen))
 
 
 @_action

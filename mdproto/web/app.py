@@ -17,8 +17,8 @@ from starlette.staticfiles import StaticFiles
 
 from mdproto.errors import Problem
 from mdproto.project.actor import Actor
-from mdproto.project.judging import plain_setting
 from mdproto.project.language import language
+from mdproto.project.plain_settings import plain_setting
 from mdproto.project.project import Project
 from mdproto.project.verbs import Verbs
 from mdproto.protocol.fields import task_id
@@ -26,6 +26,7 @@ from mdproto.protocol.findings import ERROR, WARNING
 from mdproto.protocol.task import Task
 from mdproto.protocol.verbs import NoSuchTask
 from mdproto.protocol.vocabulary import Lang
+from mdproto.supervisor import cautions
 from mdproto.supervisor.records import Manifest
 from mdproto.web import actions, runs
 from mdproto.web.agents import Agents
@@ -108,7 +109,10 @@ class Routes:
     def task(self, request: Request) -> Response:
         view = self.mirror.view
         task = _task(view, request)
-        return _json(details(view.shown, task, self.mirror.history) | runs.of_task(self.project, task))
+        project = Project(self.project.repo)  # a Project keeps a cache, so each thread has its own
+        warnings = [finding.as_json(self.lang(request)) for finding in cautions.of_tasks(project, view.shown, [task])]
+        found = details(project, view.shown, task, self.mirror.history) | runs.of_task(project, task)
+        return _json(found | {"warnings": warnings})
 
     def diff(self, request: Request) -> Response:
         view = self.mirror.view

@@ -5,9 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from mdproto.git.patches import Patch, patches
-from mdproto.project import forks, matching
+from mdproto.project import matching, submission
 from mdproto.project.history import History
-from mdproto.project.judging import landing_ref
 from mdproto.project.project import Project
 from mdproto.project.views import task_details
 from mdproto.protocol.snapshot import Snapshot
@@ -20,9 +19,9 @@ _MOST_MOVES = 200
 _MOST_FILES, _MOST_LINES, _LONGEST_PATCH = 300, 10_000, 500_000
 
 
-def details(snapshot: Snapshot, task: Task, history: History) -> dict[str, Any]:
+def details(project: Project, snapshot: Snapshot, task: Task, history: History) -> dict[str, Any]:
     moves = history.by_task.get(task.id, [])[-_MOST_MOVES:]
-    return task_details(snapshot, task, history) | {
+    return task_details(project, snapshot, task, history) | {
         "path": snapshot.layout.board if task.id in snapshot.board else snapshot.layout.archive,
         "prose": prose(task.description),
         "history": [move_json(move) for move in moves],
@@ -31,20 +30,14 @@ def details(snapshot: Snapshot, task: Task, history: History) -> dict[str, Any]:
 
 def submitted_diff(project: Project, snapshot: Snapshot, task: Task) -> dict[str, Any]:
     """What the last submission would land or, if it was committed on the shared branch, what it changed."""
-    repo, named = project.repo, task.submissions[-1].commit if task.submissions else ""
-    commit = repo.commit_of(named) if named.isalnum() else None
-    if not commit:
+    if not (work := submission.last_of(project, snapshot, task)):
         return {"commit": None, "files": [], "truncated": False}
-    land_on = landing_ref(project, snapshot, next(iter(task.owners), None))
-    base = forks.fork_point(repo, task.id, forks.as_last_seen(repo, land_on), commit)
-
-    def is_code(path: str) -> bool:
-        return not snapshot.layout.holds(path)
-
-    found = patches(repo, None if base == commit else base, commit, is_code, files=_MOST_FILES, lines=_MOST_LINES)
-    outside = set(matching.outside(task.files, [patch.path for patch in found]))
+    tree = submission.tree_of(project.repo, work)
+    found = patches(project.repo, work.base, tree, files=_MOST_FILES, lines=_MOST_LINES)
+    outside = set(matching.outside(task.files, work.paths))
     files = [patch_json(patch) | {"outside": patch.path in outside} for patch in found[:_MOST_FILES]]
-    return {"commit": commit, "files": files, "truncated": len(found) > _MOST_FILES}
+    where = {"commit": work.commit, "base": work.base, "target": work.target}
+    return where | {"files": files, "truncated": len(found) > _MOST_FILES}
 
 
 def patch_json(patch: Patch) -> dict[str, Any]:

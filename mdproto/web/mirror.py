@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from mdproto.errors import Problem
 from mdproto.project.actor import Actor
 from mdproto.project.history import History, Move
-from mdproto.project.judging import unlanded_tasks
+from mdproto.project.outcomes import Outcomes
 from mdproto.project.project import Project
 from mdproto.protocol.findings import Finding, errors
 from mdproto.protocol.rules import form
@@ -44,7 +44,7 @@ class Mirror:
         self.layout = files.layout
         self.history = History(project, self.layout)
         self._head: str | None = None
-        self._unlanded: frozenset[str] = frozenset()
+        self._refs: object = None  # that an outcome depends on
         self._told: set[tuple[str, str]] = set()
         self._faults: list[Finding] = []
         self._checked: list[Finding] = []
@@ -76,21 +76,29 @@ class Mirror:
 
     def _read(self) -> None:
         old, project = self.view, self.project
-        head, unlanded = project.repo.head(), unlanded_tasks(project)
+        head, refs = project.repo.head(), project.repo.refs("refs/heads/", "refs/remotes/")
+        refs = {ref: "" if "/mdproto/" in ref else tip for ref, tip in refs.items()}
         files = self._settled_files().reusing(old.files)
         recovered = old.problem and files.has_board
-        if (head, unlanded, files.files) == (self._head, self._unlanded, old.files.files) and not recovered:
+        if (head, refs, files.files) == (self._head, self._refs, old.files.files) and not recovered:
             return
         committed, moves = old.committed, []
         if head != self._head:
             committed = project.committed(head, self.layout).reusing(old.committed).reusing(files)
             moves = self._new_moves(head)
-        self._head, self._unlanded = head, unlanded
+        self._head, self._refs = head, refs
 
         faults = _faults(files)
         shown = files if files.has_board and not faults else self._with_last_good_board(files, committed)
         moved = {move.task for move in moves}
-        self._rows.update(old.revision + 1, shown, committed, self.history, moved=moved, unlanded=unlanded)
+        self._rows.update(
+            old.revision + 1,
+            shown,
+            committed,
+            self.history,
+            moved=moved,
+            outcomes=Outcomes(project, shown, self.history),
+        )
         rows = self._rows.by_id
         unreadable = (shown.board[key] for key, row in rows.items() if row.json["invalid"] and shown is files)
         faults += [finding for task in unreadable for finding in form.status_form(files, task)]

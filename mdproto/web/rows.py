@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from mdproto.project.actor import Actor
 from mdproto.project.history import History
+from mdproto.project.outcomes import Accepted, Outcomes, holds
 from mdproto.project.views import reason, task_row
-from mdproto.protocol.order import holds_dependants
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import DONE, DRAFT, STARTABLE, Party, State
+from mdproto.protocol.states import DRAFT, STARTABLE, Party, State
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
 from mdproto.protocol.text import one_line
 from mdproto.protocol.vocabulary import is_pm
@@ -29,6 +29,7 @@ class Rows:
         self._actor = actor
         self._shown = Snapshot({})
         self._read: dict[str, dict[str, Any]] = {}  # what each task's own text and history say
+        self._accepted: dict[str, Accepted | None] = {}
         self.by_id: dict[str, Row] = {}  # in board order; replaced, never changed
 
     def update(
@@ -39,11 +40,12 @@ class Rows:
         history: History,
         *,
         moved: Iterable[str],
-        unlanded: Collection[str],
+        outcomes: Outcomes,
     ) -> None:
         board, read = shown.board, self._read
         stale = {*board.changed_keys(self._shown.board), *moved}
         for key in board.spans if shown.roles != self._shown.roles else stale:
+            self._accepted[key] = Accepted.of(board[key]) if key in board and "#" not in key else None
             if key not in board or "#" in key:
                 read.pop(key, None)
             elif board[key].state:
@@ -55,18 +57,24 @@ class Rows:
                 read[key] = last | {"invalid": True}
         self._shown = shown
 
-        def holds(other: str) -> bool:
+        archived = {other for row in read.values() for other in row["after"] if other not in read}
+        ends = outcomes.of(
+            [*self._accepted.values(), *map(Accepted.of, filter(None, map(shown.archive.get, archived)))]
+        )
+
+        def is_in_the_way(other: str) -> bool:
             found = None if other in read else shown.archive.get(other)
             state: State | None = read[other]["status"] if other in read else found.state if found else None
-            abandoned = state is DONE and history.is_abandoned(other)
-            return bool(holds_dependants(state, unlanded=other in unlanded, abandoned=abandoned))
+            return bool(holds(state, ends.get(other)))
 
         uncommitted = set(board.changed_keys(committed.board))
         rows = {}
         for key in filter(read.__contains__, board.spans):
             own, old_row = read[key], self.by_id.get(key)
-            waits = next(filter(holds, own["after"]), None) if own["status"] in (DRAFT, *STARTABLE) else None
+            waits = next(filter(is_in_the_way, own["after"]), None) if own["status"] in (DRAFT, *STARTABLE) else None
             now = own | {"waits_for": waits, "uncommitted": key in uncommitted}
+            if end := ends.get(key):
+                now |= {"outcome": end.public, "unlanded": None if end.public else end.kind}
             rows[key] = old_row if old_row and old_row.json == now else Row(revision, now)
         self.by_id = rows
 
@@ -82,6 +90,7 @@ class Rows:
             "self_test": self_test and one_line(self_test, _EXCERPT),
             "submitted": task.submissions[-1].commit if task.submissions else None,
             "moved": move.time if move and move.new is task.state else None,
+            "unlanded": None,
             "invalid": task.state is None,
             **offered(task, self._parties(task)),
         }

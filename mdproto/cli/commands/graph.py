@@ -8,7 +8,13 @@ from mdproto.cli.output import say
 def command(only_open: bool) -> None:
     """Print the tasks and their dependencies as a Mermaid flowchart."""
     from mdproto.housekeeping.graph import mermaid
+    from mdproto.project.outcomes import Outcomes
     from mdproto.project.project import Project
     from mdproto.project.transaction import readable_files
 
-    say(mermaid(readable_files(Project.of_caller()), only_open=only_open))
+    project = Project.of_caller()
+    files = readable_files(project)
+    outcomes = Outcomes(project, files).of_tasks(
+        map(files.find, {*files.board.spans, *(o for t in files.board for o in t.after)})
+    )
+    say(mermaid(files, outcomes, only_open=only_open))

@@ -6,16 +6,18 @@ import click
 from mdproto.cli import status_sections as sections
 from mdproto.cli.amounts import Moment
 from mdproto.cli.options import REMOTE, json_option
-from mdproto.cli.output import say, say_json
+from mdproto.cli.output import findings_json, say, say_json
 from mdproto.project.history import History
 from mdproto.project.project import Project
 from mdproto.project.remote_leases import commits_behind, machines
 from mdproto.project.summary import project_status
 from mdproto.project.transaction import readable_files
+from mdproto.project.unread import unread_findings
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.text import one_line
 from mdproto.protocol.vocabulary import STATE_WORDS, word
-from mdproto.supervisor import presence
+from mdproto.supervisor import cautions, presence
+from mdproto.wording.submissions import BEFORE_APPROVING, NOT_LANDED, NOT_READ, OUTCOMES
 
 
 @click.command("status")
@@ -30,6 +32,8 @@ def command(since: float | None, remote: str | None, as_json: bool) -> None:
     status = project_status(project, files, history)
     status |= {"supervisor": presence.activity(project), "machines": machines(project, remote)}
     status["over_budget"] = []
+    status["warnings"] = findings_json(cautions.of_board(project, files))
+    status["unread"] = findings_json(unread_findings(files))
     if remote and (behind := commits_behind(project, remote)):
         commits = f"{behind} commit" + "s" * (behind > 1)
         say(f"This checkout, and so the board below, is {commits} behind {remote}. Run `git pull`.", err=True)
@@ -54,11 +58,18 @@ def command(since: float | None, remote: str | None, as_json: bool) -> None:
 
 def _show(files: Snapshot, status: dict[str, Any]) -> None:
     counts = (f"{word(STATE_WORDS, state, files.lang)} {n}" for state, n in status["counts"].items() if n)
-    say(f"{status['project_status']}  {' · '.join(counts) or 'no tasks yet'}")
+    ends = ", ".join(f"{OUTCOMES[kind]()} {n}" for kind, n in status["outcomes"].items() if n)
+    nothing = "" if status["unread"] else "no tasks yet"
+    say(f"{status['project_status']}  {' · '.join(counts) or nothing}{ends and f' ({ends})'}".rstrip())
+    sections.section(NOT_READ(), [(f"{f['path']}:{f['line']}", f["message"]) for f in status["unread"]], most=3)
     if now := status["supervisor"]:
         say(sections.supervisor_line(now))
     sections.section("Roles", _roles(files, status["roles"], now["runs"] if now else []), most=None)
-    listed = {*status["over_budget"], *(h["id"] for h in status["held"] if h["needs_pm"])}
+    listed = {
+        *status["over_budget"],
+        *(h["id"] for h in status["held"] if h["needs_pm"]),
+        *(t["id"] for t in status["unlanded"]),
+    }
     sections.section("Waits", sections.waits(now, listed) if now else [], most=4)
     sections.section("Machines", [(m["task"], m["machine"], m["role"], m["kind"]) for m in status["machines"]])
     review = [(task, "review", _title(files, task)) for task in status["submitted"]]
@@ -69,6 +80,10 @@ def _show(files: Snapshot, status: dict[str, Any]) -> None:
     ]
     conflicts = [(c["id"] or c["path"], "conflict", "a save is held: run `mdproto check`") for c in status["conflicts"]]
     sections.section("Waiting for the PM", [*conflicts, *questions, *review, *held, *spent])
+    sections.section(
+        BEFORE_APPROVING(), [(f["task"], f"{f['message']}. {f['fix']}") for f in status["warnings"]], width=400
+    )
+    sections.section(NOT_LANDED(), [(t["id"], t["reason"]) for t in status["unlanded"]], most=4, width=400)
     sections.section("Held", [(h["id"], h["reason"]) for h in status["held"] if not h["needs_pm"]], most=3)
     blocked = [(b["id"], _title(files, b["id"]), b["reason"] or "no reason given") for b in status["blocked"]]
     sections.section("Blocked", blocked)

@@ -57,6 +57,13 @@ class Retire:
 
 
 @dataclass(frozen=True)
+class WriteOutcomes:
+    """Make the Outcome lines of these tasks true."""
+
+    tasks: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Say:
     event: str
     message: str
@@ -75,4 +82,6 @@ class Sleep:
     seconds: float | None
 
 
-Action = Start | AskToLeave | WarnOfTimeout | Terminate | Kill | Block | Land | Retire | Say | Exit | Sleep
+Action = (
+    Start | AskToLeave | WarnOfTimeout | Terminate | Kill | Block | Land | Retire | WriteOutcomes | Say | Exit | Sleep
+)

@@ -64,7 +64,7 @@ def _held(world: World, task: TaskView, dead_ends: dict[str, str]) -> Held | Non
         other = world.tasks.get(key)
         if other is None:
             return Held(f"waits for {key}, which does not exist", needs_pm=True)
-        why = holds_dependants(other.state, unlanded=other.has_branch, abandoned=other.abandoned)
+        why = holds_dependants(other.state, unlanded=not other.is_finished, abandoned=other.abandoned)
         if why and why in ("blocked", "abandoned"):
             dead_ends[task.id] = f"{key}, which {_BECAUSE[why]}"
             # A blocked task is already before the PM's eyes.

@@ -56,7 +56,9 @@ class _Planner:
     def plan(self) -> Plan:
         tasks = [task for task in self.world.tasks.values() if not task.is_finished]
         for task in tasks:
-            if task.state not in WORKABLE:
+            if task.stuck:
+                self.result.waiting[task.id] = Wait(f"{task.id}: {task.stuck}", event="held")
+            elif task.state not in WORKABLE:
                 self.result.waiting[task.id] = Wait(_NOT_WORKABLE[task.state])
         workable = [task for task in tasks if task.state in WORKABLE]
         # The sort is stable, so board order decides last.

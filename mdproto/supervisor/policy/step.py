@@ -9,7 +9,7 @@ from typing import assert_never
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, REJECTED, SUBMITTED, WORKABLE
 from mdproto.supervisor.policy import accounting, events, stopping
-from mdproto.supervisor.policy.actions import Action, Block, Exit, Land, Retire, Say, Sleep, Start
+from mdproto.supervisor.policy.actions import Action, Block, Exit, Land, Retire, Say, Sleep, Start, WriteOutcomes
 from mdproto.supervisor.policy.availability import project_wait, status_words
 from mdproto.supervisor.policy.planner import Plan, plan
 from mdproto.supervisor.policy.state import Counters, State
@@ -107,9 +107,11 @@ def _chores(state: State) -> Iterator[Action]:
     if state.world.hold or state.shutdown is not None:
         return
     taken = {task for run in state.live.values() for task in run.tasks}
-    for task in state.world.tasks.values():
-        if task.id in taken or task.id in state.deferred or task.held or not state.options.includes(task.id):
-            continue
+    tasks = (task for task in state.world.tasks.values() if task.id not in taken and task.id not in state.deferred)
+    free = [task for task in tasks if not task.held and state.options.includes(task.id)]
+    if miswritten := tuple(task.id for task in free if task.miswritten):
+        yield WriteOutcomes(miswritten)
+    for task in free:
         if task.has_branch and task.abandoned:
             yield Retire(task.id)
         elif reason := _block_reason(state, task):

@@ -39,7 +39,7 @@ class TaskView:
     files: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
     priority: int = 2
-    has_branch: bool = False  # it was started here, and has not landed
+    has_branch: bool = False  # it has work that has yet to land, or to be put away
     abandoned: bool = False
     held: str = ""  # why it has to be left alone for now
     needs_plan: bool = False
@@ -50,10 +50,12 @@ class TaskView:
     rejections: int = 0
     by_the_pm: bool = False  # its submission is the PM's own work
     question: str = ""  # one that it has not been blocked with yet
+    stuck: str = ""  # why it is accepted, and its code does not land without the PM
+    miswritten: bool = False  # its Outcome line is missing, or no longer true
 
     @property
     def is_finished(self) -> bool:
-        return self.state in ACCEPTED and (self.abandoned or not self.has_branch)
+        return self.state in ACCEPTED and (self.abandoned or not (self.has_branch or self.stuck))
 
     @property
     def holds_files(self) -> bool:

@@ -10,6 +10,7 @@ from mdproto.git.remote import Denied, Raced, Update
 from mdproto.project import remote_trust, trailers
 from mdproto.project.remote_link import Errand, Later
 from mdproto.project.remote_work import retirement
+from mdproto.project.submission import Submission
 from mdproto.project.writer import Writer
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import IN_PROGRESS
@@ -27,6 +28,7 @@ from mdproto.supervisor.remote.admissions import LeasedAdmissions
 from mdproto.supervisor.remote.desk import RemoteDesk
 from mdproto.supervisor.remote.member import Member
 from mdproto.supervisor.remote.observer import rivals_in
+from mdproto.supervisor.remote.revival import revive
 
 
 def _grounds(files: Snapshot, start: actions.Start) -> object:
@@ -71,7 +73,9 @@ class RemoteExecutor(Executor):
         return LeasedAdmissions(self.desk, self.journal, run, self.member)
 
     def execute(self, action: actions.Action) -> Iterator[events.Event]:
-        writes = isinstance(action, actions.Block | actions.Land | actions.Retire | actions.Start)
+        writes = isinstance(
+            action, actions.Block | actions.Land | actions.Retire | actions.WriteOutcomes | actions.Start
+        )
         if not (writes and self._overtaken and getattr(action, "kind", "") != "verify"):
             yield from super().execute(action)
 
@@ -176,20 +180,30 @@ class RemoteExecutor(Executor):
             self.desk.write(abandon)
         super()._abandon(key)
 
-    def _put_on(self, key: str, land_on: str) -> str | None:
+    def _write_outcomes(self, tasks: tuple[str, ...]) -> None:
+        with self.link.doing(Errand("landing", tasks[0])):
+            super()._write_outcomes(tasks)
+
+    def _keep_branch(self, work: Submission) -> None:
+        revive(self.link, self.desk.files, work)
+
+    def _put_on(self, key: str, work: Submission | None) -> str | None:
         def land(writer: Writer) -> str | None:
             task, updates = self._as_planned(writer, key), self._finishing(key)
-            tip = self.link.refs.get(land_on)
-            commit, is_new = landing.commit_for(writer.repo, writer.before.layout, task, land_on, tip)
-            if commit and is_new and land_on == writer.ref:
+            tip = self.link.refs.get(target)
+            commit, is_new = (
+                landing.commit_for(writer.project, writer.before, task, work, tip) if work else (None, False)
+            )
+            if commit and is_new and target == writer.ref:
                 with self.link.doing(self.link.errand._replace(riders=lambda: updates)):
                     writer.advance(commit, f"land {key}")
-            elif updates := [Update(land_on, tip, commit)] * is_new + updates:
+            elif updates := [Update(target, tip, commit)] * is_new + updates:
                 self.link.push(updates, self.link.errand)
             return commit
 
+        target = work.target if work else self.desk.branch
         with self.link.doing(Errand("landing", key)):
-            if land_on != self.desk.branch:
+            if target != self.desk.branch:
                 with self.link.line():
                     self.link.fetch()  # this push does not move the board, so it would not notice a newer one
             return self.desk.write(land)

@@ -11,7 +11,7 @@ from typing import Any
 from mdproto.errors import Busy, Problem
 from mdproto.git.remote import Denied, Raced
 from mdproto.project import trailers
-from mdproto.project.judging import started_here
+from mdproto.project.outcomes import started_here
 from mdproto.project.remote_link import Errand, Later
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import IN_PROGRESS, SUBMITTED, WORKABLE
@@ -26,7 +26,6 @@ from mdproto.supervisor.remote.executor import RemoteExecutor
 from mdproto.supervisor.remote.leases import worth_keeping
 from mdproto.supervisor.remote.member import Member
 from mdproto.supervisor.remote.observer import RemoteObserver
-from mdproto.supervisor.remote.revival import revive
 
 _ATTEMPTS = 3  # then the loop sees to its runs, and plans again
 _UNATTENDED = ("work in progress", "lease", "kept work")  # pushes whose refusal holds no task up, and so shows nowhere
@@ -46,7 +45,6 @@ class RemoteSupervisor(Supervisor):
         self._observer = RemoteObserver(desk, member)
         self._executor = RemoteExecutor(desk, journal, self.wake, member)
         self._worked: set[str] = set()
-        self._examined: set[tuple[str, int]] = set()
         self._in_order_at = time.monotonic()
         self._said: set[str] = set()
         self._pushed: tuple[str | None, object] = None, None
@@ -121,8 +119,6 @@ class RemoteSupervisor(Supervisor):
             super()._read_desk()
             self._signals = self._signals_of(self.desk.disk)
         self.member.configure(self.desk)
-        if not self.desk.hold:
-            revive(self.desk, self._examined)
 
     def _look(self) -> None:
         super()._look()

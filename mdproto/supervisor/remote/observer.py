@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from mdproto.git.remote import Unreachable
 from mdproto.project import remote_trust, trailers
-from mdproto.project.judging import started_here
+from mdproto.project.outcomes import started_here
 from mdproto.project.remote_leases import Lease
 from mdproto.project.remote_link import Errand
 from mdproto.protocol.signals import ProjectStatus
@@ -34,12 +34,16 @@ class RemoteObserver(Observer):
         self._member = member
         self.unallowed: set[str] = set()
 
-    def unlanded(self) -> frozenset[str]:
+    def refs(self) -> tuple[frozenset[str], dict[str, str]]:
         refs = self.desk.link.refs
         never_pushed = (
             task for task in started_here(self.desk.project) if trailers.RETIRED_BRANCHES + task not in refs
         )
-        return self.desk.link.unlanded().union(never_pushed)
+        kept = "refs/heads/", trailers.RETIRED_BRANCHES
+        tips = {
+            ref: tip for ref, tip in refs.items() if ref.startswith(kept) and not ref.startswith(trailers.TASK_BRANCHES)
+        }
+        return self.desk.link.unlanded().union(never_pushed), tips
 
     def world(self) -> World:
         world, desk = super().world(), self.desk

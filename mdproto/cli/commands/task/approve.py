@@ -2,10 +2,11 @@ from mdproto.cli.options import task_argument
 from mdproto.cli.verb import verb
 from mdproto.project.transaction import Done
 from mdproto.project.verbs import Verbs
+from mdproto.supervisor import cautions
 
 
 @verb("approve")
 @task_argument
 def command(verbs: Verbs, task: str) -> Done:
     """Accept a submission, so that its code lands (PM)."""
-    return verbs.approve(task)
+    return cautions.with_verdict(verbs.project, task, lambda: verbs.approve(task))

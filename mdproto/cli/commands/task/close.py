@@ -2,10 +2,11 @@ from mdproto.cli.options import task_argument
 from mdproto.cli.verb import verb
 from mdproto.project.transaction import Done
 from mdproto.project.verbs import Verbs
+from mdproto.supervisor import cautions
 
 
 @verb("close")
 @task_argument
 def command(verbs: Verbs, task: str) -> Done:
     """Mark a task done (PM)."""
-    return verbs.close(task)
+    return cautions.with_verdict(verbs.project, task, lambda: verbs.close(task))

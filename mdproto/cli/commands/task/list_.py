@@ -1,17 +1,21 @@
 import re
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 import click
 
 from mdproto.cli.options import ROLE, STATE, json_option
-from mdproto.cli.output import say, say_json, table
+from mdproto.cli.output import say, say_findings, say_json, table
+from mdproto.project.outcomes import Accepted, Outcomes
 from mdproto.project.project import Project
 from mdproto.project.transaction import readable_files, require_role
+from mdproto.project.unread import unread_findings
 from mdproto.project.views import task_row
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import State
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
+from mdproto.wording.submissions import OUTCOMES
 
 
 @click.command("list")
@@ -28,10 +32,23 @@ def command(states: tuple[State, ...], owner: str | None, sort: str | None, as_j
     tasks = (t for t in tasks if (not states or t.state in states) and (not owner or t.is_owned_by(owner)))
     if sort:
         tasks = sorted(tasks, key=_order(sort, project, files))
+    rows: list[Any] = []
+    accepted = []
+    for task in tasks:  # in one pass, since a large board's tasks are not kept
+        accepted.append(Accepted.of(task))
+        word = task.status_word if task.state else "?"
+        rows.append(task_row(files, task) if as_json else [task.id, word, ", ".join(files.owners(task)), task.title])
+    outcomes, labels = Outcomes(project, files).of(accepted), cache(lambda kind: OUTCOMES[kind]())
+    for row, finished in zip(rows, accepted, strict=True):
+        if finished and as_json:
+            row["outcome"] = outcomes[finished.id].public
+        elif finished:
+            row[1] += f" ({labels(outcomes[finished.id].public)})"
     if as_json:
-        say_json([task_row(files, task) for task in tasks])
-    elif rows := [(t.id, t.status_word if t.state else "?", ", ".join(files.owners(t)), t.title) for t in tasks]:
+        say_json(rows)
+    elif rows:
         say(table(rows))
+    say_findings(unread_findings(files), err=True)
 
 
 def _order(name: str, project: Project, files: Snapshot) -> Callable[[Task], Any]:

@@ -1,19 +1,15 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import click
 
 from mdproto.cli.options import json_option, task_argument
-from mdproto.cli.output import say, say_json
+from mdproto.cli.output import findings_json, say, say_findings, say_json
 from mdproto.errors import Problem
 from mdproto.project.project import Project
 from mdproto.project.transaction import readable_files
 from mdproto.protocol.fields import task_id
 from mdproto.protocol.verbs import NoSuchTask
-
-if TYPE_CHECKING:
-    from mdproto.supervisor.dossier import Dossier
+from mdproto.wording.submissions import LANDS_ON, OTHER_TARGET
 
 
 @click.command("review")
@@ -21,9 +17,10 @@ if TYPE_CHECKING:
 @json_option
 def command(task: str, as_json: bool) -> None:
     """Show a submission with its scope check, its test result and its diff."""
-    from mdproto.supervisor import records
+    from mdproto.git.patches import diff
+    from mdproto.project import matching, submission
+    from mdproto.supervisor import review, test_results
     from mdproto.supervisor.desk import Desk
-    from mdproto.supervisor.dossier import dossier
 
     project = Project.of_caller()
     project = Project.at(project.seat.home) if project.seat else project
@@ -33,34 +30,35 @@ def command(task: str, as_json: bool) -> None:
         raise NoSuchTask(files, task)
     if not found.submissions:
         raise Problem(f"{found.id} has no submission yet", f"`mdproto task try {found.id}` leads to its work so far.")
-    case = dossier(Desk(project, dry=True), found)
-    logs = (
-        (records.folder(project, case.test.id) / log for log in (records.OUTPUT, records.ERRORS)) if case.test else ()
-    )
-    output = "\n".join(filter(None, (records.tail(log, 1500) for log in logs)))
-    result = _test_result(case, elsewhere=_was_pushed(project, found.id))
+    desk, repo, work = Desk(project, dry=True), project.repo, submission.last_of(project, files, found)
+    role, paths = (work.role, work.paths) if work else (files.spell(found.submitter), ())
+    outside, warnings = matching.outside(found.files, paths), list(review.warnings(desk, found, work)) if work else []
+    patch = diff(repo, work.base, submission.tree_of(repo, work)) if work else ""
+    test = test_results.result_of(desk, found.id, role, work.commit if work else "-")
+    output = test_results.output_of(project, test.run) if test.run else ""
+    result = "no record on this machine" if test.result == "not run" and _was_pushed(project, found.id) else test.result
     if as_json:
-        test = {"command": case.test_command, "result": result, "output": output}
-        work = {"commit": case.commit, "paths": case.paths, "outside": case.outside, "diff": case.diff}
-        say_json({"id": found.id, "status": found.state, "submission": case.submission, **work, "test": test})
+        said = {"id": found.id, "status": found.state, "submission": found.submissions[-1].fields}
+        code = {name: getattr(work, name, None) for name in ("commit", "base", "target")}
+        tested = {"test": {"command": test.command, "result": result, "output": output}}
+        change = {"paths": paths, "outside": outside, "diff": patch, "warnings": findings_json(warnings)}
+        say_json(said | code | change | tested)
         return
     scope = "within its files" if found.files else "the task names no files"
-    scope = f"OUTSIDE its files: {', '.join(case.outside)}" if case.outside else scope
+    scope = f"OUTSIDE its files: {', '.join(outside)}" if outside else scope
     say(found.text.strip())
-    say(f"\nCommit: {case.commit or 'does not exist here'}")
-    say(f"Scope:  {len(case.paths)} changed; {scope}")
+    say(f"\nCommit: {work.commit if work else 'does not exist here'}")
+    if work:
+        then, now = (
+            ref.removeprefix("refs/heads/") for ref in (work.target, submission.target_of(project, files, role))
+        )
+        say(LANDS_ON(branch=then) + ("" if then == now else OTHER_TARGET(branch=now)))
+    say(f"Scope:  {len(paths)} changed; {scope}")
     say(f"Test:   {result}" + "".join(f"\n  | {line}" for line in output.split("\n") if output))
-    say(f"\n{case.diff}".rstrip())
+    say_findings(warnings)
+    say(f"\n{patch}".rstrip())
 
 
 def _was_pushed(project: Project, task: str) -> bool:
     """A test's record stays on the machine that ran it."""
     return bool(project.repo.refs(f"refs/remotes/*/mdproto/{task}", f"refs/mdproto/remotes/*/retired/{task}"))
-
-
-def _test_result(case: Dossier, *, elsewhere: bool) -> str:
-    if case.test and case.test.outcome:
-        return "passed" if case.test.outcome.kind == "finished" else "failed"
-    if not case.test_command:
-        return "none set"
-    return "no record on this machine" if elsewhere else "not run"

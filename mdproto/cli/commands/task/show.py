@@ -21,7 +21,7 @@ def command(task: str, as_json: bool) -> None:
     if not found:
         raise NoSuchTask(files, task)
     if as_json:
-        say_json(task_details(files, found, History(project, files.layout).at(project.repo.head())))
+        say_json(task_details(project, files, found, History(project, files.layout).at(project.repo.head())))
     else:
         path = files.layout.board if found.id in files.board else files.layout.archive
         say(f"{path}:{found.line}\n{found.text.strip()}")

@@ -11,7 +11,7 @@ from mdproto.project.verbs import Verbs
 @verb("submit")
 @task_argument
 @click.option("--test", required=True, help="What you ran, and what it showed.")
-@click.option("--commit", default="HEAD", metavar="REV", help="The commit with the work. Default: HEAD.")
+@click.option("--commit", default="", metavar="REV", help="The commit with the work. Default: yours since the claim.")
 @click.option("--artifacts", multiple=True, metavar="GLOB", help="Default: the paths that it changes.")
 def command(verbs: Verbs, task: str, test: str, commit: str, artifacts: tuple[str, ...]) -> Done:
     """Hand in committed work for review."""

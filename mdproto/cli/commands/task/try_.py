@@ -5,7 +5,7 @@ import click
 from mdproto.cli.options import task_argument
 from mdproto.cli.output import say
 from mdproto.errors import Problem
-from mdproto.project.judging import unlanded_tasks
+from mdproto.project.outcomes import task_branches
 from mdproto.project.project import Project
 from mdproto.project.trailers import TASK_BRANCHES
 from mdproto.project.transaction import readable_files
@@ -26,7 +26,7 @@ def command(task: str, argv: tuple[str, ...]) -> int:
     path = next((path for path, ref in checkouts(project.root).items() if ref == TASK_BRANCHES + key), None)
     if not path or not path.is_dir():
         fetched = project.repo.refs(f"refs/remotes/*/mdproto/{key}")
-        if fetched and key in unlanded_tasks(project):
+        if fetched and key in task_branches(project):
             branch = min(fetched).removeprefix("refs/remotes/")
             fix = f"Its code is on {branch}. To try it here, run `git worktree add --detach ../{key} {branch}`."
             raise Problem(f"{key} has no worktree on this machine", fix)

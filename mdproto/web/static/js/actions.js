@@ -41,7 +41,7 @@ const VERBS = {
   submit: {
     icon: "send",
     kind: "primary",
-    fields: () => [field("test", line("test", { required: true })), field("commit", line("commit", { value: "HEAD" }))],
+    fields: () => [field("test", line("test", { required: true })), field("commit", line("commit", { placeholder: "HEAD" }))],
   },
   unblock: { icon: "play", kind: "primary", fields: unblockFields },
   block: { icon: "block", fields: reason },

@@ -1,7 +1,7 @@
 // The eight columns. Each draws only the cards that have been scrolled to, so the board's size hardly matters.
 import { begin, beginAdd } from "./actions.js";
 import { byId, h, memo, sync } from "./dom.js";
-import { button, heading, icon, person, taskHref } from "./parts.js";
+import { button, endBadge, heading, icon, person, taskHref } from "./parts.js";
 import { STATES, isFiltered, matching, on, setFilter, store } from "./store.js";
 import { number, t } from "./words.js";
 
@@ -35,6 +35,7 @@ function card(task, running) {
       h("span.id", null, task.id),
       task.priority !== DEFAULT_PRIORITY &&
         h("span.priority", { "data-high": task.priority < DEFAULT_PRIORITY }, `P${task.priority}`),
+      endBadge(task),
       task.invalid && h("span.invalid", { title: t("card.invalid") }, icon("alert")),
       task.uncommitted && h("span.unsaved", { title: t("card.uncommitted") }),
       running && h("span.pulse", { title: t("agent.running") }),

@@ -1,7 +1,7 @@
 // The dependency graph, around the tasks that are open or that the filter finds.
 import { byId, h, memo, svg, sync } from "./dom.js";
 import { groupsAround, layered, neighbours } from "./layout.js";
-import { heading, taskHref } from "./parts.js";
+import { endOf, heading, taskHref } from "./parts.js";
 import { isFiltered, matching, on, store } from "./store.js";
 import { number, t } from "./words.js";
 
@@ -55,7 +55,12 @@ function drawing(tasks) {
         onpointerleave: light(null),
         onblur: light(null),
       },
-      h("span.card-top", null, h("span.id", null, task.id), h("span.node-state", null, t(`state.${task.status}`))),
+      h(
+        "span.card-top",
+        null,
+        h("span.id", null, task.id),
+        h("span.node-state", null, t(endOf(task) ? `end.${endOf(task)}` : `state.${task.status}`)),
+      ),
       h("span.node-title", null, task.title),
     );
   const vars = { width: `${width}px`, height: `${height}px`, "node-width": `${WIDTH}px`, "node-height": `${HEIGHT}px` };
@@ -85,7 +90,7 @@ export function mountGraph() {
 
   function render(event) {
     const linked = matching().filter((task) => links.has(task.id));
-    const open = linked.filter((task) => task.status !== "done");
+    const open = linked.filter((task) => task.status !== "done" || task.unlanded);
     const seeds = (isFiltered() || !open.length ? linked : open).sort(
       (a, b) => URGENCY.indexOf(a.status) - URGENCY.indexOf(b.status),
     );

@@ -1,4 +1,4 @@
-// What waits for the PM: submissions, questions and blocked tasks.
+// What waits for the PM: submissions, questions, blocked tasks, and approved code that is not on its branch.
 import { verbButton } from "./actions.js";
 import { byId, h, memo, sync } from "./dom.js";
 import { button, clock, count, heading, icon, person, taskHref } from "./parts.js";
@@ -11,9 +11,11 @@ const KINDS = {
   review: { state: "submitted", verbs: ["approve", "reject"], says: (task) => task.self_test },
   question: { state: "ready", verbs: ["answer"], says: (task) => task.question },
   blocked: { state: "blocked", verbs: ["unblock"], says: (task) => task.reason ?? t("no reason") },
+  unlanded: { state: "rejected", verbs: ["block"], says: (task) => t(`end.${task.unlanded}.fix`) },
 };
 
 function kindOf(task) {
+  if (["reverted", "missing"].includes(task.unlanded)) return "unlanded";
   if (task.status === "submitted") return "review";
   if (task.question && ["in-progress", "blocked"].includes(task.status)) return "question";
   return task.status === "blocked" ? "blocked" : null;
@@ -48,7 +50,7 @@ function item(task) {
 export function mountNeeds() {
   const keep = memo();
   const list = h("ul.panel");
-  const shown = { review: FIRST, question: FIRST, blocked: FIRST };
+  const shown = { review: FIRST, question: FIRST, blocked: FIRST, unlanded: FIRST };
 
   function group(kind, tasks) {
     const hidden = tasks.length - shown[kind];

@@ -40,6 +40,15 @@ export const iconButton = (symbol, title, onclick) =>
 
 export const stateBadge = (state) => h("span.badge", { "data-state": state }, t(`state.${state}`));
 
+const END_TONES = { landed: "good", pending: "warn", reverted: "bad", missing: "bad" };
+
+/** What became of an approved or done task's code. */
+export const endOf = (task) => task.outcome ?? task.unlanded;
+
+export const endBadge = (task) =>
+  endOf(task) &&
+  h("span.badge", { "data-tone": END_TONES[endOf(task)], "data-end": endOf(task) }, t(`end.${endOf(task)}`));
+
 export const count = (n) => h("span.count", null, number(n));
 
 export const heading = (key, ...more) => h("div.heading", null, h("h2", null, t(key)), more);

@@ -3,7 +3,7 @@ import { verbButtons } from "./actions.js";
 import { coalesced, get } from "./api.js";
 import { byId, h, memo, sync } from "./dom.js";
 import { output } from "./output.js";
-import { clock, count, iconButton, person, refusal, stateBadge, taskLink } from "./parts.js";
+import { clock, count, endBadge, finding, iconButton, person, refusal, stateBadge, taskLink } from "./parts.js";
 import { diff, lineCounts, prose } from "./prose.js";
 import { on, store } from "./store.js";
 import { money, named, span, t } from "./words.js";
@@ -29,6 +29,7 @@ const top = (task) =>
     "div.task-top",
     null,
     task.status && stateBadge(task.status),
+    endBadge(task),
     h("span.id", null, task.id),
     task.archived && h("span.badge", null, t("archived")),
     iconButton("close", t("dismiss"), () => byId("task").close()),
@@ -121,7 +122,8 @@ function submission({ test, author, time, commit, artifacts }) {
 function changes(found) {
   const total = (key) => found.files.reduce((sum, file) => sum + file[key], 0);
   if (!found.commit) return section("diff", null, h("p.muted", null, t("diff.no commit")));
-  return section("diff", lineCounts({ added: total("added"), removed: total("removed") }), diff(found));
+  const target = h("span.muted", null, t("diff.target", { branch: found.target.replace("refs/heads/", "") }));
+  return section("diff", [lineCounts({ added: total("added"), removed: total("removed") }), target], diff(found));
 }
 
 function move({ from, to, role, reason, override, time, commit, by_supervisor: automatic }) {
@@ -158,7 +160,7 @@ export function mountTask() {
     const row = store.byId.get(task.id);
     sync(
       head,
-      keep("top", [task.id, task.status], () => top(task)),
+      keep("top", [task.id, task.status, task.outcome, row?.unlanded], () => top({ ...row, ...task })),
       h("h2", { id: "task-title" }, task.title),
       row?.verbs.length > 0 && keep("verbs", row, () => h("div.task-verbs", null, verbButtons(row))),
     );
@@ -184,6 +186,10 @@ export function mountTask() {
       task.prose.length > 0 &&
         part("prose", task.prose, () => section("field.description", null, h("div.prose", null, prose(task.prose)))),
       task.submissions.length > 0 && part("submission", task.submissions, () => submission(task.submissions.at(-1))),
+      task.warnings.length > 0 &&
+        part("warnings", task.warnings, () =>
+          section("before approving", null, h("ul.refusal", null, task.warnings.map(finding))),
+        ),
       task.test && part("test", task.test, () => testResult(task.test)),
       found && part("diff", submitted.key, () => changes(found)),
       task.notes.length > 0 &&

@@ -1,0 +1,46 @@
+"""A task's last submission as it is stored: a commit with no files, whose parents keep the work from `git gc`."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from mdproto.git import objects
+from mdproto.git.repository import Repository
+from mdproto.project import storage
+
+RECORDS = "refs/mdproto/submissions/"
+FORMAT = storage.Format()
+_MOST_NAMED = 50
+
+
+class Record(NamedTuple):
+    commit: str
+    base: str
+    target: str
+    role: str
+    landing: str = ""  # the commit of the target that held it. While this is empty, it has yet to land
+    revert: str = ""  # one that the PM knew of, and approved it again all the same
+
+
+def write(repo: Repository, task: str, record: Record) -> None:
+    import json
+
+    message = json.dumps({"version": FORMAT.version, **record._asdict()}) + "\n"
+    parents = list(dict.fromkeys([record.commit, record.base]))
+    repo.call("update-ref", RECORDS + task, objects.write_commit(repo, repo.text("mktree"), parents, message))
+
+
+def read(repo: Repository, task: str) -> Record | None:
+    return read_all(repo, [task]).get(task)
+
+
+def read_all(repo: Repository, tasks: Collection[str]) -> dict[str, Record]:
+    refs = [RECORDS + task for task in tasks] if len(tasks) <= _MOST_NAMED else [RECORDS]
+    rows = repo.text("for-each-ref", "--format=%(refname) %(subject)", *refs) if refs else ""
+    if not rows:
+        return {}
+    import json
+
+    pairs = (row.partition(" ")[::2] for row in rows.split("\n"))
+    return {ref.removeprefix(RECORDS): Record(**FORMAT.upgraded(json.loads(text), ref)) for ref, text in pairs}
