@@ -10,6 +10,7 @@ import click
 from mdproto.cli.options import ROLE
 from mdproto.cli.output import say, say_findings, say_json
 from mdproto.errors import Problem
+from mdproto.project import away
 from mdproto.project.actor import resolve
 from mdproto.project.judging import judge, require
 from mdproto.project.project import Project
@@ -73,5 +74,7 @@ class Consulting:
                 return verbs.add(files, "T999999999", self.task.title or kind, {})
             return verbs.append(files, self.task.id, "note", kind)
 
+        if ref := self.project.away_from:
+            raise away.refusal(self.project.repo, ref)
         files = self.desk.files
         require(judge(self.project, files, planned(files, self.actor, trial).after, self.actor))

@@ -88,7 +88,7 @@ class Repository(Git):
 
     def recent_commits(self, path: str) -> list[str]:
         """The commits that change `path`, the latest first."""
-        return self.text("rev-list", "--full-history", "HEAD", "--", path).split() if self.head() else []
+        return self.text("rev-list", "--full-history", head, "--", path).split() if (head := self.head()) else []
 
     def uncommitted_paths(self) -> list[str]:
         """Staged, modified and untracked paths."""

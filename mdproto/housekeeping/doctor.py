@@ -40,7 +40,7 @@ def examine(as_role: str | None = None) -> list[Result]:
         return [*results, failed("files", problem)]
     checks: dict[str, Callable[[], Iterator[Result]]] = {
         "files": lambda: _files(project, files),
-        "hook": lambda: (failed("hook", problem) for problem in hooks.problems(project)),
+        "hook": lambda: (failed("hook", problem) for problem in hooks.problems(Project(project.caller))),
         "role": lambda: _role(project, files, as_role),
         "settings": lambda: check_settings(project, files),
         "runners": lambda: check_runners(project, files),

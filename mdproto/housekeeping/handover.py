@@ -118,7 +118,7 @@ class _Section:
     def _landings(self) -> list[tuple[str, log.Commit]]:
         """The latest first."""
         roles = [None, *self.files.roles.values()]
-        refs = {"HEAD", *(target_of(self.project, self.files, role) for role in roles)}
+        refs = {self.project.board_branch or "HEAD", *(target_of(self.project, self.files, role) for role in roles)}
         tips = list(filter(None, map(self.project.repo.commit_of, sorted(refs))))
         commits = log.commits(self.project.repo, f"--grep=^{trailers.SUBMITTED}: ", *tips) if tips else ()
         undone = {task for task, outcome in self.outcomes.items() if outcome.kind == "reverted"}

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from mdproto.git.run import decode
-from mdproto.project.judging import plain_setting
+from mdproto.project.plain_settings import plain_setting
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.vocabulary import LAYOUTS, Lang
 

@@ -72,5 +72,5 @@ def machines(project: Project, fetch_from: str | None = None) -> list[dict[str, 
 def commits_behind(project: Project, remote: str) -> int:
     """How far this checkout's board is from the one that was last fetched."""
     repo = project.repo
-    tip = repo.commit_of(f"refs/remotes/{remote}/{(repo.branch_ref() or '').removeprefix('refs/heads/')}")
-    return int(repo.text("rev-list", "--count", f"HEAD..{tip}")) if tip and repo.head() else 0
+    tip = repo.commit_of(f"refs/remotes/{remote}/{(project.board_branch or '').removeprefix('refs/heads/')}")
+    return int(repo.text("rev-list", "--count", f"{head}..{tip}")) if tip and (head := repo.head()) else 0

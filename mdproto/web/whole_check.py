@@ -36,4 +36,4 @@ if __name__ == "__main__":
     os.nice(10)
     roles, run, override = json.load(sys.stdin)
     caller = Actor(tuple(roles), run and Run(tuple(run[0]), run[1]), override)
-    print(json.dumps(whole_check(Project.at(Path(sys.argv[1])), caller, 0)))
+    print(json.dumps(whole_check(Project.of_caller(Path(sys.argv[1])), caller, 0)))

@@ -22,8 +22,7 @@ def command(task: str, as_json: bool) -> None:
     from mdproto.supervisor import review, test_results
     from mdproto.supervisor.desk import Desk
 
-    project = Project.of_caller()
-    project = Project.at(project.seat.home) if project.seat else project
+    project = Project.of_caller().home
     files = readable_files(project)
     found = files.find(task_id(task))
     if not found:
