@@ -153,7 +153,8 @@ class Limits:
         self.git.env = self.territory.free_to_push(self.git.env)
         if self.command.has("-n --dry-run -h --help"):
             return
-        args = [arg for arg in self.command.args if arg not in ("-q", "--quiet")]
+        args = list(self.command.args)
+        args.insert(args.index("--") if "--" in args else len(args), "--verbose")  # a quiet push lists nothing
         trial = self.git.capture("push", "--dry-run", "--porcelain", "--no-verify", *args)
         rows = [line.split("\t") for line in decode(trial.stdout).split("\n") if line[1:2] == "\t"]
         if trial.returncode and not rows:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -35,16 +36,13 @@ class OwnStash:
 
     def named_in(self, command: Command) -> list[str]:
         """Its arguments, with `stash@{0}` and the like meaning this stash."""
-        args = command.args
-        end = 0 if command.name not in _TAKE_A_REVISION.split() else args.index("--") if "--" in args else len(args)
-        return [
-            arg
-            if at >= end
-            or Path(arg[:200]).exists()
-            or (at and args[at - 1] in ("-b", "-B", "-m", "-S", "-G", "--grep"))
-            else _NAMED.sub(lambda found: found[1] + self.ref, arg)
-            for at, arg in enumerate(args)
-        ]
+        args = list(command.args)
+        for at, arg in enumerate(args if command.name in _TAKE_A_REVISION.split() else ()):
+            if arg == "--":
+                break
+            if not (os.path.lexists(arg) or (at and args[at - 1] in ("-b", "-B", "-m", "-S", "-G", "--grep"))):
+                args[at] = _NAMED.sub(lambda found: found[1] + self.ref, arg)
+        return args
 
     @contextmanager
     def collecting(self) -> Iterator[None]:

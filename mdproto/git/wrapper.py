@@ -21,7 +21,8 @@ _TRACE = "GIT_TRACE2_EVENT"
 
 _SCRIPT = """#!/bin/sh
 # Written by mdproto for one run. See docs/worktrees.md.
-[ "${trace_name}" != {trace} ] || unset {trace_name}
+_m_trace=${trace_name}
+[ "$_m_trace" != {trace} ] || unset {trace_name}
 # Only mdproto's own calls set all of these.
 [ "{own_names}" != {own_values} ] || exec {git} "$@"
 case $* in branch | 'branch --show-current' | 'config --get '* | 'remote -v' | 'worktree list'*) exec {git} "$@" ;; esac
@@ -46,7 +47,12 @@ _m_place() {{
     {git} "$@" rev-parse --path-format=absolute --git-common-dir --git-dir --show-toplevel --symbolic-full-name HEAD
 }}
 case $(_m_place "$@" 2>/dev/null </dev/null) in
-{at_home}) case $_m_name in {ordinary}) exec {git} "$@" ;; esac ;;
+{at_home})
+    case $_m_name in
+    commit) export {trace_name}="$_m_trace"; exec {git} "$@" ;; # its hooks call git past this wrapper
+    checkout | switch) case " $*" in *' -'[!-]* | *' --'[a-z]*) ;; *) exec {git} "$@" ;; esac ;;
+    {ordinary}) exec {git} "$@" ;;
+    esac ;;
 {in_the_project}* | {in_a_submodule}*) ;;
 *) exec {git} "$@" ;;
 esac
@@ -119,7 +125,7 @@ class Territory(NamedTuple):
         return {**env, _CONFIG: env.get(_CONFIG, "").replace(" " + self._include(_NO_PUSH), "")}
 
     def tracing(self) -> dict[str, str]:
-        """The wrapper turns it off, so git records only the calls that went past the wrapper."""
+        """The wrapper turns it off, so git records only commits and the calls that went past the wrapper."""
         return {_TRACE: str(self._file("calls.jsonl")), f"{_TRACE}_BRIEF": "1", f"{_TRACE}_NESTING": "1"}
 
     def _file(self, name: str) -> Path:

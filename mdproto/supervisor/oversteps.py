@@ -32,6 +32,7 @@ _MADE_HERE = re.compile(
     r"|[^:]*\((pick|reword|edit|squash|fixup|continue)\)|.*: Merge made"
 )
 _WATCHED = commands.CHANGE_FILES | commands.MOVE_HEAD | commands.SWITCH | commands.CHANGE_REFS | {"stash"}
+_WATCHED -= {"checkout-index", "read-tree", "update-index"}  # mdproto uses these on indexes of its own
 _MOST_TOLD = 10
 
 

@@ -79,7 +79,7 @@ git -C "$PM" stash pop
 git -C "$SIDE" checkout feature
 git worktree remove --force "$SIDE"
 git push --all
-git push origin HEAD:main
+git push -qf origin HEAD:main
 git push origin :feature
 git push origin private
 git -c push.default=matching push origin
@@ -132,7 +132,9 @@ def test_ordinary_work_of_the_run_and_of_the_pm_goes_through_and_raises_no_alarm
 
 def test_what_a_run_does_past_the_wrapper_is_told_and_the_stash_is_put_back(run):
     stash, old = run.repo.git("stash", "list"), run.repo.git("rev-parse", "--short=12", "private")
-    run.sh('$GIT stash; $GIT stash pop; $GIT branch -D private; $GIT tag -f v1 main; $GIT -C "$PM" clean -fq')
+    run.repo.write(".git/hooks/post-commit", "#!/bin/sh\ngit stash; git stash pop\n")
+    (run.repo.root / ".git/hooks/post-commit").chmod(0o755)
+    run.sh('git commit --allow-empty -m x; $GIT branch -D private; $GIT tag -f v1 main; $GIT -C "$PM" clean -fq')
     run.sh('$GIT worktree remove "$SIDE"; env -i $GIT branch -f feature')
     alarms = run.alarms()
     assert run.repo.git("stash", "list") == stash
