@@ -11,6 +11,7 @@ from mdproto.protocol.card import Card
 from mdproto.protocol.entries import Entry
 from mdproto.protocol.lines import BOM, plain
 from mdproto.protocol.page import RULE, Page
+from mdproto.protocol.remarks import TAKE_ANY_WORDS, run_on
 from mdproto.protocol.signals import LONE_HASH, Signal, is_a_reason_below, read_signals, status_word
 from mdproto.protocol.states import DRAFT, State
 from mdproto.protocol.task import Task
@@ -39,6 +40,9 @@ def set_state(task: Task, state: State) -> Splice:
     at, new = task.fields["status"][0].value_at, word(STATE_WORDS, state, task.lang)
     if task.status_word.istitle():
         new = new.capitalize()
+    if state is State.APPROVED and task.state in TAKE_ANY_WORDS:
+        # The reason for the block must not read as a condition of the approval.
+        new += ":" * bool(run_on(task.page.visible[at + task.status.end : task.fields["status"][0].end], ()))
     return at + task.status.start, at + task.status.end, new.upper() if task.status_word.isupper() else new
 
 

@@ -16,6 +16,7 @@ from mdproto.supervisor.policy.state import Memory
 from mdproto.web.events import Events
 
 _RUN_FIELDS = ("id", "kind", "tasks", "started", "cost", "tokens")
+_STALE_SAVE_SECONDS = 120  # how long the page tells of one
 
 
 class Agents:
@@ -24,10 +25,13 @@ class Agents:
         self._read_up_to: dict[bytes, int] = {}  # by a journal's first line, which it keeps when it is rotated
         self._memory, self._memory_stamp = Memory(), 0
         self._runners: tuple[Snapshot | None, dict[str, str | None]] = None, {}
+        self._stale_saves: list[journal.Entry] = []
         self.json: dict[str, Any] = {}
 
     def refresh(self, files: Snapshot) -> None:
         entries = list(self._new_entries())
+        saves = [*self._stale_saves, *(entry for entry in entries if entry.get("event") == "stale-save")]
+        self._stale_saves = [entry for entry in saves[-1:] if time.time() - entry["time"] < _STALE_SAVE_SECONDS]
         old, self.json = self.json, self._read(files)
         self._events.add([*entries, *([{"event": "agents"}] if old and old != self.json else [])])
 
@@ -70,7 +74,7 @@ class Agents:
         return {
             "supervisor": activity is not None,
             "cost": _total([each["cost"] for each in roles]),
-            "notices": now["notices"],
+            "notices": [*(entry["message"] for entry in self._stale_saves), *now["notices"]],
             "retries": now["retries"],
             "roles": roles,
         }
