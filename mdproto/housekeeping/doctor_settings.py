@@ -8,13 +8,15 @@ import shutil
 from collections.abc import Iterator
 
 from mdproto.errors import Problem
+from mdproto.housekeeping.doctor_environment import check_environment
 from mdproto.housekeeping.results import Result, failed
 from mdproto.project import settings
 from mdproto.project.project import Project
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.runners import registry
-from mdproto.runners.environment import role_environment
+from mdproto.runners.environment import role_environment, with_own_programs
 from mdproto.supervisor.copies import copied_files
+from mdproto.wording import environments as words
 
 
 def _loaded(files: Snapshot) -> Iterator[tuple[str | None, settings.Settings]]:
@@ -36,6 +38,12 @@ def check_settings(project: Project, files: Snapshot) -> Iterator[Result]:
     for program in dict.fromkeys(each.setup[0] for each in loaded if each.setup):
         if not _is_installed(project, program, os.environ.get("PATH")):
             yield Result("settings", "error", f"`setup` runs {program}, which is not installed", _install(program))
+    for program in dict.fromkeys(each.teardown[0] for each in loaded if each.teardown):
+        if not _is_installed(project, program, os.environ.get("PATH")) and not _is_the_projects(project, program):
+            yield Result("settings", "warning", words.NO_TEARDOWN_PROGRAM(program=program), _install(program))
+    for place, key in settings.ignored_keys(files):
+        yield Result("settings", "warning", words.IGNORED_KEY(place=place, key=key), words.WRITE_TEARDOWN())
+    yield from check_environment(project, loaded)
     for path in dict.fromkeys(path for each in loaded for path in each.copy_files):
         if not copied_files(project, [path]):
             yield Result("settings", "warning", f"`copy` names {path}, which is missing", "Create it, or take it out.")
@@ -51,7 +59,9 @@ def check_runners(project: Project, files: Snapshot) -> Iterator[Result]:
             yield Result("runners", "error", f"{role}: {problem.message}", problem.fix)
             continue
         program = registry.runner(own.runner).program(own)
-        if _is_installed(project, program, path):
+        if _is_installed(project, program, path) or (
+            (own.setup or own.copy_files) and _is_the_projects(project, program)
+        ):
             yield Result("runners", "ok", f"{role}: {program}")
         else:
             yield Result(
@@ -61,6 +71,11 @@ def check_runners(project: Project, files: Snapshot) -> Iterator[Result]:
 
 def _is_installed(project: Project, program: str, path: str | None) -> bool:
     return bool(shutil.which(str(project.root / program) if os.sep in program else program, path=path))
+
+
+def _is_the_projects(project: Project, program: str) -> bool:
+    """`setup` or `copy` gives a worktree the programs that the checkout has in these folders."""
+    return _is_installed(project, program, with_own_programs(project.root, os.devnull))
 
 
 def _install(program: str) -> str:

@@ -12,7 +12,6 @@ from typing import NamedTuple
 from mdproto.errors import Problem
 from mdproto.git import survey
 from mdproto.git.repository import NoRepository, Repository
-from mdproto.git.run import Git
 from mdproto.housekeeping import proposals, templates
 from mdproto.housekeeping.templates import Role
 from mdproto.project import hooks, storage
@@ -21,6 +20,8 @@ from mdproto.project.project import Project
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.vocabulary import LAYOUTS, PM, ZH, Layout, role_key
 from mdproto.runners import registry
+from mdproto.supervisor.environment import setups
+from mdproto.wording import environments as words
 
 
 class Started(NamedTuple):
@@ -50,6 +51,7 @@ def init(folder: Path, *, lang: str | None = None, roles: Sequence[str] = (), ru
         storage.write_text(folder / path, text)
     project.state_path(".gitignore")
     notes += _set_up_git(project)
+    notes += _folders_in_use(project, layout)
     notes += _left_to_do(present, new_roles, runner)
     pages = [layout.overview, layout.board, *(card.path for card in present.cards), layout.handover]
     return Started(project, layout, list(files), [path for path in pages if path not in files], notes)
@@ -76,18 +78,17 @@ def _layout(folder: Path, lang: str | None) -> Layout:
 
 
 def _is_a_checkout(folder: Path) -> bool:
-    if not folder.is_dir():
-        return False
+    nearest = next(each for each in (folder, *folder.parents) if each.is_dir())
     try:
-        top = Repository.find(folder).root
+        top = Repository.find(nearest).root
     except NoRepository:
-        if survey.is_git_dir(folder):
+        if survey.is_git_dir(nearest):
             raise Problem(f"{folder} is git's own folder", "Run `mdproto init` in a checkout.") from None
         return False
-    if not folder.samefile(top) and survey.tracked_files(Git(folder)):
-        fix = f"Run `mdproto init {shlex.quote(str(top))}`, or `git init` here to make this a project of its own."
-        raise Problem(f"{folder} is part of the repository {top}, and the files belong at its top", fix)
-    return folder.samefile(top)
+    if nearest != folder or not folder.samefile(top):
+        fix = words.INIT_THERE(top=shlex.quote(str(top)), folder=shlex.quote(str(folder)))
+        raise Problem(words.INSIDE_A_REPOSITORY(folder=folder, top=top), fix)
+    return True
 
 
 def _refuse_to_replace_a_board(project: Project) -> None:
@@ -136,12 +137,12 @@ def _with_proposals(project: Project, overview: str, notes: list[str]) -> str:
     if copy := proposals.files_to_copy(project.repo):
         overview = templates.with_setting(overview, "copy", copy, on=True)
         notes.append(f"Proposed `copy` in the overview: each task's worktree gets {', '.join(copy)}.")
-    setup = proposals.setup_command(project.repo)
-    if setup.argv:
+    setup = setups.propose(project.repo)
+    if setup.value:
         absent = [program for program in setup.programs if not shutil.which(program)]
-        overview = templates.with_setting(overview, "setup", setup.argv, on=not absent)
+        overview = templates.with_setting(overview, "setup", setup.as_yaml, on=not absent)
         off = f" It is commented out, since {absent[0]} is not on the PATH." if absent else ""
-        notes.append(f"Proposed `setup` in the overview: each task's worktree runs `{shlex.join(setup.argv)}`.{off}")
+        notes.append(f"Proposed `setup` in the overview: each task's worktree runs `{setup.line}`.{off}")
     return overview
 
 
@@ -162,6 +163,17 @@ def _set_up_git(project: Project) -> Iterator[str]:
     else:
         survey.set_config(project.repo, "mdproto.role", PM)
         yield "You are the PM in this checkout (git config mdproto.role)."
+
+
+def _folders_in_use(project: Project, layout: Layout) -> Iterator[str]:
+    paths = [*survey.tracked_files(project.repo), *survey.untracked_files(project.repo)]
+    other = next(each.lang for each in LAYOUTS if each is not layout)
+    files = project.working(layout)
+    ours = {layout.overview, layout.board, layout.handover, layout.archive, *(card.path for card in files.cards)}
+    for folder in layout.dirs:
+        if found := [path for path in paths if path.startswith(f"{folder}/") and path not in ours]:
+            # Code is the likelier to be missed.
+            yield words.FOLDER_IN_USE(folder=folder, path=min(found, key=layout.reads), lang=other)
 
 
 def _left_to_do(present: Snapshot, roles: Sequence[Role], runner: str | None) -> Iterator[str]:

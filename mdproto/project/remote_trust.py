@@ -41,12 +41,12 @@ def _command(setting: str, value: object, role: str = "") -> list[Command]:
     return [Command(setting, role, json.dumps(value, ensure_ascii=False, sort_keys=True))] if value else []
 
 
+def to_tear_down(settings: Settings) -> list[Command]:
+    return _command("teardown", settings.teardown)
+
+
 def to_prepare(settings: Settings) -> list[Command]:
-    return (
-        _command("setup", settings.setup)
-        + _command("copy", settings.copy_files)
-        + _command("teardown", settings.teardown)
-    )
+    return _command("setup", settings.setup) + _command("copy", settings.copy_files) + to_tear_down(settings)
 
 
 def _launch(settings: Settings, role: str) -> list[Command]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import shlex
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self
 
@@ -11,6 +13,7 @@ from frontmatter.default_handlers import YAMLHandler
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from mdproto.errors import Problem
+from mdproto.posix.children import shell_argv
 from mdproto.protocol.frontmatter import FrontMatter, read_front_matter
 from mdproto.protocol.snapshot import Snapshot
 
@@ -37,8 +40,15 @@ def _shell_line(value: object) -> object:
     return str(value).lower() if isinstance(value, bool) else value
 
 
+def _line_or_argv(value: object) -> object:
+    if isinstance(line := _shell_line(value), str):
+        return shell_argv(line) if line.strip() else ()
+    return _argv(value)
+
+
 Word = BeforeValidator(_word)
 Argv = Annotated[tuple[str, ...], BeforeValidator(_argv)]
+Step = Annotated[tuple[str, ...], BeforeValidator(_line_or_argv)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 TestCommand = Annotated[str | tuple[str, ...], BeforeValidator(_shell_line)]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -62,8 +72,9 @@ class Settings(BaseModel):
     resume: bool = False
 
     copy_files: Names = Field(default=(), alias="copy")
-    setup: Argv = ()
-    teardown: Argv = ()
+    setup: Step = ()
+    # Left out of the digest that wakes a resting role: it has no part in starting one.
+    teardown: Step = Field(default=(), exclude=True)
     settle: Seconds = 3
     pm_saves: Annotated[Literal["commit", "verbs"], Word] = "commit"
     land_on: str | None = None
@@ -92,6 +103,15 @@ class Settings(BaseModel):
     sync_interval: Positive = 10
     lease: Positive = 120
 
+    @property
+    def setup_line(self) -> str:
+        """As it would be typed."""
+        return self.setup[-1] if self.setup == shell_argv("".join(self.setup[-1:])) else shlex.join(self.setup)
+
+    @property
+    def teardown_timeout(self) -> float:
+        return max(self.stop_grace, 5)
+
     @model_validator(mode="after")
     def _command_runner_has_a_command(self) -> Self:
         if self.runner == "command" and not self.command:
@@ -100,6 +120,8 @@ class Settings(BaseModel):
 
 
 KEYS = frozenset(field.alias or name for name, field in Settings.model_fields.items())
+# Stored files may use this word, or one like it, for another tool. That must stay no error.
+_LATE_KEY = "teardown"
 
 
 class BadSetting(Problem):
@@ -159,6 +181,24 @@ def _values(path: str, matter: FrontMatter) -> Mapping[str, Any]:
         raise BadSetting(path, 1, "the front matter is not a set of keys", "Write `key: value` lines.")
     for key, line in matter.lines.items():
         # Other tools keep keys here too (`title`, `tags`), so only a near miss is taken for a typo.
-        if key not in KEYS and (near := get_close_matches(key, KEYS, n=1, cutoff=0.8)):
+        if key not in KEYS and (near := get_close_matches(key, KEYS - {_LATE_KEY}, n=1, cutoff=0.8)):
             raise BadSetting(path, line, f"`{key}` is not a setting", f"Did you mean `{near[0]}`?")
-    return {key: value for key, value in values.items() if key in KEYS and value is not None}
+    return {
+        key: value for key, value in values.items() if key in KEYS and value is not None and not _is_foreign(key, value)
+    }
+
+
+def _is_foreign(key: str, value: object) -> bool:
+    is_argv = isinstance(value, list) and all(isinstance(word, str | int | float) for word in value)
+    return key == _LATE_KEY and not (is_argv or isinstance(value, str) or value is True)
+
+
+def ignored_keys(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
+    """The place and the name of each key that may have been meant as `teardown`, but is not read as it."""
+    for path in (snapshot.layout.overview, *(card.path for card in snapshot.cards)):
+        matter = read_front_matter(snapshot.files.get(path, ""))
+        with suppress(BadSetting):
+            read = _values(path, matter)
+            for key, line in matter.lines.items():
+                if key not in read and get_close_matches(key, [_LATE_KEY], cutoff=0.8):
+                    yield f"{path}:{line}", key

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
+from pathlib import Path
 from string import Template
 
 from mdproto.errors import Problem
@@ -34,6 +36,8 @@ NEVER = (
     *("GEMINI_CLI", "GEMINI_CLI_IN_SHELL", "GEMINI_CLI_NO_RELAUNCH", "OPENCODE", "OPENCODE_PID"),
 )
 
+OWN_PROGRAMS = (".venv/bin", "node_modules/.bin")
+
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _GLOB = re.compile(r"[A-Za-z0-9_*?]+")
 _FORMS = "Write each entry as NAME, a pattern such as AWS_*, NAME=$OTHER or NAME=value."
@@ -46,6 +50,11 @@ def role_environment(environ: Mapping[str, str], names: Sequence[str]) -> dict[s
         chosen |= _entry(environ, entry.strip())
     withheld = _matching(chosen, NEVER)
     return {name: value for name, value in chosen.items() if name not in withheld}
+
+
+def with_own_programs(root: Path, path: str) -> str:
+    """The PATH for a command in that checkout. `setup` may yet have to make the folders."""
+    return os.pathsep.join([*(str(root / folder) for folder in OWN_PROGRAMS), path])
 
 
 def _matching(environ: Mapping[str, str], patterns: Sequence[str]) -> dict[str, str]:

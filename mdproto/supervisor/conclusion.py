@@ -11,10 +11,15 @@ from mdproto.protocol.text import one_line
 from mdproto.supervisor import records
 from mdproto.supervisor.admissions import Admissions
 from mdproto.supervisor.agent_work import after_agent
+from mdproto.supervisor.environment import reuse
+from mdproto.supervisor.environment.arrangement import Arrangement
+from mdproto.supervisor.environment.missing import only_in_the_checkout
 from mdproto.supervisor.launcher import COMMAND_KINDS, changed_since, test_command
 from mdproto.supervisor.policy.events import Ended
 from mdproto.supervisor.process import RunProcess
 from mdproto.supervisor.records import Manifest
+from mdproto.supervisor.teardown import tear_down
+from mdproto.wording import environments as words
 
 _NOT_A_COMMAND = (126, 127)
 
@@ -47,11 +52,13 @@ def conclude(admissions: Admissions) -> Ended:
         totals = _carried_over(outcome_of(run), manifest.resumed)
         outcome = _own_share(totals, manifest.resumed)
         if manifest.phase == "setup":
-            outcome = _after_setup(run, outcome)
+            outcome = _after_setup(admissions, outcome)
         elif manifest.kind in COMMAND_KINDS:
             outcome = _after_command(admissions, outcome)
         else:
             after_agent(admissions)
+            if manifest.kind == "work" and not (manifest.block or manifest.progress):
+                manifest.block = _not_our_code(admissions)
         mask = admissions.journal.mask
         manifest.outcome, manifest.totals = replace(outcome, detail=mask(outcome.detail)), replace(totals, detail="")
         manifest.refusals = list(map(mask, manifest.refusals))
@@ -60,13 +67,33 @@ def conclude(admissions: Admissions) -> Ended:
         records.save(run.project, manifest.model_copy(update={"ended": ended}))
         manifest.ended = ended
     if manifest.kind != "work":
-        admissions.space.remove()
+        _remove_worktree(admissions)
     assert manifest.outcome
     offered = manifest.kind == "work" and manifest.offer is not None
     outcome = manifest.outcome
     if manifest.refusals and not outcome.detail:
         outcome = replace(outcome, detail=manifest.refusals[0].partition("\n")[0])
     return Ended(manifest.id, outcome, manifest.progress, offered, manifest.block)
+
+
+def _remove_worktree(admissions: Admissions) -> None:
+    space = admissions.space
+    tear_down(admissions.desk, admissions.journal, space)
+    if (shelf := reuse.Shelf.of(space)) and space.exists():
+        shelf.put_away(space)
+    space.remove()
+
+
+def _not_our_code(admissions: Admissions, failure: str = "") -> str:
+    """Why the task's code could not be run, if it could not, and the `setup` to add. `failure` is a test's output."""
+    space, desk = admissions.space, admissions.desk
+    if not space.exists():
+        return ""
+    arrangement = Arrangement(space, desk.settings(admissions.manifest.role))
+    if why := arrangement.refused():
+        return why
+    path = only_in_the_checkout(desk.project, space.path, failure)
+    return arrangement.with_the_fix(words.ONLY_IN_THE_CHECKOUT(path=path)) if path else ""
 
 
 def _carried_over(totals: Outcome, earlier: Outcome | None) -> Outcome:
@@ -84,12 +111,14 @@ def _own_share(totals: Outcome, earlier: Outcome | None) -> Outcome:
     return replace(totals, tokens=tokens, cost=totals.cost and max(0, totals.cost - (earlier.cost or 0)))
 
 
-def _after_setup(run: RunProcess, outcome: Outcome) -> Outcome:
+def _after_setup(admissions: Admissions, outcome: Outcome) -> Outcome:
+    run = admissions.run
     code, error = run.exit()
     if outcome.kind == "stopped" or code == 0:
         return Outcome("stopped", outcome.detail)
     why = outcome.detail if outcome.kind == "timed-out" else error or f"exit {code}"
-    run.manifest.block = f"setup failed ({why}): {records.tail(run.folder / records.SETUP_LOG, 600)}"
+    cause = _not_our_code(admissions) or records.tail(run.folder / records.SETUP_LOG, 600)
+    run.manifest.block = f"setup failed ({why}): {cause}"
     return Outcome("failed", run.manifest.block)
 
 
@@ -101,11 +130,15 @@ def _after_command(admissions: Admissions, outcome: Outcome) -> Outcome:
     command = test_command(desk.files, desk.settings(manifest.role), task)
     if task and command and changed_since(desk, manifest, manifest.role):
         return Outcome("stopped", "the PM changed the test while it ran")
+    # No agent can mend this, so the task waits for the PM.
+    if why := manifest.block or _not_our_code(admissions, "" if outcome.kind == "finished" else _output(run, 64_000)):
+        manifest.block = why
+        return Outcome("failed", why)
     if outcome.kind == "finished":
         manifest.progress = not manifest.offer or admissions.commit(manifest.offer)
         manifest.refusals = admissions.refusals()
         return outcome
-    output = "\n".join(filter(None, (records.tail(run.folder / name) for name in (records.OUTPUT, records.ERRORS))))
+    output = _output(run)
     how = outcome.detail if outcome.kind == "timed-out" else run.exit()[1] or f"exit {run.exit()[0]}"
     failure = f"`{manifest.argv[-1] if manifest.argv[1:2] == ('-c',) else ' '.join(manifest.argv)}` failed ({how})"
     manifest.refusals = [f"The PM's test {failure} on {manifest.commit[:12]}:\n{output}"]
@@ -115,6 +148,10 @@ def _after_command(admissions: Admissions, outcome: Outcome) -> Outcome:
         if (last := next(tests, None)) and (last.argv, last.exit_code) == (manifest.argv, run.exit()[0]):
             manifest.block = f"its test is not a command that can be run: {failure}: {output[-200:]}"
     return Outcome("failed", f"{failure}: {one_line(output[-300:])}")
+
+
+def _output(run: RunProcess, limit: int = 4000) -> str:
+    return "\n".join(filter(None, (records.tail(run.folder / log, limit) for log in (records.OUTPUT, records.ERRORS))))
 
 
 def _summary(manifest: Manifest, ended: float, answer: str) -> str:

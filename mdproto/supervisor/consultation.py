@@ -53,7 +53,7 @@ class Consultation:
             "Change no file and move no task: if you do, the run is refused. Ignore any loop on your card.\n\n"
             f"{reports.request(model)}\n"
         )
-        run = Foreground(desk, self.role, self._stop_signal).run(self.kind, self.task.id, commit, prompt)
+        run = Foreground(desk, self.role, self._stop_signal).run(self.kind, [self.task.id], commit, prompt)
         manifest, see = run.manifest, f"See `mdproto runs show {run.manifest.id}`, and try again."
         assert manifest.outcome
         if manifest.outcome.kind != "finished":

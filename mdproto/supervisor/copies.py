@@ -9,6 +9,8 @@ from pathlib import Path
 
 from mdproto.errors import Problem
 from mdproto.project.project import Project
+from mdproto.supervisor.environment import node, python
+from mdproto.supervisor.environment.redirect import in_worktree, is_environment
 
 
 def _named(home: Project, patterns: Iterable[str]) -> Iterator[Path]:
@@ -32,13 +34,30 @@ def copied_files(home: Project, patterns: Iterable[str]) -> list[Path]:
 def copy_missing(home: Project, patterns: Iterable[str], folder: Path) -> None:
     """A link inside a copied folder stays a link: `node_modules` and virtual environments are made of them."""
     for named in _named(home, patterns):
-        for source in _within(named):
+        # A link to the project's own code must not become a copy of the PM's version.
+        ours = named.is_symlink() and in_worktree(str(named.resolve()), str(home.root), str(folder))
+        is_a_link = bool(ours and os.path.isdir(ours))
+        sources = [named] if is_a_link else _within(named)
+        copied = [each for each in sources if not os.path.lexists(folder / each.relative_to(home.root))]
+        for source in copied:
             target = folder / source.relative_to(home.root)
-            if os.path.lexists(target):
-                continue
             target.parent.mkdir(parents=True, exist_ok=True)
-            if source == named or not source.is_symlink():
-                shutil.copy2(source, target)
+            if source.is_symlink() and (source != named or is_a_link):
+                target.symlink_to(_link_in(folder, home.root, source))
             else:
-                points_at = Path(os.path.normpath(source.parent / source.readlink()))
-                target.symlink_to(source.readlink() if points_at.is_relative_to(home.root) else points_at)
+                shutil.copy2(source, target)
+                if source.parent.name == ".bin":
+                    node.rehome(target, home.root, folder)
+        for venv in (source.parent for source in copied if source.name == "pyvenv.cfg"):
+            python.rehome(venv, folder / venv.relative_to(home.root))
+
+
+def _link_in(folder: Path, checkout: Path, link: Path) -> Path:
+    points_at = Path(os.path.normpath(link.parent / link.readlink()))
+    if not points_at.is_relative_to(checkout):
+        return points_at
+    if not link.readlink().is_absolute():
+        return link.readlink()
+    # What the worktree lacks, such as a data folder or an interpreter, stays the PM's.
+    ours = folder / points_at.relative_to(checkout)
+    return ours if os.path.lexists(ours) and not is_environment(str(link.parent.parent)) else points_at

@@ -3,41 +3,48 @@
 from __future__ import annotations
 
 import signal
+import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from mdproto.posix import locks
 from mdproto.posix.children import STOP_SIGNALS
+from mdproto.protocol.text import printable
 from mdproto.supervisor import records
 from mdproto.supervisor.admissions import Admissions
 from mdproto.supervisor.conclusion import conclude
 from mdproto.supervisor.desk import Desk
-from mdproto.supervisor.journal import Journal
-from mdproto.supervisor.launcher import COMMAND_KINDS, SET_UP, Launcher, known_secrets
+from mdproto.supervisor.journal import Entry, Journal
+from mdproto.supervisor.launcher import COMMAND_KINDS, Launcher, known_secrets
 from mdproto.supervisor.policy.stopping import KILL_AFTER
 from mdproto.supervisor.process import RunProcess
 from mdproto.supervisor.secrets import Masker
 
 
 class Foreground:
-    def __init__(self, desk: Desk, role: str, stop_signal: Callable[[], str | None] = lambda: None) -> None:
+    def __init__(
+        self, desk: Desk, role: str, stop_signal: Callable[[], str | None] = lambda: None, *, echo: bool = False
+    ) -> None:
+        """`echo` copies the output to stderr as it comes."""
+        self._echoed = dict.fromkeys((records.SETUP_LOG, records.OUTPUT, records.ERRORS) if echo else (), 0)
         self.desk, self.role, self._stop_signal = desk, role, stop_signal
         self._woken = threading.Event()
         self._launcher = Launcher(desk, self._woken.set)
 
-    def run(self, kind: records.RunKind, task: str, commit: str, prompt: str | None = None) -> RunProcess:
+    def run(self, kind: records.RunKind, tasks: Sequence[str], commit: str, prompt: str | None = None) -> RunProcess:
         """Returns once its record is closed."""
         journal = Journal(self.desk.project)
         journal.mask = Masker(known_secrets(self.desk))
+        journal.listeners.append(_tell)
         self._clear_away_the_dead(journal)
-        run = self._launcher.prepare(kind, self.role, [task], commit)
+        run = self._launcher.prepare(kind, self.role, tasks, commit)
         run.manifest.foreground = True
         admissions = Admissions(self.desk, journal, run)
         with _interruptible(), locks.held(self.desk.project.state_path("runs", run.manifest.id, records.WAITER), 2):
             try:
-                self._run(admissions, prompt)
+                self._run(run, prompt)
             except BaseException:
                 self._end(run, "stopped", "it was interrupted")
                 raise
@@ -46,14 +53,13 @@ class Foreground:
                 run.unmark()
         return run
 
-    def _run(self, admissions: Admissions, prompt: str | None) -> None:
-        run = admissions.run
+    def _run(self, run: RunProcess, prompt: str | None) -> None:
         if run.manifest.phase == "setup":
             self._launcher.spawn(run)
             self._wait(run)
             if run.exit()[0] != 0 or run.manifest.ending:
                 return
-            admissions.space.mark(SET_UP)
+            self._launcher.after_setup(run)
             run.manifest.phase = "main"
         self._launcher.spawn(run, prompt)
         self._wait(run)
@@ -65,6 +71,7 @@ class Foreground:
             self._woken.wait(0.5)
             self._woken.clear()
             run.listen()
+            self._echo(run)
             if run.reader.hopeless():
                 self._end(run, "hopeless", "")
             elif time.monotonic() > min(run.manifest.started_awake + settings.timeout, run.heard + silence):
@@ -72,6 +79,15 @@ class Foreground:
             elif stop := self._stop_signal():
                 self._end(run, "stopped", stop)
         run.sweep()
+        self._echo(run)
+
+    def _echo(self, run: RunProcess) -> None:
+        for name, offset in self._echoed.items():
+            with suppress(FileNotFoundError), (run.folder / name).open("rb") as log:
+                log.seek(offset)
+                sys.stderr.buffer.writelines(log)
+                sys.stderr.flush()
+                self._echoed[name] = log.tell()
 
     def _end(self, run: RunProcess, ending: str, why: str) -> None:
         run.manifest.ending = ending, why
@@ -95,6 +111,11 @@ class Foreground:
             if manifest.foreground or time.time() > manifest.started + self.desk.settings(manifest.role).timeout * 2:
                 conclude(Admissions(self.desk, journal, run))
                 run.unmark()
+
+
+def _tell(entry: Entry) -> None:
+    if entry["needs_pm"]:
+        print(printable(entry["message"]), file=sys.stderr)
 
 
 @contextmanager

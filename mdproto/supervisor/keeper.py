@@ -56,6 +56,8 @@ class _Log:
 
 
 def keep(folder: Path, job: dict[str, Any]) -> dict[str, Any]:
+    if job.get("refusal"):
+        return {"code": 127, "error": job["refusal"]}
     children.adopt_orphans()
     alarm = children.child_alarm()
     try:

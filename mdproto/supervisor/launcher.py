@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import shlex
+import shutil
 import time
 from collections.abc import Callable, Sequence
 
@@ -22,14 +23,19 @@ from mdproto.runners.registry import runner
 from mdproto.supervisor import landing, prompts, records, secrets
 from mdproto.supervisor.copies import copied_files
 from mdproto.supervisor.desk import Desk
+from mdproto.supervisor.environment import reuse
+from mdproto.supervisor.environment.arrangement import Arrangement
 from mdproto.supervisor.mending import mend
 from mdproto.supervisor.process import RunProcess
 from mdproto.supervisor.records import Manifest
 from mdproto.supervisor.tools import MDPROTO, with_tools
 from mdproto.supervisor.workspace import WORKED, Workspace
+from mdproto.wording import environments as words
 
 SET_UP = "set-up"  # marks a worktree whose `setup` has succeeded
+TORN_DOWN = "teardown"  # a folder beside the marks, once `teardown` has been started
 COMMAND_KINDS = ("test", "verify")  # these run the PM's command, not an agent
+_RUN_THE_CODE = ("work", "qa", *COMMAND_KINDS)
 
 
 def test_command(files: Snapshot, settings: Settings, task: str | None) -> tuple[str, ...]:
@@ -43,7 +49,11 @@ def commands_of(desk: Desk, role: str | None, task: str | None) -> dict[str, str
     """Digests of what a pass depends on. A record's `argv` will not do, since secrets are masked in it."""
     settings = desk.settings(role)
     commands = {"accept": test_command(desk.files, settings, task), "setup": settings.setup}
-    return {name: hashlib.sha256(ascii(argv).encode()).hexdigest()[:16] for name, argv in commands.items()}
+    return {name: _digest(argv) for name, argv in commands.items()}
+
+
+def _digest(argv: tuple[str, ...]) -> str:
+    return hashlib.sha256(ascii(argv).encode()).hexdigest()[:16]
 
 
 def changed_since(desk: Desk, test: Manifest, role: str | None) -> str:
@@ -79,6 +89,21 @@ def known_secrets(desk: Desk) -> list[str]:
     return found
 
 
+def run_environment(desk: Desk, manifest: Manifest, space: Workspace) -> tuple[dict[str, str], secrets.Masker]:
+    """The variables of each of a run's commands, and what to hide in their output."""
+    settings = desk.settings(manifest.role)
+    env = Arrangement(space, settings).variables(role_environment(os.environ, settings.env))
+    env |= {"MDPROTO_ROLE": manifest.role, "MDPROTO_TASK": ",".join(manifest.tasks), "MDPROTO_RUN": manifest.id}
+    env = with_tools(desk.project, manifest, env | {"PWD": str(space.path)})
+    return env, secrets.Masker([*known_secrets(desk), *secrets.secrets_in(env)])
+
+
+def _needs_setup(space: Workspace, settings: Settings) -> bool:
+    """The mark holds a digest of the command, unless an earlier release made it."""
+    done = storage.read_text(space.project.private_dir / SET_UP)
+    return bool(settings.setup) and done not in ("", _digest(settings.setup))
+
+
 class Launcher:
     def __init__(self, desk: Desk, wake: Callable[[], None]) -> None:
         self.desk, self.wake = desk, wake
@@ -87,7 +112,8 @@ class Launcher:
         """Work goes on in its task's worktree. Any other run gets one of its own, at `commit`."""
         desk, settings = self.desk, self.desk.settings(role)
         run_id = records.new_id(tasks[0] if tasks else kind)
-        space = Workspace(desk.project, tasks[0] if kind == "work" else run_id)
+        shelf, claim = (reuse.claim(desk.project, settings) if kind in COMMAND_KINDS else None) or (None, None)
+        space = Workspace(desk.project, tasks[0] if kind == "work" else run_id, shelf.worktree if shelf else None)
         tip = desk.repo.commit_of(desk.land_on(role))
         if not tip:
             raise Problem(f"{desk.land_on(role)} does not exist", "Correct `land_on`, or make that branch.")
@@ -96,13 +122,16 @@ class Launcher:
                 mend(space, desk.layout)
             space.open(tip, settings.copy_files)
             # The PM mends a failed setup on `land_on` or in `copy`.
-            setup_failed = bool(was_there and settings.setup and not space.has(SET_UP))
+            setup_failed = bool(was_there and _needs_setup(space, settings))
             self._catch_up(space, tip, setup_failed)
             if setup_failed:
                 space.furnish_again(settings.copy_files)
         else:
             commit = commit or tip
             space.open_scratch(commit, settings.copy_files)
+        if reused := shelf and shelf.take_down(space, settings, commit):
+            note = words.REUSED(run=records.short_id(reused))
+            storage.write_text(desk.project.state_path("runs", run_id, records.SETUP_LOG), note + "\n")
         manifest = Manifest(
             id=run_id,
             kind=kind,
@@ -110,12 +139,21 @@ class Launcher:
             tasks=tuple(tasks),
             runner="command" if kind in COMMAND_KINDS else settings.runner or "command",
             worktree=space.path,
-            phase="setup" if settings.setup and not space.has(SET_UP) else "main",
+            phase="setup" if not reused and _needs_setup(space, settings) else "main",
             started=time.time(),
             started_awake=time.monotonic(),
             commit=commit or tip,
         )
-        return RunProcess(desk.project, manifest, self.wake)
+        run = RunProcess(desk.project, manifest, self.wake)
+        run.claim = claim
+        return run
+
+    def after_setup(self, run: RunProcess) -> None:
+        """It has succeeded. Safe to repeat."""
+        manifest, space = run.manifest, workspace_of(self.desk, run.manifest)
+        if shelf := reuse.Shelf.of(space):
+            shelf.note(space, manifest)
+        storage.write_text(space.project.private_dir / SET_UP, manifest.ran_with.get("setup", ""))
 
     def _catch_up(self, space: Workspace, tip: str, anyway: bool) -> None:
         """Merge `land_on` in, if submitted work conflicts with it or a dependency has landed since the start."""
@@ -136,17 +174,20 @@ class Launcher:
         """Start the run's current phase. A work or review run writes its own prompt."""
         desk, manifest = self.desk, run.manifest
         settings, space = desk.settings(manifest.role), workspace_of(desk, manifest)
-        env = role_environment(os.environ, settings.env) | {"MDPROTO_TASK": ",".join(manifest.tasks)}
-        env |= {"MDPROTO_ROLE": manifest.role, "MDPROTO_RUN": manifest.id}
-        env = with_tools(desk.project, manifest, env)
-        mask = secrets.Masker([*known_secrets(desk), *secrets.secrets_in(env)])
+        if manifest.phase == "main":
+            obstacle = Arrangement(space, settings).make_ready()
+            manifest.block = obstacle if manifest.kind in _RUN_THE_CODE else ""
+        env, mask = run_environment(desk, manifest, space)
         seat = self._seat(manifest, space)
+        shutil.rmtree(space.project.private_dir / TORN_DOWN, ignore_errors=True)
         if manifest.kind in COMMAND_KINDS:
             now = commands_of(desk, manifest.role, next(iter(manifest.tasks), None))
             # `setup` counts as it was in the first phase.
             manifest.ran_with = now | {"setup": manifest.ran_with.get("setup", now["setup"])}
         if manifest.phase == "setup":
-            manifest.argv = settings.setup
+            manifest.argv, manifest.ran_with["setup"] = settings.setup, _digest(settings.setup)
+            if shelf := reuse.Shelf.of(space):
+                env |= shelf.watch(space, settings)
         elif manifest.kind in COMMAND_KINDS:
             manifest.argv = test_command(desk.files, settings, next(iter(manifest.tasks), None)) or shell_argv(":")
         else:
@@ -187,6 +228,11 @@ class Launcher:
         )
         invocation = runner(manifest.runner).invocation(launch)
         manifest.argv, manifest.interrupt_first = invocation.argv, invocation.interrupt_first
+        # The agent's CLI may be installed in the PM's checkout, in a folder that is off the run's PATH.
+        program = manifest.argv[0]
+        if os.sep not in program and not shutil.which(program, path=env.get("PATH")):
+            usual = role_environment(os.environ, settings.env).get("PATH")
+            manifest.argv = shutil.which(program, path=usual) or program, *manifest.argv[1:]
         return dict(invocation.env)
 
     def _conversation(self, manifest: Manifest) -> Manifest:

@@ -11,13 +11,15 @@ from typing import Any
 
 from mdproto.errors import Busy, Problem
 from mdproto.project.watching import Watcher, project_folders
-from mdproto.supervisor import memory, presence, recorder, records, unreadable
+from mdproto.protocol.states import SUBMITTED, WORKABLE
+from mdproto.supervisor import memory, presence, recorder, records, teardown, unreadable
 from mdproto.supervisor.admissions import Admissions
 from mdproto.supervisor.conclusion import conclude
 from mdproto.supervisor.desk import Desk
+from mdproto.supervisor.environment import reuse
 from mdproto.supervisor.executor import Executor, say_of, words
 from mdproto.supervisor.journal import Journal
-from mdproto.supervisor.launcher import SET_UP, known_secrets
+from mdproto.supervisor.launcher import known_secrets
 from mdproto.supervisor.observer import Observer
 from mdproto.supervisor.policy import actions, events
 from mdproto.supervisor.policy.state import State
@@ -30,6 +32,7 @@ RESCAN = 15.0  # an event can be lost, so the files are read now and then withou
 _LISTEN = 0.5
 _RETRY = 1.0
 _PRUNE = 3600.0
+_TO_BE_TESTED = (*WORKABLE, SUBMITTED)
 SUPERVISED_KINDS = records.SUPERVISED_KINDS
 
 
@@ -52,6 +55,7 @@ class Supervisor:
         self._look_at = self._prune_at = 0.0
         self._next_wake: float | None = None
         self._at_rest: tuple[State, events.Tick, str] | None = None  # what last gave nothing to do, and no alarm
+        self._shelves_are_clear = False
         self._troubles: dict[str, str] = {}
         self._activity: dict[str, Any] = {}
 
@@ -66,6 +70,7 @@ class Supervisor:
     def run(self) -> int:
         self.journal.mask = Masker(known_secrets(self.desk))
         unreadable.listen(lambda message: self.journal.say("warning", message, needs_pm=True))
+        teardown.is_stopping = lambda: self._stop_with is not None
         try:
             self._look()
             self._adopt()
@@ -108,6 +113,7 @@ class Supervisor:
         code = self._decide()
         self._attempt("memory", self._remember)
         self._attempt("prune", self._prune)
+        self._attempt("environments", self._clear_shelves)
         self._publish()
         return code
 
@@ -157,7 +163,7 @@ class Supervisor:
             return
         run.sweep()
         if manifest.phase == "setup" and run.exit()[0] == 0 and tracked.space.exists() and not live.exited:
-            tracked.space.mark(SET_UP)
+            self._executor.launcher.after_setup(run)
             if not (live.leaving or live.ending or self.state.shutdown is not None) and self._start_main(tracked):
                 return
         if not live.exited:
@@ -243,6 +249,17 @@ class Supervisor:
             counters = self.state.memory.counters.values()
             needed = {*self.state.live, *(run for c in counters for run in (*c.unread, c.offer))}
             records.prune(self.project, self.desk.settings().log_retention_days, needed)
+            reuse.clear_away(self.project, only_old=True)
+
+    def _clear_shelves(self) -> None:
+        """Once no task is left that could be tested."""
+        state = self.state
+        tasks = state.world.tasks.values()
+        if state.live or state.memory.unverified or any(t.has_branch or t.state in _TO_BE_TESTED for t in tasks):
+            self._shelves_are_clear = False
+        elif not self._shelves_are_clear:
+            reuse.clear_away(self.project, only_old=False)
+            self._shelves_are_clear = True
 
     def _activity_now(self) -> dict[str, Any]:
         runs = [self._describe(tracked.run) for tracked in self._executor.runs.values()]

@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from mdproto.errors import Busy
 from mdproto.posix import children, locks, processes
@@ -25,12 +26,25 @@ from mdproto.supervisor.records import Manifest
 PYTHON = (sys.executable, "-P", "-m")
 
 
+def start_keeper(folder: Path, job: Mapping[str, object]) -> subprocess.Popen[bytes]:
+    """The folder's lock is taken before the keeper exists, and is held for as long as it lives."""
+    lock = locks.acquire(folder / "lock", patience=2)
+    if lock is None:
+        raise Busy(f"run {job['run']} is still alive")
+    try:
+        (folder / "keeper.pid").unlink(missing_ok=True)
+        return children.detach((*PYTHON, "mdproto.supervisor.keeper"), folder, lock, json.dumps(job).encode())
+    finally:
+        os.close(lock)
+
+
 class RunProcess:
     def __init__(self, project: Project, manifest: Manifest, wake: Callable[[], None]) -> None:
         self.project, self.manifest, self._wake = project, manifest, wake
         self.folder = records.folder(project, manifest.id)
         self.reader: Reader = runner(manifest.runner).reader()
         self.heard = time.monotonic()
+        self.claim: BinaryIO | None = None  # on its worktree, until it is on record
         self._keeper: subprocess.Popen[bytes] | None = None
         self._identity: processes.Identity | None = None
         self._offsets = {records.OUTPUT: 0, records.ERRORS: 0}
@@ -56,27 +70,22 @@ class RunProcess:
         manifest, in_setup = self.manifest, self.manifest.phase == "setup"
         self.save()
         self._mark(seat)
-        lock = locks.acquire(self.folder / "lock", patience=2)
-        if lock is None:
-            raise Busy(f"run {manifest.id} is still alive")
+        if self.claim:
+            self.claim.close()
         prompt = self.folder / records.PROMPT
         job = {
             "run": manifest.id,
             "phase": manifest.phase,
             "argv": list(argv),
             "cwd": str(manifest.worktree),
-            "env": {**env, "MDPROTO_RUN": manifest.id, "PWD": str(manifest.worktree)},
+            "env": dict(env),
             "stdin": str(prompt) if prompt.exists() and not in_setup else None,
             "logs": [records.SETUP_LOG] * 2 if in_setup else [records.OUTPUT, records.ERRORS],
             "timeout": timeout,
             "secrets": list(secrets),
+            "refusal": manifest.block,  # it is known already that the command must not run
         }
-        try:
-            (self.folder / "keeper.pid").unlink(missing_ok=True)
-            keeper = (*PYTHON, "mdproto.supervisor.keeper")
-            self._keeper = children.detach(keeper, self.folder, lock, json.dumps(job).encode())
-        finally:
-            os.close(lock)
+        self._keeper = start_keeper(self.folder, job)
         self._identity, self._swept, self.heard = processes.identity(self._keeper.pid), False, time.monotonic()
         with suppress(OSError):
             self._mark(seat)

@@ -23,7 +23,7 @@ from mdproto.supervisor.unreadable import cause, warn
 from mdproto.wording.records import BAD_MANIFEST
 
 MANIFEST, PROMPT, SUMMARY = "manifest.json", "prompt.md", "summary.md"
-OUTPUT, ERRORS, SETUP_LOG = "output.log", "stderr.log", "setup.log"
+OUTPUT, ERRORS, SETUP_LOG, TEARDOWN_LOG = "output.log", "stderr.log", "setup.log", "teardown.log"
 DIFF, REFUSED_DIFF, STEPS = "diff.patch", "refused.patch", "steps.jsonl"
 
 WAITER = "waiter.lock"
@@ -65,7 +65,7 @@ class Manifest(BaseModel):
     refusals: list[str] = []
     lessons: list[str] = []
     foreground: bool = False  # a person started it, and waits for it
-    ran_with: dict[str, str] = {}  # a test's digests of `accept` and `setup`; version 1 has none
+    ran_with: dict[str, str] = {}  # digests of its `setup` and, for a test, of `accept`; version 1 has none
 
     @property
     def supervised(self) -> bool:

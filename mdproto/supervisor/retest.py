@@ -31,4 +31,4 @@ def retest(desk: Desk, task_id: str, role: str | None, commit: str) -> Manifest:
         raise Problem(words.NOT_ALLOWED(command=unallowed[0]), words.ALLOW())
     if not (found := desk.repo.commit_of(commit)):
         raise Problem(words.NO_COMMIT(task=task_id, commit=commit), words.FETCH_IT())
-    return Foreground(desk, role or "PM").run("test", task_id, found).manifest
+    return Foreground(desk, role or "PM").run("test", [task_id], found).manifest

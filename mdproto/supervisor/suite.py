@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-import os
-import subprocess
-import sys
 from typing import NamedTuple
 
 from mdproto.errors import Problem
-from mdproto.posix import processes
 from mdproto.project import forks
-from mdproto.supervisor import records
 from mdproto.supervisor.desk import Desk
+from mdproto.supervisor.foreground import Foreground
 from mdproto.supervisor.launcher import test_command
-from mdproto.supervisor.workspace import Workspace
+from mdproto.supervisor.process import RunProcess
 
 
 class SuiteResult(NamedTuple):
@@ -35,26 +31,18 @@ def _run_suite(desk: Desk, role: str) -> SuiteResult | None:
     commit = desk.repo.commit_of(forks.as_last_seen(desk.repo, branch))
     if not commit:
         raise Problem(f"{branch} does not exist", "Correct `land_on`, or make that branch.")
-    space = Workspace(desk.project, records.new_id("verify"))
-    marker = "MDPROTO_RUN", space.name
-    try:
-        space.open_scratch(commit, settings.copy_files)
-        for name, argv in (("setup", settings.setup), ("the suite", command)):
-            if argv and (failure := _run(argv, space, dict([marker]), settings.timeout)):
-                return SuiteResult(command, commit, f"{name} {failure}")
-    finally:
-        processes.kill(None, marker)
-        space.remove()
-    return SuiteResult(command, commit, "")
+    run = Foreground(desk, role, echo=True).run("verify", [], commit)
+    return SuiteResult(command, commit, _failure(run, settings.timeout))
 
 
-def _run(argv: tuple[str, ...], space: Workspace, env: dict[str, str], timeout: float) -> str:
-    try:
-        done = subprocess.run(
-            argv, cwd=space.path, env=os.environ | env, stdin=subprocess.DEVNULL, stdout=sys.stderr, timeout=timeout
-        )
-    except subprocess.TimeoutExpired:
-        return f"ran for longer than {timeout:g} s"
-    except OSError as error:
-        return f"could not be started: {error}"
-    return f"exited {done.returncode}" if done.returncode else ""
+def _failure(run: RunProcess, timeout: float) -> str:
+    manifest, (code, error) = run.manifest, run.exit()
+    assert manifest.outcome
+    name = "setup" if manifest.phase == "setup" else "the suite"
+    if manifest.outcome.kind == "finished":
+        return ""
+    if manifest.ending or run.expired():
+        return f"{name} ran for longer than {timeout:g} s"
+    if manifest.block and manifest.phase == "main":
+        return manifest.block.rstrip(".")
+    return f"{name} could not be started: {error}" if error else f"{name} exited {code}"

@@ -171,3 +171,37 @@ def test_it_refuses_a_second_board_below_the_top_and_a_blank_one_over_a_deleted_
 def test_files_that_git_ignores_are_reported(folder):
     folder.write(".gitignore", "进度/\n")
     assert "ignored-file" in folder.mdproto("init").stderr
+
+
+def test_it_starts_no_repository_inside_another(repo):
+    (repo.root / "empty").mkdir()
+    for name in ("empty", "not/there"):
+        assert "git init" in repo.mdproto("init", name, code=2).stderr
+    assert not [*repo.root.glob("empty/*"), *repo.root.glob("not")]
+
+
+def test_it_says_when_its_folders_hold_other_files(folder):
+    folder.write("progress/bar.py", "")
+    assert "progress/bar.py" in folder.mdproto("init", "--lang", "en").stdout
+    (folder.root / "progress/bar.py").unlink()
+    assert "other files" not in folder.mdproto("init").stdout
+
+
+@pytest.mark.parametrize(
+    ("files", "installed"),
+    [
+        (
+            {"pyproject.toml": '[build-system]\n[project.optional-dependencies]\ntest = ["pytest"]\ndocs = []'},
+            "-e '.[test]'",
+        ),
+        ({"setup.py": "", "requirements-dev.txt": "", "tests/test_a.py": ""}, "-e . -r requirements-dev.txt pytest"),
+        ({"pyproject.toml": "[tool.ruff]", "requirements.txt": ""}, "-r requirements.txt"),
+        ({"pyproject.toml": "[build-system]\n[dependency-groups]\ndev = []"}, "-e . --group dev"),
+    ],
+)
+def test_a_python_project_with_no_lock_file_gets_a_virtual_environment(folder, files, installed):
+    for path, text in files.items():
+        folder.write(path, text)
+    folder.mdproto("init")
+    line = settings_of(folder).setup_line
+    assert (line.startswith("python3 -m venv .venv && "), line.rpartition("pip install ")[2]) == (True, installed)

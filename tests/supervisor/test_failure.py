@@ -121,6 +121,6 @@ def test_bad_input_gets_one_message_and_changes_nothing(team):
     assert "no-such-agent is not installed" in refused()
     assert "Did you mean Claude1" in refused("--role", "Claud1")
     assert "T9" in refused("--only", "T1,T9")
-    for key, value in [("settle", "soon"), ("log_retention_days", -1), ("setle", 1), ("setup", "npm ci")]:
+    for key, value in [("settle", "soon"), ("log_retention_days", -1), ("setle", 1), ("command", "npm ci")]:
         team.configure(OVERVIEW, **{key: value})
         assert f"{OVERVIEW}:2" in refused()
