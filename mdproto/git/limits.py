@@ -63,7 +63,7 @@ class Limits:
         territory.claim(new)
         if not is_own:
             return git.run(command.name, *command.args)
-        stash = OwnStash(git, territory.name, Path(territory.common_dir, "mdproto", "stash.lock"))
+        stash = OwnStash(git, territory.name, Path(territory.common_dir))
         if command.name == "stash":
             return stash.run(command)
         args = stash.named_in(command)

@@ -28,8 +28,8 @@ def parse(listing: str) -> list[tuple[str, str]]:
 
 
 class OwnStash:
-    def __init__(self, git: Caller, name: str, lock: Path) -> None:
-        self.git, self.ref, self.lock = git, STASHES + name, lock
+    def __init__(self, git: Caller, name: str, common_dir: Path) -> None:
+        self.git, self.ref, self.common_dir = git, STASHES + name, common_dir
 
     def _entries(self, ref: str) -> list[tuple[str, str]]:
         return parse(self.git.ask(*LISTING, ref, "--"))
@@ -54,12 +54,22 @@ class OwnStash:
         for commit, message in reversed([entry for entry in self._entries(SHARED) if entry not in before]):
             is_ours = message.startswith((f"WIP on {branch}:", f"On {branch}:", "autostash"))
             if is_ours and git.ask("rev-parse", f"{commit}^") in heads and not self._store(commit, message):
-                self._drop_shared(commit)
+                self._drop(SHARED, commit)
 
-    def _drop_shared(self, commit: str) -> None:
-        commits = [entry[0] for entry in self._entries(SHARED)]
-        if commit in commits:
-            self.git.ask("stash", "drop", "-q", f"stash@{{{commits.index(commit)}}}")
+    def _drop(self, ref: str, commit: str) -> None:
+        commits = [entry[0] for entry in self._entries(ref)]
+        if commits == [commit]:
+            self._delete(ref, commit)
+        elif commit in commits:
+            self.git.ask("reflog", "delete", "--updateref", "--rewrite", f"{ref}@{{{commits.index(commit)}}}")
+
+    def _delete(self, ref: str, commit: str) -> None:
+        # Git locks packed-refs to delete any ref, and Codex's sandbox does not let it.
+        if self.git.capture("update-ref", "-d", ref, commit).returncode:
+            with suppress(OSError):
+                if (self.common_dir / ref).read_text().strip() == commit:
+                    (self.common_dir / ref).unlink()
+                    (self.common_dir / "logs" / ref).unlink()
 
     def _store(self, commit: str, message: str) -> int:
         return self.git.run("update-ref", "--create-reflog", "-m", message, self.ref, commit)
@@ -72,7 +82,9 @@ class OwnStash:
                 print(listed.replace(self.ref.removeprefix("refs/") + "@{", "stash@{"))
             return 0
         if verb == "clear":
-            return git.run("update-ref", "-d", self.ref)
+            for commit, _ in self._entries(self.ref)[:1]:
+                self._delete(self.ref, commit)
+            return 0
         if verb in ("apply", "branch", "drop", "pop", "show"):
             return self._use(verb, args, command.words[1 + (verb == "branch") :])
         if verb == "store" and args:
@@ -80,7 +92,7 @@ class OwnStash:
         with ExitStack() as stack:
             # Entries are dropped by number, which another run's `git stash` would change.
             with suppress(OSError):  # a sandbox may not let us write there
-                stack.enter_context(locks.held(self.lock, patience=30))
+                stack.enter_context(locks.held(self.common_dir / "mdproto" / "stash.lock", patience=30))
             with self.collecting():
                 return git.run("stash", *command.args)
 
@@ -96,7 +108,5 @@ class OwnStash:
         code = verb != "drop" and self.git.run("stash", "apply" if verb == "pop" else verb, *rest, entries[number][0])
         if code or verb in ("apply", "show"):
             return code
-        self.git.ask("reflog", "delete", "--updateref", "--rewrite", f"{self.ref}@{{{number}}}")
-        if len(entries) == 1:
-            self.git.ask("update-ref", "-d", self.ref)
+        self._drop(self.ref, entries[number][0])
         return 0
