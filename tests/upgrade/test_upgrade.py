@@ -46,11 +46,14 @@ def test_a_project_of_the_release_opens_whole_and_goes_on_to_the_end(project, in
 
     installation.install(SOURCE)
     after = ask(project, questions)
-    assert list(differences(before, after)) == []
+    waiters_are_held(before["status"], after["status"])
+    assert not (changed := "\n".join(differences(before, after))), changed
     assert project.git("rev-parse", "HEAD") == head
+    assert outcomes(after["task list"]) | outcomes(after[f"task show {task}"] for task in OUTCOMES) == OUTCOMES
     every_run_replays(project, after["runs list"])
     the_hooks_still_judge(project)
     nothing_old_lands(project)
+    cancellations_are_written_down(project)
     it_goes_on_to_the_end(project)
 
 
@@ -87,6 +90,15 @@ def ask(project, questions):
         return dict(zip(questions, pool.map(answer, questions), strict=True))
 
 
+def waiters_are_held(before, after):
+    """The one wrong answer of the release: it took a missing branch for a landing. Both are left without it."""
+    waiters = [old.DEPENDANT[task] for task in NOT_ON_MAIN]
+    assert [held["id"] for held in after["held"] if held["id"] in waiters and held["needs_pm"]] == waiters
+    after["held"] = [held for held in after["held"] if held["id"] not in waiters]
+    for waiter in waiters:
+        before["roles"][0]["next"].remove(waiter)
+
+
 def differences(before, after, where=""):
     """Keys may be added. All else stays."""
     if isinstance(before, dict) and isinstance(after, dict):
@@ -96,7 +108,11 @@ def differences(before, after, where=""):
         for index, pair in enumerate(zip(before, after, strict=True)):
             yield from differences(*pair, f"{where}/{index}")
     elif before != after:
-        yield where, before, after
+        yield f"{where} was {before}, and is {after}"
+
+
+def outcomes(rows):
+    return {row["id"]: row["outcome"] for row in rows if row["outcome"]}
 
 
 def every_run_replays(project, runs):
@@ -120,6 +136,15 @@ def nothing_old_lands(project):
     assert supervisor.wait() == 0
     assert project.landings() == [old.APPROVED, *landed]
     assert len(project.runs(old.ALIVE)) == 1
+    started = [task for task, waiter in old.DEPENDANT.items() if project.runs(waiter)]
+    assert started == [old.ARCHIVED, old.APPROVED]
+    assert not outcomes(project.json("task", "list")).keys() & NOT_ON_MAIN
+
+
+def cancellations_are_written_down(project):
+    for task in (old.CANCELLED, old.ABANDONED):
+        assert project.json("task", "show", task)["text"].count("结果: 已取消") == 1
+    assert project.git("show", f"HEAD:{BOARD}").count("结果: 已取消") == 2
 
 
 def it_goes_on_to_the_end(project):
@@ -131,8 +156,11 @@ def it_goes_on_to_the_end(project):
     # What the release submitted is approved as it stands.
     submitted = project.json("task", "review", old.SUBMITTED)
     assert submitted["test"]["result"] == "passed"
+    for task in NOT_ON_MAIN:
+        project.mdproto("task", "block", task, "--reason", "It is not on main")
+        project.mdproto("task", "unblock", task, "--to", "submitted")
+        project.mdproto("task", "approve", task)
     for waiter in (old.DEPENDANT[old.CANCELLED], old.DEPENDANT[old.ABANDONED]):
-        assert not project.runs(waiter)
         project.mdproto("task", "cancel", waiter, "--reason", "Not needed either")
     while waiting := project.json("task", "list", "--status", "submitted"):
         project.write(BOARD, project.read().replace("- 状态: 提交", "- 状态: 通过"))
@@ -144,9 +172,13 @@ def it_goes_on_to_the_end(project):
     project.write(BOARD, project.read().replace("- 状态: 通过", "- 状态: 完成"))
     project.supervise()
     files = {path.stem for path in project.root.glob("*.txt")}
-    assert files >= {"half", old.LANDED, old.ARCHIVED, old.APPROVED, old.ALIVE, old.DEPENDANT[old.APPROVED]}
-    assert not files & {old.CANCELLED, old.ABANDONED, old.CANCELLED_AND_ARCHIVED}
+    rows = project.json("task", "list")
+    unlanded = {old.NO_CODE: "no-code"} | {
+        task: "cancelled" for on in (old.CANCELLED, old.ABANDONED) for task in (on, old.DEPENDANT[on])
+    }
+    assert outcomes(rows) == {row["id"]: "landed" for row in rows} | unlanded
+    assert files == {"half", old.ARCHIVED} | {row["id"] for row in rows} - unlanded.keys()
     assert project.git("show", f"refs/mdproto/retired/{old.ABANDONED}:{old.ABANDONED}.txt")
-    assert {row["status"] for row in project.json("task", "list")} == {"done"}
+    assert {row["status"] for row in rows} == {"done"}
     assert project.git("status", "--porcelain") == project.git("branch", "--list", "mdproto/*") == ""
     assert project.json("doctor")["ok"]
