@@ -51,6 +51,9 @@ class Reader(Protocol):
     def hopeless(self) -> bool:
         """The CLI is only retrying what cannot succeed, so the run should be ended now."""
 
+    def has_final_result(self) -> bool:
+        """Its turn is over, so a CLI that is still alive has nothing left to do."""
+
 
 class Runner(Protocol):
     def program(self, settings: Settings) -> str:

@@ -41,6 +41,9 @@ class CommandReader:
     def hopeless(self) -> bool:
         return False
 
+    def has_final_result(self) -> bool:
+        return False
+
 
 class CommandRunner:
     def program(self, settings: Settings) -> str:

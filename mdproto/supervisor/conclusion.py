@@ -38,7 +38,7 @@ def outcome_of(run: RunProcess) -> Outcome:
     if not ending and run.expired():
         ending, why = "timed-out", "it ran past its timeout while no supervisor was there"
     outcome = run.reader.outcome(None if ending else code)
-    if ending == "hopeless" or outcome.kind in ("usage-limit", "fatal"):
+    if ending in ("hopeless", "lingered") or outcome.kind in ("usage-limit", "fatal"):
         return outcome
     if ending:
         return replace(outcome, kind="stopped" if ending == "stopped" else "timed-out", detail=why)

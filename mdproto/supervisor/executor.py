@@ -31,6 +31,7 @@ from mdproto.supervisor.process import RunProcess
 from mdproto.supervisor.records import Manifest
 from mdproto.supervisor.teardown import tear_down
 from mdproto.supervisor.workspace import Workspace
+from mdproto.wording.runs import LINGERED
 from mdproto.wording.submissions import LEFT_BEHIND, OUTCOME_WRITTEN
 
 _LONGEST_REASON = 1000
@@ -82,7 +83,8 @@ class Executor:
                     with suppress(OSError):
                         process.save()
                     process.terminate()
-                    self._say("terminating", run, f"is sent SIGTERM: {reason}")
+                    why = LINGERED() if ending == "lingered" else reason
+                    self._say("terminating", run, f"is sent SIGTERM: {why}")
             case actions.Kill(run):
                 self.runs[run].run.kill()
             case actions.Say(event, message, needs_pm):

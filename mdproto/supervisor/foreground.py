@@ -18,7 +18,7 @@ from mdproto.supervisor.conclusion import conclude
 from mdproto.supervisor.desk import Desk
 from mdproto.supervisor.journal import Entry, Journal
 from mdproto.supervisor.launcher import COMMAND_KINDS, Launcher, known_secrets
-from mdproto.supervisor.policy.stopping import KILL_AFTER
+from mdproto.supervisor.policy.stopping import KILL_AFTER, allowed_silence
 from mdproto.supervisor.process import RunProcess
 from mdproto.supervisor.secrets import Masker
 
@@ -66,16 +66,17 @@ class Foreground:
 
     def _wait(self, run: RunProcess) -> None:
         settings = self.desk.settings(self.role)
-        silence = settings.timeout if run.manifest.kind in COMMAND_KINDS else settings.idle_timeout
+        idle = settings.timeout if run.manifest.kind in COMMAND_KINDS else settings.idle_timeout
         while run.alive:
             self._woken.wait(0.5)
             self._woken.clear()
             run.listen()
             self._echo(run)
+            silence, ending = allowed_silence(idle, answered=run.reader.has_final_result())
             if run.reader.hopeless():
                 self._end(run, "hopeless", "")
             elif time.monotonic() > min(run.manifest.started_awake + settings.timeout, run.heard + silence):
-                self._end(run, "timed-out", "it passed `timeout` or `idle_timeout`")
+                self._end(run, ending, "it passed `timeout` or `idle_timeout`")
             elif stop := self._stop_signal():
                 self._end(run, "stopped", stop)
         run.sweep()

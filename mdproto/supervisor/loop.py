@@ -199,7 +199,8 @@ class Supervisor:
     def _tick(self) -> events.Tick:
         live = [tracked.run for tracked in self._executor.runs.values()]
         hopeless = tuple(run.manifest.id for run in live if run.reader.hopeless())
-        return events.Tick({run.manifest.id: run.heard for run in live}, hopeless)
+        answered = tuple(run.manifest.id for run in live if run.reader.has_final_result())
+        return events.Tick({run.manifest.id: run.heard for run in live}, hopeless, answered=answered)
 
     def _decide(self) -> int | None:
         tick, before, moment, code = self._tick(), self.state, now(), None
