@@ -14,7 +14,7 @@ from mdproto.housekeeping.form import findings_as_it_stands
 from mdproto.housekeeping.results import Result, failed
 from mdproto.project import fitness, hooks, trailers
 from mdproto.project.actor import resolve
-from mdproto.project.history import History
+from mdproto.project.outcomes import Outcomes
 from mdproto.project.project import Project
 from mdproto.project.seat import Seat
 from mdproto.project.transaction import readable_files, require_role
@@ -110,8 +110,7 @@ def _is_over(project: Project, files: Snapshot, task_id: str) -> bool:
     task = files.board.get(task_id)
     if not task or task.state is not DONE:
         return not task
-    unlanded = project.repo.commit_of(trailers.TASK_BRANCHES + task_id)
-    return not unlanded or History(project, files.layout, save=False).at(project.repo.head()).is_abandoned(task_id)
+    return bool(Outcomes(project, files, save=False).of_tasks([task])[task.id].public)
 
 
 def _submodules(project: Project) -> Iterator[Result]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from mdproto.errors import Problem
 from mdproto.project import matching
 from mdproto.project.actor import Actor
-from mdproto.project.plain_settings import plain_setting as plain_setting
+from mdproto.project.plain_settings import plain_setting
 from mdproto.project.project import Project
 from mdproto.protocol.change import Change, new_submissions
 from mdproto.protocol.facts import Facts, Fault, Work

@@ -142,8 +142,9 @@ class Executor:
             if not submitter or not (offer := submitter.offer):
                 raise Problem("the record of the submission is gone")
             commit = self.desk.repo.commit_of(offer.commit) or offer.commit
-        elif start.kind == "review" and len(start.tasks) == 1 and board[start.tasks[0]].submissions:
-            commit = self.desk.repo.commit_of(board[start.tasks[0]].submissions[-1].commit or "-") or ""
+        elif start.kind == "review" and len(start.tasks) == 1:
+            work = submission.last_of(self.desk.project, self.desk.files, board[start.tasks[0]])
+            commit = work.commit if work else ""
         run = self.launcher.prepare(start.kind, offer.role if offer else start.role, start.tasks, commit)
         run.manifest.earlier, run.manifest.offer = start.earlier, offer
         if start.kind == "review":

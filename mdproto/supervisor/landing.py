@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from mdproto.errors import Busy, Problem
-from mdproto.git import log, objects, worktrees
+from mdproto.git import objects, worktrees
 from mdproto.git.repository import Repository
 from mdproto.project import forks, submission, submission_records, trailers
 from mdproto.project.landings import overruled
@@ -15,34 +13,19 @@ from mdproto.project.submission import Submission
 from mdproto.project.writer import Writer, write
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.task import Task
-from mdproto.protocol.vocabulary import PM, Layout
+from mdproto.protocol.vocabulary import PM
 
 
 class CannotLand(Problem):
     """Waiting will not help."""
 
 
-class Landing(NamedTuple):
-    task: str
-    submitted: str
-    commit: str
-
-
-def landings(repo: Repository, revisions: str) -> list[Landing]:
-    """The newest first."""
-    commits = log.commits(repo, f"--grep=^{trailers.SUBMITTED}: ", revisions)
-    pairs = ((c, zip(c.values(trailers.TASK), c.values(trailers.SUBMITTED), strict=False)) for c in commits)
-    return [Landing(task, submitted, commit.oid) for commit, named in pairs for task, submitted in named]
-
-
-def merged_code(repo: Repository, layout: Layout, task: str, tip: str, commit: str) -> tuple[str, list[str]]:
-    """`tip` with the task's own changes up to `commit`, less the protocol's folders, and any conflicts."""
-    base = forks.fork_point(repo, task, tip, commit)
-    if not base:
-        raise CannotLand(f"{commit[:12]} shares no history with the branch that it should land on")
-    return submission.merged(
-        repo, submission.between(repo, layout, task, submission_records.Record(commit, base, tip, "")), tip
-    )
+def merged(repo: Repository, work: Submission, tip: str) -> tuple[str, list[str]]:
+    """The tree of `tip` with the submission in it, and the files that conflict."""
+    if not forks.fork_point(repo, work.task, tip, work.commit):
+        raise CannotLand(f"{work.commit[:12]} shares no history with the branch that it should land on")
+    tree, conflicts = submission.merged(repo, work, tip)
+    return tree, conflicts or overruled(repo, work, tip, tree)
 
 
 def submission_of(project: Project, files: Snapshot, task: Task) -> Submission | None:
@@ -83,10 +66,8 @@ def commit_for(
     outcome = Outcomes(project, files, branches=[task.id], tips={work.target: tip}).of_tasks([task])[task.id]
     if outcome.kind != "pending":
         return outcome.commit or None, False
-    if not forks.fork_point(repo, task.id, tip, work.commit):
-        raise CannotLand(f"{work.commit[:12]} shares no history with the branch that it should land on")
-    tree, conflicts = submission.merged(repo, work, tip)
-    if conflicts := conflicts or overruled(repo, work, tip, tree):
+    tree, conflicts = merged(repo, work, tip)
+    if conflicts:
         raise CannotLand(f"it conflicts with {name} in {', '.join(conflicts[:20])}")
     if not repo.paths_between(tip, tree):
         return None, False

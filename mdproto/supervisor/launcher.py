@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import os
-import shlex
 import shutil
 import time
 from collections.abc import Callable, Sequence
 
 from mdproto.errors import Problem
 from mdproto.posix.children import shell_argv
-from mdproto.project import forks, storage
+from mdproto.project import forks, storage, submission
+from mdproto.project.outcomes import Outcomes
 from mdproto.project.seat import Seat
 from mdproto.project.settings import Settings
 from mdproto.protocol.facts import Run, RunKind
@@ -163,12 +163,23 @@ class Launcher:
         if anyway and not space.has(WORKED) and forks.fork_point(space.repo, task.id, tip, head) == head:
             space.start_again(tip)
             return
-        behind = task.after and any(new.task in task.after for new in landing.landings(space.repo, f"{head}..{tip}"))
-        if anyway or behind or (task.submissions and landing.merged_code(space.repo, layout, task.id, tip, head)[1]):
+        if anyway or self._lacks_a_dependency(task, head) or (task.submissions and self._conflicts(task, head, tip)):
             merged = space.merge(tip)
             if space.repo.operation() and all(map(layout.holds, space.conflicts())):
                 space.refresh(self.desk.for_agents())
                 space.finish_merge(merged)
+
+    def _lacks_a_dependency(self, task: Task, head: str) -> bool:
+        desk = self.desk
+        outcomes = Outcomes(desk.project, desk.files).of_tasks(map(desk.files.board.get, task.after)).values()
+        return any(
+            one.kind == "landed" and one.commit and not desk.repo.is_ancestor(one.commit, head) for one in outcomes
+        )
+
+    def _conflicts(self, task: Task, head: str, tip: str) -> bool:
+        desk = self.desk
+        work = submission.of_commit(desk.project, desk.files, task.id, head, task.submitter, in_a_run=True, target=tip)
+        return bool(landing.merged(desk.repo, work, tip)[1])
 
     def spawn(self, run: RunProcess, prompt: str | None = None) -> None:
         """Start the run's current phase. A work or review run writes its own prompt."""
@@ -248,17 +259,7 @@ class Launcher:
         if not tasks:
             raise Problem(f"{manifest.tasks[0]} has left the board")
         if manifest.kind == "review":
-            return prompts.review(files, tasks, {task.id: self._diff_command(task) for task in tasks})
+            return prompts.review(files, tasks)
         earlier = (records.load(self.desk.project, run) for run in manifest.earlier)
         refusals = list(dict.fromkeys(refusal for run in earlier if run for refusal in run.refusals))
         return prompts.relay(files, manifest.role, tasks[0], self.desk.history, refusals[:20], space.conflicts())
-
-    def _diff_command(self, task: Task) -> str:
-        repo, typed = self.desk.repo, task.submissions[-1].commit if task.submissions else ""
-        commit = repo.commit_of(typed) if typed else None
-        if not commit:
-            return "none was submitted"
-        base = forks.fork_point(repo, task.id, self.desk.land_on(next(iter(task.owners), None)), commit)
-        if base in (None, commit):
-            return f"git show {commit}"
-        return f"git diff {base} {commit} -- " + shlex.join(f":!{folder}" for folder in self.desk.layout.dirs)

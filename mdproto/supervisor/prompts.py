@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from mdproto.project.history import History
 from mdproto.protocol.snapshot import Snapshot
@@ -66,9 +66,10 @@ def from_the_pm(task: Task, history: History) -> list[str]:
     return lines if len(lines) <= 8 else [lines[0], *lines[-7:]]
 
 
-def review(files: Snapshot, tasks: Sequence[Task], diffs: Mapping[str, str]) -> str:
+def review(files: Snapshot, tasks: Sequence[Task]) -> str:
     card = files.card("PM")
-    rows = "\n".join(f"- {t.id} ({files.layout.board}:{t.line}): {t.title}\n  its change: {diffs[t.id]}" for t in tasks)
+    row = "- {0.id} ({1}:{0.line}): {0.title}\n  its change: mdproto task review {0.id}"
+    rows = "\n".join(row.format(task, files.layout.board) for task in tasks)
     return (
         f"You are the PM's reviewer. Read your card, {card.path if card else '-'}, and the rules, "
         f"{files.layout.overview}. Then review:\n\n{rows}\n\n"

@@ -29,6 +29,4 @@ def retest(desk: Desk, task_id: str, role: str | None, commit: str) -> Manifest:
     commands = remote_trust.to_test(settings, task.accept if task else None) + remote_trust.to_prepare(settings)
     if unallowed := remote_trust.unallowed(desk.project, commands):
         raise Problem(words.NOT_ALLOWED(command=unallowed[0]), words.ALLOW())
-    if not (found := desk.repo.commit_of(commit)):
-        raise Problem(words.NO_COMMIT(task=task_id, commit=commit), words.FETCH_IT())
-    return Foreground(desk, role or "PM").run("test", [task_id], found).manifest
+    return Foreground(desk, role or "PM").run("test", [task_id], commit).manifest

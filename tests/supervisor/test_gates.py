@@ -40,6 +40,15 @@ def test_a_reviewer_takes_each_layer_at_once_and_dependants_start_from_landed_co
     assert [event["ok"] for event in kinds(events, "audit")] == [True]
 
 
+def test_a_reviewer_is_shown_what_the_pm_would_be(team):
+    team.agent(WORK)
+    team.agent(f'$(sed -n "s/ *its change: //p" "$OUT/T1.$RUN.prompt") > "$OUT/shown"; {APPROVE}', "PM")
+    team.plan(task("T1"))
+    team.supervise()
+    assert "+T1 1" in (team.out / "shown").read_text()
+    assert team.read("T1.txt") == "T1 1\n"
+
+
 def test_a_reviewer_hands_over_after_its_rejections(team):
     team.agent(WORK)
     team.agent("mdproto task reject T1 --reason 不够", "PM", max_rejections=1)

@@ -28,7 +28,7 @@ def setups_after(team, project, changed=None):
         team.write(changed, "changed\n")
         team.git("add", "-A")
         team.git("commit", "-qm", "Change", "--allow-empty")
-    run = retest(Desk(project, dry=True), "T1", "Claude1", "HEAD")
+    run = retest(Desk(project, dry=True), "T1", "Claude1", project.repo.head())
     assert run.outcome.kind == "finished", run.refusals
     return (team.out / "setups").read_text().count("\n")
 

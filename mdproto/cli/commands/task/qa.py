@@ -14,14 +14,15 @@ from mdproto.protocol.verbs import Edit
 @json_option
 def command(task: str, role: str | None, as_role: str | None, as_json: bool) -> int:
     """Have an agent test a submission and report. Exits 1 unless it passes."""
+    from mdproto.project.submission import last_of
     from mdproto.supervisor.proposals import with_qa
     from mdproto.supervisor.reports import QaReport
 
     asking = Consulting(task, as_role)
-    key, blocks = asking.task.id, asking.task.submissions
-    commit = asking.project.repo.commit_of(blocks[-1].commit or "-") if blocks else None
-    if not commit:
+    key, work = asking.task.id, last_of(asking.project, asking.desk.files, asking.task)
+    if not work:
         raise Problem(f"{key} has no submitted commit to test", "Wait for its owner to submit.")
+    commit = work.commit
 
     def edit(files: Snapshot, report: QaReport) -> Edit:
         return with_qa(files, key, report, commit)

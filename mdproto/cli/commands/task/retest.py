@@ -50,8 +50,12 @@ def command(task: str, as_json: bool) -> int:
     return int(not passed)
 
 
-def _submitted(desk: Desk, task: Task) -> tuple[str | None, str]:
+def _submitted(desk: Desk, task: Task) -> tuple[str, str]:
     """Whose settings it is tested with, and its commit."""
+    from mdproto.project.submission import last_of
+
     if not task.submissions or not (commit := task.submissions[-1].commit):
         raise Problem(words.NO_SUBMISSION(task=task.id), words.WAIT_FOR_IT())
-    return next(iter(desk.files.owners(task)), None), commit
+    if not (work := last_of(desk.project, desk.files, task)):
+        raise Problem(words.NO_COMMIT(task=task.id, commit=commit), words.FETCH_IT())
+    return work.role, work.commit
