@@ -10,17 +10,17 @@ import click
 from mdproto.cli.options import ROLE
 from mdproto.cli.output import say, say_findings, say_json
 from mdproto.errors import Problem
-from mdproto.project import away
+from mdproto.project import other_branch
 from mdproto.project.actor import resolve
-from mdproto.project.judging import judge, require
+from mdproto.project.check.judging import judge, require
 from mdproto.project.project import Project
-from mdproto.project.transaction import perform, planned
+from mdproto.project.verbs.transaction import perform, planned
 from mdproto.protocol import verbs
 from mdproto.protocol.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from mdproto.supervisor.consultation import Kind
-    from mdproto.supervisor.reports import R
+    from mdproto.supervisor.runs.one_off import Kind
+    from mdproto.supervisor.runs.reports import R
 
 role_option = click.option("--role", type=ROLE, help="Whose runner to use.")
 
@@ -45,8 +45,8 @@ class Consulting:
         as_json: bool,
         commit: str = "",
     ) -> R:
-        from mdproto.supervisor.consultation import Consultation
-        from mdproto.supervisor.reports import BadReport
+        from mdproto.supervisor.runs.one_off import Consultation
+        from mdproto.supervisor.runs.reports import BadReport
 
         self._require_the_right(kind)
         consultation = Consultation(self.desk, kind, self.task, role)
@@ -75,6 +75,6 @@ class Consulting:
             return verbs.append(files, self.task.id, "note", kind)
 
         if ref := self.project.away_from:
-            raise away.refusal(self.project.repo, ref)
+            raise other_branch.refusal(self.project.repo, ref)
         files = self.desk.files
         require(judge(self.project, files, planned(files, self.actor, trial).after, self.actor))

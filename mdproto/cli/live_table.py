@@ -17,7 +17,7 @@ from rich.text import Text
 
 from mdproto.cli import amounts
 from mdproto.protocol.text import as_drawn, one_line, printable
-from mdproto.supervisor.records import short_id
+from mdproto.supervisor.records.run_records import short_id
 
 _HEADINGS = ("role", "task", "run", "time", "last action", "cost", "next wake")
 _ACTION = _HEADINGS.index("last action")

@@ -10,9 +10,9 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from mdproto.cli import extras
 from mdproto.cli.output import say, say_json
-from mdproto.supervisor import notifications
-from mdproto.supervisor.journal import Entry
 from mdproto.supervisor.loop import Supervisor
+from mdproto.supervisor.records import notifications
+from mdproto.supervisor.records.journal import Entry
 
 
 def line(entry: Entry) -> str:

@@ -13,8 +13,8 @@ from mdproto.cli.output import findings_json, say, say_findings, say_json
 from mdproto.errors import Problem
 from mdproto.project.actor import resolve
 from mdproto.project.project import Project
-from mdproto.project.transaction import Done
-from mdproto.project.verbs import Verbs
+from mdproto.project.verbs.operations import Verbs
+from mdproto.project.verbs.transaction import Done
 
 
 def verb(name: str, *, prints_id: bool = False) -> Callable[[Callable[..., Done]], click.Command]:
@@ -28,9 +28,9 @@ def verb(name: str, *, prints_id: bool = False) -> Callable[[Callable[..., Done]
                 actor = resolve(project, as_role)
                 act = partial(function, Verbs(project, actor), **arguments)
                 if remote:
-                    from mdproto.project import remote_verbs
+                    from mdproto.project.remote import retry
 
-                    act = partial(remote_verbs.perform, project, remote, name, (actor.roles, arguments), act)
+                    act = partial(retry.perform, project, remote, name, (actor.roles, arguments), act)
                 done = act()
             except Problem as problem:
                 if as_json:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from mdproto.errors import Problem
 from mdproto.project.actor import Actor
-from mdproto.project.outcomes import Outcomes
 from mdproto.project.project import Project
-from mdproto.project.transaction import perform, readable_files, require_readable
+from mdproto.project.submissions.outcomes import Outcomes
+from mdproto.project.verbs.transaction import perform, readable_files, require_readable
 from mdproto.protocol.page import newline_of, squeeze
 from mdproto.protocol.snapshot import Snapshot, is_utf8
 from mdproto.protocol.states import DONE

@@ -12,12 +12,13 @@ from mdproto.git import on_disk, survey
 from mdproto.housekeeping.doctor_settings import check_runners, check_settings
 from mdproto.housekeeping.form import findings_as_it_stands
 from mdproto.housekeeping.results import Result, failed
-from mdproto.project import fitness, hooks, trailers
+from mdproto.project import requirements, trailers
 from mdproto.project.actor import resolve
-from mdproto.project.outcomes import Outcomes
+from mdproto.project.hooks import installer
 from mdproto.project.project import Project
-from mdproto.project.seat import Seat
-from mdproto.project.transaction import readable_files, require_role
+from mdproto.project.run_context import Seat
+from mdproto.project.submissions.outcomes import Outcomes
+from mdproto.project.verbs.transaction import readable_files, require_role
 from mdproto.protocol.findings import errors
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import DONE
@@ -34,13 +35,15 @@ def examine(as_role: str | None = None) -> list[Result]:
     try:
         project = Project.of_caller()
         # First, since it may be why the files cannot be read.
-        results += _attempt("repository", lambda: (failed("repository", fault) for fault in fitness.problems(project)))
+        results += _attempt(
+            "repository", lambda: (failed("repository", fault) for fault in requirements.problems(project))
+        )
         files = readable_files(project)
     except Problem as problem:
         return [*results, failed("files", problem)]
     checks: dict[str, Callable[[], Iterator[Result]]] = {
         "files": lambda: _files(project, files),
-        "hook": lambda: (failed("hook", problem) for problem in hooks.problems(Project(project.caller))),
+        "hook": lambda: (failed("hook", problem) for problem in installer.problems(Project(project.caller))),
         "role": lambda: _role(project, files, as_role),
         "settings": lambda: check_settings(project, files),
         "runners": lambda: check_runners(project, files),
@@ -69,7 +72,7 @@ def _attempt(name: str, check: Callable[[], Iterator[Result]]) -> list[Result]:
 
 
 def _git() -> Iterator[Result]:
-    yield Result("git", "ok", fitness.git_version())
+    yield Result("git", "ok", requirements.git_version())
 
 
 def _files(project: Project, files: Snapshot) -> Iterator[Result]:

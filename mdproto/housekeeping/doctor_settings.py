@@ -15,7 +15,7 @@ from mdproto.project.project import Project
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.runners import registry
 from mdproto.runners.environment import role_environment, with_own_programs
-from mdproto.supervisor.copies import copied_files
+from mdproto.supervisor.worktrees.copies import copied_files
 from mdproto.wording import environments as words
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from mdproto.project import links
 from mdproto.project.actor import THE_PM
-from mdproto.project.judging import judge
+from mdproto.project.check import links
+from mdproto.project.check.judging import judge
 from mdproto.project.project import Project
 from mdproto.protocol.facts import Facts
 from mdproto.protocol.findings import Finding

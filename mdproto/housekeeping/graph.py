@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 
-from mdproto.project.outcomes import TaskOutcome, holding_dependants
+from mdproto.project.submissions.outcomes import TaskOutcome, holding_dependants
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import State
 from mdproto.protocol.task import Task

@@ -12,11 +12,11 @@ from mdproto.git import log
 from mdproto.project import trailers
 from mdproto.project.actor import Actor
 from mdproto.project.history import History
-from mdproto.project.outcomes import Outcomes
 from mdproto.project.project import Project
-from mdproto.project.submission import target_of
-from mdproto.project.transaction import Done, perform, readable_files
-from mdproto.project.views import reason
+from mdproto.project.submissions.outcomes import Outcomes
+from mdproto.project.submissions.submission import target_of
+from mdproto.project.verbs.transaction import Done, perform, readable_files
+from mdproto.project.views.tasks import reason
 from mdproto.protocol import edits
 from mdproto.protocol.page import Page
 from mdproto.protocol.snapshot import Snapshot
@@ -24,8 +24,8 @@ from mdproto.protocol.states import ACCEPTED, DONE, State
 from mdproto.protocol.task import Task
 from mdproto.protocol.text import as_markdown, one_line
 from mdproto.protocol.verbs import Edit
-from mdproto.supervisor import records
-from mdproto.supervisor.secrets import Masker, secrets_in
+from mdproto.supervisor.records import run_records
+from mdproto.supervisor.records.secrets import Masker, secrets_in
 
 BEGIN, END = "<!-- mdproto:handover:begin -->", "<!-- mdproto:handover:end -->"
 MOST_ROWS = 30
@@ -139,7 +139,7 @@ class _Section:
 
     def _lessons(self) -> list[str]:
         """The latest first. Runs' records expire and stay on one machine, so what the page already has is kept."""
-        runs = records.manifests(self.project)
+        runs = run_records.manifests(self.project)
         rows = [f"{', '.join(run.tasks) or run.role}: {self._text(text, 400)}" for run in runs for text in run.lessons]
         heading = f"### {self.words['lessons']}"
         below = self.earlier[self.earlier.index(heading) :] if heading in self.earlier else ()

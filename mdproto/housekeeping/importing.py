@@ -15,11 +15,11 @@ from mdproto.housekeeping.tickets.ticket import Unclear
 from mdproto.housekeeping.tickets.values import priority_of
 from mdproto.project import trailers
 from mdproto.project.actor import Actor, split_roles
-from mdproto.project.judging import judge, require
+from mdproto.project.check.judging import judge, require
 from mdproto.project.project import Project
-from mdproto.project.transaction import commit_edit, readable_files, require_readable, require_role
-from mdproto.project.verbs import free_id
-from mdproto.project.writer import Writer, write
+from mdproto.project.verbs.operations import free_id
+from mdproto.project.verbs.transaction import commit_edit, readable_files, require_readable, require_role
+from mdproto.project.write.writer import Writer, write
 from mdproto.protocol import edits
 from mdproto.protocol.board import Board, next_id
 from mdproto.protocol.findings import errors

@@ -14,8 +14,9 @@ from mdproto.git import survey
 from mdproto.git.repository import NoRepository, Repository
 from mdproto.housekeeping import proposals, templates
 from mdproto.housekeeping.templates import Role
-from mdproto.project import hooks, storage
+from mdproto.project import storage
 from mdproto.project.actor import an_agent_is_calling
+from mdproto.project.hooks import installer
 from mdproto.project.project import Project
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.vocabulary import LAYOUTS, PM, ZH, Layout, role_key
@@ -153,7 +154,7 @@ def _likely_runner(role: Role) -> str:
 
 def _set_up_git(project: Project) -> Iterator[str]:
     try:
-        yield from hooks.install(project)
+        yield from installer.install(project)
     except Problem as problem:
         yield f"The hook is not installed: {problem.message}. {problem.fix}"
     if project.repo.config("mdproto.role"):

@@ -16,7 +16,7 @@ from mdproto.git.remote import Remote
 from mdproto.posix.services import Service
 from mdproto.project import settings
 from mdproto.project.project import Project
-from mdproto.project.transaction import readable_files, require_role
+from mdproto.project.verbs.transaction import readable_files, require_role
 from mdproto.protocol.text import printable
 
 # A service starts with next to no environment. These say where things are, and none is a secret.

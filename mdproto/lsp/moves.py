@@ -6,8 +6,8 @@ import time
 from collections.abc import Iterator
 
 from mdproto.lsp.view import Offer, View
-from mdproto.project import submission
-from mdproto.project.verbs import free_id
+from mdproto.project.submissions import submission
+from mdproto.project.verbs.operations import free_id
 from mdproto.protocol import edits
 from mdproto.protocol.board import Board, next_id
 from mdproto.protocol.change import new_submissions, state_word

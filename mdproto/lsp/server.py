@@ -17,7 +17,7 @@ from mdproto import __version__
 from mdproto.errors import Problem
 from mdproto.lsp import completion, diagnostics, navigation
 from mdproto.lsp.buffer import Buffer
-from mdproto.lsp.desk import Desk, Draft, locate
+from mdproto.lsp.documents import Desk, Draft, locate
 from mdproto.lsp.view import View
 
 _AFTER_A_KEY = 0.003  # long enough for keystrokes that are already waiting to be read first

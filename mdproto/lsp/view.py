@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mdproto.lsp.buffer import Buffer
-from mdproto.lsp.desk import Draft
+from mdproto.lsp.documents import Draft
 from mdproto.lsp.words import say
 from mdproto.project.language import language
 from mdproto.protocol.edits import Splice, apply

@@ -12,8 +12,8 @@ from mdproto.project.actor import Actor, resolve
 from mdproto.project.history import History
 from mdproto.project.language import language_at
 from mdproto.project.project import Project
-from mdproto.project.transaction import readable_files
-from mdproto.project.verbs import Verbs
+from mdproto.project.verbs.operations import Verbs
+from mdproto.project.verbs.transaction import readable_files
 from mdproto.protocol.findings import Finding
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.vocabulary import Lang

@@ -11,20 +11,22 @@ from pydantic import Field
 from mdproto.errors import Problem
 from mdproto.mcp.caller import Caller
 from mdproto.mcp.registry import Registry
-from mdproto.project import views, waiting
-from mdproto.project.checking import check_working
-from mdproto.project.outcomes import Outcomes
+from mdproto.project.check.unread import unread_findings
+from mdproto.project.check.working import check_working
 from mdproto.project.project import FOLDERS
-from mdproto.project.summary import project_status
-from mdproto.project.transaction import Done, readable_files, require_role
-from mdproto.project.unread import unread_findings
+from mdproto.project.submissions.outcomes import Outcomes
+from mdproto.project.verbs.transaction import Done, readable_files, require_role
+from mdproto.project.views.status import project_status
+from mdproto.project.views.tasks import task_details, task_row
+from mdproto.project.views.wait import Outcome
+from mdproto.project.views.wait import wait as wait_for_work
 from mdproto.protocol.fields import task_id
 from mdproto.protocol.findings import errors
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.states import State
 from mdproto.protocol.verbs import NoSuchTask
 from mdproto.protocol.vocabulary import STATES, fold
-from mdproto.supervisor import cautions
+from mdproto.supervisor.landing import cautions
 
 REGISTRY = Registry()
 tool = REGISTRY.tool
@@ -50,12 +52,12 @@ def _done(caller: Caller, done: Done) -> Json:
     return {"ok": True, "summary": done.summary, "id": done.task, "commit": done.commit, "findings": findings}
 
 
-def _patiently(caller: Caller, timeout: float) -> waiting.Outcome:
+def _patiently(caller: Caller, timeout: float) -> Outcome:
     """A thread cannot be interrupted, so it asks now and then whether the client still wants the answer."""
     deadline, graced = time.monotonic() + timeout, False
     while True:
         left = max(0.0, deadline - time.monotonic())
-        outcome = waiting.wait(caller.project, readable_files(caller.project), caller.actor, min(left, _STINT), None)
+        outcome = wait_for_work(caller.project, readable_files(caller.project), caller.actor, min(left, _STINT), None)
         # Work seen at the end of one stint has the next in which to be committed.
         if left <= _STINT or (outcome.result != "timeout" and (outcome.committed or graced)):
             return outcome
@@ -86,7 +88,7 @@ def task_list(
     tasks = [t for t in files.board if (not state or t.state is state) and (not owner or t.is_owned_by(owner))]
     shown = tasks[offset : offset + limit]
     outcomes = Outcomes(caller.project, files).of_tasks(shown)
-    rows = [views.task_row(files, task, outcomes.get(task.id)) for task in shown]
+    rows = [task_row(files, task, outcomes.get(task.id)) for task in shown]
     unread = caller.as_json(unread_findings(files))
     return {"total": len(tasks), "tasks": rows} | ({"unread": unread} if unread else {})
 
@@ -96,7 +98,7 @@ def task_show(caller: Caller, id: Id) -> Json:
     """One task in full: description, notes, submissions, and why it was rejected or blocked."""
     if not (task := caller.files.find(task_id(id.strip()))):
         raise NoSuchTask(caller.files, id)
-    return views.task_details(caller.project, caller.files, task, caller.history)
+    return task_details(caller.project, caller.files, task, caller.history)
 
 
 @tool(read_only=True)
@@ -125,7 +127,7 @@ def wait(caller: Caller, timeout: Annotated[float, Field(ge=0, le=3600, descript
         raise Problem("it is not known whose work to wait for", NO_ROLE_FIX)
     role = ", ".join(require_role(files, role) for role in actor.roles)
     outcome = _patiently(caller, timeout)
-    tasks = [views.task_row(files, task) for task in outcome.tasks[:_MOST_ROWS]]
+    tasks = [task_row(files, task) for task in outcome.tasks[:_MOST_ROWS]]
     said = {"result": outcome.result, "role": role, "reason": outcome.reason}
     return said | {"tasks": tasks, "committed": outcome.committed}
 

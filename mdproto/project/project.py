@@ -16,12 +16,12 @@ from mdproto.git.run import decode
 from mdproto.posix import locks
 from mdproto.project import storage
 from mdproto.project.board_branch import BoardRepository
-from mdproto.project.seat import Seat, seat_of_caller
+from mdproto.project.run_context import Seat, seat_of_caller
 from mdproto.protocol.snapshot import MAX_FILE_BYTES, Snapshot, layout_of
 from mdproto.protocol.vocabulary import LAYOUTS, ZH, Layout
 
 if TYPE_CHECKING:
-    from mdproto.project.remote_link import Link
+    from mdproto.project.remote.connection import Link
 
 FOLDERS = tuple(folder for layout in LAYOUTS for folder in layout.dirs)
 _LOCK_PATIENCE = 60
@@ -115,9 +115,9 @@ class Project:
             if not acquired:
                 raise Busy("another mdproto is writing to this project", "Try again when it has finished.")
             if not on_any_branch and (ref := self.away_from):
-                from mdproto.project import away
+                from mdproto.project import other_branch
 
-                raise away.refusal(self.repo, ref)
+                raise other_branch.refusal(self.repo, ref)
             yield
 
     def committed(self, revision: str | None, layout: Layout | None = None) -> Snapshot:
@@ -142,9 +142,9 @@ class Project:
 
     def working(self, layout: Layout | None = None) -> Snapshot:
         if ref := self.away_from:
-            from mdproto.project import away
+            from mdproto.project import other_branch
 
-            return away.with_saved_signals(self.repo, self.committed(ref, layout))
+            return other_branch.with_saved_signals(self.repo, self.committed(ref, layout))
         layout = layout or self.layout_on_disk() or ZH
         files = {}
         for path in self.paths_on_disk(layout):
@@ -169,9 +169,9 @@ class Project:
         boards = " or ".join(layout.board for layout in LAYOUTS)
         problem = Problem(f"{self.root} has no task board ({boards})", "Run `mdproto init`.")
         if not self.seat and (ref := self._board_repo.away_from()) and self.committed(ref).has_board:
-            from mdproto.project import away
+            from mdproto.project import other_branch
 
-            problem.fix = away.switch_to(ref)
+            problem.fix = other_branch.switch_to(ref)
         return problem
 
 

@@ -14,7 +14,7 @@ from typing import Any
 from mdproto.project import storage
 from mdproto.project.language import language
 from mdproto.project.project import Project
-from mdproto.project.seat import Seat
+from mdproto.project.run_context import Seat
 from mdproto.runners.tool_edits import DoesNotApply, ToolEdit, tool_edits
 
 MOST_FINDINGS = 5
@@ -42,7 +42,7 @@ def verdict(project: Project, call: Mapping[str, Any]) -> dict[str, object] | No
 
 def _objections(project: Project, seat: Seat, cwd: Path, edits: Sequence[ToolEdit]) -> list[str]:
     from mdproto.project.actor import Actor
-    from mdproto.project.judging import judge
+    from mdproto.project.check.judging import judge
     from mdproto.protocol.facts import Facts
     from mdproto.protocol.findings import errors
 

@@ -7,30 +7,36 @@ from contextlib import suppress
 from functools import partial
 
 from mdproto.errors import Busy, Problem
-from mdproto.project import forks, submission, trailers
+from mdproto.project import task_base, trailers
 from mdproto.project.actor import THE_PM, Actor
-from mdproto.project.judging import Refused
-from mdproto.project.submission import Submission
-from mdproto.project.transaction import commit_edit
-from mdproto.project.writer import Writer
+from mdproto.project.check.judging import Refused
+from mdproto.project.submissions import submission
+from mdproto.project.submissions.submission import Submission
+from mdproto.project.verbs.transaction import commit_edit
+from mdproto.project.write.writer import Writer
 from mdproto.protocol import verbs
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, WORKABLE
 from mdproto.protocol.text import listed, one_line
 from mdproto.protocol.vocabulary import PM
-from mdproto.supervisor import landing, prompts, records, retirement, review, written_outcomes
-from mdproto.supervisor.admissions import Admissions
-from mdproto.supervisor.audit import audit
-from mdproto.supervisor.departed import as_planned, last_version
-from mdproto.supervisor.desk import Desk
-from mdproto.supervisor.journal import Journal
-from mdproto.supervisor.launcher import Launcher, test_command, workspace_of
+from mdproto.supervisor.board import written_outcomes
+from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.landing import direct, review
+from mdproto.supervisor.landing.audit import audit
+from mdproto.supervisor.landing.removed_tasks import as_planned, last_version
 from mdproto.supervisor.policy import actions, events
 from mdproto.supervisor.policy.state import Live
-from mdproto.supervisor.process import RunProcess
-from mdproto.supervisor.records import Manifest
-from mdproto.supervisor.teardown import tear_down
-from mdproto.supervisor.workspace import Workspace
+from mdproto.supervisor.records import run_records
+from mdproto.supervisor.records.journal import Journal
+from mdproto.supervisor.records.run_records import Manifest
+from mdproto.supervisor.runs import prompts
+from mdproto.supervisor.runs.board_edits import Admissions
+from mdproto.supervisor.runs.launcher import Launcher, workspace_of
+from mdproto.supervisor.runs.process import RunProcess
+from mdproto.supervisor.runs.teardown import tear_down
+from mdproto.supervisor.worktrees import retirement
+from mdproto.supervisor.worktrees.commands import test_command
+from mdproto.supervisor.worktrees.worktree import Workspace
 from mdproto.wording.runs import LINGERED
 from mdproto.wording.submissions import LEFT_BEHIND, OUTCOME_WRITTEN
 
@@ -138,7 +144,7 @@ class Executor:
         if start.kind == "work":
             self._go_on_from_submission(start.tasks[0])
         elif start.kind == "test":
-            submitter = records.load(self.desk.project, start.earlier[0])
+            submitter = run_records.load(self.desk.project, start.earlier[0])
             if not submitter or not (offer := submitter.offer):
                 raise Problem("the record of the submission is gone")
             commit = self.desk.repo.commit_of(offer.commit) or offer.commit
@@ -155,7 +161,9 @@ class Executor:
         """A branch that was neither landed nor cancelled, and is gone, was tidied away."""
         repo, task = self.desk.repo, self.desk.files.board.get(key)
         if task and task.submissions and not repo.refs(trailers.TASK_BRANCHES + key, trailers.RETIRED_BRANCHES + key):
-            work = repo.commit_of(forks.BASES + key) and submission.last_of(self.desk.project, self.desk.files, task)
+            work = repo.commit_of(task_base.BASES + key) and submission.last_of(
+                self.desk.project, self.desk.files, task
+            )
             if work:
                 self._keep_branch(work)
 
@@ -238,17 +246,17 @@ class Executor:
         def land(writer: Writer) -> str | None:
             if not (task := as_planned(self.desk, writer.before, key)):
                 raise Busy("it changed while it was being landed")
-            return landing.land(writer, task, work) if work else None
+            return direct.land(writer, task, work) if work else None
 
         return self.desk.write(land)
 
     def _land(self, key: str) -> Iterator[events.Event]:
         desk, task = self.desk, last_version(self.desk, key)
         try:
-            if work := landing.submission_of(desk.project, desk.files, task) if task else None:
+            if work := direct.submission_of(desk.project, desk.files, task) if task else None:
                 self._keep_branch(work)
             commit = self._put_on(key, work)
-        except landing.CannotLand as cannot:
+        except direct.CannotLand as cannot:
             if key not in desk.files.board:
                 fix = f"Merge the branch mdproto/{key} by hand and delete it, or put the task back."
                 raise Problem(f"it has left the board, and {cannot.message}", fix) from None
@@ -259,7 +267,7 @@ class Executor:
         yield events.Landed(key)
         left_behind = review.left_behind(desk, work) if work else []
         if work:
-            landing.record(desk.repo, work, commit)
+            direct.record(desk.repo, work, commit)
         self.retire(key)
         name = work.target.removeprefix("refs/heads/") if work else ""
         message = f"{key} landed on {name} as {commit[:7]}" if commit else f"{key} had no code to land"

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from mdproto.posix import children
-from mdproto.supervisor.secrets import Masker
+from mdproto.supervisor.records.secrets import Masker
 
 OUTPUT_LIMIT = 64 * 1024 * 1024
 _MARGIN = 10

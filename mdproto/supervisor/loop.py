@@ -10,30 +10,30 @@ from contextlib import suppress
 from typing import Any
 
 from mdproto.errors import Busy, Problem
-from mdproto.project.watching import Watcher, project_folders
+from mdproto.project.watcher import Watcher, project_folders
 from mdproto.protocol.states import SUBMITTED, WORKABLE
-from mdproto.supervisor import memory, presence, recorder, records, teardown, unreadable
-from mdproto.supervisor.admissions import Admissions
-from mdproto.supervisor.conclusion import conclude
-from mdproto.supervisor.desk import Desk
-from mdproto.supervisor.environment import reuse
+from mdproto.supervisor.board.checkout import Desk
 from mdproto.supervisor.executor import Executor, say_of, words
-from mdproto.supervisor.journal import Journal
-from mdproto.supervisor.launcher import known_secrets
 from mdproto.supervisor.observer import Observer
 from mdproto.supervisor.policy import actions, events
 from mdproto.supervisor.policy.state import State
 from mdproto.supervisor.policy.step import step
 from mdproto.supervisor.policy.world import Now, Options
-from mdproto.supervisor.process import RunProcess
-from mdproto.supervisor.secrets import Masker
+from mdproto.supervisor.records import live_status, run_records, saved_counters, steps, unreadable
+from mdproto.supervisor.records.journal import Journal
+from mdproto.supervisor.records.secrets import Masker
+from mdproto.supervisor.runs import reuse, teardown
+from mdproto.supervisor.runs.board_edits import Admissions
+from mdproto.supervisor.runs.finish import conclude
+from mdproto.supervisor.runs.process import RunProcess
+from mdproto.supervisor.worktrees.commands import known_secrets
 
 RESCAN = 15.0  # an event can be lost, so the files are read now and then without one
 _LISTEN = 0.5
 _RETRY = 1.0
 _PRUNE = 3600.0
 _TO_BE_TESTED = (*WORKABLE, SUBMITTED)
-SUPERVISED_KINDS = records.SUPERVISED_KINDS
+SUPERVISED_KINDS = run_records.SUPERVISED_KINDS
 
 
 def now() -> Now:
@@ -43,7 +43,7 @@ def now() -> Now:
 class Supervisor:
     def __init__(self, desk: Desk, journal: Journal, options: Options, *, poll: float | None = None) -> None:
         self.desk, self.journal, self.project = desk, journal, desk.project
-        self.state = State(options, memory=memory.load(desk.project))
+        self.state = State(options, memory=saved_counters.load(desk.project))
         self.watchers: list[Callable[[dict[str, Any]], None]] = []  # told of each change in `activity`
         self._wakes: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._watcher = Watcher(self.wake, poll=poll)
@@ -86,7 +86,7 @@ class Supervisor:
     def _adopt(self) -> None:
         for run in RunProcess.unfinished(self.project, self.wake):
             if run.manifest.supervised:
-                recorder.record_state(run.folder, self.state, self.journal.mask)
+                steps.record_state(run.folder, self.state, self.journal.mask)
                 self._feed(self._executor.track(run))
                 if run.alive:
                     run.follow()
@@ -220,10 +220,10 @@ class Supervisor:
             for event in self._executor.execute(action):
                 if isinstance(event, events.Started):
                     # A run's record starts with the decision that started it.
-                    folder = records.folder(self.project, event.run.id)
-                    recorder.record_state(folder, before, self.journal.mask)
+                    folder = run_records.folder(self.project, event.run.id)
+                    steps.record_state(folder, before, self.journal.mask)
                     for earlier, its_actions in since:
-                        recorder.record_step([folder], earlier, moment, its_actions, self.journal.mask)
+                        steps.record_step([folder], earlier, moment, its_actions, self.journal.mask)
                 since.append((event, self._feed(event, moment)))
                 if isinstance(event, events.Landed):
                     self._attempt("memory", self._remember)
@@ -233,13 +233,13 @@ class Supervisor:
         before, moment = self.state, moment or now()
         self.state, decided = step(before, event, moment)
         if not isinstance(event, events.Tick) or self.state != before or len(decided) > 1:
-            folders = [records.folder(self.project, run) for run in {*before.live, *self.state.live}]
-            recorder.record_step(folders, event, moment, decided, self.journal.mask)
+            folders = [run_records.folder(self.project, run) for run in {*before.live, *self.state.live}]
+            steps.record_step(folders, event, moment, decided, self.journal.mask)
         return decided
 
     def _remember(self) -> None:
         if self.state.memory != self._saved_memory:
-            memory.save(self.project, self.state.memory)
+            saved_counters.save(self.project, self.state.memory)
             self._saved_memory = self.state.memory
         while self._accounted:
             self._accounted.pop().unmark()
@@ -249,7 +249,7 @@ class Supervisor:
             self._prune_at = time.monotonic() + _PRUNE
             counters = self.state.memory.counters.values()
             needed = {*self.state.live, *(run for c in counters for run in (*c.unread, c.offer))}
-            records.prune(self.project, self.desk.settings().log_retention_days, needed)
+            run_records.prune(self.project, self.desk.settings().log_retention_days, needed)
             reuse.clear_away(self.project, only_old=True)
 
     def _clear_shelves(self) -> None:
@@ -279,7 +279,7 @@ class Supervisor:
         if (activity := self._activity_now()) != self._activity:
             self._activity = activity
             with suppress(OSError):
-                presence.publish(self.project, activity)
+                live_status.publish(self.project, activity)
             for watcher in self.watchers:
                 watcher(activity)
 

@@ -3,29 +3,24 @@
 from __future__ import annotations
 
 import hashlib
-import os
-import shutil
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from mdproto.errors import Problem
 from mdproto.project.history import Move
-from mdproto.project.outcomes import Accepted, Outcomes, expect_approval, why_not_landed
 from mdproto.project.settings import Settings
+from mdproto.project.submissions.outcomes import Accepted, Outcomes, expect_approval, why_not_landed
 from mdproto.project.trailers import TASK_BRANCHES
 from mdproto.protocol.fields import read_names
 from mdproto.protocol.states import BLOCKED, DONE, DRAFT, IN_PROGRESS, REJECTED, SUBMITTED
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
 from mdproto.protocol.vocabulary import is_pm
-from mdproto.runners.environment import role_environment
-from mdproto.runners.registry import runner
-from mdproto.supervisor import written_outcomes
-from mdproto.supervisor.copies import copied_files
-from mdproto.supervisor.departed import last_version
-from mdproto.supervisor.desk import Desk
+from mdproto.supervisor.board import written_outcomes
+from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.landing.removed_tasks import last_version
 from mdproto.supervisor.policy.world import Limits, RoleView, TaskView, World
+from mdproto.supervisor.runs.launcher import launch_problem
 
 
 class _Read(NamedTuple):
@@ -158,25 +153,3 @@ def _authors(task: Task) -> Sequence[str]:
 
 def _limits(settings: Settings) -> Limits:
     return Limits(**{field.name: getattr(settings, field.name) for field in fields(Limits)})
-
-
-def launch_problem(desk: Desk, role: str) -> Problem | None:
-    """What would make every launch of this role fail, found before a task is claimed for it."""
-    settings = desk.settings(role)
-    try:
-        environ = role_environment(os.environ, settings.env)
-        copied_files(desk.project, settings.copy_files)
-    except Problem as problem:
-        return problem
-    program = runner(settings.runner or "command").program(settings)
-    # A relative path is run from the worktree, where `setup` may yet make it.
-    relative = "/" in program and not os.path.isabs(program)
-    if not (relative and settings.setup):
-        path = os.path.join(desk.project.root, program) if relative else program
-        if not shutil.which(path, path=environ.get("PATH")):
-            return Problem(f"{program} is not installed, or is not executable", "Install it, or correct the card.")
-    if settings.land_on and not desk.repo.commit_of(desk.land_on(role)):
-        return Problem(
-            f"`land_on` names {settings.land_on}, which is not a branch", f"Run `git branch {settings.land_on}`."
-        )
-    return None

@@ -11,21 +11,22 @@ from mdproto.git.run import LOCATION_VARIABLES
 from mdproto.project import settings
 from mdproto.project.actor import THE_PM
 from mdproto.project.project import Project
-from mdproto.project.transaction import commit_first_board, readable_files, require_role
-from mdproto.project.writer import Writer, write
+from mdproto.project.verbs.transaction import commit_first_board, readable_files, require_role
+from mdproto.project.write.writer import Writer, write
 from mdproto.protocol.fields import task_id
 from mdproto.protocol.states import WORKABLE
 from mdproto.protocol.verbs import NoSuchTask
-from mdproto.supervisor import memory
-from mdproto.supervisor.desk import Desk
+from mdproto.supervisor.board.checkout import Desk
 from mdproto.supervisor.executor import as_live
 from mdproto.supervisor.loop import SUPERVISED_KINDS, now
-from mdproto.supervisor.observer import Observer, launch_problem
+from mdproto.supervisor.observer import Observer
 from mdproto.supervisor.policy.accounting import forget
 from mdproto.supervisor.policy.planner import Plan, plan
 from mdproto.supervisor.policy.state import State
 from mdproto.supervisor.policy.world import Options
-from mdproto.supervisor.process import RunProcess
+from mdproto.supervisor.records import saved_counters
+from mdproto.supervisor.runs.launcher import launch_problem
+from mdproto.supervisor.runs.process import RunProcess
 
 
 def preview(project: Project) -> Desk:
@@ -88,4 +89,4 @@ def dry_run(desk: Desk, options: Options, observer: Observer | None = None) -> P
     world = (observer or Observer(desk)).world()
     running = [run.manifest for run in RunProcess.unfinished(desk.project, lambda: None) if run.alive]
     live = {manifest.id: as_live(manifest) for manifest in running if manifest.kind in SUPERVISED_KINDS}
-    return plan(State(options, world, forget(memory.load(desk.project), world), live), now())
+    return plan(State(options, world, forget(saved_counters.load(desk.project), world), live), now())

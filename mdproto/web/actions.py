@@ -8,14 +8,14 @@ from typing import Any
 from pydantic import ConfigDict, ValidationError, validate_call
 
 from mdproto.errors import Problem
-from mdproto.project.transaction import Done, readable_files
-from mdproto.project.verbs import Verbs
+from mdproto.project.verbs.operations import Verbs
+from mdproto.project.verbs.transaction import Done, readable_files
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.states import BLOCKED, DONE, IN_PROGRESS, SUBMITTED, Party, State, steps
 from mdproto.protocol.task import Task
 from mdproto.protocol.verbs import find, required
 from mdproto.protocol.vocabulary import REASON_WORDS, word
-from mdproto.supervisor import cautions
+from mdproto.supervisor.landing import cautions
 
 _VERB_INTO = {
     State.READY: "dispatch",

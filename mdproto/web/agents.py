@@ -11,8 +11,8 @@ from typing import Any
 from mdproto.project import settings
 from mdproto.project.project import Project
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.supervisor import journal, memory, presence
 from mdproto.supervisor.policy.state import Memory
+from mdproto.supervisor.records import journal, live_status, saved_counters
 from mdproto.web.events import Events
 
 _RUN_FIELDS = ("id", "kind", "tasks", "started", "cost", "tokens")
@@ -48,7 +48,7 @@ class Agents:
                         yield json.loads(line)
 
     def _read(self, files: Snapshot) -> dict[str, Any]:
-        activity = presence.activity(self._project)
+        activity = live_status.activity(self._project)
         self._recall()
         if self._runners[0] is not files:
             self._runners = files, {card.role: _runner(files, card.role) for card in files.cards}
@@ -84,7 +84,7 @@ class Agents:
         with suppress(FileNotFoundError):
             stamp = (self._project.state_dir / "counters.json").stat().st_mtime_ns
             if stamp != self._memory_stamp:
-                self._memory, self._memory_stamp = memory.load(self._project), stamp
+                self._memory, self._memory_stamp = saved_counters.load(self._project), stamp
 
 
 def _runner(files: Snapshot, role: str) -> str | None:

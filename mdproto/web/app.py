@@ -20,14 +20,14 @@ from mdproto.project.actor import Actor
 from mdproto.project.language import language
 from mdproto.project.plain_settings import plain_setting
 from mdproto.project.project import Project
-from mdproto.project.verbs import Verbs
+from mdproto.project.verbs.operations import Verbs
 from mdproto.protocol.fields import task_id
 from mdproto.protocol.findings import ERROR, WARNING
 from mdproto.protocol.task import Task
 from mdproto.protocol.verbs import NoSuchTask
 from mdproto.protocol.vocabulary import Lang
-from mdproto.supervisor import cautions
-from mdproto.supervisor.records import Manifest
+from mdproto.supervisor.landing import cautions
+from mdproto.supervisor.records.run_records import Manifest
 from mdproto.web import actions, runs
 from mdproto.web.agents import Agents
 from mdproto.web.details import details, submitted_diff

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from mdproto.git.patches import Patch, patches
-from mdproto.project import matching, submission
+from mdproto.project import path_patterns
 from mdproto.project.history import History
 from mdproto.project.project import Project
-from mdproto.project.views import task_details
+from mdproto.project.submissions import submission
+from mdproto.project.views.tasks import task_details
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.task import Task
 from mdproto.protocol.text import printable
@@ -34,7 +35,7 @@ def submitted_diff(project: Project, snapshot: Snapshot, task: Task) -> dict[str
         return {"commit": None, "files": [], "truncated": False}
     tree = submission.tree_of(project.repo, work)
     found = patches(project.repo, work.base, tree, files=_MOST_FILES, lines=_MOST_LINES)
-    outside = set(matching.outside(task.files, work.paths))
+    outside = set(path_patterns.outside(task.files, work.paths))
     files = [patch_json(patch) | {"outside": patch.path in outside} for patch in found[:_MOST_FILES]]
     where = {"commit": work.commit, "base": work.base, "target": work.target}
     return where | {"files": files, "truncated": len(found) > _MOST_FILES}

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 from mdproto.project.actor import Actor
 from mdproto.project.project import Project
-from mdproto.project.watching import Watcher, project_folders
+from mdproto.project.watcher import Watcher, project_folders
 from mdproto.protocol.vocabulary import Layout
 from mdproto.web.agents import Agents
 from mdproto.web.mending import Mender

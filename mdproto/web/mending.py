@@ -7,11 +7,11 @@ from functools import partial
 
 from mdproto.errors import Problem
 from mdproto.project.project import Project
-from mdproto.project.stale import Restoration, StaleGuard
-from mdproto.project.writer import Writer, write
+from mdproto.project.saves.stale import Restoration, StaleGuard
+from mdproto.project.write.writer import Writer, write
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.text import printable
-from mdproto.supervisor.journal import Journal
+from mdproto.supervisor.records.journal import Journal
 from mdproto.web.mirror import View
 
 

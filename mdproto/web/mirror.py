@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from mdproto.errors import Problem
 from mdproto.project.actor import Actor
 from mdproto.project.history import History, Move
-from mdproto.project.outcomes import Outcomes
 from mdproto.project.project import Project
+from mdproto.project.submissions.outcomes import Outcomes
 from mdproto.protocol.findings import Finding, errors
 from mdproto.protocol.rules import form
 from mdproto.protocol.snapshot import Snapshot

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from mdproto.project.actor import Actor
 from mdproto.project.history import History
-from mdproto.project.outcomes import Accepted, Outcomes, holds
-from mdproto.project.views import reason, task_row
+from mdproto.project.submissions.outcomes import Accepted, Outcomes, holds
+from mdproto.project.views.tasks import reason, task_row
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import DRAFT, STARTABLE, Party, State
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task

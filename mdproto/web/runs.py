@@ -13,9 +13,9 @@ from mdproto.project.project import Project
 from mdproto.protocol.task import Task
 from mdproto.protocol.text import as_drawn, printable
 from mdproto.runners import registry
-from mdproto.supervisor import records
-from mdproto.supervisor.records import Manifest
-from mdproto.supervisor.transcript import Transcript
+from mdproto.supervisor.records import run_records
+from mdproto.supervisor.records.run_records import Manifest
+from mdproto.supervisor.records.transcript import Transcript
 from mdproto.web.details import patch_json
 
 _MOST_RUNS = 50
@@ -25,7 +25,7 @@ _RUN_ID = re.compile(r"\w[\w.-]{0,200}")
 
 
 def find(project: Project, run: str) -> Manifest | None:
-    return records.load(project, run) if _RUN_ID.fullmatch(run) else None
+    return run_records.load(project, run) if _RUN_ID.fullmatch(run) else None
 
 
 def run_json(manifest: Manifest) -> dict[str, Any]:
@@ -40,7 +40,7 @@ def run_json(manifest: Manifest) -> dict[str, Any]:
 
 def of_task(project: Project, task: Task) -> dict[str, Any]:
     """Its runs, the newest first, and the latest run of its acceptance test."""
-    manifests = list(islice(records.manifests(project, task.id), _MOST_RUNS))
+    manifests = list(islice(run_records.manifests(project, task.id), _MOST_RUNS))
     tests = (m for m in manifests if m.kind == "test" and not (m.outcome and m.outcome.kind == "stopped"))
     test = next(tests, None)
     return {"runs": [run_json(manifest) for manifest in manifests], "test": test and _test(test, task)}
@@ -57,9 +57,9 @@ def _test(test: Manifest, task: Task) -> dict[str, Any]:
 
 def output(project: Project, manifest: Manifest) -> dict[str, Any]:
     """The end of a run's output. An agent CLI's stream is given as what the agent said and did."""
-    folder = records.folder(project, manifest.id)
-    name = records.SETUP_LOG if manifest.phase == "setup" else records.OUTPUT
-    lines, complaints = (records.tail(folder / log, _TAIL_BYTES).split("\n") for log in (name, records.ERRORS))
+    folder = run_records.folder(project, manifest.id)
+    name = run_records.SETUP_LOG if manifest.phase == "setup" else run_records.OUTPUT
+    lines, complaints = (run_records.tail(folder / log, _TAIL_BYTES).split("\n") for log in (name, run_records.ERRORS))
     if manifest.phase == "main" and manifest.runner in registry.AGENT_CLIS:
         transcript = Transcript(project, manifest)
         lines = [action for line in lines for action in transcript.actions(line)]
@@ -69,7 +69,7 @@ def output(project: Project, manifest: Manifest) -> dict[str, Any]:
 def changes(project: Project, manifest: Manifest) -> dict[str, Any]:
     """What the run did to the code, committed or not."""
     text = ""
-    with suppress(FileNotFoundError), (records.folder(project, manifest.id) / records.DIFF).open("rb") as file:
+    with suppress(FileNotFoundError), (run_records.folder(project, manifest.id) / run_records.DIFF).open("rb") as file:
         text = decode(file.read(_LONGEST_DIFF + 1))
         truncated = file.tell() > _LONGEST_DIFF
     files = [patch_json(patch) for patch in read_patches(text)]

@@ -13,7 +13,7 @@ import uvicorn
 from mdproto.errors import Problem
 from mdproto.project.actor import Actor
 from mdproto.project.project import Project
-from mdproto.project.transaction import require_role
+from mdproto.project.verbs.transaction import require_role
 from mdproto.web.access import Access
 from mdproto.web.agents import Agents
 from mdproto.web.app import Routes

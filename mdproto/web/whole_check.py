@@ -11,7 +11,7 @@ from pathlib import Path
 
 from mdproto.errors import Problem
 from mdproto.project.actor import Actor
-from mdproto.project.checking import check_working
+from mdproto.project.check.working import check_working
 from mdproto.project.project import Project
 from mdproto.protocol.facts import Run
 from mdproto.protocol.findings import Finding

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from mdproto.project.seat import Seat
+from mdproto.project.run_context import Seat
 from mdproto.protocol.facts import Run
 from mdproto.protocol.snapshot import Snapshot
 from tests.support import BOARD, CARDS, DATA, OVERVIEW, board, task

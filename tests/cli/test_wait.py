@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from mdproto.project.seat import Seat
+from mdproto.project.run_context import Seat
 from mdproto.protocol.facts import Run
 from tests.support import BOARD, CARDS, OVERVIEW, board, task
 

@@ -10,8 +10,8 @@ from mdproto.errors import Busy, Problem
 from mdproto.git import checkout
 from mdproto.project.actor import Actor
 from mdproto.project.project import Project
-from mdproto.project.verbs import Verbs
-from mdproto.project.writer import finish_interrupted, write
+from mdproto.project.verbs.operations import Verbs
+from mdproto.project.write.writer import finish_interrupted, write
 from tests.support import BOARD, until
 
 START = "mkdir config; echo 1 | tee app config/default; printf 'data/\\n*.local\\nout\\n' > .gitignore"

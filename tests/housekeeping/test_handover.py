@@ -2,7 +2,7 @@ import shutil
 
 from mdproto.housekeeping.handover import BEGIN, END
 from mdproto.project.project import Project
-from mdproto.supervisor import records
+from mdproto.supervisor.records import run_records
 from tests.support import BOARD, HANDOVER, OVERVIEW, board, task
 
 
@@ -15,8 +15,8 @@ def parts(repo):
 
 def record_run(repo, task_id, *lessons):
     run = {"kind": "work", "role": "Codex", "worktree": repo.root, "started": 0, "started_awake": 0}
-    manifest = records.Manifest(id=records.new_id(task_id), tasks=[task_id], lessons=lessons, **run)
-    records.save(Project.at(repo.root), manifest)
+    manifest = run_records.Manifest(id=run_records.new_id(task_id), tasks=[task_id], lessons=lessons, **run)
+    run_records.save(Project.at(repo.root), manifest)
 
 
 def test_it_tells_what_landed_and_what_is_open(repo):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from mdproto.project.seat import Seat
+from mdproto.project.run_context import Seat
 from mdproto.protocol.facts import Run
 from tests.agents import apis, clis
 from tests.agents.conftest import scratch  # noqa: F401

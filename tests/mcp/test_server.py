@@ -9,7 +9,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from mdproto.mcp.registry import Registry
-from mdproto.project.seat import Seat
+from mdproto.project.run_context import Seat
 from mdproto.protocol.facts import Run
 from tests.support import BIN, CARDS, OVERVIEW, board, sample, task
 

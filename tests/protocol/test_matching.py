@@ -1,6 +1,6 @@
 import pytest
 
-from mdproto.project.matching import forbidden, outside
+from mdproto.project.path_patterns import forbidden, outside
 from tests.protocol.cases import CARD, SAMPLE, edited
 
 

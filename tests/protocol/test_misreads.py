@@ -2,7 +2,7 @@
 
 import pytest
 
-from mdproto.project.unread import unread_findings
+from mdproto.project.check.unread import unread_findings
 from mdproto.protocol import verbs
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import State

@@ -4,7 +4,7 @@ import mistune
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mdproto.project.views import task_row
+from mdproto.project.views.tasks import task_row
 from mdproto.protocol import verbs
 from mdproto.protocol.findings import errors
 from mdproto.protocol.merge import merge

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mdproto.project.remote_leases import Lease
+from mdproto.project.remote.leases import Lease
 from mdproto.supervisor.policy.stopping import KILL_AFTER
 from mdproto.supervisor.policy.world import Now
 from mdproto.supervisor.remote.leases import Leases

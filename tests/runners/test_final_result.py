@@ -5,7 +5,7 @@ import pytest
 from mdproto.supervisor.policy.actions import Terminate
 from mdproto.supervisor.policy.stopping import LINGER
 from tests.runners.streams import read
-from tests.supervisor.test_policy import Story, kinds, view
+from tests.supervisor.policy.test_policy import Story, kinds, view
 
 RESULT = {"type": "result", "is_error": False, "total_cost_usd": 0.5, "modelUsage": {"m": {"inputTokens": 7}}}
 INTERRUPTED = {"type": "result", "is_error": True, "terminal_reason": "aborted_streaming"}

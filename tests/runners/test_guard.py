@@ -3,7 +3,7 @@ import json
 import pytest
 
 from mdproto.project.project import Project
-from mdproto.project.seat import Seat
+from mdproto.project.run_context import Seat
 from mdproto.protocol.facts import Run
 from mdproto.runners.guard import verdict
 from tests.support import BOARD, CARDS, OVERVIEW, Repo

@@ -7,8 +7,8 @@ import time
 import pytest
 
 from mdproto.project.project import Project
-from mdproto.supervisor.desk import Desk
-from mdproto.supervisor.journal import Journal
+from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.records.journal import Journal
 from tests.supervisor.team import SUBMIT, WORK, Team, kinds
 from tests.support import BIN, BOARD, DATA, Repo, task, until
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from mdproto.project.project import Project
-from mdproto.supervisor import journal
+from mdproto.supervisor.records import journal
 from mdproto.web.agents import Agents
 from mdproto.web.events import Events
 from tests.supervisor.team import SUBMIT

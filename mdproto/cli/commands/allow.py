@@ -14,7 +14,7 @@ from mdproto.project.project import Project
 @json_option
 def command(only_list: bool, as_json: bool) -> None:
     """Let `supervise --remote` on this machine run the commands that the files now name."""
-    from mdproto.project import remote_trust
+    from mdproto.project.remote import trust
 
     project = Project.of_caller()
     if project.callers_seat:
@@ -22,7 +22,7 @@ def command(only_list: bool, as_json: bool) -> None:
     files = project.committed(project.repo.head())
     if not files.has_board:
         raise project.no_board()
-    new = sorted(remote_trust.named_in(files) - remote_trust.read(project).allowed)
+    new = sorted(trust.named_in(files) - trust.read(project).allowed)
     if as_json:
         say_json([{"setting": c.setting, "role": c.role or None, "value": json.loads(c.value)} for c in new])
     else:
@@ -32,6 +32,6 @@ def command(only_list: bool, as_json: bool) -> None:
     if sys.stdin.isatty() and not click.confirm("Run these on this machine?", err=True):
         raise Problem("nothing was allowed")
     with project.locked():
-        remote_trust.record(project, allowed=new)
+        trust.record(project, allowed=new)
     if not as_json:
         say("Allowed.")

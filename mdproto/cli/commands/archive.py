@@ -15,7 +15,7 @@ def command(dry_run: bool, as_role: str | None, as_json: bool, remote: str | Non
     from mdproto.housekeeping.archive import archive
     from mdproto.project.actor import resolve
     from mdproto.project.project import Project
-    from mdproto.project.remote_verbs import go_through
+    from mdproto.project.remote.retry import go_through
 
     if dry_run and remote:
         raise click.UsageError("--dry-run reads this checkout alone. Pull, and leave out --remote.")

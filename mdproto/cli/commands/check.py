@@ -24,13 +24,13 @@ def command(staged: bool, revisions: str | None, as_role: str | None, as_json: b
     found: list[tuple[str | None, Finding]]
     subject = ""  # a hook that has nothing to say says nothing
     if revisions is not None:
-        from mdproto.project.audit import check_range
+        from mdproto.project.check.commits import check_range
 
         judged = check_range(Project.at(Path.cwd()), revisions)
         found = [(verdict.commit.oid, finding) for verdict in judged for finding in verdict.findings]
         subject = _counted(len(judged), "commit")
     elif staged or in_commit_hook():
-        from mdproto.project.committing import check_staged
+        from mdproto.project.check.staged import check_staged
 
         project = Project.at(Path.cwd())
         found = [(None, finding) for finding in check_staged(project, resolve(project, as_role))]
@@ -48,13 +48,13 @@ def command(staged: bool, revisions: str | None, as_role: str | None, as_json: b
 
 
 def _whole_project(as_role: str | None) -> list[Finding]:
-    from mdproto.project.checking import check_working
+    from mdproto.project.check.working import check_working
 
     project = Project.checkout_of_caller()
     actor = resolve(project, as_role)
     findings = check_working(project, actor)
     if as_role and not errors(findings):
-        from mdproto.project.transaction import require_role
+        from mdproto.project.verbs.transaction import require_role
 
         files = project.working()
         for role in actor.roles:

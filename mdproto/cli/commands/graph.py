@@ -8,9 +8,9 @@ from mdproto.cli.output import say
 def command(only_open: bool) -> None:
     """Print the tasks and their dependencies as a Mermaid flowchart."""
     from mdproto.housekeeping.graph import mermaid
-    from mdproto.project.outcomes import Outcomes
     from mdproto.project.project import Project
-    from mdproto.project.transaction import readable_files
+    from mdproto.project.submissions.outcomes import Outcomes
+    from mdproto.project.verbs.transaction import readable_files
 
     project = Project.of_caller()
     files = readable_files(project)

@@ -13,7 +13,7 @@ def command(as_role: str | None, as_json: bool, remote: str | None) -> None:
     from mdproto.housekeeping.handover import handover
     from mdproto.project.actor import resolve
     from mdproto.project.project import Project
-    from mdproto.project.remote_verbs import go_through
+    from mdproto.project.remote.retry import go_through
 
     project = go_through(Project.of_caller(), remote)
     done = handover(project, resolve(project, as_role))

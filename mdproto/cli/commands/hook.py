@@ -18,18 +18,18 @@ def command() -> None:
 @_server_option
 def install(server: bool) -> None:
     """Judge and sign every commit. A hook that is already there still runs."""
-    from mdproto.project import hooks
+    from mdproto.project.hooks import installer
 
-    say("\n".join(hooks.install(_project(server), hooks.SERVER_HOOKS if server else hooks.COMMIT_HOOKS)))
+    say("\n".join(installer.install(_project(server), installer.SERVER_HOOKS if server else installer.COMMIT_HOOKS)))
 
 
 @command.command()
 @_server_option
 def uninstall(server: bool) -> None:
     """Remove the hooks and the merge driver, and put back what was there."""
-    from mdproto.project import hooks
+    from mdproto.project.hooks import installer
 
-    say("\n".join(hooks.uninstall(_project(server))))
+    say("\n".join(installer.uninstall(_project(server))))
 
 
 @command.command("commit-msg")
@@ -37,7 +37,7 @@ def uninstall(server: bool) -> None:
 def commit_msg(message_file: Path) -> None:
     """Write the role into a commit's message. Git's commit-msg hook calls this."""
     from mdproto.project.actor import resolve
-    from mdproto.project.signing import sign
+    from mdproto.project.hooks.commit_msg import sign
 
     project = Project.at(Path.cwd())
     sign(project, resolve(project), message_file)
@@ -49,7 +49,7 @@ def pre_receive() -> int:
     from mdproto.cli import verdicts
     from mdproto.git.bare import BareRepository
     from mdproto.git.run import decode
-    from mdproto.project.receiving import Update, check_push
+    from mdproto.project.hooks.pre_receive import Update, check_push
     from mdproto.protocol.findings import exit_code
 
     updates = [Update.read(line) for line in decode(sys.stdin.buffer.read()).split("\n") if line]

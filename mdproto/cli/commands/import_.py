@@ -37,7 +37,7 @@ def command(folder: Path, owner: str, dry_run: bool, as_role: str | None, as_jso
 
 
 def _report(result: Imported) -> dict[str, Any]:
-    from mdproto.project.views import task_row
+    from mdproto.project.views.tasks import task_row
 
     files = result.after
     problems = [

@@ -42,7 +42,7 @@ def command(folder: Path, lang: str | None, roles: tuple[str, ...], runner: str 
 def _next_steps(project: Project, files: Snapshot) -> Iterator[str]:
     from mdproto.project.actor import resolve
     from mdproto.project.plain_settings import plain_setting
-    from mdproto.project.verbs import free_id
+    from mdproto.project.verbs.operations import free_id
     from mdproto.protocol.vocabulary import is_pm
 
     cards = [card for card in files.cards if not is_pm(card.role)]

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def command(task: str | None, as_json: bool) -> None:
     """Tell a task's story from git, or every task's: who moved it, when and why."""
     from mdproto.project.history import History
-    from mdproto.project.transaction import readable_files
+    from mdproto.project.verbs.transaction import readable_files
     from mdproto.protocol.verbs import NoSuchTask
 
     project = Project.of_caller()

@@ -16,7 +16,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 def command(base: Path, ours: Path, theirs: Path, marker_size: int, path: str) -> int:
     """Merge a protocol file by task and field, into OURS. Git calls this."""
     from mdproto.git.run import decode, encode
-    from mdproto.project.merge_driver import merge_file
+    from mdproto.project.hooks.merge_driver import merge_file
 
     old, mine, other = (decode(file.read_bytes()) for file in (base, ours, theirs))
     text, left = merge_file(path, old, mine, other, marker_size)

@@ -1,6 +1,6 @@
 from mdproto.cli.verb import verb
-from mdproto.project.transaction import Done
-from mdproto.project.verbs import Verbs
+from mdproto.project.verbs.operations import Verbs
+from mdproto.project.verbs.transaction import Done
 from mdproto.protocol.signals import ProjectStatus
 
 

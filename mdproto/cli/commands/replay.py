@@ -11,14 +11,14 @@ from mdproto.project.project import Project
 @json_option
 def command(run: str, as_json: bool) -> int:
     """Put a recorded run to the policy and the judge again. Exits 1 if a decision differs."""
-    from mdproto.supervisor import records
-    from mdproto.supervisor.replay import replay
+    from mdproto.supervisor.records import run_records
+    from mdproto.supervisor.records.replay import replay
 
     project = Project.of_caller()
-    found = [name for name in records.ids(project) if name.startswith(run)] or records.ids(project, run.upper())
+    found = [name for name in run_records.ids(project) if name.startswith(run)] or run_records.ids(project, run.upper())
     if not found:
         raise Problem(f"there is no run {run}", "`mdproto runs list` shows them.")
-    steps = list(replay(records.folder(project, found[-1])))
+    steps = list(replay(run_records.folder(project, found[-1])))
     differing = sum(not step.matches for step in steps)
     if as_json:
         say_json(

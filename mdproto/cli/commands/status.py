@@ -7,16 +7,17 @@ from mdproto.cli import status_sections as sections
 from mdproto.cli.amounts import Moment
 from mdproto.cli.options import REMOTE, json_option
 from mdproto.cli.output import findings_json, say, say_json
+from mdproto.project.check.unread import unread_findings
 from mdproto.project.history import History
 from mdproto.project.project import Project
-from mdproto.project.remote_leases import commits_behind, machines
-from mdproto.project.summary import project_status
-from mdproto.project.transaction import readable_files
-from mdproto.project.unread import unread_findings
+from mdproto.project.remote.leases import commits_behind, machines
+from mdproto.project.verbs.transaction import readable_files
+from mdproto.project.views.status import project_status
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.text import one_line
 from mdproto.protocol.vocabulary import STATE_WORDS, word
-from mdproto.supervisor import cautions, presence
+from mdproto.supervisor.landing import cautions
+from mdproto.supervisor.records import live_status
 from mdproto.wording.submissions import BEFORE_APPROVING, NOT_LANDED, NOT_READ, OUTCOMES
 
 
@@ -30,7 +31,7 @@ def command(since: float | None, remote: str | None, as_json: bool) -> None:
     files = readable_files(project)
     history = History(project, files.layout).at(project.repo.head())
     status = project_status(project, files, history)
-    status |= {"supervisor": presence.activity(project), "machines": machines(project, remote)}
+    status |= {"supervisor": live_status.activity(project), "machines": machines(project, remote)}
     status["over_budget"] = []
     status["warnings"] = findings_json(cautions.of_board(project, files))
     status["unread"] = findings_json(unread_findings(files))
@@ -40,13 +41,13 @@ def command(since: float | None, remote: str | None, as_json: bool) -> None:
     # Reading the settings takes longer than all the rest, so it is done only if they may matter.
     has_budgets = any(re.search(r"task_(token_)?budget", text) for text in files.files.values())
     if status["supervisor"] or since is not None or has_budgets:
-        from mdproto.supervisor import digest, runs
+        from mdproto.supervisor.records import digest, lookup
 
         status["over_budget"] = digest.over_budget(project, files, history)
         if status["supervisor"]:
             status["supervisor"] = digest.now(project, status["supervisor"])
         if since is not None:
-            home = runs.home(project)
+            home = lookup.home(project)
             status["since"] = digest.since(home, history.at(home.repo.head()), since)
     if as_json:
         say_json(status)

@@ -37,12 +37,13 @@ def command(
     """Keep the agents working: claim, relay, admit and land, until told to stop."""
     from mdproto.cli.progress import reporting
     from mdproto.posix.children import STOP_SIGNALS
-    from mdproto.project import board_branch, fitness
-    from mdproto.supervisor import presence, startup
-    from mdproto.supervisor.journal import Journal
+    from mdproto.project import board_branch, requirements
+    from mdproto.supervisor import startup
     from mdproto.supervisor.loop import Supervisor
     from mdproto.supervisor.policy.world import Options
-    from mdproto.supervisor.remote import neighbours
+    from mdproto.supervisor.records import live_status
+    from mdproto.supervisor.records.journal import Journal
+    from mdproto.supervisor.remote import fleet_warning
 
     project = Project.of_caller()
     if remote:
@@ -54,17 +55,17 @@ def command(
     if dry_run and remote:
         _show(fleet.dry_run(project, remote, desk.branch, options, trusting=trust_remote), as_json)
         return 0
-    elsewhere = None if remote else neighbours.warning(project, desk.files)
+    elsewhere = None if remote else fleet_warning.warning(project, desk.files)
     if dry_run:
         if elsewhere:
             say(elsewhere, err=True)
         _show(startup.dry_run(desk, options), as_json)
         return 0
-    for problem in fitness.problems(project):
+    for problem in requirements.problems(project):
         raise problem
     if not remote:  # with one, that is asked once its settings and branches are here
         startup.require_a_runner(desk, options)
-    with presence.alone(project):
+    with live_status.alone(project):
         warnings = startup.shared_checkout_warning(desk), elsewhere
         journal, desk, every = Journal(project), startup.open_desk(project), 1 if poll else None
         if not remote:

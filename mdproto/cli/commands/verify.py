@@ -10,8 +10,8 @@ from mdproto.project.project import Project
 def command(as_json: bool) -> int:
     """Run the full suite on what has landed, and audit each approved task."""
     from mdproto.supervisor import startup
-    from mdproto.supervisor.audit import audit
-    from mdproto.supervisor.suite import run_suites
+    from mdproto.supervisor.landing.audit import audit
+    from mdproto.supervisor.runs.suite import run_suites
 
     project = Project.of_caller()
     desk = startup.preview(project)

@@ -17,10 +17,10 @@ def command(as_role: str | None, as_json: bool, timeout: float | None, poll: boo
     """Wait until your role has work or must stop, and say which."""
     from mdproto.project.actor import resolve
     from mdproto.project.project import Project
-    from mdproto.project.transaction import readable_files, require_role
-    from mdproto.project.views import task_row
-    from mdproto.project.waiting import wait
-    from mdproto.project.watching import POLL_SECONDS
+    from mdproto.project.verbs.transaction import readable_files, require_role
+    from mdproto.project.views.tasks import task_row
+    from mdproto.project.views.wait import wait
+    from mdproto.project.watcher import POLL_SECONDS
 
     if timeout and math.isnan(timeout):
         raise click.BadParameter("it is not a number.", param_hint="--timeout")
@@ -31,7 +31,7 @@ def command(as_role: str | None, as_json: bool, timeout: float | None, poll: boo
     role = ", ".join(require_role(files, role) for role in actor.roles)
     far = None
     if remote and not actor.run:
-        from mdproto.project.remote_following import RemoteFollower
+        from mdproto.project.remote.sync import RemoteFollower
 
         far = RemoteFollower(project, remote, lambda trouble: say(f"{trouble.message}. {trouble.fix}", err=True))
     outcome = wait(project, files, actor, timeout, POLL_SECONDS if poll else None, far)

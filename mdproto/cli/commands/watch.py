@@ -10,7 +10,7 @@ from mdproto.cli.output import findings_json, say, say_findings, say_json
 from mdproto.protocol.findings import errors
 
 if TYPE_CHECKING:
-    from mdproto.project.checking_saves import Verdict
+    from mdproto.project.saves.watch import Verdict
 
 _QUIET = 0.2
 
@@ -22,10 +22,10 @@ _QUIET = 0.2
 def command(as_role: str | None, as_json: bool, poll: bool) -> None:
     """Judge each save, and restore what a save from an old buffer would lose."""
     from mdproto.project.actor import resolve
-    from mdproto.project.checking_saves import verdicts
     from mdproto.project.project import Project
-    from mdproto.project.transaction import require_role
-    from mdproto.project.watching import POLL_SECONDS
+    from mdproto.project.saves.watch import verdicts
+    from mdproto.project.verbs.transaction import require_role
+    from mdproto.project.watcher import POLL_SECONDS
 
     project = Project.checkout_of_caller()
     files, actor = project.working(), resolve(project, as_role)

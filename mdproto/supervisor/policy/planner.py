@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from mdproto.protocol.overlap import Claims
 from mdproto.protocol.states import ACCEPTED, BLOCKED, DRAFT, IN_PROGRESS, READY, STARTABLE, SUBMITTED, WORKABLE
 from mdproto.protocol.vocabulary import PM
-from mdproto.supervisor.policy import layers as graph
+from mdproto.supervisor.policy import dependencies as graph
 from mdproto.supervisor.policy.actions import Start
 from mdproto.supervisor.policy.availability import Wait, project_wait, role_wait, task_wait
 from mdproto.supervisor.policy.state import State

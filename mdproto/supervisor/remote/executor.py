@@ -7,28 +7,29 @@ from contextlib import suppress
 
 from mdproto.errors import Busy, Problem
 from mdproto.git.remote import Denied, Raced, Update
-from mdproto.project import remote_trust, trailers
-from mdproto.project.remote_link import Errand, Later
-from mdproto.project.remote_work import retirement
-from mdproto.project.submission import Submission
-from mdproto.project.writer import Writer
+from mdproto.project import trailers
+from mdproto.project.remote import trust
+from mdproto.project.remote.branches import retirement
+from mdproto.project.remote.connection import Errand, Later
+from mdproto.project.submissions.submission import Submission
+from mdproto.project.write.writer import Writer
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import IN_PROGRESS
 from mdproto.protocol.task import Task
-from mdproto.supervisor import landing
-from mdproto.supervisor.admissions import Admissions
-from mdproto.supervisor.departed import as_planned
 from mdproto.supervisor.executor import Executor
-from mdproto.supervisor.journal import Journal
-from mdproto.supervisor.launcher import COMMAND_KINDS, Launcher
+from mdproto.supervisor.landing import direct
+from mdproto.supervisor.landing.removed_tasks import as_planned
 from mdproto.supervisor.loop import now
 from mdproto.supervisor.policy import actions, events
-from mdproto.supervisor.process import RunProcess
-from mdproto.supervisor.remote.admissions import LeasedAdmissions
-from mdproto.supervisor.remote.desk import RemoteDesk
-from mdproto.supervisor.remote.member import Member
+from mdproto.supervisor.records.journal import Journal
+from mdproto.supervisor.remote.board_edits import LeasedAdmissions
+from mdproto.supervisor.remote.checkout import RemoteDesk
+from mdproto.supervisor.remote.heartbeat import Member
 from mdproto.supervisor.remote.observer import rivals_in
-from mdproto.supervisor.remote.revival import revive
+from mdproto.supervisor.remote.revive import revive
+from mdproto.supervisor.runs.board_edits import Admissions
+from mdproto.supervisor.runs.launcher import COMMAND_KINDS, Launcher
+from mdproto.supervisor.runs.process import RunProcess
 
 
 def _grounds(files: Snapshot, start: actions.Start) -> object:
@@ -43,14 +44,14 @@ class GuardedLauncher(Launcher):
 
     def spawn(self, run: RunProcess, prompt: str | None = None) -> None:
         manifest, settings = run.manifest, self.desk.settings(run.manifest.role)
-        commands = remote_trust.to_prepare(settings)
+        commands = trust.to_prepare(settings)
         if manifest.kind not in COMMAND_KINDS:
-            commands += remote_trust.to_launch(settings, manifest.role)
+            commands += trust.to_launch(settings, manifest.role)
         elif manifest.tasks:
             task = self.desk.files.board.get(manifest.tasks[0])
-            commands += remote_trust.to_test(settings, task.accept if task else None)
+            commands += trust.to_test(settings, task.accept if task else None)
         else:
-            commands += remote_trust.to_verify(settings)
+            commands += trust.to_verify(settings)
         if why := self.desk.unallowed(commands):
             raise Busy(why) if manifest.tasks else Problem(why)
         super().spawn(run, prompt)
@@ -192,7 +193,7 @@ class RemoteExecutor(Executor):
             task, updates = self._as_planned(writer, key), self._finishing(key)
             tip = self.link.refs.get(target)
             commit, is_new = (
-                landing.commit_for(writer.project, writer.before, task, work, tip) if work else (None, False)
+                direct.commit_for(writer.project, writer.before, task, work, tip) if work else (None, False)
             )
             if commit and is_new and target == writer.ref:
                 with self.link.doing(self.link.errand._replace(riders=lambda: updates)):

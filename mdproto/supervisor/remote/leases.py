@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from mdproto.project.remote_leases import Lease
+from mdproto.project.remote.leases import Lease
 from mdproto.protocol.overlap import Claims
 from mdproto.protocol.states import IN_PROGRESS
 from mdproto.supervisor.policy.availability import role_wait

@@ -11,20 +11,20 @@ from typing import Any
 from mdproto.errors import Busy, Problem
 from mdproto.git.remote import Denied, Raced
 from mdproto.project import trailers
-from mdproto.project.outcomes import started_here
-from mdproto.project.remote_link import Errand, Later
+from mdproto.project.remote.connection import Errand, Later
+from mdproto.project.submissions.outcomes import started_here
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import IN_PROGRESS, SUBMITTED, WORKABLE
 from mdproto.supervisor.executor import words
-from mdproto.supervisor.journal import Journal
 from mdproto.supervisor.loop import Supervisor, now
 from mdproto.supervisor.policy import actions, events, stopping
 from mdproto.supervisor.policy.state import State
 from mdproto.supervisor.policy.world import Options
-from mdproto.supervisor.remote.desk import RemoteDesk
+from mdproto.supervisor.records.journal import Journal
+from mdproto.supervisor.remote.checkout import RemoteDesk
 from mdproto.supervisor.remote.executor import RemoteExecutor
+from mdproto.supervisor.remote.heartbeat import Member
 from mdproto.supervisor.remote.leases import worth_keeping
-from mdproto.supervisor.remote.member import Member
 from mdproto.supervisor.remote.observer import RemoteObserver
 
 _ATTEMPTS = 3  # then the loop sees to its runs, and plans again

@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from mdproto.git.remote import Unreachable
-from mdproto.project import remote_trust, trailers
-from mdproto.project.outcomes import started_here
-from mdproto.project.remote_leases import Lease
-from mdproto.project.remote_link import Errand
+from mdproto.project import trailers
+from mdproto.project.remote import trust
+from mdproto.project.remote.connection import Errand
+from mdproto.project.remote.leases import Lease
+from mdproto.project.submissions.outcomes import started_here
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import WORKABLE
@@ -16,9 +17,9 @@ from mdproto.supervisor.executor import words
 from mdproto.supervisor.loop import now
 from mdproto.supervisor.observer import Observer
 from mdproto.supervisor.policy.world import RoleView, TaskView, World
-from mdproto.supervisor.remote.desk import RemoteDesk
+from mdproto.supervisor.remote.checkout import RemoteDesk
+from mdproto.supervisor.remote.heartbeat import Member
 from mdproto.supervisor.remote.leases import Rivals
-from mdproto.supervisor.remote.member import Member
 
 
 def rivals_in(files: Snapshot, mode: str, elsewhere: dict[str, Lease]) -> Rivals:
@@ -69,14 +70,14 @@ class RemoteObserver(Observer):
 
     def _unallowed_test(self, task: TaskView) -> str:
         accept = self.desk.files.board[task.id].accept if task.id in self.desk.files.board else None
-        tests = [test for role in task.owners for test in remote_trust.to_test(self.desk.settings(role), accept)]
+        tests = [test for role in task.owners for test in trust.to_test(self.desk.settings(role), accept)]
         if why := self.desk.unallowed(tests):
             self.unallowed.add(f"{task.id} waits: {why}" if accept else why)
         return why
 
     def _role(self, name: str) -> RoleView:
         view = super()._role(name)
-        why = view.has_runner and self.desk.unallowed(remote_trust.to_launch(self.desk.settings(name), name))
+        why = view.has_runner and self.desk.unallowed(trust.to_launch(self.desk.settings(name), name))
         if refusal := self.desk.link.refusal(Errand("claim", name)):
             why = words(refusal)
         return replace(view, problem=why) if why else view

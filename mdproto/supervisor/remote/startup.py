@@ -6,19 +6,20 @@ from contextlib import suppress
 
 from mdproto.errors import Problem
 from mdproto.git.remote import Denied
-from mdproto.project import board_branch, remote_trust
+from mdproto.project import board_branch
 from mdproto.project.project import Project
-from mdproto.project.remote_link import Link, connect
+from mdproto.project.remote import trust
+from mdproto.project.remote.connection import Link, connect
 from mdproto.project.settings import BadSetting
-from mdproto.project.writer import write
+from mdproto.project.write.writer import write
 from mdproto.supervisor import startup
-from mdproto.supervisor.desk import Desk
-from mdproto.supervisor.journal import Journal
+from mdproto.supervisor.board.checkout import Desk
 from mdproto.supervisor.policy.planner import Plan
 from mdproto.supervisor.policy.world import Options
-from mdproto.supervisor.remote.desk import RemoteDesk
+from mdproto.supervisor.records.journal import Journal
+from mdproto.supervisor.remote.checkout import RemoteDesk
+from mdproto.supervisor.remote.heartbeat import Member
 from mdproto.supervisor.remote.loop import RemoteSupervisor
-from mdproto.supervisor.remote.member import Member
 from mdproto.supervisor.remote.observer import RemoteObserver
 
 
@@ -45,10 +46,10 @@ def supervisor(
 ) -> RemoteSupervisor:
     project = local.project
     link = connect(project, name)
-    if not remote_trust.has_list(project):
+    if not trust.has_list(project):
         # The first time, the operator has chosen to run this checkout as it stands.
         with project.locked(on_any_branch=True):
-            remote_trust.record(project, allowed=remote_trust.named_in(local.files))
+            trust.record(project, allowed=trust.named_in(local.files))
     member = Member(link, local)
     try:
         link.fetch()
@@ -76,7 +77,7 @@ def dry_run(project: Project, name: str, branch: str, options: Options, *, trust
     """It fetches, and changes nothing else."""
     _require_whole_history(project, name)
     link = Link(project, name, branch)
-    desk = RemoteDesk(link, trusting=trusting or not remote_trust.has_list(project), dry=True)
+    desk = RemoteDesk(link, trusting=trusting or not trust.has_list(project), dry=True)
     member = Member(link, desk)
     link.fetch()
     if link.tip and desk.head and link.tip != desk.head and project.repo.is_ancestor(desk.head, link.tip):

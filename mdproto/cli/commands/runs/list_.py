@@ -23,22 +23,22 @@ _SHOWN = 20
 @json_option
 def command(task: str | None, role: str | None, since: float | None, limit: int | None, as_json: bool) -> None:
     """List the runs, or one task's, the newest first."""
-    from mdproto.supervisor import records, runs
+    from mdproto.supervisor.records import lookup, run_records
 
-    project = runs.home(Project.of_caller())
+    project = lookup.home(Project.of_caller())
     matching = (
         manifest
-        for manifest in records.manifests(project)
+        for manifest in run_records.manifests(project)
         if (not task or task_id(task) in manifest.tasks)
         and (not role or role_key(role) == role_key(manifest.role))
         and manifest.started >= (since or 0)
     )
     most = (limit if limit is not None or as_json else _SHOWN) or None
-    rows = [runs.row(project, manifest) for manifest in islice(matching, most)]
+    rows = [lookup.row(project, manifest) for manifest in islice(matching, most)]
     if as_json:
         say_json(rows)
     elif rows:
-        cells = [(records.short_id(row["id"]), *_cells(row), one_line(as_drawn(_outcome(row)), 60)) for row in rows]
+        cells = [(run_records.short_id(row["id"]), *_cells(row), one_line(as_drawn(_outcome(row)), 60)) for row in rows]
         say(table([("RUN", "STARTED", "TASK", "ROLE", "KIND", "TIME", "COST", "OUTCOME"), *cells]))
         if next(matching, None):
             say("There are earlier runs: `-n 0` lists all.")

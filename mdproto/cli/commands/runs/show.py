@@ -21,23 +21,23 @@ _LAST_WORDS = "Its last words:"
 @json_option
 def command(run: str | None, prompt: bool, diff: bool, as_json: bool) -> None:
     """Show one run, and how to open its conversation. RUN is the start of an id, or a task for its latest run."""
-    from mdproto.supervisor import records, runs
+    from mdproto.supervisor.records import lookup, run_records
 
     if prompt + diff + as_json > 1:
         raise click.UsageError("Give one of --prompt, --diff and --json.")
-    project = runs.home(Project.of_caller())
-    manifest = runs.find(project, run)
+    project = lookup.home(Project.of_caller())
+    manifest = lookup.find(project, run)
     if prompt or diff:
-        name = records.PROMPT if prompt else records.DIFF
-        if (text := storage.read_text(records.folder(project, manifest.id) / name)) is None:
+        name = run_records.PROMPT if prompt else run_records.DIFF
+        if (text := storage.read_text(run_records.folder(project, manifest.id) / name)) is None:
             raise Problem(
                 f"{manifest.id} has no {name}", "Only an agent's run has one, and its diff once it has ended."
             )
         say(text.removesuffix("\n"))
     elif as_json:
-        say_json(runs.details(project, manifest))
+        say_json(lookup.details(project, manifest))
     else:
-        _show(runs.details(project, manifest))
+        _show(lookup.details(project, manifest))
 
 
 def _show(run: dict[str, Any]) -> None:

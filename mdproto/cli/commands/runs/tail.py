@@ -18,15 +18,15 @@ _LOOK_EVERY = 0.2
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object per line.")
 def command(run: str | None, lines: int, follow: bool, raw: bool, as_json: bool) -> None:
     """Print the end of a run's output, and follow it while it runs. RUN is as for `runs show`."""
-    from mdproto.supervisor import records, runs
-    from mdproto.supervisor.transcript import STREAMS, Transcript
+    from mdproto.supervisor.records import lookup, run_records
+    from mdproto.supervisor.records.transcript import STREAMS, Transcript
 
-    project = runs.home(Project.of_caller())
-    manifest = runs.find(project, run)
+    project = lookup.home(Project.of_caller())
+    manifest = lookup.find(project, run)
     transcript, most = Transcript(project, manifest, raw=raw), lines or None
     while True:
         # Asked before reading, so that the last lines are not missed.
-        goes_on = follow and runs.may_go_on(project, manifest.id)
+        goes_on = follow and lookup.may_go_on(project, manifest.id)
         for stream in STREAMS:
             for text in deque(transcript.read(stream), most):
                 say_json({"stream": stream, "text": text}) if as_json else say(text, err=stream == "stderr")
@@ -34,7 +34,7 @@ def command(run: str | None, lines: int, follow: bool, raw: bool, as_json: bool)
             break
         most = None
         time.sleep(_LOOK_EVERY)
-    outcome = runs.row(project, records.load(project, manifest.id) or manifest)["outcome"]
+    outcome = lookup.row(project, run_records.load(project, manifest.id) or manifest)["outcome"]
     if as_json:
         say_json({"run": manifest.id, "outcome": outcome})
     else:

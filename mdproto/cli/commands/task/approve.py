@@ -1,8 +1,8 @@
 from mdproto.cli.options import task_argument
 from mdproto.cli.verb import verb
-from mdproto.project.transaction import Done
-from mdproto.project.verbs import Verbs
-from mdproto.supervisor import cautions
+from mdproto.project.verbs.operations import Verbs
+from mdproto.project.verbs.transaction import Done
+from mdproto.supervisor.landing import cautions
 
 
 @verb("approve")

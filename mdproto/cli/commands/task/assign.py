@@ -2,8 +2,8 @@ import click
 
 from mdproto.cli.options import ROLE, task_argument
 from mdproto.cli.verb import verb
-from mdproto.project.transaction import Done
-from mdproto.project.verbs import Verbs
+from mdproto.project.verbs.operations import Verbs
+from mdproto.project.verbs.transaction import Done
 
 
 @verb("assign")

@@ -2,7 +2,7 @@ import click
 
 from mdproto.cli.consulting import Consulting, role_option
 from mdproto.cli.options import as_option, json_option, task_argument
-from mdproto.project.verbs import free_id
+from mdproto.project.verbs.operations import free_id
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.verbs import Edit
 
@@ -14,8 +14,8 @@ from mdproto.protocol.verbs import Edit
 @json_option
 def command(task: str, role: str | None, as_role: str | None, as_json: bool) -> None:
     """Have an agent propose subtasks, which enter as drafts (PM)."""
-    from mdproto.supervisor.proposals import with_subtasks
-    from mdproto.supervisor.reports import BreakdownReport
+    from mdproto.supervisor.runs.report_edits import with_subtasks
+    from mdproto.supervisor.runs.reports import BreakdownReport
 
     asking = Consulting(task, as_role)
 

@@ -1,7 +1,7 @@
 from mdproto.cli.options import reason_option, task_argument
 from mdproto.cli.verb import verb
-from mdproto.project.transaction import Done
-from mdproto.project.verbs import Verbs
+from mdproto.project.verbs.operations import Verbs
+from mdproto.project.verbs.transaction import Done
 
 
 @verb("cancel")

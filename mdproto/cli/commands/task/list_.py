@@ -7,11 +7,11 @@ import click
 
 from mdproto.cli.options import ROLE, STATE, json_option
 from mdproto.cli.output import say, say_findings, say_json, table
-from mdproto.project.outcomes import Accepted, Outcomes
+from mdproto.project.check.unread import unread_findings
 from mdproto.project.project import Project
-from mdproto.project.transaction import readable_files, require_role
-from mdproto.project.unread import unread_findings
-from mdproto.project.views import task_row
+from mdproto.project.submissions.outcomes import Accepted, Outcomes
+from mdproto.project.verbs.transaction import readable_files, require_role
+from mdproto.project.views.tasks import task_row
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import State
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task

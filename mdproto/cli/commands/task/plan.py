@@ -4,7 +4,7 @@ from mdproto.cli.consulting import Consulting, role_option
 from mdproto.cli.options import as_option, json_option, remote_option, task_argument
 from mdproto.cli.output import say, say_json
 from mdproto.errors import Problem
-from mdproto.project.transaction import perform
+from mdproto.project.verbs.transaction import perform
 
 
 @click.command("plan")
@@ -16,25 +16,25 @@ from mdproto.project.transaction import perform
 @remote_option
 def command(task: str, accept: bool, role: str | None, as_role: str | None, as_json: bool, remote: str | None) -> None:
     """Have an agent plan a task, changing nothing. The plan is noted on the task."""
-    from mdproto.project.remote_verbs import go_through
-    from mdproto.supervisor import proposals
-    from mdproto.supervisor.reports import PlanReport
+    from mdproto.project.remote.retry import go_through
+    from mdproto.supervisor.runs import report_edits
+    from mdproto.supervisor.runs.reports import PlanReport
 
     if remote and not accept:
         raise click.UsageError("--remote needs --accept. Have the plan made here, and push it.")
     asking = Consulting(task, as_role)
     key = asking.task.id
     if accept:
-        if not proposals.has_plan(asking.desk.files, key):
+        if not report_edits.has_plan(asking.desk.files, key):
             raise Problem(f"{key} has no plan to accept", f"Run `mdproto task plan {key}` first.")
         project = go_through(asking.project, remote)
-        done = perform(project, asking.actor, lambda files: proposals.with_plan_accepted(files, key))
+        done = perform(project, asking.actor, lambda files: report_edits.with_plan_accepted(files, key))
         say_json({"id": key, "commit": done.commit}) if as_json else say(done.summary)
         return
 
     def lines(plan: PlanReport) -> list[str]:
         return [*(f"  {n}. {step}" for n, step in enumerate(plan.steps, 1)), *(f"  risk: {r}" for r in plan.risks)]
 
-    asking.ask("plan", role, PlanReport, lambda f, plan: proposals.with_plan(f, key, plan), lines, as_json=as_json)
+    asking.ask("plan", role, PlanReport, lambda f, plan: report_edits.with_plan(f, key, plan), lines, as_json=as_json)
     if asking.task.plan == "needed":
         say(f"To let it start: mdproto task plan {key} --accept", err=True)

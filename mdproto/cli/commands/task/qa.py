@@ -14,9 +14,9 @@ from mdproto.protocol.verbs import Edit
 @json_option
 def command(task: str, role: str | None, as_role: str | None, as_json: bool) -> int:
     """Have an agent test a submission and report. Exits 1 unless it passes."""
-    from mdproto.project.submission import last_of
-    from mdproto.supervisor.proposals import with_qa
-    from mdproto.supervisor.reports import QaReport
+    from mdproto.project.submissions.submission import last_of
+    from mdproto.supervisor.runs.report_edits import with_qa
+    from mdproto.supervisor.runs.reports import QaReport
 
     asking = Consulting(task, as_role)
     key, work = asking.task.id, last_of(asking.project, asking.desk.files, asking.task)

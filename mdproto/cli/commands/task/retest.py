@@ -13,7 +13,7 @@ from mdproto.protocol.task import Task
 from mdproto.wording import testing as words
 
 if TYPE_CHECKING:
-    from mdproto.supervisor.desk import Desk
+    from mdproto.supervisor.board.checkout import Desk
 
 
 @click.command("retest")
@@ -21,10 +21,11 @@ if TYPE_CHECKING:
 @json_option
 def command(task: str, as_json: bool) -> int:
     """Run the test on a task's last submission again. Exits 1 unless it passes."""
-    from mdproto.supervisor import records, startup
-    from mdproto.supervisor.launcher import commands_of, test_command
-    from mdproto.supervisor.retest import as_committed, retest
-    from mdproto.supervisor.test_results import output_of
+    from mdproto.supervisor import startup
+    from mdproto.supervisor.landing.test_results import output_of
+    from mdproto.supervisor.records import run_records
+    from mdproto.supervisor.runs.retest import as_committed, retest
+    from mdproto.supervisor.worktrees.commands import commands_of, test_command
 
     saved = startup.preview(Project.of_caller())
     desk, found = as_committed(saved), verbs.find(saved.files, task)
@@ -46,13 +47,13 @@ def command(task: str, as_json: bool) -> int:
         say("\n".join(f"  | {line}" for line in output.split("\n")))
     say((words.PASSED if passed else words.FAILED)(task=found.id, commit=run.commit[:7], why=run.outcome.detail))
     if not passed:
-        say(words.SEE_THE_RUN(run=records.short_id(run.id)))
+        say(words.SEE_THE_RUN(run=run_records.short_id(run.id)))
     return int(not passed)
 
 
 def _submitted(desk: Desk, task: Task) -> tuple[str, str]:
     """Whose settings it is tested with, and its commit."""
-    from mdproto.project.submission import last_of
+    from mdproto.project.submissions.submission import last_of
 
     if not task.submissions or not (commit := task.submissions[-1].commit):
         raise Problem(words.NO_SUBMISSION(task=task.id), words.WAIT_FOR_IT())

@@ -6,7 +6,7 @@ from mdproto.cli.options import json_option, task_argument
 from mdproto.cli.output import findings_json, say, say_findings, say_json
 from mdproto.errors import Problem
 from mdproto.project.project import Project
-from mdproto.project.transaction import readable_files
+from mdproto.project.verbs.transaction import readable_files
 from mdproto.protocol.fields import task_id
 from mdproto.protocol.verbs import NoSuchTask
 from mdproto.wording.submissions import LANDS_ON, OTHER_TARGET
@@ -18,9 +18,10 @@ from mdproto.wording.submissions import LANDS_ON, OTHER_TARGET
 def command(task: str, as_json: bool) -> None:
     """Show a submission with its scope check, its test result and its diff."""
     from mdproto.git.patches import diff
-    from mdproto.project import matching, submission
-    from mdproto.supervisor import review, test_results
-    from mdproto.supervisor.desk import Desk
+    from mdproto.project import path_patterns
+    from mdproto.project.submissions import submission
+    from mdproto.supervisor.board.checkout import Desk
+    from mdproto.supervisor.landing import review, test_results
 
     project = Project.of_caller().home
     files = readable_files(project)
@@ -31,7 +32,10 @@ def command(task: str, as_json: bool) -> None:
         raise Problem(f"{found.id} has no submission yet", f"`mdproto task try {found.id}` leads to its work so far.")
     desk, repo, work = Desk(project, dry=True), project.repo, submission.last_of(project, files, found)
     role, paths = (work.role, work.paths) if work else (files.spell(found.submitter), ())
-    outside, warnings = matching.outside(found.files, paths), list(review.warnings(desk, found, work)) if work else []
+    outside, warnings = (
+        path_patterns.outside(found.files, paths),
+        list(review.warnings(desk, found, work)) if work else [],
+    )
     patch = diff(repo, work.base, submission.tree_of(repo, work)) if work else ""
     test = test_results.result_of(desk, found.id, role, work.commit if work else "-")
     output = test_results.output_of(project, test.run) if test.run else ""

@@ -4,8 +4,8 @@ from mdproto.cli.options import json_option, task_argument
 from mdproto.cli.output import say, say_json
 from mdproto.project.history import History
 from mdproto.project.project import Project
-from mdproto.project.transaction import readable_files
-from mdproto.project.views import task_details
+from mdproto.project.verbs.transaction import readable_files
+from mdproto.project.views.tasks import task_details
 from mdproto.protocol.fields import task_id
 from mdproto.protocol.verbs import NoSuchTask
 

@@ -4,8 +4,8 @@ from mdproto.cli.options import task_argument
 from mdproto.cli.output import say
 from mdproto.cli.verb import verb
 from mdproto.project.project import FOLDERS
-from mdproto.project.transaction import Done
-from mdproto.project.verbs import Verbs
+from mdproto.project.verbs.operations import Verbs
+from mdproto.project.verbs.transaction import Done
 
 
 @verb("submit")

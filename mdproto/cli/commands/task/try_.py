@@ -5,10 +5,10 @@ import click
 from mdproto.cli.options import task_argument
 from mdproto.cli.output import say
 from mdproto.errors import Problem
-from mdproto.project.outcomes import task_branches
 from mdproto.project.project import Project
+from mdproto.project.submissions.outcomes import task_branches
 from mdproto.project.trailers import TASK_BRANCHES
-from mdproto.project.transaction import readable_files
+from mdproto.project.verbs.transaction import readable_files
 from mdproto.protocol.fields import task_id
 from mdproto.protocol.verbs import NoSuchTask
 

@@ -1,0 +1,1 @@
+"""Looking up what the judge needs, for files on disk, the index and past commits."""

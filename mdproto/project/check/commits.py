@@ -1,0 +1,110 @@
+"""Judging past commits, each by its own trailers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from mdproto.errors import Problem
+from mdproto.git import changes, log, objects
+from mdproto.git.run import GitError, decode
+from mdproto.project import storage, trailers
+from mdproto.project.actor import Actor, signer
+from mdproto.project.check.judging import judge
+from mdproto.project.check.sides import Sides, compare
+from mdproto.project.project import Project
+from mdproto.protocol.facts import Facts
+from mdproto.protocol.findings import Finding, errors, warning
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.vocabulary import LAYOUTS
+
+_BYTES_PER_READ = 8 * 1024 * 1024
+_FULL_HISTORY = "Fetch the whole history: `git fetch --unshallow`, or `fetch-depth: 0` in GitHub Actions."
+
+
+class Verdict(NamedTuple):
+    commit: log.Commit
+    findings: list[Finding]
+
+
+def check_range(project: Project, revisions: str) -> list[Verdict]:
+    start, dots, end = revisions.partition("..")
+    if dots and len(start) >= 40 and not start.strip("0"):
+        revisions = end  # what a CI service gives as the commit before a branch's first push
+    try:
+        commits = oldest_first(project, "--end-of-options", revisions)
+    except GitError:
+        fix = f"Give one such as origin/main..HEAD. In CI: {_FULL_HISTORY}"
+        raise Problem(f"`{revisions}` is not a range of commits here", fix) from None
+    cut_off = (storage.read_text(project.repo.common_dir / "shallow") or "").split()
+    if any(commit.oid in cut_off for commit in commits):
+        raise Problem(f"this clone is shallow, and lacks part of {revisions}", _FULL_HISTORY)
+    return list(audit(project, commits))
+
+
+def oldest_first(project: Project, *selection: str) -> list[log.Commit]:
+    return list(log.commits(project.repo, "--reverse", "--topo-order", *selection))
+
+
+def audit(project: Project, commits: Sequence[log.Commit], pusher: tuple[str, ...] = ()) -> Iterator[Verdict]:
+    """`pusher`: the roles whose forbidden paths also hold for a commit that names none."""
+    for commit, (before, after, touched) in _sides(project, commits):
+        actor = signer(commit)
+        facts = Facts(touched, historic=True, shallow=bool(commit.values(trailers.RUN) or commit.values(trailers.PUSH)))
+        by = partial(judge, project, before, after, known=facts, tip=commit.oid)
+        findings = by(actor)
+        if pusher and not actor.roles and not errors(findings):
+            findings = by(Actor(pusher))
+        if actor.override and not any(finding.key.endswith("override") for finding in findings):
+            findings.append(warning("override", after.layout.board, 1, reason=actor.override))
+        yield Verdict(commit, findings)
+
+
+def _sides(project: Project, commits: Sequence[log.Commit]) -> Iterator[tuple[log.Commit, Sides]]:
+    """Along a line of commits, one's `after` is the next one's `before`, and git is asked once for many."""
+    changed = changes.of_each(project.repo, [commit.oid for commit in commits])
+    last: tuple[str, Snapshot] | None = None
+    blobs = _Blobs(project, commits, changed)
+    for commit in commits:
+        texts = blobs.texts(last[1], changed[commit.oid]) if last and commit.parents == (last[0],) else None
+        if last and texts is not None:
+            sides = Sides(last[1], last[1].replace(texts), tuple(changed[commit.oid]))
+        else:
+            sides = compare(project, commit.parents, partial(changes.committed, project.repo, commit.oid))
+        yield commit, sides
+        last = (commit.oid, sides.after) if sides.after.has_board else None
+
+
+class _Blobs:
+    """The protocol files that the commits write, read ahead in their order."""
+
+    def __init__(self, project: Project, commits: Sequence[log.Commit], changed: dict[str, changes.Changes]) -> None:
+        self._repo = project.repo
+        written = (item for commit in commits for item in changed[commit.oid].items())
+        oids = [entry.oid for path, entry in written if entry and any(layout.reads(path) for layout in LAYOUTS)]
+        sizes = objects.blob_sizes(self._repo, dict.fromkeys(oids)) if oids else {}
+        self._batch_of: dict[str, list[str]] = {}
+        batch: list[str] = []
+        weight = 0
+        for oid, size in sizes.items():
+            if size > _BYTES_PER_READ:
+                continue
+            if weight + size > _BYTES_PER_READ:
+                batch, weight = [], 0
+            batch.append(oid)
+            self._batch_of[oid], weight = batch, weight + size
+        self._read: dict[str, bytes] = {}
+
+    def texts(self, before: Snapshot, changed: changes.Changes) -> dict[str, str | None] | None:
+        """None if a file is too large to read ahead: the ordinary way knows the limit."""
+        texts: dict[str, str | None] = {}
+        for path, entry in changed.items():
+            if not before.layout.reads(path):
+                continue
+            if entry and entry.oid not in self._batch_of:
+                return None
+            if entry and entry.oid not in self._read:
+                self._read = objects.read_blobs(self._repo, self._batch_of[entry.oid])
+            texts[path] = decode(self._read[entry.oid]) if entry else None
+        return texts

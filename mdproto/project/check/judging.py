@@ -1,0 +1,141 @@
+"""Looking up the facts for a change, and putting it to the judge."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from mdproto.errors import Problem
+from mdproto.project import path_patterns
+from mdproto.project.actor import Actor
+from mdproto.project.plain_settings import plain_setting
+from mdproto.project.project import Project
+from mdproto.protocol.change import Change, new_submissions
+from mdproto.protocol.facts import Facts, Fault, Work
+from mdproto.protocol.fields import read_names
+from mdproto.protocol.findings import Finding, errors, exit_code
+from mdproto.protocol.frontmatter import read_front_matter
+from mdproto.protocol.judge import check
+from mdproto.protocol.rules.dependencies import starts
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.task import SubmissionBlock, Task
+from mdproto.protocol.vocabulary import Lang
+
+if TYPE_CHECKING:
+    from mdproto.project.submissions.submission import Submission
+
+_HASH = re.compile(r"[0-9a-f]{4,64}")
+
+
+class Refused(Problem):
+    """The judge said no."""
+
+    def __init__(self, findings: Sequence[Finding]) -> None:
+        first = errors(findings)[0]
+        super().__init__(first.headline(), first.fix)
+        self.findings = list(findings)
+        self.exit_code = exit_code(findings)
+
+    def words(self, lang: Lang) -> tuple[str, str]:
+        first = errors(self.findings)[0]
+        return first.headline(lang), first.words(lang)[1]
+
+
+def judge(
+    project: Project, before: Snapshot, after: Snapshot, actor: Actor, known: Facts | None = None, tip: str = "HEAD"
+) -> list[Finding]:
+    return check(before, after, actor.roles, gather(project, before, after, actor, known, tip))
+
+
+def gather(
+    project: Project, before: Snapshot, after: Snapshot, actor: Actor, known: Facts | None = None, tip: str = "HEAD"
+) -> Facts:
+    """`known` holds what the caller has already: `touched`, `whole` and the like. `tip`: a past commit's own id."""
+    facts = (known or Facts())._replace(run=actor.run, override=actor.override)
+    change = Change(before, after, actor.roles, facts)
+    facts = facts._replace(
+        forbidden=path_patterns.forbidden(before, actor.roles, facts.touched),
+        bad_settings=_bad_settings(change),
+    )
+    if before.has_board:
+        facts = _with_dependencies(project, change, _with_submissions(project, change, facts, tip))
+    return facts
+
+
+def require(findings: list[Finding]) -> list[Finding]:
+    """The warnings, if there is no error."""
+    if errors(findings):
+        raise Refused(findings)
+    return findings
+
+
+def _with_submissions(project: Project, change: Change, facts: Facts, tip: str) -> Facts:
+    commits, scope = dict(facts.commits), facts.strict_scope
+    for old, task in change.tasks:
+        for block in new_submissions(old, task) if task else ():
+            assert task
+            # In a run, the writer cannot borrow a co-owner's rights by naming it as the author.
+            writers = change.roles if facts.run else read_names(block.fields.get("author", ""))
+            role = change.before.spell(next(iter(writers), "") if facts.run else task.submitter)
+            if (task.id, block.commit) not in commits and (
+                found := _submitted(project, change, task, block, role, tip)
+            ):
+                commits[task.id, block.commit] = work = work_of(change.before, task, found, writers)
+                if facts.run and not facts.historic:
+                    from mdproto.project.submissions.run_work import examined
+
+                    commits[task.id, block.commit] = examined(project, change.before, old or task, found, work)
+            scope = (plain_setting(change.before, "strict_scope", role) or scope).lower()
+    return facts._replace(commits=commits, strict_scope=scope)
+
+
+def _submitted(
+    project: Project, change: Change, task: Task, block: SubmissionBlock, role: str, tip: str
+) -> Submission | None:
+    from mdproto.project.submissions import submission
+
+    commit = project.repo.commit_of(block.commit) if _HASH.fullmatch(block.commit) else None
+    if not commit or not commit.startswith(block.commit):  # a branch may be named like a hash
+        return None
+    facts, target = change.facts, None
+    if facts.historic:
+        # Where another branch stood at the time is not recorded, so only the commit itself can be held against it.
+        target = commit if plain_setting(change.before, "land_on", role) else tip
+    options = {"in_a_run": bool(facts.run), "alone": facts.historic}
+    return submission.of_commit(project, change.before, task.id, commit, role, target=target, **options)
+
+
+def work_of(files: Snapshot, task: Task, submitted: Submission, writers: Sequence[str]) -> Work:
+    return Work(
+        path_patterns.forbidden(files, writers, submitted.paths), path_patterns.outside(task.files, submitted.paths)
+    )
+
+
+def _with_dependencies(project: Project, change: Change, facts: Facts) -> Facts:
+    needed = {other for old, new in change.tasks if new and new.after and starts(old, new) for other in new.after}
+    if not needed or facts.historic:
+        return facts
+    from mdproto.project.submissions.outcomes import Outcomes, holding_dependants
+
+    unlanded, abandoned = holding_dependants(Outcomes(project, change.before).of_tasks(map(change.after.find, needed)))
+    return facts._replace(unlanded=unlanded, abandoned=abandoned)
+
+
+def _bad_settings(change: Change) -> tuple[Fault, ...]:
+    before, after, layout = change.before, change.after, change.layout
+    paths = after.files if change.facts.whole else change.paths
+    pages = [p for p in paths if p != layout.board and (p == layout.overview or after.card_at(p))]
+
+    def settings_in(snapshot: Snapshot, path: str) -> str:
+        yaml = read_front_matter(snapshot.files.get(path, "")).yaml.strip()
+        # `init` writes settings as comments, which are not worth importing pydantic for.
+        return yaml if re.search(r"(?m)^ *[^ #\n]", yaml) else ""
+
+    if not any(settings_in(after, p) not in ("", not change.facts.whole and settings_in(before, p)) for p in pages):
+        return ()
+    from mdproto.project import settings
+
+    old = set() if change.facts.whole else {(bad.path, bad.cause) for bad in settings.problems(before)}
+    new = (bad for bad in settings.problems(after) if (bad.path, bad.cause) not in old)
+    return tuple(Fault(bad.path, bad.line, bad.cause, bad.fix) for bad in new)

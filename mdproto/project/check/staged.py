@@ -1,0 +1,94 @@
+"""Judging the commit that is about to be made. Every commit pays for this module's imports."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from mdproto.errors import Busy
+from mdproto.git import changes, invocation, objects
+from mdproto.project import trailers
+from mdproto.project.actor import Actor, signer
+from mdproto.project.check.judging import judge
+from mdproto.project.check.sides import compare, from_seat
+from mdproto.project.project import Project
+from mdproto.project.write.writer import finish_interrupted
+from mdproto.protocol.facts import Facts
+from mdproto.protocol.findings import Finding, errors
+from mdproto.protocol.vocabulary import role_key
+
+if TYPE_CHECKING:
+    from mdproto.git.log import Commit
+
+
+def check_staged(project: Project, actor: Actor) -> list[Finding]:
+    try:
+        finish_interrupted(project)
+    except Busy:
+        # Under `commit -a` and `commit PATH`, git holds the index that the unfinished write needs.
+        raise Busy("a write by mdproto is not finished", "Run `mdproto check --staged`, then commit again.") from None
+    return NextCommit(project, actor).findings()
+
+
+class NextCommit:
+    def __init__(self, project: Project, actor: Actor) -> None:
+        self.project, self.actor, repo = project, actor, project.repo
+        self.command = invocation.running_command()
+        self.head = repo.head()
+        self.parents: Sequence[str] = [self.head, *invocation.merge_heads(repo)] if self.head else []
+        self.differ = partial(changes.staged, repo, invocation.index_being_committed(repo))
+        self.amending = invocation.is_amend(self.command)
+        self.earlier: Commit | None = None  # the commit that this one amends or replays
+        if source := self.head if self.amending else invocation.being_picked(repo):
+            from mdproto.git import log
+
+            commit = next(log.commits(repo, "-1", source))
+            if self.amending:
+                self.earlier, self.parents = commit, commit.parents
+            elif self.head and len(commit.parents) == 1:
+                self.earlier = commit
+
+    @property
+    def signers(self) -> Actor:
+        """Whose commit it will be: the earlier commit's roles stay on it."""
+        first = signer(self.earlier) if self.earlier else Actor(())
+        roles = {role_key(role): role for role in (*first.roles, *self.actor.roles)}
+        return self.actor._replace(roles=tuple(roles.values()), override=self.actor.override or first.override)
+
+    def findings(self) -> list[Finding]:
+        actor, signers = self.actor, self.signers
+        if self._is_all_the_actors():
+            found = self._judge(self.parents, actor)
+            if not errors(found) or signers.override == actor.override:
+                return found
+        # What the earlier commit did stands on its signature. What is added to it does not.
+        added = self._judge(self._earlier_as_parents(), actor)
+        return added if errors(added) or self.project.seat else self._judge(self.parents, signers)
+
+    def _is_all_the_actors(self) -> bool:
+        if not self.earlier:
+            return True
+        if self.project.seat:
+            return False  # the earlier commit may hold a refresh that has since gone stale
+        mine = set(map(role_key, self.actor.roles))
+        if signed := set(map(role_key, signer(self.earlier).roles)):
+            return signed <= mine
+        # An unsigned commit becomes the actor's, unless it adds the board: that is checked for form alone.
+        return "pm" in mine or self.project.committed(next(iter(self.parents), None)).has_board
+
+    def _earlier_as_parents(self) -> list[str]:
+        assert self.earlier
+        if self.amending:
+            return [self.earlier.oid]
+        # A pick is a merge whose base is the picked commit's parent. Before 2.40, git takes no base as an argument.
+        tree = f"{self.head}^{{tree}}"
+        graft = objects.write_commit(self.project.repo, tree, self.earlier.parents, "pick", scratch=True)
+        return [graft, self.earlier.oid]
+
+    def _judge(self, parents: Sequence[str], actor: Actor) -> list[Finding]:
+        sides = compare(self.project, parents, self.differ)
+        if seat := self.project.seat:
+            sides = from_seat(self.project, seat, self.parents, sides, self.differ)
+        shallow = bool(self.earlier and self.earlier.values(trailers.RUN))
+        return judge(self.project, sides.before, sides.after, actor, Facts(sides.touched, shallow=shallow))

@@ -1,0 +1,251 @@
+"""Installing the git hooks and the merge driver, without losing a hook or changing a tracked file."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from itertools import count
+from pathlib import Path
+
+from mdproto.errors import Busy, Problem
+from mdproto.git.repository import Repository
+from mdproto.posix import locks
+from mdproto.project import storage
+from mdproto.project.hooks import scripts
+from mdproto.project.project import Project
+from mdproto.protocol.vocabulary import LAYOUTS
+
+COMMIT_HOOKS = ("pre-commit", "commit-msg")
+SERVER_HOOKS = ("pre-receive",)
+
+# fmt: off
+_ALWAYS_FORWARDED = (
+    "applypatch-msg", "pre-applypatch", "post-applypatch", "pre-merge-commit", "prepare-commit-msg", "post-commit",
+    "pre-rebase", "post-checkout", "post-merge", "pre-push", "post-rewrite", "pre-auto-gc",
+)
+# These run very often, or change what git does by being there.
+_FORWARDED_IF_PRESENT = (
+    *COMMIT_HOOKS, *SERVER_HOOKS, "update", "proc-receive", "post-receive", "post-update", "push-to-checkout",
+    "reference-transaction", "post-index-change", "sendemail-validate",
+)
+# fmt: on
+_ATTRIBUTES = [f"/{layout.team_dir}/*.md merge=mdproto" for layout in LAYOUTS]
+_INCLUDED = "mdproto/hooks.config"
+_LOCK = "mdproto-hooks.lock"
+_PATIENCE = 30
+_AGAIN = "Run `mdproto hook install`."
+
+
+def install(project: Project, names: tuple[str, ...] = COMMIT_HOOKS) -> list[str]:
+    """Safe to repeat. Returns what to tell the user."""
+    # Where lefthook has replaced ours, the hooks of several worktrees may all call this at once.
+    with locks.held(project.repo.common_dir / _LOCK, _PATIENCE) as acquired:
+        if not acquired:
+            raise Busy("another mdproto is writing to this project", "Try again when it has finished.")
+        return _install(project.repo, names)
+
+
+def _install(repo: Repository, names: tuple[str, ...]) -> list[str]:
+    _stop_forwarding(repo)
+    folder = _active_folder(repo)
+    listed = " and ".join(names) + (" hooks" if names[1:] else " hook")
+    # A relative core.hooksPath means another folder in each worktree.
+    if folder.resolve().parent == repo.common_dir.resolve() and _is_the_same_everywhere(repo):
+        guarded = names == COMMIT_HOOKS and _uses_lefthook(repo, folder)
+        kept = [name for name in names if _put_in_place(folder, name, guarded=guarded)]
+        if guarded and (not os.path.lexists(guard := folder / scripts.GUARD) or _is_ours(guard)):
+            _write_script(guard, scripts.guard())
+        lines = [f"Installed the {listed} in {_shown(repo, folder)}."]
+        lines += [f"Your {name} hook is kept in {_shown(repo, _kept_folder(folder))}, and runs first." for name in kept]
+    else:
+        _forward(repo, folder, names)
+        lines = [
+            f"Installed the {listed} in {_shown(repo, _forwarding_folder(repo))}.",
+            f"The hooks in {_shown(repo, folder)} are unchanged, and run first.",
+        ]
+    if names == COMMIT_HOOKS:
+        repo.call("config", "merge.mdproto.name", "mdproto's merge by task and field")
+        repo.call("config", "merge.mdproto.driver", scripts.merge_driver())
+        _set_attributes(repo, _ATTRIBUTES)
+        lines.append("Installed the merge driver for the board and the cards.")
+    return lines
+
+
+def uninstall(project: Project) -> list[str]:
+    repo = project.repo
+    removed = _stop_forwarding(repo)
+    restored = []
+    for folder in {repo.common_dir / "hooks", _active_folder(repo)}:
+        kept = _kept_folder(folder)
+        for name in (*COMMIT_HOOKS, *SERVER_HOOKS, scripts.GUARD):
+            _remove_evicted(folder, name)
+            if _is_ours(slot := _slot(folder, name)):
+                slot.unlink()
+                removed = True
+                if _is_kept(folder, name):
+                    (kept / name).rename(slot)
+                    restored.append(f"Your {name} hook is back in {_shown(repo, folder)}.")
+        _unlink_neighbours(folder)
+        if kept.is_dir() and not any(kept.iterdir()):
+            kept.rmdir()
+    repo.call("config", "--remove-section", "merge.mdproto", ok=(0, 128))
+    _set_attributes(repo, [])
+    (repo.common_dir / _LOCK).unlink(missing_ok=True)
+    return ["Removed mdproto's hooks." if removed else "mdproto's hooks were not installed.", *restored]
+
+
+def problems(project: Project) -> list[Problem]:
+    repo = project.repo
+    folder, found = _active_folder(repo), []
+    for name in COMMIT_HOOKS:
+        slot = _slot(folder, name)
+        script = storage.read_text(slot) or ""
+        if not _is_ours(slot) and not _is_called_by_hand(repo, name, script):
+            found.append(Problem(f"git does not run mdproto's {name} hook", _AGAIN))
+        elif _is_ours(slot) and not os.access(slot, os.X_OK):
+            found.append(Problem(f"{_shown(repo, slot)} is not executable, so git skips it", _AGAIN))
+        elif lost := scripts.lost_program(script):
+            found.append(Problem(f"the {name} hook runs {lost}, which is gone", _AGAIN))
+    attributes = (storage.read_text(repo.common_dir / "info" / "attributes") or "").split("\n")
+    if not repo.config("merge.mdproto.driver") or not set(_ATTRIBUTES) <= set(attributes):
+        found.append(Problem("the merge driver for the board is not set up", _AGAIN))
+    return found
+
+
+def _is_called_by_hand(repo: Repository, name: str, script: str) -> bool:
+    """From a script of the user's, or by the pre-commit framework."""
+    command, hook_id = ("check", "mdproto-check") if name == "pre-commit" else ("hook commit-msg", "mdproto-sign")
+    by_framework = _is_the_frameworks(_active_folder(repo) / name)
+    listed = by_framework and hook_id in (storage.read_text(repo.root / ".pre-commit-config.yaml") or "")
+    return listed or f"mdproto {command}" in script
+
+
+def _active_folder(repo: Repository) -> Path:
+    return repo.root / repo.text("rev-parse", "--git-path", "hooks")
+
+
+def _is_the_same_everywhere(repo: Repository) -> bool:
+    configured = repo.maybe("config", "--type=path", "--get", "core.hooksPath")
+    return configured is None or os.path.isabs(configured)
+
+
+def _shown(repo: Repository, path: Path) -> Path:
+    return path.relative_to(repo.root) if path.is_relative_to(repo.root) else path
+
+
+def _is_ours(path: Path) -> bool:
+    return scripts.MARK in (storage.read_text(path) or "")
+
+
+def _is_the_frameworks(path: Path) -> bool:
+    return "File generated by pre-commit" in (storage.read_text(path) or "")
+
+
+def _is_lefthooks(path: Path) -> bool:
+    return "call_lefthook run" in (storage.read_text(path) or "")
+
+
+def _uses_lefthook(repo: Repository, folder: Path) -> bool:
+    settings = (
+        path for pattern in ("lefthook.*", ".lefthook.*", ".config/lefthook.*") for path in repo.root.glob(pattern)
+    )
+    return any(settings) or any(
+        _is_lefthooks(at / name) for at in (folder, _kept_folder(folder)) for name in COMMIT_HOOKS
+    )
+
+
+def _remove_evicted(folder: Path, name: str) -> None:
+    """Lefthook refuses to install while NAME.old is there."""
+    if _is_ours(evicted := folder / f"{name}.old"):
+        evicted.unlink()
+
+
+def _slot(folder: Path, name: str) -> Path:
+    """The pre-commit framework keeps its place, and runs NAME.legacy itself."""
+    return folder / (f"{name}.legacy" if _is_the_frameworks(folder / name) else name)
+
+
+def _write_script(path: Path, text: str) -> None:
+    storage.write_text(path, text)
+    path.chmod(0o755)
+
+
+def _kept_folder(folder: Path) -> Path:
+    return folder.with_name(scripts.KEPT_FOLDER)
+
+
+def _is_kept(folder: Path, name: str) -> bool:
+    path = _kept_folder(folder) / name
+    return os.path.lexists(path) and not _is_a_neighbour(folder, path)
+
+
+def _put_in_place(folder: Path, name: str, *, guarded: bool) -> bool:
+    """Whether there is an earlier hook. It keeps its name, depth and neighbours, since hooks look at `$0`."""
+    slot, kept = _slot(folder, name), _kept_folder(folder)
+    _unlink_neighbours(folder)
+    if os.path.lexists(slot) and not _is_ours(slot):
+        kept.mkdir(exist_ok=True)
+        # Another tool wrote over our hook. What lefthook generated before is of no further use.
+        if os.path.lexists(kept / name) and not (_is_lefthooks(slot) and _is_lefthooks(kept / name)):
+            (kept / name).rename(next(path for n in count(1) if not os.path.lexists(path := kept / f"{name}.{n}")))
+        slot.rename(kept / name)
+    _write_script(slot, scripts.hook(name, scripts.kept_beside(), guarded=guarded))
+    _remove_evicted(folder, name)
+    for path in folder.iterdir() if kept.is_dir() else ():
+        ours = path.name.removesuffix(".legacy") in (*COMMIT_HOOKS, *SERVER_HOOKS)
+        ours = ours or (path.name == scripts.GUARD and _is_ours(path))
+        if not ours and path.suffix != ".sample" and not os.path.lexists(kept / path.name):
+            (kept / path.name).symlink_to(Path("..", folder.name, path.name))
+    return _is_kept(folder, name)
+
+
+def _is_a_neighbour(folder: Path, path: Path) -> bool:
+    return path.is_symlink() and path.readlink() == Path("..", folder.name, path.name)
+
+
+def _unlink_neighbours(folder: Path) -> None:
+    for path in list(_kept_folder(folder).glob("*")):
+        if _is_a_neighbour(folder, path):
+            path.unlink()
+
+
+def _forwarding_folder(repo: Repository) -> Path:
+    return repo.common_dir / "mdproto" / "hooks"
+
+
+def _forward(repo: Repository, earlier: Path, names: tuple[str, ...]) -> None:
+    """For a folder that is tracked, generated or shared with other repositories, and so is not ours to write in."""
+    ours = _forwarding_folder(repo)
+    lookup = scripts.configured_besides(ours)
+    present = [name for name in _FORWARDED_IF_PRESENT if (earlier / name).exists()]
+    for name in {*names, *_ALWAYS_FORWARDED, *present}:
+        script = scripts.hook if name in names else scripts.forward
+        _write_script(ours / name, script(name, lookup))
+    repo.call("config", "--file", str(repo.common_dir / _INCLUDED), "core.hooksPath", str(ours))
+    # An include comes last in the config, so it outlasts a tool that sets core.hooksPath again. It is tied to this
+    # place, so that a repository that is moved falls back on its own hooks.
+    place = re.sub(r"[][*?\\]", r"\\\g<0>", str(repo.common_dir))
+    for pattern in (place, f"{place}/"):
+        repo.call("config", f"includeIf.gitdir:{pattern}.path", _INCLUDED)
+    if _active_folder(repo) != ours:
+        _stop_forwarding(repo)
+        fix = 'Call `mdproto check` from your pre-commit hook, and `mdproto hook commit-msg "$1"` from commit-msg.'
+        raise Problem(f"core.hooksPath is fixed to {earlier}, outside this repository's own config", fix)
+
+
+def _stop_forwarding(repo: Repository) -> bool:
+    found = repo.maybe("config", "--local", "-z", "--name-only", "--get-regexp", r"^includeif\.", f"^{_INCLUDED}$")
+    for key in set((found or "").split("\0")[:-1]):
+        repo.call("config", "--unset-all", key, f"^{_INCLUDED}$")
+    (repo.common_dir / _INCLUDED).unlink(missing_ok=True)
+    shutil.rmtree(_forwarding_folder(repo), ignore_errors=True)
+    return bool(found)
+
+
+def _set_attributes(repo: Repository, wanted: list[str]) -> None:
+    def change(text: str | None) -> str | None:
+        lines = [line for line in (text or "").removesuffix("\n").split("\n") if text and line not in _ATTRIBUTES]
+        return "".join(f"{line}\n" for line in [*lines, *wanted]) or None
+
+    storage.update_text(repo.common_dir / "info" / "attributes", change)

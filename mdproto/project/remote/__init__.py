@@ -1,0 +1,1 @@
+"""Writing to a board that several machines share through a git remote."""

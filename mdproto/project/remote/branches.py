@@ -1,0 +1,62 @@
+"""A task's code on the remote. Its branch is there from the claim until the landing, and only ever moves forward."""
+
+from __future__ import annotations
+
+from mdproto.git import log, objects
+from mdproto.git.remote import Update
+from mdproto.git.repository import Repository
+from mdproto.project import trailers
+from mdproto.project.remote.connection import UNFINISHED, Link
+
+KEPT = "refs/mdproto/kept/"  # work of a machine that lost its lease
+_JOIN = "join"
+
+
+def joined(repo: Repository, head: str, *others: str | None) -> str:
+    """`head`, or a commit with its files that also holds the others. So an amend needs no forced push."""
+    missing = [other for other in dict.fromkeys(others) if other and not repo.is_ancestor(other, head)]
+    if not missing:
+        return head
+    message = trailers.message("Keep what was pushed earlier", [(trailers.SUPERVISOR, _JOIN)])
+    return objects.write_commit(repo, f"{head}^{{tree}}", [head, *missing], message)
+
+
+def head_of(repo: Repository, tip: str) -> str:
+    """Where the agent's own history ends."""
+    commit = next(log.commits(repo, "-1", tip))
+    return commit.parents[0] if commit.values(trailers.SUPERVISOR) == [_JOIN] else tip
+
+
+def has_commits_by_hand(link: Link, task: str, head: str) -> bool:
+    """Whether someone has pushed to the task's branch what neither `head` nor any run's pushed work had."""
+    repo, tip, unfinished = link.project.repo, *(link.refs.get(p + task) for p in (trailers.TASK_BRANCHES, UNFINISHED))
+    if not tip or repo.is_ancestor(theirs := head_of(repo, tip), head):
+        return False
+    return not (unfinished and repo.is_ancestor(theirs, unfinished))
+
+
+def branch_update(link: Link, task: str, head: str, submitted: str | None = None) -> list[Update]:
+    repo, ref = link.project.repo, trailers.TASK_BRANCHES + task
+    tip = link.refs.get(ref)
+    if tip and head_of(repo, tip) == head and (not submitted or repo.is_ancestor(submitted, tip)):
+        return []
+    if tip and has_commits_by_hand(link, task, head):
+        tree, conflicts = objects.merge_trees(repo, tip, head)
+        if repo.is_ancestor(head, tip):
+            head = tip
+        elif not conflicts:
+            head = objects.write_commit(repo, tree, [head, tip], "Merge what was pushed to the task's branch\n")
+    new = joined(repo, head, tip, submitted)
+    return [Update(ref, tip, new)] * (new != tip)
+
+
+def retirement(link: Link, task: str) -> list[Update]:
+    """The branch goes by compare-and-swap, which is why a task lands once."""
+    branch, unfinished, retired = (
+        Update(prefix + task, link.refs.get(prefix + task), None)
+        for prefix in (trailers.TASK_BRANCHES, UNFINISHED, trailers.RETIRED_BRANCHES)
+    )
+    if not (latest := unfinished.old or branch.old):
+        return []
+    kept = joined(link.project.repo, latest, branch.old, retired.old)
+    return [*(deletion for deletion in (branch, unfinished) if deletion.old), retired._replace(new=kept)]

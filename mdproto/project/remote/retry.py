@@ -1,0 +1,72 @@
+"""A verb with `--remote`. If the answer to its push was lost, the same command again finds out, and repeats nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from mdproto.errors import Problem
+from mdproto.git import log
+from mdproto.git.remote import Unreachable, Update
+from mdproto.project import storage
+from mdproto.project.project import Project
+from mdproto.project.remote.connection import Link, connect
+from mdproto.project.verbs.transaction import Done
+from mdproto.project.write import pull_conflicts
+from mdproto.project.write.writer import write
+from mdproto.protocol.page import squeeze
+from mdproto.protocol.states import BLOCKED
+
+
+def perform(project: Project, remote: str, name: str, given: object, verb: Callable[[], Done]) -> Done:
+    """`given` is who asks, and with which arguments."""
+    if project.seat:
+        return verb()  # the supervisor pushes what it admits
+    link, path = connect(project, remote), project.private_dir / "unanswered.json"
+    unanswered, wish = storage.read_record(path) or {}, f"{name} {given!r}"
+    if wish in unanswered and (done := _accepted(link, name, unanswered[wish])):
+        storage.write_record(path, {key: commit for key, commit in unanswered.items() if key != wish})
+        return done
+    sent: list[str] = []
+
+    def remember(commit: str) -> None:
+        if commit != project.repo.head():
+            sent.append(commit)
+            storage.write_record(path, unanswered | {wish: commit})
+
+    link.on_unsure = remember
+    try:
+        done = verb()
+    except Unreachable as silence:
+        if sent:
+            fix = "It may have been accepted. Run the same command again: it finds out, and does nothing twice."
+            raise Unreachable(silence.message, fix) from None
+        raise
+    if sent or wish in unanswered:
+        storage.write_record(path, {key: commit for key, commit in unanswered.items() if key != wish})
+    return done._replace(warnings=[*done.warnings, *pull_conflicts.unsettled(project)])
+
+
+def go_through(project: Project, remote: str | None) -> Project:
+    """For a write that can safely be repeated."""
+    if remote and not project.seat:
+        connect(project, remote)
+    return project
+
+
+def _accepted(link: Link, name: str, commit: str) -> Done | None:
+    project = link.project
+    write(project, lambda writer: None)
+    try:
+        if not link.holds(Update(link.branch, None, commit)):
+            return None
+    except Problem:
+        return None  # git has thrown the commit away, so nothing holds it
+    found = next(log.commits(project.repo, "-1", commit))
+    if len(found.parents) != 1:
+        return None  # that was the merge of local commits, and the verb was still to come
+    old, new = (project.committed(side).board for side in (found.parents[0], commit))
+    changed = (new[key] for key in new.changed_keys(old) if key in new)
+    task = next((t for t in changed if t.id not in old or squeeze(t.text) != squeeze(old[t.id].text)), None)
+    if task and task.state is BLOCKED and name == "cancel":
+        return None  # that was the first of its two commits
+    return Done(found.subject, task.id if task else None, commit, [])

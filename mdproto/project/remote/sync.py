@@ -1,0 +1,42 @@
+"""Keeping a checkout up with its remote, for a command that waits. It never pushes."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+
+from mdproto.errors import Busy, Problem
+from mdproto.project import settings
+from mdproto.project.project import Project
+from mdproto.project.remote.connection import connect
+from mdproto.project.write.writer import write
+from mdproto.protocol.snapshot import Snapshot
+
+
+class RemoteFollower:
+    def __init__(self, project: Project, name: str, complain: Callable[[Problem], None]) -> None:
+        self._project, self._link, self._complain = project, connect(project, name), complain
+        self._said = ""
+        self.due = 0.0  # of the next fetch
+
+    def sync(self) -> None:
+        """Trouble that may pass is said once. A refused login is raised, since it waits for a person."""
+        project, link, repo = self._project, self._link, self._project.repo
+        try:
+            link.fetch()
+            head = repo.head()
+            if head and link.tip and head != link.tip and repo.is_ancestor(head, link.tip):
+                write(project, lambda writer: None)
+            self._said = ""
+        except Busy as trouble:
+            if trouble.message != self._said:
+                self._complain(trouble)
+            self._said = trouble.message
+        self.due = time.monotonic() + settings.load(project.committed(repo.head()), None).sync_interval
+
+    def ahead(self) -> Snapshot | None:
+        """The remote's files, while they have something that could not be pulled."""
+        tip, head = self._link.tip, self._project.repo.head()
+        if not tip or tip == head or (head and self._project.repo.is_ancestor(tip, head)):
+            return None
+        return self._project.committed(tip)

@@ -1,0 +1,139 @@
+"""The write path with a remote: build on its tip, push, and only then move the branch, the index and the files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import TypeVar
+
+from mdproto.errors import Busy
+from mdproto.git.remote import HEADS, Raced, Update
+from mdproto.project import trailers
+from mdproto.project.remote import trust
+from mdproto.project.remote.branches import branch_update
+from mdproto.project.remote.connection import Errand, Link, wrong_branch
+from mdproto.project.remote.merge import merged
+from mdproto.project.write import pull_conflicts
+from mdproto.project.write.writer import Intent, Overtaken, Writer, code_alone
+from mdproto.protocol.change import new_submissions
+from mdproto.protocol.snapshot import Snapshot
+
+T = TypeVar("T")
+
+
+def write_through(link: Link, plan: Callable[[Writer], T], patience: float) -> T:
+    with link.project.locked():
+        writer = RemoteWriter(link, patience)
+        try:
+            writer.catch_up()
+            return plan(writer)
+        except Overtaken as overtaken:
+            raise Raced(overtaken.message, overtaken.fix) from None
+
+
+class RemoteWriter(Writer):
+    def __init__(self, link: Link, patience: float) -> None:
+        super().__init__(link.project, patience)
+        if self.ref != link.branch:
+            raise Busy("HEAD has left the board's branch")
+        self._link, self._overruled = link, link.errand.overrules
+        self._riders: Sequence[Update] = ()
+        self._accepted: str | None = None
+
+    def catch_up(self) -> None:
+        """Make the branch here and on the remote the same. Commits made here keep their hashes."""
+        link, head, tip = self._link, self.head, self._link.tip
+        if head == tip:
+            return
+        name = self.ref.removeprefix("refs/heads/")
+        base = head and tip and self.repo.merge_base(head, tip)
+        if not head or (tip and not base):
+            fix = f"Clone {link.remote.name} afresh, or name the right remote."
+            raise Busy(f"{name} shares no history with {link.remote.name}/{name}", fix)
+        if not tip:
+            self._require_no_other_board(name)
+        if base != head:
+            self._require_no_operation()
+            if base:
+                self._require_not_rewritten(name, head)
+                trust.allow_own_commits(self.project, self.ref, base)
+            joined = merged(self.project, head, tip, base, link.remote.name) if tip and base and base != tip else head
+            link.push([Update(self.ref, tip, joined)], Errand("local commits", head))
+        if link.tip and link.tip != head:
+            self._pull(head, link.tip)
+
+    def _require_no_other_board(self, name: str) -> None:
+        for ref, tip in self._link.refs.items():
+            is_a_branch = ref.startswith(HEADS) and not ref.startswith(trailers.TASK_BRANCHES)
+            if is_a_branch and ref != f"{HEADS}HEAD" and self.project.committed(tip).has_board:
+                raise wrong_branch(self._link.remote.name, ref.removeprefix(HEADS), name)
+
+    def _require_not_rewritten(self, name: str, head: str) -> None:
+        """Commits that the remote had and dropped are not ours to push back: one may have held a secret."""
+        theirs = f"{self._link.remote.name}/{name}"
+        had = self.repo.maybe("merge-base", "--fork-point", f"refs/remotes/{theirs}", head)
+        if had and not self.repo.is_ancestor(had, f"refs/remotes/{theirs}"):
+            fix = f"Run `git rebase --onto {theirs} {had[:12]}` to follow it, or `git push` to put them back."
+            raise Busy(f"{theirs} was rewritten, and has lost commits that are here", fix)
+
+    def _pull(self, head: str, tip: str) -> None:
+        self._wait_for_git()
+        before = self.before
+        pulled = self.project.committed(tip, before.layout)
+        for path in pulled.changed_paths(before):
+            if not self.wait_for_editor(before, path) and path in pulled.files:
+                fix = f"Save it again, commit its removal, or bring it back with `git restore {path}`."
+                raise Busy(f"{path} has changed on the remote, and is missing or half written here", fix)
+        pull_conflicts.require_both_fit(before, pulled, self.staged, self.project.working(before.layout))
+        intent = Intent(self.ref, head, tip, "all")
+        source, code = f"from {self._link.remote.name}", code_alone(self.project, head, tip)
+        room = self._making_room(head, code, f"pulling {source}") if code else nullcontext(lambda: None)
+        with room as bring_files, super()._moving(intent, source):
+            self._with_index(bring_files)
+            self._bring_protocol_files(intent)
+        self._read(tip)
+
+    def commit(self, after: Snapshot, message: str, *, files: bool = True) -> str:
+        before = self.before
+        trust.allow_local(self.project, before, after)
+        self._riders = list(self._submitted_work(before, after)) if not self._link.errand.riders else ()
+        # Two machines that make the same change in the same second must not make the same commit: both would win.
+        message += f"{trailers.PUSH}: {os.urandom(6).hex()}\n"
+        with self._at_most_once():
+            return super().commit(after, message, files=files)
+        assert self._accepted
+        return self._accepted
+
+    def advance(self, commit: str, reason: str) -> None:
+        with self._at_most_once():
+            super().advance(commit, reason)
+
+    @contextmanager
+    def _at_most_once(self) -> Iterator[None]:
+        """What the remote accepted has happened. If git was used by hand meanwhile, the next write brings it here."""
+        self._accepted = None
+        try:
+            yield
+        except Busy:
+            if not self._accepted:
+                raise
+
+    @contextmanager
+    def _moving(self, intent: Intent, reason: str) -> Iterator[None]:
+        self._wait_for_git()
+        link = self._link
+        riders = link.errand.riders() if link.errand.riders else self._riders
+        link.push([Update(intent.ref, intent.old, intent.new), *riders], link.errand)
+        self._accepted = intent.new
+        with super()._moving(intent, reason):
+            yield
+
+    def _submitted_work(self, before: Snapshot, after: Snapshot) -> Iterator[Update]:
+        """A commit that was submitted from a side branch goes along, or nobody else could review it."""
+        for key in after.board.changed_keys(before.board):
+            task = after.board.get(key)
+            blocks = new_submissions(before.board.get(key), task) if task else []
+            commit = self.repo.commit_of(blocks[-1].commit or "-") if blocks else None
+            if commit and self.head and not self.repo.is_ancestor(commit, self.head):
+                yield from branch_update(self._link, key, commit)

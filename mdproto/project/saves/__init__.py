@@ -1,0 +1,1 @@
+"""What becomes of a save in the PM's editor."""

@@ -1,0 +1,198 @@
+"""A save from an old editor buffer loses nothing that was written meanwhile.
+
+The save's base is the recent version closest to it. What came from elsewhere since that version is merged back in.
+"""
+
+from __future__ import annotations
+
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from mdproto.git.reflog import Position
+from mdproto.project import storage
+from mdproto.project.actor import THE_PM, Actor
+from mdproto.project.check.held_saves import as_finding, keep_conflicts
+from mdproto.project.check.judging import judge
+from mdproto.project.project import Project
+from mdproto.project.saves.backups import back_up
+from mdproto.project.saves.commit import is_protocol
+from mdproto.project.saves.distance import EXISTS, difference
+from mdproto.project.saves.timeline import Timeline, recent_positions
+from mdproto.project.storage import same_text
+from mdproto.project.write.disk_versions import Sighting, note_save, read_sightings, write_sightings
+from mdproto.project.write.half_written import stops_short
+from mdproto.project.write.writer import Writer
+from mdproto.protocol.board import Board
+from mdproto.protocol.findings import errors
+from mdproto.protocol.merge import Conflict, keep_ours, merge, with_tasks_from
+from mdproto.protocol.snapshot import Snapshot, is_utf8
+from mdproto.protocol.vocabulary import is_pm
+
+
+class Restoration(NamedTuple):
+    path: str
+    message: str
+    backup: Path  # the text as it was saved
+    conflict_tasks: frozenset[str]
+    text: str  # as mended. To read the file again could give a later save, which nobody has examined
+
+
+class StaleGuard:
+    """What it knows is on disk, so several processes may each have one."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._timelines: dict[str, Timeline] = {}
+
+    def reconcile(self, writer: Writer, saved: Snapshot) -> list[Restoration]:
+        """Mend the files on disk, of which `saved` is a settled reading."""
+        project, before = self.project, writer.before
+        if not writer.head or project.repo.operation():
+            return []
+        stored = read_sightings(project)
+        edited = [path for path in saved.changed_paths(before) if self._is_an_edit(before, saved, path)]
+        clean = [path for path in stored if same_text(saved.files.get(path, ""), before.files.get(path))]
+        sightings = stored | {path: _less_discarded(stored[path], writer.head) for path in clean}
+        positions = recent_positions(project.repo, writer.ref) if edited else []
+        restorations, conflicts = [], []
+        for path in edited if positions and positions[-1].commit == writer.head else ():
+            timeline = self._timelines.setdefault(path, Timeline(project.repo, path, board=path == before.layout.board))
+            file = _File(writer, path, timeline, positions, timeline.usable(positions, sightings.get(path, ())))
+            if restoration := file.mend(saved):
+                restorations.append(restoration)
+                conflicts += [(path, conflict) for conflict in file.conflicts]
+            sightings[path] = file.sightings
+            timeline.rest()
+        keep_conflicts(project, before, saved, conflicts)
+        if sightings != stored:
+            write_sightings(project, sightings)
+        return restorations
+
+    def _is_an_edit(self, before: Snapshot, saved: Snapshot, path: str) -> bool:
+        text = saved.files.get(path)
+        if text is None or path not in before.files or same_text(text, before.files[path]):
+            return False
+        still_there = storage.read_text(self.project.root / path) == text
+        return still_there and is_utf8(text) and is_protocol(before, saved, path)
+
+
+def _less_discarded(sightings: list[Sighting], head: str) -> list[Sighting]:
+    """The file is as committed, so a submission that was pending has been committed, or stashed or thrown away."""
+    return list(takewhile(lambda sighting: not (sighting.without_agents and sighting.head == head), sightings))
+
+
+class _File:
+    """One file, during one look at it."""
+
+    def __init__(
+        self, writer: Writer, path: str, timeline: Timeline, positions: list[Position], sightings: list[Sighting]
+    ) -> None:
+        self._writer, self._path, self._timeline, self._positions = writer, path, timeline, positions
+        self._board = path == writer.before.layout.board
+        self.sightings: list[Sighting] = []
+        self.conflicts: list[Conflict] = []
+        self._repeated = False  # the same stale text as before: the PM may be insisting
+        for sighting in sightings:
+            if sighting.whole:
+                self.sightings.append(sighting)
+            else:
+                self._examine(sighting)
+
+    def mend(self, saved: Snapshot) -> Restoration | None:
+        project, text, head = self._writer.project, saved.files[self._path], self._positions[-1].commit
+        whole = self._examine(Sighting(head, self._timeline.store(text)), text)
+        if whole is None or (whole == text and not self.conflicts):
+            return None
+        backup, file = back_up(project, self._path, text), project.root / self._path
+        if whole != text:
+            # The editor still holds this text, so it has to be on record even if we are killed now.
+            note_save(project, self._path, Sighting(head, self.sightings[-1].blob))
+            storage.remove_drafts(file)
+            if not storage.write_text(file, whole, unless=lambda: storage.read_text(file) != text, durable=True):
+                self.sightings[-1] = self.sightings[-1]._replace(whole=None)  # saved again: its turn is coming
+                return None
+            last = self.sightings[-1]
+            self.sightings.append(Sighting(head, last.whole or last.blob, last.whole))
+        tasks = frozenset(conflict.task for conflict in self.conflicts if conflict.task)
+        return Restoration(self._path, self._report(saved, whole, backup), backup, tasks, whole)
+
+    def _examine(self, sighting: Sighting, text: str | None = None) -> str | None:
+        """Record the text, and return it with what it lacks. None: it is not a finished save."""
+        timeline = self._timeline
+        timeline.lay_out(self._positions, self.sightings, sighting.head)
+        if not timeline.versions:
+            return None
+        text = timeline.text(sighting.blob) if text is None else text
+        blobs = [version.blob for version in timeline.versions]
+        if sighting.made_from and self.sightings and self.sightings[-1].blob == sighting.made_from in blobs:
+            # It lacks what its source lacked, and any part of the commit that did not apply for that reason.
+            index = len(blobs) - 1 - blobs[::-1].index(sighting.made_from)
+            found, mended = map(timeline.text, timeline.versions[index][:2])
+            whole, conflicts = timeline.replay(index, merge(found, text, mended, board=self._board).text, keep_ours)
+        else:
+            index, distance = timeline.closest(text)
+            base = timeline.text(blobs[index])
+            if stops_short(base, text, board=self._board):
+                return None
+            expected = timeline.caught_up(index)
+            self._repeated = not distance and blobs[index] != timeline.versions[index].whole
+            whole, conflicts = merge(base, text, expected, board=self._board)
+            if (conflicts or not same_text(whole, text)) and self._is_deliberate(text, index, distance):
+                whole, conflicts = text, []
+            sighting = sighting._replace(without_agents=self._without_agents(text, expected))
+        if not difference(text, whole, board=self._board):
+            whole = text
+        self.conflicts += conflicts
+        sighting = sighting._replace(whole=sighting.blob if whole == text else timeline.store(whole))
+        if not self.sightings or self.sightings[-1][:3] != sighting[:3]:
+            self.sightings.append(sighting)
+        return whole
+
+    def _is_deliberate(self, text: str, index: int, distance: int) -> bool:
+        """Git put this text there, or it does nothing but take back the PM's own verbs, as the PM may."""
+        writer, timeline = self._writer, self._timeline
+        if same_text(text, writer.staged.files.get(self._path)):
+            return True
+        if distance or any(version.blob != version.whole for version in timeline.versions[index:]):
+            return False
+        before = writer.before
+        change = difference(timeline.caught_up(index), text, board=self._board)
+        removed = {part.task for part in change if part.field == EXISTS}
+        lost = {part for part, count in change.items() if count < 0 and part.task not in removed}
+        for old, version in timeline.arrivals(index):
+            if not version.by_pm and any(timeline.between(old, version.blob).get(part, 0) > 0 for part in lost):
+                return False
+        tasks = {part.task for part in change}
+        return not any(f.task in tasks for f in errors(judge(writer.project, before, self._with(text), THE_PM)))
+
+    def _without_agents(self, text: str, expected: str) -> str | None:
+        """A watcher cannot see who wrote, but a valid new submission can only be its owner's."""
+        if not self._board:
+            return None
+        before, old, new = self._writer.before, Board(expected), Board(text)
+        both = (key for key in new.changed_keys(old) if key in old and key in new and key in before.board)
+        tasks = []
+        for key in (key for key in both if len(new[key].submissions) > len(old[key].submissions)):
+            owners = tuple(owner for owner in before.board[key].owners if not is_pm(owner))
+            alone = self._with(with_tasks_from(before.board.text, text, [key]))
+            if owners and not errors(judge(self._writer.project, before, alone, Actor(owners))):
+                tasks.append(key)
+        return self._timeline.store(with_tasks_from(text, expected, tasks)) if tasks else None
+
+    def _with(self, text: str) -> Snapshot:
+        return self._writer.before.replace({self._path: text})
+
+    def _report(self, saved: Snapshot, whole: str, backup: Path) -> str:
+        parts = difference(saved.files[self._path], whole, board=self._board)
+        names = list(dict.fromkeys(part.task or part.field.upper() or "lines" for part in parts))
+        listed = ", ".join(names[:8]) + " and more" * (len(names) > 8)
+        said = [f"{self._path} was saved from an old buffer."]
+        said += [f"Restored what was written meanwhile: {listed}. Reload it in your editor."] if names else []
+        for conflict in self.conflicts[:8]:
+            sides = as_finding(self._path, conflict, saved).details
+            place = f" in {conflict.task}" if conflict.task else ""
+            said.append(f"Conflict{place}: you have `{sides['ours']}` where `{sides['theirs']}` was written.")
+        if self._repeated:
+            said.append("If you do mean it, copy your text back and `git commit` it in one command.")
+        return " ".join([*said, f"Your text is in {backup.relative_to(self._writer.project.root)}"])

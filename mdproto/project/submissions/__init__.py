@@ -1,0 +1,1 @@
+"""What a task handed in, and what became of it."""

@@ -1,0 +1,313 @@
+"""What became of each approved or done task. Every face, the judge and the supervisor ask here."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from mdproto.project import storage, task_base, trailers
+from mdproto.project.project import Project
+from mdproto.project.submissions import submission, submission_records
+from mdproto.project.submissions.landings import Landings
+from mdproto.project.submissions.submission_records import Record
+from mdproto.protocol.order import Why, holds_dependants
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.states import ACCEPTED, DONE, State
+from mdproto.protocol.task import Task
+
+if TYPE_CHECKING:
+    from mdproto.project.history import History
+
+# `pending` lands by itself. `reverted` and `missing` wait for the PM.
+Kind = Literal["landed", "no-code", "cancelled", "pending", "reverted", "missing"]
+FINAL = ("landed", "no-code", "cancelled")
+_FETCHED_BRANCHES = "refs/remotes/*/mdproto/*"
+_HASH = re.compile(r"[0-9a-f]{4,64}")
+
+
+class TaskOutcome(NamedTuple):
+    kind: Kind
+    target: str = ""
+    commit: str = ""  # of the target, which holds its code
+    revert: str = ""
+    by_landing: bool = False  # it did not merely commit to the target itself
+
+    @property
+    def public(self) -> str | None:
+        return self.kind if self.kind in FINAL else None
+
+    @property
+    def needs_pm(self) -> bool:
+        return self.kind in ("reverted", "missing")
+
+
+class Accepted(NamedTuple):
+    """As much of a task as its outcome depends on. It is small, so that a large board's can all be kept."""
+
+    id: str
+    done: bool
+    commit: str
+    role: str
+    artifacts: str
+    written: str | None  # its Outcome field
+    has_words: bool  # after its submission, as any block leaves
+    says_cancelled: bool
+
+    @classmethod
+    def of(cls, task: Task) -> Accepted | None:
+        return cls.as_if(task) if task.state in ACCEPTED else None
+
+    @classmethod
+    def as_if(cls, task: Task) -> Accepted:
+        block = task.submissions[-1] if task.submissions else None
+        commit, artifacts = (block.commit, block.fields.get("artifacts", "")) if block else ("", "")
+        has_words = not block or block.entry is not task.entries[-1] or bool(task.remark) or "note" in task.fields
+        done, role = task.state is DONE, task.submitter
+        return cls(task.id, done, commit, role, artifacts, task.outcome, has_words, has_words and task.says_cancelled)
+
+
+class Outcomes:
+    """For one look at the repository. A supervisor says which task branches and tips count; others see what is here."""
+
+    def __init__(
+        self,
+        project: Project,
+        files: Snapshot,
+        history: History | None = None,
+        *,
+        branches: Collection[str] | None = None,
+        tips: Mapping[str, str] | None = None,
+        save: bool = True,
+    ) -> None:
+        self._project, self._repo, self._files, self._history = project, project.repo, files, history
+        self._branches, self._save = branches, save and not project.seat
+        self._tips = project.remote.refs if tips is None and project.remote else tips
+        self._targets: dict[str, str] = {}
+        self._landings: dict[str, Landings | None] = {}
+        self._learnt = False
+
+    def of_tasks(self, tasks: Iterable[Task | None]) -> dict[str, TaskOutcome]:
+        return self.of(Accepted.of(task) for task in tasks if task)
+
+    def of(self, tasks: Iterable[Accepted | None]) -> dict[str, TaskOutcome]:
+        found: dict[str, TaskOutcome] = {}
+        accepted = [task for task in tasks if task]
+        in_question = [task for task in accepted if not (task.done and task.written == "cancelled")]
+        code = dict(self._code(in_question))
+        for task in accepted:
+            outcome = code.get(task.id)
+            is_cancelled = not outcome or (task.done and not task.written and self._was_abandoned(task, outcome))
+            found[task.id] = TaskOutcome("cancelled") if is_cancelled or not outcome else outcome
+        if self._learnt and self._save:
+            with suppress(OSError):
+                storage.write_record(self._repo.common_dir / "mdproto" / "landings.json", self._stored)
+        return found
+
+    def _was_abandoned(self, task: Accepted, outcome: TaskOutcome) -> bool:
+        """For a cancellation that is not written on the task: an older board's, or one that was just made by hand."""
+        if outcome.kind == "landed" and not task.says_cancelled and (outcome.by_landing or not task.has_words):
+            return False
+        if not self._history:
+            from mdproto.project.history import History
+
+            self._history = History(self._project, self._files.layout, save=self._save).at(self._repo.head())
+        return self._history.is_abandoned(task.id, says_so=task.says_cancelled)
+
+    def _code(self, tasks: list[Accepted]) -> Iterator[tuple[str, TaskOutcome]]:
+        """Whether each one's code is on its target. Only what no message or earlier look has settled costs much."""
+        rest = []
+        for task in tasks:
+            if not _HASH.fullmatch(task.commit):
+                yield (
+                    task.id,
+                    TaskOutcome("pending" if task.id in self.branches else "no-code", self._target(task.role)),
+                )
+            elif (outcome := self._known(task, self._target(task.role))) and outcome.kind != "reverted":
+                yield task.id, outcome
+            else:
+                rest.append(task)
+        if not rest:
+            return
+        records = submission_records.read_all(self._repo, [task.id for task in rest])
+        commits = self._existing({task.commit for task in rest})
+        held: dict[str, set[str]] = {}
+        for task in rest:
+            record = records.get(task.id)
+            record = record if record and record.commit.startswith(task.commit) else None
+            target = record.target if record and self._on(record.target) else self._target(task.role)
+            if target not in held:
+                landings = self._on(target)
+                held[target] = landings.holding(list(commits.values())) if landings else set()
+            commit = commits.get(task.commit)
+            outcome = self._known(task, target) or self._search(task, target, record, commit, commit in held[target])
+            yield task.id, self._unless_owed(task, outcome, record)
+
+    def _known(self, task: Accepted, target: str) -> TaskOutcome | None:
+        if not (landings := self._on(target)):
+            return None
+        if named := landings.named(task.id, task.commit):
+            return TaskOutcome("reverted" if named[1] else "landed", target, *named, by_landing=True)
+        kind, commit, by_landing = landings.stored["found"].get(f"{task.id} {task.commit}", ("", "", False))
+        if kind == "landed":
+            revert = landings.revert_of(commit)
+            return TaskOutcome("reverted" if revert else "landed", target, commit, revert, by_landing)
+        return TaskOutcome("no-code", target) if kind == "no-code" and task.id not in self.branches else None
+
+    def _search(
+        self, task: Accepted, target: str, record: Record | None, commit: str | None, is_held: bool
+    ) -> TaskOutcome:
+        if not (landings := self._on(target)):
+            return TaskOutcome("missing", target)
+        key, is_empty = f"{task.id} {task.commit}", task.artifacts == "-"
+        looked = landings.stored["found"].get(key, ("", None))
+        found: tuple[str, str, bool]
+        if not record and (elsewhere := self._elsewhere(task, target)):
+            return elsewhere
+        if not commit:
+            is_lost = not is_empty and (task.id in self.branches or self._never_arrived(task, landings.tip))
+            found = ("missing" if is_lost else "no-code" if is_empty else "landed"), "", False
+        elif is_held and not record:
+            found = "no-code" if is_empty else "landed", commit, False
+        elif looked[:2] == ["missing", landings.tip]:
+            return TaskOutcome("missing", target)
+        else:
+            work = submission.named_by(self._project, self._files, task.id, commit, task.role, record)
+            assert work
+            if not work.paths:
+                found = "no-code", "", False
+            elif record and self._repo.commit_of(record.landing or "-") and landings.holding([record.landing]):
+                found = "landed", record.landing, not is_held
+            elif is_held:
+                found = "landed", commit, False
+            else:
+                squash = landings.squash_of(work, looked[1] or None)
+                found = ("landed", squash, True) if squash else ("missing", landings.tip, False)
+        if commit or found[0] == "landed":
+            landings.stored["found"][key], self._learnt = list(found), True
+        return self._known(task, target) or TaskOutcome("no-code" if found[0] == "no-code" else "missing", target)
+
+    def _elsewhere(self, task: Accepted, target: str) -> TaskOutcome | None:
+        """With no record of its target, a landing counts on any branch that work lands on."""
+        others = dict.fromkeys([self._project.board_branch or "HEAD", *map(self._target, self._files.roles.values())])
+        named = (
+            other for other in others if other != target and (on := self._on(other)) and on.named(task.id, task.commit)
+        )
+        return next((self._known(task, other) for other in named), None)
+
+    def _never_arrived(self, task: Accepted, tip: str) -> bool:
+        """For a commit that this clone lacks. Unless something speaks against it, the work is taken to have landed."""
+        started, retired = self.ever_run(task.id)
+        if started:
+            return not retired
+        # A verb writes twelve digits, and the paths as they are.
+        paths = [path for path in task.artifacts.split(", ") if not re.search(r"[*(]", path)]
+        if len(task.commit) != 12 or not paths or any(re.match(r"/|.*\.\.|$", path) for path in paths):
+            return False
+        is_cut_off = task.done and (self._repo.common_dir / "shallow").exists()
+        return not is_cut_off and not self._repo.text("rev-list", "-1", tip, "--", *paths)
+
+    def _unless_owed(self, task: Accepted, outcome: TaskOutcome, record: Record | None) -> TaskOutcome:
+        """Code that is not there lands only if it never has, or was approved again since."""
+        is_open = bool(record and not record.landing)
+        if outcome.kind == "reverted":
+            owed = bool(record and is_open and record.revert == outcome.revert and any(self.ever_run(task.id)))
+        elif outcome.kind == "missing":
+            owed = task.id in self.branches or (is_open and any(self.ever_run(task.id)))
+            if not owed and task.written in ("landed", "no-code"):
+                return outcome._replace(kind="landed" if task.written == "landed" else "no-code")
+        else:
+            owed = outcome.kind == "no-code" and task.id in self.branches
+        return outcome._replace(kind="pending") if owed else outcome
+
+    def ever_run(self, task: str) -> tuple[bool, bool]:
+        """Whether a supervisor has started it, and whether one has put its branch away."""
+        retired = trailers.RETIRED_BRANCHES + task
+        return task_base.BASES + task in self._our_refs, retired in self._our_refs or retired in (self._tips or ())
+
+    @cached_property
+    def _our_refs(self) -> Collection[str]:
+        return self._repo.refs(task_base.BASES, trailers.RETIRED_BRANCHES)
+
+    @cached_property
+    def branches(self) -> Collection[str]:
+        """The tasks that have a branch."""
+        return task_branches(self._project) if self._branches is None else self._branches
+
+    def _existing(self, typed: Collection[str]) -> dict[str, str]:
+        stdin = "".join(f"{name}^{{commit}}\n" for name in typed).encode()
+        rows = self._repo.text("cat-file", "--batch-check=%(objectname)", stdin=stdin).split("\n")
+        return {name: row for name, row in zip(typed, rows, strict=True) if " " not in row and row.startswith(name)}
+
+    def _target(self, role: str) -> str:
+        if role not in self._targets:
+            self._targets[role] = submission.target_of(self._project, self._files, role)
+        return self._targets[role]
+
+    def _on(self, target: str) -> Landings | None:
+        if target not in self._landings:
+            repo = self._repo
+            tip = self._tips.get(target) if self._tips else None
+            tip = tip or repo.commit_of(task_base.as_last_seen(repo, target) if self._tips is None else target)
+            stored = self._stored.setdefault(target, {})
+            self._learnt |= stored.get("tip") != tip
+            self._landings[target] = Landings(repo, stored).at(tip) if tip else None
+        return self._landings[target]
+
+    @cached_property
+    def _stored(self) -> dict[str, Any]:
+        """A cache: all of it can be read from git again."""
+        return storage.read_record(self._repo.common_dir / "mdproto" / "landings.json") or {}
+
+
+def task_branches(project: Project) -> frozenset[str]:
+    """A task's branch is retired when it lands, here or on the machine that lands it."""
+    if project.remote:
+        return project.remote.unlanded()
+    refs = project.repo.refs(trailers.TASK_BRANCHES, _FETCHED_BRANCHES)
+    here = {ref.rpartition("/")[2] for ref in refs if ref.startswith(trailers.TASK_BRANCHES)}
+    if fetched := {ref.rpartition("/")[2] for ref in refs} - here:
+        from mdproto.git import log
+
+        # `git pull` does not notice that a branch has gone, but it brings the landing.
+        landings = log.commits(project.repo, f"--grep=^{trailers.SUBMITTED}: ", "--branches", "--remotes")
+        fetched -= {task for commit in landings for task in commit.values(trailers.TASK)}
+    return frozenset(here | fetched)
+
+
+def started_here(project: Project) -> frozenset[str]:
+    return frozenset(ref.removeprefix(trailers.TASK_BRANCHES) for ref in project.repo.refs(trailers.TASK_BRANCHES))
+
+
+def why_not_landed(outcome: TaskOutcome, submitted: str) -> str:
+    from mdproto.wording import submissions as words
+
+    said = {"pending": words.PENDING, "reverted": words.REVERTED, "missing": words.MISSING}[outcome.kind]
+    return said(branch=outcome.target.removeprefix("refs/heads/"), commit=submitted[:12])
+
+
+def holds(state: State | None, outcome: TaskOutcome | None) -> Why | None:
+    """Why a task holds its dependants."""
+    unlanded, cancelled = (not outcome.public, outcome.kind == "cancelled") if outcome else (False, False)
+    return holds_dependants(state, unlanded=unlanded, abandoned=cancelled)
+
+
+def holding_dependants(outcomes: Mapping[str, TaskOutcome]) -> tuple[frozenset[str], frozenset[str]]:
+    """Those whose code is not there, and those that were cancelled."""
+    unlanded = frozenset(key for key, outcome in outcomes.items() if not outcome.public)
+    return unlanded, frozenset(key for key, outcome in outcomes.items() if outcome.kind == "cancelled")
+
+
+def expect_approval(project: Project, files: Snapshot, task: Task) -> None:
+    """The task is before the PM again. If its code is not on the target, an approval from now on lands it."""
+    outcomes = Outcomes(project, files)
+    if not any(outcomes.ever_run(task.id)) or not (work := submission.last_of(project, files, task)):
+        return
+    stored = submission_records.read(project.repo, task.id)
+    stored = stored if stored and stored.commit == work.commit else None
+    outcome = outcomes.of([Accepted.as_if(task)._replace(written=None)])[task.id]
+    landing = outcome.commit if outcome.kind == "landed" else ""
+    if (record := work.record()._replace(landing=landing, revert=outcome.revert)) != stored:
+        submission_records.write(project.repo, task.id, record)

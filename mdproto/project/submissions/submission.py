@@ -1,0 +1,128 @@
+"""What a task handed in. Scope, review, the page, the test and the landing all read this one value."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from mdproto.git import objects
+from mdproto.git.repository import Repository
+from mdproto.project import task_base
+from mdproto.project.plain_settings import plain_setting
+from mdproto.project.project import Project
+from mdproto.project.submissions import submission_records
+from mdproto.project.submissions.submission_records import Record
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.task import Task
+from mdproto.protocol.vocabulary import LAYOUTS, Layout
+
+_MOST_ARTIFACTS = 20
+
+
+class Submission(NamedTuple):
+    task: str
+    role: str  # whose settings apply
+    base: str  # the task's own change is all from here to `commit`
+    commit: str
+    target: str  # the full ref that it lands on
+    paths: tuple[str, ...]  # what would land
+    dropped: tuple[str, ...]  # changed too, but among the protocol's files, which never land
+
+    @property
+    def artifacts(self) -> str:
+        more = len(self.paths) - _MOST_ARTIFACTS
+        return ", ".join([*self.paths[:_MOST_ARTIFACTS], f"(+{more})"] if more > 0 else self.paths) or "-"
+
+    def record(self) -> Record:
+        return Record(self.commit, self.base, self.target, self.role)
+
+
+def target_of(project: Project, files: Snapshot, role: str | None) -> str:
+    name = plain_setting(files, "land_on", role)
+    return f"refs/heads/{name}" if name else project.board_branch or "HEAD"
+
+
+def last_of(project: Project, files: Snapshot, task: Task) -> Submission | None:
+    """None if it has none, or if its commit is not in this repository."""
+    repo, named = project.repo, task.submissions[-1].commit if task.submissions else ""
+    if not named.isalnum():
+        return None
+    return named_by(project, files, task.id, named, task.submitter, submission_records.read(repo, task.id))
+
+
+def named_by(
+    project: Project, files: Snapshot, task: str, named: str, role: str, record: Record | None
+) -> Submission | None:
+    """As recorded. One that was typed by hand, or made on another machine, is worked out in the same way."""
+    if record and record.commit.startswith(named):
+        exists = project.repo.commit_of(task_base.as_last_seen(project.repo, record.target))
+        target = record.target if exists else target_of(project, files, record.role)
+        return between(project.repo, files.layout, task, record._replace(target=target))
+    commit = project.repo.commit_of(named)
+    return of_commit(project, files, task, commit, files.spell(role)) if commit else None
+
+
+def of_commit(
+    project: Project,
+    files: Snapshot,
+    task: str,
+    commit: str,
+    role: str,
+    *,
+    in_a_run: bool = False,
+    alone: bool = False,
+    target: str | None = None,
+) -> Submission:
+    """`alone`: on a branch that the team shares, it is that commit without the role's earlier ones."""
+    repo, target = project.repo, target or target_of(project, files, role)
+    base = task_base.own_base(repo, task, task_base.as_last_seen(repo, target), commit)
+    if base is None or (base == commit and not in_a_run and commit != repo.commit_of(task_base.BASES + task)):
+        from mdproto.project.submissions import own_commits
+
+        own = [] if alone else own_commits.since_claim(project, files, task, role, commit)
+        base = own_commits.base_of(repo, own if own and own[-1] == commit else [commit])
+    return between(repo, files.layout, task, Record(commit, base, target, role))
+
+
+def up_to(project: Project, files: Snapshot, task: str, head: str, role: str) -> Submission:
+    """On a branch that the team shares, `head` may be another role's commit. The role's own last one is taken."""
+    target = target_of(project, files, role)
+    if not project.seat and project.repo.commit_of(target) and project.repo.is_ancestor(head, target):
+        from mdproto.project.submissions import own_commits
+
+        if own := own_commits.since_claim(project, files, task, role, head):
+            record = Record(own[-1], own_commits.base_of(project.repo, own), target, role)
+            return between(project.repo, files.layout, task, record)
+    return of_commit(project, files, task, head, role, in_a_run=bool(project.seat), alone=True)
+
+
+def between(repo: Repository, layout: Layout, task: str, record: Record) -> Submission:
+    changed = repo.paths_between(record.base, record.commit)
+    paths = tuple(path for path in changed if lands(layout, path))
+    dropped = tuple(path for path in changed if not lands(layout, path))
+    return Submission(task, record.role, record.base, record.commit, record.target, paths, dropped)
+
+
+def lands(layout: Layout, path: str) -> bool:
+    # A board in the other language would take the project over.
+    return not layout.holds(path) and all(path != other.board for other in LAYOUTS)
+
+
+def tree_of(repo: Repository, submission: Submission) -> str:
+    """Its base with all that would land, and nothing else."""
+    if not submission.dropped:
+        return f"{submission.commit}^{{tree}}"
+    # Whole folders, since a file and a folder may have swapped in there.
+    tops = {
+        path if any(path == other.board for other in LAYOUTS) else path.split("/")[0] for path in submission.dropped
+    }
+    names = [name for name in tops if name.split("/")[0] not in tops - {name}]
+    at_base = objects.tree_entries(repo, submission.base, names, recurse=False)
+    return objects.write_tree(repo, submission.commit, {name: at_base.get(name) for name in names})
+
+
+def merged(repo: Repository, submission: Submission, tip: str) -> tuple[str, list[str]]:
+    """The tree of `tip` with the submission in it, and any conflicts."""
+    # Both sides are put on the base, which a rebased `tip` no longer holds.
+    sides = f"{tip}^{{tree}}", tree_of(repo, submission)
+    ours, theirs = (objects.write_commit(repo, side, [submission.base], "code\n", scratch=True) for side in sides)
+    return objects.merge_trees(repo, ours, theirs)

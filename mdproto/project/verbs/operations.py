@@ -1,0 +1,290 @@
+"""The verbs, as the command line, the page and the MCP server call them."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from mdproto.errors import Busy, Problem
+from mdproto.project import trailers
+from mdproto.project.actor import Actor, split_roles
+from mdproto.project.check.judging import judge, require, work_of
+from mdproto.project.project import Project
+from mdproto.project.verbs.signals import send_signal
+from mdproto.project.verbs.transaction import Done, Plan, commit_edit, perform, planned, require_role
+from mdproto.project.write.writer import Writer, write
+from mdproto.protocol import verbs
+from mdproto.protocol.board import next_id
+from mdproto.protocol.facts import Facts, Work
+from mdproto.protocol.fields import read_ids, task_id
+from mdproto.protocol.signals import ProjectStatus
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.states import (
+    ACCEPTED,
+    APPROVED,
+    BLOCKED,
+    DONE,
+    DRAFT,
+    IN_PROGRESS,
+    READY,
+    REJECTED,
+    SUBMITTED,
+    State,
+)
+from mdproto.protocol.task import Task
+from mdproto.protocol.verbs import Edit, required
+from mdproto.protocol.vocabulary import PM
+from mdproto.wording import submissions as words
+
+if TYPE_CHECKING:
+    from mdproto.project.submissions.submission import Submission
+
+
+class Verbs:
+    """Each verb passes the judge and commits its own change alone, or raises a Problem and changes nothing."""
+
+    def __init__(self, project: Project, actor: Actor) -> None:
+        self.project, self.actor = project, actor
+
+    def perform(self, plan: Plan) -> Done:
+        return perform(self.project, self.actor, plan)
+
+    def _move(self, task: str, verb: str, state: State, reason: str = "", kind: str = "") -> Done:
+        return self.perform(lambda before: verbs.move(before, task, verb, state, reason, kind))
+
+    def add(
+        self,
+        title: str,
+        owner: str,
+        files: Sequence[str] = (),
+        after: Sequence[str] = (),
+        *,
+        priority: str = "",
+        accept: str = "",
+        description: str = "",
+    ) -> Done:
+        if unread := [value for value in after if not all(read_ids(value))]:
+            raise Problem(f"`{unread[0]}` is not a task id", "Give ids such as T12.")
+
+        def plan(before: Snapshot) -> Edit:
+            values = {
+                "owner": ", ".join(_roles(before, owner)),
+                "files": ", ".join(f"`{p}`" if " " in p and "," not in p else p for p in files),
+                "after": ", ".join(found for value in after for found in read_ids(value)[0]),
+                "priority": priority,
+                "accept": accept,
+            }
+            return verbs.add(before, free_id(self.project, before), title, values, description)
+
+        return self.perform(plan)
+
+    def dispatch(self, task: str) -> Done:
+        return self._move(task, "dispatch", READY)
+
+    def claim(self, task: str) -> Done:
+        return self._move(task, "claim", IN_PROGRESS)
+
+    def approve(self, task: str, seen: str = "") -> Done:
+        return self._verdict(task, "approve", APPROVED, seen)
+
+    def close(self, task: str, seen: str = "") -> Done:
+        return self._verdict(task, "close", DONE, seen)
+
+    def reject(self, task: str, reason: str, seen: str = "") -> Done:
+        return self._verdict(task, "reject", REJECTED, seen, required(reason, "the reason"))
+
+    def _verdict(self, task: str, verb: str, state: State, seen: str, reason: str = "") -> Done:
+        """`seen`: the submitted commit that the caller looked at, if it says."""
+        if not seen and (link := self.project.remote):
+            shown = self.project.committed(link.shown).board.get(task_id(task.strip()))
+            seen = shown.submissions[-1].commit if shown and shown.state is SUBMITTED and shown.submissions else ""
+
+        def plan(before: Snapshot) -> Edit:
+            found = _as_seen(verbs.find(before, task), seen)
+            closes_again = (found.state, state) == (BLOCKED, DONE) and self._before_block(before, found)[0] in ACCEPTED
+            outcome = self._outcome_if_done(before, found) if closes_again else ""
+            if closes_again and not outcome:
+                raise Busy(words.WOULD_DROP(task=found.id), words.UNBLOCK_OR_CANCEL(task=found.id))
+            edit = verbs.move(before, task, verb, state, reason, "rejected", outcome)
+            if found.state is SUBMITTED and state in ACCEPTED and not self.project.seat:
+                from mdproto.project.submissions.outcomes import expect_approval
+
+                expect_approval(self.project, before, found)
+            return edit
+
+        return self.perform(plan)
+
+    def block(self, task: str, reason: str) -> Done:
+        return self._move(task, "block", BLOCKED, required(reason, "the reason"), "blocked")
+
+    def unblock(self, task: str, to: State | None = None, answer: str = "") -> Done:
+        def plan(before: Snapshot) -> Edit:
+            state, outcome = (to, "") if to else self._where_it_was(before, verbs.find(before, task))
+            return verbs.move(before, task, "unblock", state, answer, "answer", outcome)
+
+        return self.perform(plan)
+
+    def _where_it_was(self, before: Snapshot, task: Task) -> tuple[State, str]:
+        """Finished work is not started again. With `done` comes the outcome that it had."""
+        old, by_supervisor = self._before_block(before, task)
+        if old in ACCEPTED and by_supervisor:
+            return REJECTED, ""  # it could not land, which is the owner's to mend
+        if old is DONE and (outcome := self._outcome_if_done(before, task)):
+            return DONE, outcome
+        if old in (SUBMITTED, *ACCEPTED) and task.submissions:
+            return SUBMITTED, ""
+        return old if old and old in (DRAFT, REJECTED) else READY, ""
+
+    def _before_block(self, before: Snapshot, task: Task) -> tuple[State | None, bool]:
+        """Its state, and whether the supervisor blocked it."""
+        from mdproto.project.history import History
+
+        block = History(self.project, before.layout).at(self.project.repo.head()).last_move(task.id, BLOCKED)
+        return (block.old, block.by_supervisor) if block else (None, False)
+
+    def _outcome_if_done(self, before: Snapshot, task: Task) -> str:
+        """For a task that was finished, and then blocked. Empty if its code is not on its target."""
+        from mdproto.project.history import History
+        from mdproto.project.submissions.outcomes import Accepted, Outcomes
+
+        history = History(self.project, before.layout).at(self.project.repo.head())
+        steps = [move.old for move in history.by_task.get(task.id, ()) if move.old is not move.new]
+        if task.outcome == "cancelled" or (not task.outcome and steps[-2:] == [BLOCKED, DONE]):
+            return "cancelled"
+        return Outcomes(self.project, before, history).of([Accepted.as_if(task)])[task.id].public or ""
+
+    def cancel(self, task: str, reason: str) -> Done:
+        required(reason, "the reason")
+
+        def block(before: Snapshot) -> Edit:
+            if (found := verbs.find(before, task)).state is DONE:
+                raise verbs.wrong_state(before, found, "cancel")
+            return verbs.move(before, task, "block", BLOCKED, reason, "cancelled")
+
+        def both(writer: Writer) -> Done:
+            found = writer.before.board.get(task_id(task.strip()))
+            was_blocked = bool(found and found.state is BLOCKED)
+            if not was_blocked:
+                commit_edit(writer, self.actor, block)
+            said = reason if was_blocked else ""
+            return commit_edit(writer, self.actor, lambda b: verbs.move(b, task, "cancel", DONE, said, "cancelled"))
+
+        return self.perform(block) if self.project.seat else write(self.project, both)
+
+    def assign(self, task: str, owner: str) -> Done:
+        return self.perform(lambda before: verbs.assign(before, task, _roles(before, owner)))
+
+    def submit(self, task: str, test: str, commit: str = "", artifacts: Sequence[str] = ()) -> Done:
+        """With no `commit`, it is HEAD or, on a branch that the team shares, the caller's commits since the claim."""
+        required(test, "the self-test")
+        project, oid = self.project, self.project.caller.commit_of(commit or "HEAD")
+        if not oid:
+            fix = "Commit the work first, or name its commit with --commit."
+            raise Problem(f"`{commit or 'HEAD'}` is not a commit", fix)
+
+        def work(before: Snapshot) -> Submission:
+            from mdproto.project.submissions import submission
+
+            found = verbs.find(before, task)
+            role = before.spell(next(filter(found.is_owned_by, self.actor.roles), next(iter(self.actor.roles), "?")))
+            if commit:
+                return submission.of_commit(
+                    project, before, found.id, oid, role, in_a_run=bool(project.seat), alone=True
+                )
+            return submission.up_to(project, before, found.id, oid, role)
+
+        return self._hand_in(work, lambda before, done: verbs.submit(before, task, _block(done, test, artifacts)))
+
+    def amend(self, work: Submission, test: str, seen: str = "", *, trial: bool = False) -> Done:
+        """`trial`: only ask the judge."""
+
+        def plan(before: Snapshot, _: object) -> Edit:
+            _as_seen(verbs.find(before, work.task), seen)
+            return verbs.amend(before, work.task, _block(work._replace(role=PM), test))
+
+        if trial:
+            files = self.project.committed(self.project.repo.head())
+            edit = planned(files, self.actor, lambda before: plan(before, None))
+            return Done(edit.summary, work.task, None, require(judge(self.project, files, edit.after, self.actor)))
+        return self._hand_in(lambda _: work, plan, PM)
+
+    def _hand_in(
+        self, work: Callable[[Snapshot], Submission], plan: Callable[[Snapshot, Submission], Edit], author: str = ""
+    ) -> Done:
+        """The judge, the board and the record all get the same submission."""
+        if self.project.seat:
+            return self.perform(lambda before: plan(before, work(before)))
+        from mdproto.project.submissions import submission_records
+
+        def commit(writer: Writer) -> Done:
+            made: list[Submission] = []
+            known: dict[tuple[str, str], Work] = {}
+
+            def edit(before: Snapshot) -> Edit:
+                made.append(found := work(before))
+                task, writers = before.board[found.task], [author or found.role]
+                known[found.task, found.commit[:12]] = work_of(before, task, found, writers)
+                return plan(before, found)
+
+            done = commit_edit(writer, self.actor, edit, known=Facts(commits=known))
+            submission_records.write(writer.repo, made[-1].task, made[-1].record())
+            return done
+
+        return write(self.project, commit)
+
+    def ask(self, task: str, text: str) -> Done:
+        return self.perform(lambda before: verbs.append(before, task, "question", text))
+
+    def note(self, text: str, task: str | None = None) -> Done:
+        """On the caller's card or, with `task`, on that task."""
+        if task:
+            return self.perform(lambda before: verbs.append(before, task, "note", text))
+
+        def plan(before: Snapshot) -> Edit:
+            # With no role known, any card will do: the judge refuses, and says how to give one.
+            roles = [role for role in self.actor.roles if before.card(role)] or self.actor.roles
+            role = next(iter(roles or before.roles.values()))
+            return verbs.private_note(before, role, time.strftime("%Y-%m-%d %H:%M"), text)
+
+        return self.perform(plan)
+
+    def stop(self, role: str, reason: str) -> Done:
+        required(reason, "the reason")
+        return self._signal(lambda files: verbs.set_stop(files, require_role(files, role), reason))
+
+    def resume(self, role: str | None = None) -> Done:
+        if role:
+            return self._signal(lambda files: verbs.set_stop(files, require_role(files, role), ""))
+        return self.set_project_status(ProjectStatus.ACTIVE)
+
+    def set_project_status(self, status: ProjectStatus) -> Done:
+        return self._signal(lambda files: verbs.set_project_status(files, status))
+
+    def _signal(self, plan: Plan) -> Done:
+        return self.perform(plan) if self.project.seat else send_signal(self.project, self.actor, plan)
+
+
+def _as_seen(task: Task, seen: str) -> Task:
+    last = task.submissions[-1].commit if task.submissions else ""
+    if seen and not (last and (last.startswith(seen.lower()) or seen.lower().startswith(last))):
+        raise Busy(f"the submission of {task.id} is now {last or 'gone'}", "Look at it again first.")
+    return task
+
+
+def _block(work: Submission, test: str, artifacts: Sequence[str] = ()) -> dict[str, str]:
+    values = {"time": time.strftime("%Y-%m-%d %H:%M"), "author": work.role, "commit": work.commit[:12]}
+    return values | {"artifacts": ", ".join(artifacts) or work.artifacts, "test": test}
+
+
+def _roles(snapshot: Snapshot, names: str) -> list[str]:
+    return [require_role(snapshot, name) for name in split_roles(required(names, "the owner"))]
+
+
+def free_id(project: Project, committed: Snapshot) -> str:
+    """An id that no task has on the board, in a pending edit, in the archive or as a branch."""
+    refs = list(project.repo.refs(trailers.TASK_BRANCHES, trailers.RETIRED_BRANCHES))
+    refs += [ref for ref in project.remote.refs if ref.startswith(trailers.RETIRED_BRANCHES)] if project.remote else []
+    working = project.working(committed.layout).reusing(committed)
+    taken = frozenset(ref.rpartition("/")[2] for ref in refs)
+    return next_id(committed.archive, working.archive, committed.board, working.board, taken=taken)

@@ -1,0 +1,178 @@
+"""How a verb's edit is judged and then committed alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from mdproto.errors import Busy, Problem
+from mdproto.project import storage, trailers
+from mdproto.project.actor import Actor
+from mdproto.project.check.judging import Refused, judge, require
+from mdproto.project.language import language_at
+from mdproto.project.project import Project
+from mdproto.project.run_context import Seat
+from mdproto.project.write.writer import Writer, write
+from mdproto.protocol.facts import Facts
+from mdproto.protocol.findings import Finding, errors
+from mdproto.protocol.judge import check
+from mdproto.protocol.page import squeeze
+from mdproto.protocol.snapshot import Snapshot, is_utf8
+from mdproto.protocol.verbs import Edit, NoSuchTask, NotAllowed
+from mdproto.protocol.vocabulary import PM, is_pm, nearest, role_key
+
+
+class Done(NamedTuple):
+    summary: str
+    task: str | None
+    commit: str | None  # None in a supervised run, whose change is committed when it is admitted
+    warnings: list[Finding]
+
+
+Plan = Callable[[Snapshot], Edit]
+
+
+def perform(project: Project, actor: Actor, plan: Plan, extra: Sequence[tuple[str, str]] = ()) -> Done:
+    """`plan` gets the committed files, and may be called again if the branch moves."""
+    if project.seat:
+        return _in_seat(project, project.seat, actor, plan)
+    return write(project, lambda writer: commit_edit(writer, actor, plan, extra))
+
+
+def commit_edit(
+    writer: Writer,
+    actor: Actor,
+    plan: Plan,
+    extra: Sequence[tuple[str, str]] = (),
+    known: Facts | None = None,
+) -> Done:
+    """`perform`, for a caller that holds the lock."""
+    project = writer.project
+    if not writer.before.has_board:
+        files = readable_files(project)
+        # A verb that is going to be refused must not commit the board either.
+        require(judge(project, files, planned(files, actor, plan).after, actor, known))
+        commit_first_board(writer, actor)
+    before = writer.before
+    try:
+        edit = planned(before, actor, plan)
+    except NoSuchTask as missing:
+        _refuse_over_pending_edits(writer, [missing.task])
+        raise
+    warnings = require(judge(project, before, edit.after, actor, known))
+    _refuse_over_pending_edits(writer, edit.after.board.changed_keys(before.board), edit.after)
+    if not edit.after.changed_paths(before):
+        return Done(edit.summary, edit.task, None, warnings)
+    message = signed(edit.summary, before, actor, warnings, extra, edit.reason)
+    return Done(edit.summary, edit.task, writer.commit(edit.after, message), warnings)
+
+
+def planned(before: Snapshot, actor: Actor, plan: Plan) -> Edit:
+    require_readable(before)
+    for role in actor.roles:
+        require_role(before, role)
+    try:
+        return plan(before)
+    except NotAllowed as refusal:
+        require([refusal.finding])
+        raise
+
+
+def signed(
+    subject: str,
+    snapshot: Snapshot,
+    actor: Actor,
+    warnings: Sequence[Finding] = (),
+    extra: Sequence[tuple[str, str]] = (),
+    body: str = "",
+) -> str:
+    lines = [(trailers.ROLE, ", ".join(map(snapshot.spell, actor.roles))), *extra]
+    if actor.override and any(finding.rule == "override" for finding in warnings):
+        lines.append((trailers.OVERRIDE, actor.override))
+    return trailers.message(subject, lines, body)
+
+
+def require_role(snapshot: Snapshot, role: str) -> str:
+    if role_key(role) not in snapshot.roles:
+        near = nearest(role, snapshot.roles.values())
+        fix = f"Use one of: {', '.join(snapshot.roles.values())}. A new role needs a committed card."
+        raise Problem(f"there is no role {role}", f"Did you mean {near}? {fix}" if near else fix)
+    return snapshot.spell(role)
+
+
+def require_readable(snapshot: Snapshot) -> Snapshot:
+    from mdproto.protocol.rules.form import READABLE_RULES
+
+    paths = [p for p in (snapshot.layout.board, snapshot.layout.overview) if p in snapshot.files]
+    require([finding for path in paths for rule in READABLE_RULES for finding in rule(snapshot, path)])
+    return snapshot
+
+
+def readable_files(project: Project) -> Snapshot:
+    """The files on disk, for a command that only reads them."""
+    snapshot = project.working()
+    if ref := project.away_from:
+        from mdproto.project import other_branch
+
+        other_branch.mention(ref)
+    if not snapshot.has_board:
+        raise project.no_board()
+    return require_readable(snapshot)
+
+
+def commit_first_board(writer: Writer, actor: Actor) -> None:
+    """`init` leaves its files uncommitted, and every change needs a version to be judged against."""
+    project, files = writer.project, readable_files(writer.project)
+    if not any(map(is_pm, actor.roles)):
+        raise Busy("the task board has not been committed yet", "The PM must commit the protocol files first.")
+    ignored = tuple(project.repo.ignored(files.files))
+    require(judge(project, Snapshot({}, files.layout), files, actor, Facts(ignored=ignored)))
+    writer.before = project.committed(writer.head, files.layout)
+    writer.commit(files, signed("Add the mdproto files", files, actor), files=False)
+
+
+def _in_seat(project: Project, seat: Seat, actor: Actor, plan: Plan) -> Done:
+    with project.locked():
+        before = readable_files(project)
+        try:
+            edit = planned(before, actor, plan)
+            warnings = require(judge(project, before, edit.after, actor))
+        except Refused as refused:
+            for finding in errors(refused.findings):
+                seat.note_refusal(finding.as_text(language_at(project.root)))
+            raise
+        for path, text in edit.after.changes_from(before).items():
+            storage.update_text(project.root / path, partial(lambda new, _: new, text))
+        seat.remember(edit.after.files)
+    return Done(edit.summary, edit.task, None, warnings)
+
+
+def _refuse_over_pending_edits(writer: Writer, tasks: Sequence[str], after: Snapshot | None = None) -> None:
+    before = writer.before
+    path = before.layout.board
+    if tasks and not writer.wait_for_editor(before, path):
+        fix = f"Save it again, or bring it back with `git restore {path}`."
+        raise Problem(f"{path} is missing or half written", fix)
+    for version in (writer.project.working(before.layout).reusing(before), writer.staged):
+        for changed in after.changed_paths(before) if after else ():
+            if not is_utf8(version.files.get(changed, "")):
+                require(check(before, version, (), Facts()))
+        if version.files.get(path) == before.files[path]:
+            continue
+        for task in tasks:
+            old, new = (squeeze(t.text) if (t := side.board.get(task)) else None for side in (before, version))
+            wanted = squeeze(t.text) if after and (t := after.board.get(task)) else None
+            if old != new and (after is None or new != wanted):
+                who = _author(writer.project, before, version, task)
+                fix = f"{who} must commit them first (`git commit {path}`), or undo them."
+                raise Busy(f"{task} has uncommitted edits by {who}", fix)
+
+
+def _author(project: Project, before: Snapshot, version: Snapshot, task: str) -> str:
+    """The role that could have made the pending edits to a task."""
+    old = before.board.get(task)
+    for role in (PM, *(before.owners(old) if old else ())):
+        if all(finding.task != task for finding in errors(judge(project, before, version, Actor((role,))))):
+            return role
+    return PM

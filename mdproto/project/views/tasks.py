@@ -1,0 +1,52 @@
+"""The JSON that every face gives for tasks."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from mdproto.project.project import Project
+from mdproto.project.submissions.outcomes import Outcomes, TaskOutcome
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.states import BLOCKED, REJECTED
+from mdproto.protocol.task import Task
+
+if TYPE_CHECKING:
+    from mdproto.project.history import History
+
+
+def task_row(snapshot: Snapshot, task: Task, outcome: TaskOutcome | None = None) -> dict[str, Any]:
+    return {
+        "id": task.id,
+        "title": task.title,
+        "status": task.state,
+        "outcome": outcome.public if outcome else None,
+        "owners": snapshot.owners(task),
+        "files": task.files,
+        "after": task.after,
+        "line": task.line,
+    }
+
+
+def task_details(project: Project, snapshot: Snapshot, task: Task, history: History) -> dict[str, Any]:
+    outcome = Outcomes(project, snapshot, history).of_tasks([task]).get(task.id)
+    return task_row(snapshot, task, outcome) | {
+        "archived": task.id not in snapshot.board,
+        "priority": task.priority,
+        "accept": task.accept or None,
+        "description": task.description,
+        "notes": task.texts("note"),
+        "question": task.question,
+        "reason": reason(task, history),
+        "submissions": [block.fields for block in task.submissions],
+        "text": task.text.strip(),
+    }
+
+
+def reason(task: Task, history: History) -> str | None:
+    """Why a task is rejected or blocked: what came with the move or, if that is not committed, its last words."""
+    if task.state not in (REJECTED, BLOCKED):
+        return None
+    move = history.last_move(task.id)
+    if move and move.new is task.state and move.reason:
+        return move.reason
+    return task.remark or next(reversed(task.texts("note")), None)

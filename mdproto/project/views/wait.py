@@ -1,0 +1,126 @@
+"""Waiting until a role has work, or must stop."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from mdproto.project import trailers
+from mdproto.project.actor import Actor
+from mdproto.project.check.judging import judge
+from mdproto.project.follower import RESCAN_SECONDS, Follower
+from mdproto.project.project import Project
+from mdproto.project.submissions.outcomes import Outcomes, holding_dependants
+from mdproto.protocol.findings import errors
+from mdproto.protocol.order import open_dependency
+from mdproto.protocol.signals import ProjectStatus
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.states import BLOCKED, IN_PROGRESS, STARTABLE, SUBMITTED, WORKABLE
+from mdproto.protocol.task import DEFAULT_PRIORITY, Task
+from mdproto.protocol.vocabulary import is_pm
+
+if TYPE_CHECKING:
+    from mdproto.project.remote.sync import RemoteFollower
+
+_QUIET = 0.1
+# A verb refuses a task with someone's pending edits, so they get this long to be committed.
+_COMMIT_GRACE = 3.0
+
+
+class Outcome(NamedTuple):
+    result: Literal["work", "stop", "timeout"]
+    reason: str | None = None  # why it must stop
+    tasks: Sequence[Task] = ()  # in the order in which to take them
+    committed: bool = True  # False: the work is there only in a pending edit
+
+
+def wait(
+    project: Project,
+    files: Snapshot,
+    actor: Actor,
+    timeout: float | None,
+    poll: float | None,
+    remote: RemoteFollower | None = None,
+) -> Outcome:
+    if actor.run:
+        # The supervisor starts a new run when there is more to do, so this one must not linger.
+        own = [task for task in _work(project, files, actor.roles) if task.id in actor.run.tasks]
+        done = Outcome("stop", "this run has nothing more to do, so exit now")
+        return _stop(files, actor.roles) or (Outcome("work", None, own) if own else done)
+    deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
+    landings = project.repo.common_dir / trailers.TASK_BRANCHES
+    due = float("inf")
+    with closing(Follower(project, files.layout, _QUIET, poll=poll, also=[landings])) as follower:
+        while True:
+            if remote and time.monotonic() >= remote.due:
+                remote.sync()
+                files = follower.read().files
+            ahead = remote.ahead() if remote else None
+            found = _look_ahead(project, ahead, actor.roles) if ahead else None
+            outcome = _stop(files, actor.roles) or (found if ahead else _look(project, files, actor.roles))
+            now = time.monotonic()
+            due = min(due, now + _COMMIT_GRACE, deadline) if outcome else float("inf")
+            if outcome and (outcome.committed or now >= due):
+                return outcome
+            if now >= deadline:
+                return Outcome("timeout")
+            fetch_in = max(remote.due - now, 0) if remote else RESCAN_SECONDS
+            if reading := follower.next(min(RESCAN_SECONDS, fetch_in, due - now, deadline - now)):
+                files = reading.files
+
+
+def _stop(files: Snapshot, roles: Sequence[str]) -> Outcome | None:
+    for card in filter(None, map(files.card, roles)):
+        if card.stop_now:
+            return Outcome("stop", f"STOP_NOW: {card.stop_now}")
+    status = files.project_status
+    return None if status is ProjectStatus.ACTIVE else Outcome("stop", f"PROJECT_STATUS is {status}")
+
+
+def _look(project: Project, files: Snapshot, roles: Sequence[str]) -> Outcome | None:
+    if not (tasks := _work(project, files, roles)):
+        return None
+    before = project.committed(project.repo.head(), files.layout).reusing(files)
+    if sure := [task for task in tasks if _is_committed(task, before)]:
+        return Outcome("work", None, sure)
+    # A pending edit counts if someone could have made it.
+    faults = errors(judge(project, before, files, Actor(tuple(files.roles.values()))))
+    wrong = {fault.task for fault in faults if fault.path == files.layout.board}
+    legal = [task for task in tasks if task.id not in wrong]
+    return Outcome("work", None, legal, committed=False) if legal else None
+
+
+def _look_ahead(project: Project, pushed: Snapshot, roles: Sequence[str]) -> Outcome | None:
+    """On the remote's board, when this checkout is in no state to pull it."""
+    tasks = _work(project, pushed, roles)
+    return _stop(pushed, roles) or (Outcome("work", None, tasks) if tasks else None)
+
+
+def _is_committed(task: Task, before: Snapshot) -> bool:
+    old = before.board.get(task.id)
+    return bool(old and (old.state, old.owners, old.after) == (task.state, task.owners, task.after))
+
+
+def _work(project: Project, files: Snapshot, roles: Sequence[str]) -> list[Task]:
+    tasks = [task for task in files.board if task.id not in files.board.repeats]
+    own = [task for task in tasks if task.state in WORKABLE and any(map(task.is_owned_by, roles))]
+    own.sort(key=lambda t: (WORKABLE.index(t.state), DEFAULT_PRIORITY if t.priority is None else t.priority))
+    reviews = [task for task in tasks if _needs_the_pm(task)] if any(map(is_pm, roles)) else []
+    return list(dict.fromkeys([*reviews, *_unhindered(project, files, own)]))
+
+
+def _needs_the_pm(task: Task) -> bool:
+    return task.state in (SUBMITTED, BLOCKED) or (task.state is IN_PROGRESS and bool(task.question))
+
+
+def _unhindered(project: Project, files: Snapshot, tasks: list[Task]) -> Iterator[Task]:
+    needed = {other for task in tasks if task.state in STARTABLE for other in task.after}
+    unlanded, abandoned = holding_dependants(Outcomes(project, files).of_tasks(map(files.find, needed)))
+    for task in tasks:
+        if task.state in STARTABLE:
+            if task.plan != "needed" and not open_dependency(files, task, unlanded, abandoned):
+                yield task
+        elif not (task.state is IN_PROGRESS and task.question):
+            yield task

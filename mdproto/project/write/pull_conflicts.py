@@ -1,0 +1,42 @@
+"""A pull that meets edits which nobody has committed. Where the two conflict, both stay in the file for a person."""
+
+from __future__ import annotations
+
+from mdproto.errors import Busy
+from mdproto.project.project import Project
+from mdproto.project.storage import same_text
+from mdproto.protocol.findings import WARNING, Finding
+from mdproto.protocol.marked_merge import marked_merge
+from mdproto.protocol.merge import merge
+from mdproto.protocol.rules import form
+from mdproto.protocol.snapshot import Snapshot
+
+
+def with_pull(old: str, pending: str, pulled: str, *, board: bool) -> str:
+    """What was pulled comes first, which is the version that readers and later writes take for the task."""
+    return marked_merge(old, pending, pulled, board=board, labels=("yours", "pulled"), theirs_first=True).text
+
+
+def require_both_fit(before: Snapshot, pulled: Snapshot, staged: Snapshot, on_disk: Snapshot) -> None:
+    """A removed file and the index have no room for two versions."""
+    for path, new in pulled.changes_from(before).items():
+        old, held, saved = (side.files.get(path) for side in (before, staged, on_disk))
+        if new is None and saved is not None and not same_text(saved, old):
+            fix = f"Commit the edit, or undo it with `git restore {path}`."
+            raise Busy(f"{path} was removed on the remote, and is edited here", fix)
+        if held in (old, new, saved) or held is None or new is None:
+            continue
+        if merge(old or "", held, new, board=path == before.layout.board).conflicts:
+            fix = f"Commit it, or unstage it with `git restore --staged {path}`."
+            raise Busy(f"a staged edit to {path} conflicts with the remote", fix)
+
+
+def unsettled(project: Project) -> list[Finding]:
+    """The conflicts that are in the files, as warnings."""
+    committed = project.committed(project.repo.head())
+    files = project.working(committed.layout)
+    paths = [path for path in files.changed_paths(committed) if path in files.files]
+    found = [finding for path in paths for finding in form.broken_markup(files, path)]
+    if files.layout.board in paths and files.board.repeats:
+        found += [finding for task in files.board for finding in form.duplicate_id(files, task)]
+    return [f._replace(severity=WARNING) for f in found if f.rule in ("conflict-markers", "duplicate-id")]

@@ -1,0 +1,1 @@
+"""The PM's checkout, as the supervisor follows it."""

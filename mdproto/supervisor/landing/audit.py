@@ -1,0 +1,56 @@
+"""Whether each approved task has its commit, on the branch, within its files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mdproto.project import path_patterns
+from mdproto.project.submissions import submission
+from mdproto.project.submissions.outcomes import Outcomes, TaskOutcome
+from mdproto.protocol.task import Task
+from mdproto.supervisor.board.checkout import Desk
+
+
+class Audited(NamedTuple):
+    task: str
+    commit: str | None  # the one on the branch
+    problem: str = ""
+    is_error: bool = False
+
+
+def audit(desk: Desk) -> Iterator[Audited]:
+    tasks = [task for task in desk.files.board if task.submissions]
+    outcomes = Outcomes(desk.project, desk.files, desk.history, save=not desk.dry).of_tasks(tasks)
+    for task in tasks:
+        if task.id in outcomes and outcomes[task.id].kind != "cancelled":
+            yield _audit(desk, task, outcomes[task.id])
+
+
+def _audit(desk: Desk, task: Task, outcome: TaskOutcome) -> Audited:
+    typed, name, commit = task.submissions[-1].commit, outcome.target.split("/", 2)[-1], outcome.commit or None
+    if outcome.kind == "reverted":
+        return Audited(task.id, commit, "it was reverted. If that is meant, block the task and cancel it", True)
+    if not commit and not task.outcome and not desk.repo.commit_of(typed or "-"):
+        return Audited(task.id, None, f"its submitted commit, {typed}, does not exist", True)
+    if not outcome.public:
+        return Audited(
+            task.id, None, f"its code is not on {name}" + (" yet" if outcome.kind == "pending" else ""), True
+        )
+    scope = desk.settings(desk.files.spell(task.submitter)).strict_scope
+    if (
+        commit
+        and task.files
+        and scope != "off"
+        and (outside := path_patterns.outside(task.files, _paths(desk, task, commit)))
+    ):
+        problem = f"it touches paths outside its files: {', '.join(outside[:10])}"
+        return Audited(task.id, commit, problem, scope == "fail")
+    return Audited(task.id, commit)
+
+
+def _paths(desk: Desk, task: Task, commit: str) -> tuple[str, ...]:
+    """A clone that lacks the submitted commit still has the landing."""
+    if work := submission.last_of(desk.project, desk.files, task):
+        return work.paths
+    return tuple(path for path in desk.repo.paths_of(commit) if submission.lands(desk.layout, path))

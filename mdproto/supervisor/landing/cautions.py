@@ -1,0 +1,44 @@
+"""A review's warnings, for commands that have to stay quick. Only supervised work can have any."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from mdproto.project import task_base, trailers
+from mdproto.project.project import Project
+from mdproto.project.verbs.transaction import Done
+from mdproto.protocol.fields import task_id
+from mdproto.protocol.findings import Finding
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.states import APPROVED, IN_PROGRESS, SUBMITTED
+from mdproto.protocol.task import Task
+
+
+def of_tasks(project: Project, files: Snapshot, tasks: Iterable[Task]) -> list[Finding]:
+    tasks = [task for task in tasks if task.submissions]
+    if project.seat or not tasks:
+        return []
+    refs = project.repo.refs(trailers.TASK_BRANCHES, task_base.BASES, "refs/remotes/*/mdproto/*")
+    started = {ref.rpartition("/")[2] for ref in refs}
+    tasks = [task for task in tasks if task.id in started]
+    if not (tasks := [t for t in tasks if t.state is SUBMITTED or trailers.TASK_BRANCHES + t.id in refs]):
+        return []
+    from mdproto.project.submissions.submission import last_of
+    from mdproto.supervisor.board.checkout import Desk
+    from mdproto.supervisor.landing.review import warnings
+
+    desk, found = Desk(project, dry=True), ((task, last_of(project, files, task)) for task in tasks)
+    return [finding for task, submission in found if submission for finding in warnings(desk, task, submission)]
+
+
+def of_board(project: Project, files: Snapshot) -> list[Finding]:
+    return of_tasks(project, files, (task for task in files.board if task.state in (IN_PROGRESS, SUBMITTED, APPROVED)))
+
+
+def with_verdict(project: Project, task: str, verdict: Callable[[], Done]) -> Done:
+    """They are looked up first: once it is approved, its worktree may go at any moment."""
+    files = project.committed(project.repo.head())
+    found = files.board.get(task_id(task.strip()))
+    warnings = of_tasks(project, files, [found] if found and found.state is SUBMITTED else [])
+    done = verdict()
+    return done._replace(warnings=[*done.warnings, *warnings])

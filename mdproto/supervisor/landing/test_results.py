@@ -1,0 +1,54 @@
+"""What the records say of a commit's test."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from mdproto.project.project import Project
+from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.records import run_records, saved_counters
+from mdproto.supervisor.records.run_records import Manifest
+from mdproto.supervisor.worktrees.commands import changed_since, test_command
+
+
+class TestResult(NamedTuple):
+    command: tuple[str, ...]  # as it is set now
+    run: Manifest | None
+    result: Literal["passed", "failed", "out of date", "not run", "none set"]
+    changed: str  # "accept" or "setup", if it is out of date
+
+
+def result_of(desk: Desk, task_id: str, role: str | None, commit: str) -> TestResult:
+    """By the latest test of that commit that was not stopped."""
+    command = test_command(desk.files, desk.settings(role), task_id)
+    if not command:
+        return TestResult(command, None, "none set", "")
+    for run in run_records.manifests(desk.project, task_id):
+        if run.kind == "test" and run.commit == commit and run.outcome and run.outcome.kind != "stopped":
+            if run.outcome.kind != "finished":
+                return TestResult(command, run, "failed", "")
+            changed = changed_since(desk, run, role)
+            return TestResult(command, run, "out of date" if changed else "passed", changed)
+    return TestResult(command, None, "not run", "")
+
+
+def output_of(project: Project, run: Manifest, limit: int = 1500) -> str:
+    """The tail of what the test printed, or of what its setup did if it got no further."""
+    logs = (run_records.SETUP_LOG,) if run.phase == "setup" else (run_records.OUTPUT, run_records.ERRORS)
+    return "\n".join(filter(None, (run_records.tail(run_records.folder(project, run.id) / log, limit) for log in logs)))
+
+
+def under_test(project: Project, task_id: str) -> list[str]:
+    """The task's commits that a live test has, or that wait for one."""
+    counters = saved_counters.load(project).counters.get(task_id)
+    waiting = counters.offer if counters else ""
+    found = []
+    for name in run_records.ids(project, task_id):
+        if (name == waiting or run_records.is_open(project, name)) and (run := run_records.load(project, name)):
+            if run.kind == "work" and run.offer:
+                found.append(project.repo.commit_of(run.offer.commit or "-") or run.offer.commit)
+            elif (
+                run.kind == "test" and not run.outcome and (run.supervised or run_records.is_waited_for(project, name))
+            ):
+                found.append(run.commit)
+    return list(dict.fromkeys(filter(None, found)))

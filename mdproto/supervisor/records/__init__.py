@@ -1,0 +1,1 @@
+"""What the supervisor keeps in `.mdproto/`, and reading it back."""

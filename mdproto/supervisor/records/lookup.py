@@ -1,0 +1,112 @@
+"""Finding a run by what a person types, and describing it."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections import deque
+from contextlib import suppress
+from typing import Any
+
+from mdproto.errors import Problem
+from mdproto.project import settings
+from mdproto.project.project import Project
+from mdproto.protocol.fields import task_id
+from mdproto.protocol.outcome import Outcome
+from mdproto.runners import registry
+from mdproto.runners.environment import role_environment
+from mdproto.supervisor.records import live_status, run_records
+from mdproto.supervisor.records.run_records import Manifest
+from mdproto.supervisor.records.transcript import Transcript
+
+# Where the CLIs keep their conversations. A role with an account of its own sets one of them.
+_HOMES = ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_DATA_HOME")
+
+
+def home(project: Project) -> Project:
+    """The records are in the PM's checkout, also for a caller in a task's worktree."""
+    return project.home
+
+
+def find(project: Project, typed: str | None) -> Manifest:
+    """A task's latest run, or the run whose id has this part. With nothing typed, the latest that is alive."""
+    every = run_records.ids(project)
+    if not every:
+        raise Problem("no run is on record", "Runs are made by `mdproto supervise`.")
+    if not typed:
+        matches = [next((run for run in reversed(every) if run_records.is_running(project, run)), every[-1])]
+    elif not (matches := run_records.ids(project, task_id(typed))[-1:]):
+        # `T1` is no abbreviation of a run of T10.
+        matches = [run for run in every if run == typed or _abbreviates(typed.lower(), run)]
+    if len(matches) > 1:
+        raise Problem(f"{len(matches)} runs match {typed}", f"Give more of the id, such as {matches[-1]}.")
+    if not matches:
+        raise Problem(f"no run matches {typed}", "See `mdproto runs list`.")
+    if not (manifest := run_records.load(project, matches[0])):
+        raise Problem(f"the record of {matches[0]} cannot be read", f"See {run_records.folder(project, matches[0])}.")
+    return manifest
+
+
+def _abbreviates(typed: str, run: str) -> bool:
+    return any(run.lower().split("-", skipped)[-1].startswith(typed) for skipped in range(3))
+
+
+def may_go_on(project: Project, run: str) -> bool:
+    """No process is alive between its setup and its agent, nor while the supervisor closes its record."""
+    return run_records.is_running(project, run) or (
+        run_records.is_open(project, run) and bool(live_status.activity(project))
+    )
+
+
+def so_far(project: Project, manifest: Manifest) -> Outcome:
+    """For a run that has no outcome yet, what its output says up to now."""
+    if manifest.outcome or manifest.runner not in registry.AGENT_CLIS:
+        return manifest.outcome or Outcome("stopped")
+    transcript = Transcript(project, manifest)
+    deque(transcript.read("stdout"), maxlen=0)
+    return transcript.reader.outcome(None)
+
+
+def row(project: Project, manifest: Manifest) -> dict[str, Any]:
+    outcome, spent = manifest.outcome, so_far(project, manifest)
+    unconcluded = "running" if not outcome and run_records.is_running(project, manifest.id) else "interrupted"
+    fields = {"id", "kind", "role", "tasks", "runner", "started", "ended", "exit_code", "progress"}
+    return manifest.model_dump(include=fields) | {
+        "outcome": outcome.kind if outcome else unconcluded,
+        "detail": outcome.detail if outcome else "",
+        "cost": spent.cost,
+        "tokens": spent.tokens,
+        "refused": len(manifest.refusals),
+    }
+
+
+def details(project: Project, manifest: Manifest) -> dict[str, Any]:
+    folder, session = run_records.folder(project, manifest.id), so_far(project, manifest).session
+    return row(project, manifest) | {
+        "worktree": str(manifest.worktree),
+        "argv": manifest.argv,
+        "admitted": manifest.admitted,
+        "refusals": manifest.refusals,
+        "summary": run_records.tail(folder / run_records.SUMMARY, 32_000),
+        "session": session,
+        "reopen": session and _reopen(project, manifest, session),
+        "folder": str(folder),
+        "files": sorted(path.name for path in folder.iterdir() if path.is_file() and path.stat().st_size),
+    }
+
+
+def _reopen(project: Project, manifest: Manifest, session: str) -> str | None:
+    argv = registry.runner(manifest.runner).reopen(session)
+    if not argv:
+        return None
+    homes = []
+    with suppress(Problem):
+        own = settings.load(project.committed(project.repo.head()), manifest.role)
+        if own.runner == manifest.runner:
+            argv = (*(own.command or argv[:1]), *argv[1:])
+            environ = role_environment(os.environ, own.env)
+            homes = [f"{n}={shlex.quote(environ[n])}" for n in _HOMES if environ.get(n) not in (None, os.getenv(n))]
+    # A CLI files its conversations by folder, and a landed task's is gone.
+    folder = shlex.quote(str(manifest.worktree))
+    steps = [f"mkdir -p {folder}"] * (not manifest.worktree.exists()) + [f"cd {folder}"]
+    return " && ".join([*steps, " ".join([*homes, shlex.join(argv)])])

@@ -1,0 +1,154 @@
+"""What is kept of each run, in `.mdproto/runs/ID/`."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from mdproto.posix import locks
+from mdproto.project import storage
+from mdproto.project.project import Project
+from mdproto.protocol.admission import Offer
+from mdproto.protocol.outcome import Outcome
+from mdproto.protocol.text import as_drawn
+from mdproto.supervisor.records import journal
+from mdproto.supervisor.records.unreadable import cause, warn
+from mdproto.wording.records import BAD_MANIFEST
+
+MANIFEST, PROMPT, SUMMARY = "manifest.json", "prompt.md", "summary.md"
+OUTPUT, ERRORS, SETUP_LOG, TEARDOWN_LOG = "output.log", "stderr.log", "setup.log", "teardown.log"
+DIFF, REFUSED_DIFF, STEPS = "diff.patch", "refused.patch", "steps.jsonl"
+
+WAITER = "waiter.lock"
+
+# Version 2 added `foreground` and `ran_with`. A release that knows neither would adopt a person's test.
+FORMAT = storage.Format((dict,))
+
+RunKind = Literal["work", "review", "test", "verify", "plan", "breakdown", "qa"]
+SUPERVISED_KINDS = ("work", "review", "test", "verify")
+
+
+class Manifest(BaseModel):
+    id: str
+    kind: RunKind
+    role: str
+    tasks: tuple[str, ...]
+    runner: str = "command"
+    worktree: Path
+    phase: Literal["setup", "main"] = "main"
+    argv: tuple[str, ...] = ()
+    started: float
+    started_awake: float
+    commit: str = ""  # what a test, a review or a verification looks at
+    reviewing: dict[str, int] = {}  # for each task under review, how many submissions it had
+    earlier: tuple[str, ...] = ()  # the runs that this one follows from
+    baseline: tuple[str, str] | None = None  # the code when the agent started: committed, and on disk
+    resumed: Outcome | None = None  # the totals of the conversation that it continues
+    interrupt_first: bool = False
+    ending: tuple[str, str] | None = None  # how the supervisor ended it, and why
+    admitted: list[str] = []  # commits
+    question: str = ""
+    offer: Offer | None = None  # a submission that waits for its test
+    ended: float | None = None
+    exit_code: int | None = None
+    outcome: Outcome | None = None
+    totals: Outcome | None = None  # of the whole conversation, for a run that resumes it
+    progress: bool = False
+    block: str = ""
+    refusals: list[str] = []
+    lessons: list[str] = []
+    foreground: bool = False  # a person started it, and waits for it
+    ran_with: dict[str, str] = {}  # digests of its `setup` and, for a test, of `accept`; version 1 has none
+
+    @property
+    def supervised(self) -> bool:
+        return self.kind in SUPERVISED_KINDS and not self.foreground
+
+
+def new_id(name: str) -> str:
+    now = time.time()
+    # Ids sort by time, also within one second.
+    return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(now))}-{int(now % 1 * 1000):03}{os.urandom(2).hex()}-{name}"
+
+
+def short_id(run: str) -> str:
+    return run.split("-")[2]
+
+
+def folder(project: Project, run: str) -> Path:
+    return project.state_dir / "runs" / run
+
+
+def save(project: Project, manifest: Manifest) -> None:
+    path = project.state_path("runs", manifest.id, MANIFEST)
+    storage.write_record(path, manifest.model_dump(mode="json"), format=FORMAT)
+
+
+def load(project: Project, run: str) -> Manifest | None:
+    path = folder(project, run) / MANIFEST
+    try:
+        record = storage.read_record(path, FORMAT, strict=True)
+        return None if record is None else Manifest.model_validate(record)
+    except ValueError as error:
+        warn(BAD_MANIFEST(path=path, cause=cause(error)))
+        return None
+
+
+def ids(project: Project, task: str | None = None) -> list[str]:
+    """The oldest first. A run for several tasks is named after the first."""
+    found = sorted(path.name for path in (project.state_dir / "runs").glob("[0-9]*/"))
+    return [run for run in found if task is None or run.split("-", 3)[-1] == task]
+
+
+def manifests(project: Project, task: str | None = None) -> Iterator[Manifest]:
+    """The newest first."""
+    return (manifest for run in reversed(ids(project, task)) if (manifest := load(project, run)))
+
+
+def tail(path: Path, limit: int = 4000) -> str:
+    try:
+        with path.open("rb") as file:
+            file.seek(max(0, path.stat().st_size - limit))
+            return "\n".join(map(as_drawn, file.read().decode(errors="replace").split("\n"))).strip()
+    except FileNotFoundError:
+        return ""
+
+
+def is_running(project: Project, run: str) -> bool:
+    return locks.is_held(folder(project, run) / "lock")
+
+
+def is_waited_for(project: Project, run: str) -> bool:
+    """The command that started it in the foreground is still there."""
+    return locks.is_held(folder(project, run) / WAITER)
+
+
+def is_open(project: Project, run: str) -> bool:
+    """A supervisor has yet to account for it."""
+    return (project.state_dir / "live" / f"{run}.json").exists()
+
+
+def changed_at(project: Project, run: str) -> float:
+    """When its manifest was last written: for a run that has ended, its end."""
+    for path in (folder(project, run) / MANIFEST, folder(project, run)):
+        with suppress(FileNotFoundError, NotADirectoryError):
+            return path.stat().st_mtime
+    return 0
+
+
+def prune(project: Project, days: float, keep: set[str]) -> None:
+    """Delete old runs, and the journal of their days. With 0 days, all are kept."""
+    if not days:
+        return
+    oldest = time.time() - days * 86400
+    journal.prune(project, oldest)
+    for run in ids(project):
+        if run not in keep and changed_at(project, run) < oldest and not is_running(project, run):
+            shutil.rmtree(folder(project, run), ignore_errors=True)

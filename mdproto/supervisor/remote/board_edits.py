@@ -1,0 +1,45 @@
+"""Admitting a run's changes only together with a renewal of its lease."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from mdproto.git.remote import Update
+from mdproto.project.remote.connection import Errand
+from mdproto.protocol.admission import Offer
+from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.records.journal import Journal
+from mdproto.supervisor.remote.heartbeat import LeaseGone, Member
+from mdproto.supervisor.runs.board_edits import Admissions
+from mdproto.supervisor.runs.process import RunProcess
+
+
+class LeasedAdmissions(Admissions):
+    def __init__(self, desk: Desk, journal: Journal, run: RunProcess, member: Member) -> None:
+        super().__init__(desk, journal, run)
+        self._member = member
+        self._too_late: list[str] = []
+
+    def commit(self, offer: Offer, *, hold_back: bool = False) -> bool:
+        member, tasks = self._member, [offer.task] if offer.task else self.manifest.tasks[:1]
+
+        def riders() -> list[Update]:
+            updates = [member.renewing(task) for task in tasks]
+            if offer.task and offer.state and self.manifest.kind != "review":
+                submitted = self.desk.repo.commit_of(offer.commit) if offer.commit else None
+                updates += member.work.updates(offer.task, submitted)
+            return updates
+
+        try:
+            with member.link.doing(Errand("admission", self.manifest.id, riders)), member.timing(tasks):
+                return super().commit(offer, hold_back=hold_back)
+        except LeaseGone as gone:
+            self._too_late = [f"Nothing more was admitted from this run: {gone.message}."]
+            return False
+
+    def conclude(self, touched: tuple[str, ...], keep: Callable[[str, str], None]) -> list[str]:
+        reasons = super().conclude(touched, keep)
+        return self._too_late + reasons
+
+    def refusals(self) -> list[str]:
+        return self._too_late + super().refusals()

@@ -1,0 +1,129 @@
+"""The checkout of a supervisor that shares its board with other machines."""
+
+from __future__ import annotations
+
+from mdproto.errors import Busy, Problem
+from mdproto.git import worktrees
+from mdproto.git.remote import Raced
+from mdproto.project.project import Project
+from mdproto.project.remote import trust
+from mdproto.project.remote.connection import Errand, Later, Link
+from mdproto.project.remote.trust import Command
+from mdproto.project.write.writer import Writer, write
+from mdproto.protocol.signals import ProjectStatus, most_stopped
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.states import IN_PROGRESS
+from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.executor import words
+from mdproto.supervisor.records.journal import Journal
+from mdproto.wording.board_branch import MOVED
+
+ALLOW = "Read it with `mdproto allow --list`, and run `mdproto allow` on this machine to accept it."
+
+
+class RemoteDesk(Desk):
+    def __init__(self, link: Link, *, trusting: bool, dry: bool = False) -> None:
+        self.link, self.trusting = link, trusting
+        self._ahead: Snapshot | None = None  # the remote's files, while they could not be pulled
+        self._ahead_of: object = None
+        self._stuck = ""
+        self._followed: dict[str, tuple[str | None, str | None]] = {}
+        self._trust = trust.read(link.project)
+        super().__init__(link.project, dry=dry)
+
+    def catch_up(self) -> None:
+        """Bring in what was fetched, and push what was committed here by hand."""
+        try:
+            if self.repo.commit_of(self.branch) != self.link.tip and not (self.link.trouble or self.obstacle()):
+                with self.link.doing(Errand("pull", fetch_first=False)):
+                    self.write(lambda writer: None)
+            if not self.link.trouble:
+                self.follow_landings()
+            self._stuck = ""
+        except (Later, Raced):
+            raise
+        except Problem as problem:
+            self._stuck = "" if self.link.trouble else words(problem)
+
+    def follow_landings(self) -> None:
+        for ref in {self.land_on(role) for role in self.files.roles.values()} - {self.branch}:
+            if self._followed.get(ref) != (self.repo.commit_of(ref), self.link.refs.get(ref)):
+                with self.link.line():
+                    self._follow(ref)
+                    self._followed[ref] = self.repo.commit_of(ref), self.link.refs.get(ref)
+
+    def _follow(self, ref: str) -> None:
+        """Keep a `land_on` that is not the board's branch the same here as on the remote."""
+        repo, name = self.repo, ref.removeprefix("refs/heads/")
+        here, there = repo.commit_of(ref), self.link.refs.get(ref)
+        if here == there:
+            return
+        # It is never pushed from here unasked: whoever can push could name a private branch in `land_on`.
+        if not there or (here and not repo.is_ancestor(here, there)):
+            fix = f"Push {name}, after a pull if need be, or correct `land_on`."
+            raise Busy(f"{name}, where work lands, has commits here that {self.link.remote.name} lacks", fix)
+        checkout = next((path for path, out in worktrees.checkouts(repo.root).items() if out == ref), None)
+        if checkout and checkout.exists():
+            write(Project.at(checkout), lambda other: other.advance(there, "pull"), patience=1)
+        else:
+            repo.move_ref(ref, there, here, "pull")
+
+    def pretend_at(self, tip: str) -> None:
+        """For a dry run, which does not pull."""
+        self.head, self.history = tip, self.history.at(tip)
+        self.files = self.disk = self._settled = self.project.committed(tip, self.layout)
+
+    def obstacle(self) -> str:
+        if self.branch != self.link.branch:
+            return MOVED(board=self.branch.removeprefix("refs/heads/"))
+        return super().obstacle()
+
+    def look(self) -> None:
+        super().look()
+        tip, trouble = self.link.tip, self.link.trouble
+        self.hold = self.hold or (words(trouble) if trouble else self._stuck)
+        if (self.head, tip) != self._ahead_of:
+            behind = tip and tip != self.head and not (self.head and self.repo.is_ancestor(tip, self.head))
+            self._ahead = self.project.committed(tip, self.layout).reusing(self.files) if behind else None
+            self._ahead_of = self.head, tip
+        self._trust = trust.read(self.project)
+
+    def settle(self, journal: Journal) -> None:
+        if self.due is not None and self.project.working(self.layout).files != self.disk.files:
+            return  # it is being typed in, and the next look starts the wait again
+        with self.link.doing(Errand("save", fetch_first=False)):
+            super().settle(journal)
+
+    def _take_effect(self, writer: Writer, journal: Journal) -> None:
+        # The pull that came first has changed the files, which is no reason to wait again.
+        self.disk = self.project.working(self.layout).reusing(self.disk)
+        super()._take_effect(writer, journal)
+
+    def _signal_texts(self, path: str) -> list[str]:
+        """A signal from elsewhere acts once it is fetched, even if this checkout is in no state to pull."""
+        pushed = self._ahead and self._ahead.files.get(path)
+        return [pushed, *super()._signal_texts(path)] if pushed else super()._signal_texts(path)
+
+    def project_status(self) -> ProjectStatus:
+        return most_stopped([super().project_status(), *([self._ahead.project_status] if self._ahead else [])])
+
+    @property
+    def cannot_sync(self) -> bool:
+        """The remote answers, but this checkout needs a person."""
+        return bool(self.hold) and not self.link.trouble
+
+    def has_moved_on(self, task: str, role: str) -> bool:
+        """Whether the board that could not be pulled has taken this task from the role."""
+        if not (self._ahead and self.cannot_sync):
+            return False
+        found = self._ahead.board.get(task)
+        return not (found and found.state is IN_PROGRESS and found.is_owned_by(role))
+
+    def unallowed(self, commands: list[Command]) -> str:
+        """Why these may not run here, if they may not."""
+        new = [] if self.trusting else [command for command in commands if command not in self._trust.allowed]
+        if unasked := set(new) - self._trust.asked if self.project.remote else None:
+            with self.project.locked(on_any_branch=True):
+                trust.record(self.project, asked=unasked)
+            self._trust = trust.read(self.project)
+        return f"{new[0]} has changed, and is not allowed here. {ALLOW}" if new else ""

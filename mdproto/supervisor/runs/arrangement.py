@@ -1,0 +1,135 @@
+"""The variables for a command in a worktree, and the files that they lead to."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from mdproto.git import survey
+from mdproto.project import storage
+from mdproto.project.settings import Settings
+from mdproto.runners.environment import OWN_PROGRAMS, with_own_programs
+from mdproto.supervisor.environment import node, python, setups
+from mdproto.supervisor.environment.redirect import in_worktree, is_environment
+from mdproto.supervisor.worktrees.worktree import Workspace
+from mdproto.wording import environments as words
+
+_SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH", "MYPYPATH")
+_MAKES_A_VENV = re.compile(r"\.venv|uv venv")
+
+
+class Arrangement:
+    def __init__(self, space: Workspace, settings: Settings) -> None:
+        self.space, self.settings = space, settings
+        self.checkout, self.worktree = space.home.root.resolve(), space.path.resolve()
+        private = space.project.private_dir.resolve()
+        self.overlay, self.hook, self._commands = private / python.OVERLAY, private / python.HOOK, private / "node-bin"
+
+    @cached_property
+    def _tracked(self) -> list[Path]:
+        """Only the files that tell which languages the project is in."""
+        paths = survey.tracked_files(self.space.repo)
+        manifests = [
+            path for path in paths if path.endswith((".toml", ".cfg", ".txt", "setup.py", "Pipfile", "package.json"))
+        ]
+        return [self.worktree / path for path in (*manifests, *[path for path in paths if path.endswith(".py")][:1])]
+
+    @cached_property
+    def _node_packages(self) -> list[Path]:
+        found = (path.parent for path in self._tracked if path.name == "package.json")
+        return list(dict.fromkeys([self.worktree, *(each for each in found if node.MODULES not in each.parts)]))
+
+    @cached_property
+    def _python_packages(self) -> set[Path]:
+        return {path.parent for path in self._tracked if python.MANIFESTS.fullmatch(path.name)}
+
+    def variables(self, inherited: Mapping[str, str]) -> dict[str, str]:
+        env = dict(inherited)
+        for name in env.keys() & _SEARCH_PATHS:
+            env[name] = os.pathsep.join(new for old in env[name].split(os.pathsep) for new in self._instead_of(old))
+        if self._python_packages or any(path.suffix == ".py" for path in self._tracked):
+            env |= self._for_python(env)
+        path = env.get("PATH", os.defpath)
+        if node.link_commands(self._commands, self.checkout, self.worktree, self._node_packages, path):
+            path = os.pathsep.join([str(self._commands), path])
+        return env | {"PATH": with_own_programs(self.worktree, path)}
+
+    def _instead_of(self, entry: str) -> Iterator[str]:
+        real = Path(os.path.realpath(entry))
+        if not os.path.isabs(entry) or not real.is_relative_to(self.checkout) or real.is_relative_to(self.worktree):
+            yield entry
+        elif ours := in_worktree(str(real), str(self.checkout), str(self.worktree)):
+            yield ours
+        elif modules := next((path for path in (real, real.parent) if path.name == node.MODULES), None):
+            yield str(self.worktree / real.relative_to(self.checkout))
+            if not any(node.links_to_source(modules, self.checkout, self.worktree)):
+                yield entry
+        else:
+            # A virtual environment of another name than `.venv`, which `copy` or `setup` has made here too.
+            there = real.relative_to(self.checkout)
+            if is_environment(str(real.parent)) and self._is_own((self.worktree / there).parent):
+                yield str(self.worktree / there)
+            yield entry
+
+    def _is_own(self, venv: Path) -> bool:
+        return (venv / "pyvenv.cfg").exists() and venv.resolve().is_relative_to(self.worktree)
+
+    def _for_python(self, env: Mapping[str, str]) -> dict[str, str]:
+        entries = env.get("PATH", os.defpath).split(os.pathsep)
+        own = [Path(entry) for entry in entries if Path(entry).is_relative_to(self.worktree)]
+        own = [folder for folder in own if self._is_own(folder.parent)]
+        shared = [entry for entry in entries if Path(entry) not in own]
+        source = None
+        if self._python_packages:
+            source = python.make_overlay(self.overlay, {**env, "PATH": os.pathsep.join(shared)}, self.worktree)
+        places = {"checkout": str(self.checkout), "worktree": str(self.worktree), "overlay": str(self.overlay)}
+        places |= {"shared": source.prefix if source else "", "name": python.project_name(self.worktree)}
+        sentences = {"copy": words.INSTALLED_COPY(path="\0"), "shared": words.SHARED_ENVIRONMENT(path="\0")}
+        python.write_hook(self.hook, places, sentences)
+        new = {"PYTHONPATH": os.pathsep.join(filter(None, [str(self.hook), env.get("PYTHONPATH")]))}
+        if source:
+            python.hook_into(self.overlay, self.hook, source.sites)
+            new["PATH"] = os.pathsep.join([*map(str, own), str(self.overlay / "bin"), *shared])
+        usual = (self.worktree / OWN_PROGRAMS[0]).parent
+        venvs = [venv for venv in (usual, *(folder.parent for folder in own)) if self._is_own(venv)]
+        for venv in venvs:
+            python.hook_into(venv, self.hook)
+        # uv, Poetry and PDM install into whichever environment is active.
+        if venvs or _MAKES_A_VENV.search(" ".join(self.settings.setup)):
+            new["VIRTUAL_ENV"] = str(next(iter(venvs), usual))
+        elif source and (env.get("VIRTUAL_ENV") or env.get("CONDA_PREFIX")):
+            new["VIRTUAL_ENV"] = str(self.overlay)
+        if os.path.isabs(env.get("UV_PROJECT_ENVIRONMENT", "")):
+            new["UV_PROJECT_ENVIRONMENT"] = str(usual)
+        return new
+
+    def _hide_from_git(self) -> None:
+        """What an install leaves in the worktree, so that an agent's `git add -A` takes none of it."""
+        for package in self._python_packages:
+            venvs = (path.parent for path in package.glob("*/pyvenv.cfg"))
+            for folder in (*venvs, *package.glob("*.egg-info"), *package.glob("*/*.egg-info")):
+                is_here = folder.is_dir() and folder.resolve().is_relative_to(self.worktree)
+                if is_here and not os.path.lexists(folder / ".gitignore"):
+                    storage.write_text(folder / ".gitignore", "*\n")
+        if self._is_own(usual := self.worktree / ".venv") and not os.path.lexists(usual / ".gitignore"):
+            storage.write_text(usual / ".gitignore", "*\n")
+
+    def make_ready(self) -> str:
+        """After `copy` and `setup`. Returns why a command here would still get the PM's code, if it would."""
+        python.forget_refusal(self.hook)
+        self._hide_from_git()
+        if link := node.relink(self.checkout, self.worktree, self._node_packages):
+            return self.with_the_fix(words.LINKED_MODULES(path=link.relative_to(self.worktree)))
+        if not self.settings.setup and (copy := node.copied_package(self.worktree, self._node_packages)):
+            return self.with_the_fix(words.INSTALLED_COPY(path=copy.relative_to(self.worktree)))
+        return ""
+
+    def refused(self) -> str:
+        """Why the last command did not get the worktree's code, if it did not."""
+        return (why := python.refusal(self.hook)) and self.with_the_fix(why)
+
+    def with_the_fix(self, cause: str) -> str:
+        return f"{cause}. {setups.advice(self.space.home.repo, self.settings)}"

@@ -1,0 +1,174 @@
+"""Closing a run's record once its processes are gone."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+
+from mdproto.project import storage
+from mdproto.protocol.outcome import Outcome
+from mdproto.protocol.text import one_line
+from mdproto.supervisor.environment.missing import only_in_the_checkout
+from mdproto.supervisor.policy.events import Ended
+from mdproto.supervisor.records import run_records
+from mdproto.supervisor.records.run_records import Manifest
+from mdproto.supervisor.runs import reuse
+from mdproto.supervisor.runs.agent_work import after_agent
+from mdproto.supervisor.runs.arrangement import Arrangement
+from mdproto.supervisor.runs.board_edits import Admissions
+from mdproto.supervisor.runs.launcher import COMMAND_KINDS
+from mdproto.supervisor.runs.process import RunProcess
+from mdproto.supervisor.runs.teardown import tear_down
+from mdproto.supervisor.worktrees.commands import changed_since, test_command
+from mdproto.wording import environments as words
+
+_NOT_A_COMMAND = (126, 127)
+
+
+def outcome_of(run: RunProcess) -> Outcome:
+    """With the totals of the whole conversation, where the CLI counts that way."""
+    code, error = run.exit()
+    ending, why = run.manifest.ending or ("", "")
+    run.listen()
+    if error:
+        return Outcome("fatal", error)
+    if code is None and run.never_began():
+        return Outcome("stopped", "the supervisor ended before the run began")
+    if code is None and not storage.read_text(run.folder / "keeper.pid"):
+        return Outcome("failed", "the run could not begin: is the disk full, or mdproto being reinstalled?")
+    if not ending and run.expired():
+        ending, why = "timed-out", "it ran past its timeout while no supervisor was there"
+    outcome = run.reader.outcome(None if ending else code)
+    if ending in ("hopeless", "lingered") or outcome.kind in ("usage-limit", "fatal"):
+        return outcome
+    if ending:
+        return replace(outcome, kind="stopped" if ending == "stopped" else "timed-out", detail=why)
+    return outcome
+
+
+def conclude(admissions: Admissions) -> Ended:
+    """Safe to repeat: if it raises, or the supervisor dies in it, it is called again."""
+    run, manifest = admissions.run, admissions.manifest
+    if manifest.ended is None:
+        totals = _carried_over(outcome_of(run), manifest.resumed)
+        outcome = _own_share(totals, manifest.resumed)
+        if manifest.phase == "setup":
+            outcome = _after_setup(admissions, outcome)
+        elif manifest.kind in COMMAND_KINDS:
+            outcome = _after_command(admissions, outcome)
+        else:
+            after_agent(admissions)
+            if manifest.kind == "work" and not (manifest.block or manifest.progress):
+                manifest.block = _not_our_code(admissions)
+        mask = admissions.journal.mask
+        manifest.outcome, manifest.totals = replace(outcome, detail=mask(outcome.detail)), replace(totals, detail="")
+        manifest.refusals = list(map(mask, manifest.refusals))
+        manifest.exit_code, ended = run.exit()[0], time.time()
+        storage.write_text(run.folder / run_records.SUMMARY, _summary(manifest, ended, mask(run.reader.answer)))
+        run_records.save(run.project, manifest.model_copy(update={"ended": ended}))
+        manifest.ended = ended
+    if manifest.kind != "work":
+        _remove_worktree(admissions)
+    assert manifest.outcome
+    offered = manifest.kind == "work" and manifest.offer is not None
+    outcome = manifest.outcome
+    if manifest.refusals and not outcome.detail:
+        outcome = replace(outcome, detail=manifest.refusals[0].partition("\n")[0])
+    return Ended(manifest.id, outcome, manifest.progress, offered, manifest.block)
+
+
+def _remove_worktree(admissions: Admissions) -> None:
+    space = admissions.space
+    tear_down(admissions.desk, admissions.journal, space)
+    if (shelf := reuse.Shelf.of(space)) and space.exists():
+        shelf.put_away(space)
+    space.remove()
+
+
+def _not_our_code(admissions: Admissions, failure: str = "") -> str:
+    """Why the task's code could not be run, if it could not, and the `setup` to add. `failure` is a test's output."""
+    space, desk = admissions.space, admissions.desk
+    if not space.exists():
+        return ""
+    arrangement = Arrangement(space, desk.settings(admissions.manifest.role))
+    if why := arrangement.refused():
+        return why
+    path = only_in_the_checkout(desk.project, space.path, failure)
+    return arrangement.with_the_fix(words.ONLY_IN_THE_CHECKOUT(path=path)) if path else ""
+
+
+def _carried_over(totals: Outcome, earlier: Outcome | None) -> Outcome:
+    """A run that reports nothing has not reset its conversation's totals."""
+    if not (earlier and earlier.cumulative and earlier.session == totals.session):
+        return totals
+    tokens = max(totals.tokens or 0, earlier.tokens or 0) or None
+    return replace(totals, tokens=tokens, cost=totals.cost or earlier.cost, cumulative=True)
+
+
+def _own_share(totals: Outcome, earlier: Outcome | None) -> Outcome:
+    if not (totals.cumulative and earlier and earlier.session == totals.session):
+        return totals
+    tokens = totals.tokens and max(0, totals.tokens - (earlier.tokens or 0))
+    return replace(totals, tokens=tokens, cost=totals.cost and max(0, totals.cost - (earlier.cost or 0)))
+
+
+def _after_setup(admissions: Admissions, outcome: Outcome) -> Outcome:
+    run = admissions.run
+    code, error = run.exit()
+    if outcome.kind == "stopped" or code == 0:
+        return Outcome("stopped", outcome.detail)
+    why = outcome.detail if outcome.kind == "timed-out" else error or f"exit {code}"
+    cause = _not_our_code(admissions) or run_records.tail(run.folder / run_records.SETUP_LOG, 600)
+    run.manifest.block = f"setup failed ({why}): {cause}"
+    return Outcome("failed", run.manifest.block)
+
+
+def _after_command(admissions: Admissions, outcome: Outcome) -> Outcome:
+    run, manifest = admissions.run, admissions.manifest
+    if outcome.kind == "stopped":
+        return outcome
+    desk, task = admissions.desk, next(iter(manifest.tasks), None)
+    command = test_command(desk.files, desk.settings(manifest.role), task)
+    if task and command and changed_since(desk, manifest, manifest.role):
+        return Outcome("stopped", "the PM changed the test while it ran")
+    # No agent can mend this, so the task waits for the PM.
+    if why := manifest.block or _not_our_code(admissions, "" if outcome.kind == "finished" else _output(run, 64_000)):
+        manifest.block = why
+        return Outcome("failed", why)
+    if outcome.kind == "finished":
+        manifest.progress = not manifest.offer or admissions.commit(manifest.offer)
+        manifest.refusals = admissions.refusals()
+        return outcome
+    output = _output(run)
+    how = outcome.detail if outcome.kind == "timed-out" else run.exit()[1] or f"exit {run.exit()[0]}"
+    failure = f"`{manifest.argv[-1] if manifest.argv[1:2] == ('-c',) else ' '.join(manifest.argv)}` failed ({how})"
+    manifest.refusals = [f"The PM's test {failure} on {manifest.commit[:12]}:\n{output}"]
+    if task and run.exit()[0] in _NOT_A_COMMAND:
+        # The first time, it may be a script that the agent has yet to write.
+        tests = (m for m in run_records.manifests(run.project, task) if m.kind == "test" and m.id != manifest.id)
+        if (last := next(tests, None)) and (last.argv, last.exit_code) == (manifest.argv, run.exit()[0]):
+            manifest.block = f"its test is not a command that can be run: {failure}: {output[-200:]}"
+    return Outcome("failed", f"{failure}: {one_line(output[-300:])}")
+
+
+def _output(run: RunProcess, limit: int = 4000) -> str:
+    return "\n".join(
+        filter(None, (run_records.tail(run.folder / log, limit) for log in (run_records.OUTPUT, run_records.ERRORS)))
+    )
+
+
+def _summary(manifest: Manifest, ended: float, answer: str) -> str:
+    assert manifest.outcome
+    outcome = manifest.outcome
+    lines = [
+        f"# {manifest.kind} · {', '.join(manifest.tasks) or '-'} · {manifest.role}",
+        "",
+        f"- outcome: {outcome.kind} {one_line(outcome.detail)}".rstrip(),
+        f"- time: {ended - manifest.started:.0f} s",
+        f"- progress: {'yes' if manifest.progress else 'no'}",
+        f"- admitted: {', '.join(commit[:7] for commit in manifest.admitted) or 'nothing'}",
+        f"- refused: {len(manifest.refusals)}",
+    ]
+    if answer.strip():
+        lines += ["", "Its last words:", "", *(f"    {line}" for line in answer[-4000:].split("\n"))]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,134 @@
+"""A run that a person starts and waits for. No supervisor adopts it."""
+
+from __future__ import annotations
+
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from mdproto.posix import locks
+from mdproto.posix.children import STOP_SIGNALS
+from mdproto.protocol.text import printable
+from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.policy.stopping import KILL_AFTER, allowed_silence
+from mdproto.supervisor.records import run_records
+from mdproto.supervisor.records.journal import Entry, Journal
+from mdproto.supervisor.records.secrets import Masker
+from mdproto.supervisor.runs.board_edits import Admissions
+from mdproto.supervisor.runs.finish import conclude
+from mdproto.supervisor.runs.launcher import COMMAND_KINDS, Launcher
+from mdproto.supervisor.runs.process import RunProcess
+from mdproto.supervisor.worktrees.commands import known_secrets
+
+
+class Foreground:
+    def __init__(
+        self, desk: Desk, role: str, stop_signal: Callable[[], str | None] = lambda: None, *, echo: bool = False
+    ) -> None:
+        """`echo` copies the output to stderr as it comes."""
+        self._echoed = dict.fromkeys((run_records.SETUP_LOG, run_records.OUTPUT, run_records.ERRORS) if echo else (), 0)
+        self.desk, self.role, self._stop_signal = desk, role, stop_signal
+        self._woken = threading.Event()
+        self._launcher = Launcher(desk, self._woken.set)
+
+    def run(
+        self, kind: run_records.RunKind, tasks: Sequence[str], commit: str, prompt: str | None = None
+    ) -> RunProcess:
+        """Returns once its record is closed."""
+        journal = Journal(self.desk.project)
+        journal.mask = Masker(known_secrets(self.desk))
+        journal.listeners.append(_tell)
+        self._clear_away_the_dead(journal)
+        run = self._launcher.prepare(kind, self.role, tasks, commit)
+        run.manifest.foreground = True
+        admissions = Admissions(self.desk, journal, run)
+        with _interruptible(), locks.held(self.desk.project.state_path("runs", run.manifest.id, run_records.WAITER), 2):
+            try:
+                self._run(run, prompt)
+            except BaseException:
+                self._end(run, "stopped", "it was interrupted")
+                raise
+            finally:
+                conclude(admissions)
+                run.unmark()
+        return run
+
+    def _run(self, run: RunProcess, prompt: str | None) -> None:
+        if run.manifest.phase == "setup":
+            self._launcher.spawn(run)
+            self._wait(run)
+            if run.exit()[0] != 0 or run.manifest.ending:
+                return
+            self._launcher.after_setup(run)
+            run.manifest.phase = "main"
+        self._launcher.spawn(run, prompt)
+        self._wait(run)
+
+    def _wait(self, run: RunProcess) -> None:
+        settings = self.desk.settings(self.role)
+        idle = settings.timeout if run.manifest.kind in COMMAND_KINDS else settings.idle_timeout
+        while run.alive:
+            self._woken.wait(0.5)
+            self._woken.clear()
+            run.listen()
+            self._echo(run)
+            silence, ending = allowed_silence(idle, answered=run.reader.has_final_result())
+            if run.reader.hopeless():
+                self._end(run, "hopeless", "")
+            elif time.monotonic() > min(run.manifest.started_awake + settings.timeout, run.heard + silence):
+                self._end(run, ending, "it passed `timeout` or `idle_timeout`")
+            elif stop := self._stop_signal():
+                self._end(run, "stopped", stop)
+        run.sweep()
+        self._echo(run)
+
+    def _echo(self, run: RunProcess) -> None:
+        for name, offset in self._echoed.items():
+            with suppress(FileNotFoundError), (run.folder / name).open("rb") as log:
+                log.seek(offset)
+                sys.stderr.buffer.writelines(log)
+                sys.stderr.flush()
+                self._echoed[name] = log.tell()
+
+    def _end(self, run: RunProcess, ending: str, why: str) -> None:
+        run.manifest.ending = ending, why
+        run.terminate()
+        deadline = time.monotonic() + KILL_AFTER
+        while run.alive:
+            self._woken.wait(0.1)
+            run.listen()
+            if time.monotonic() > deadline:
+                run.kill()
+        run.sweep()
+
+    def _clear_away_the_dead(self, journal: Journal) -> None:
+        """Runs whose command was killed before it could close them."""
+        project = self.desk.project
+        for run in RunProcess.unfinished(project, self._woken.set):
+            manifest = run.manifest
+            if manifest.supervised or run.alive or run_records.is_waited_for(project, manifest.id):
+                continue
+            # An earlier release took no lock while it waited.
+            if manifest.foreground or time.time() > manifest.started + self.desk.settings(manifest.role).timeout * 2:
+                conclude(Admissions(self.desk, journal, run))
+                run.unmark()
+
+
+def _tell(entry: Entry) -> None:
+    if entry["needs_pm"]:
+        print(printable(entry["message"]), file=sys.stderr)
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """A closed terminal must not leave the run going."""
+    numbers = STOP_SIGNALS if threading.current_thread() is threading.main_thread() else ()
+    before = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,57 @@
+"""What a report puts on the board. Each is an edit for the judge, made in the name of whoever asked."""
+
+from __future__ import annotations
+
+from mdproto.project.verbs.transaction import require_role
+from mdproto.protocol import edits, verbs
+from mdproto.protocol.board import next_id
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.verbs import Edit
+from mdproto.protocol.vocabulary import PLAN_WORDS, TASK_LABELS, word
+from mdproto.supervisor.runs.reports import BreakdownReport, PlanReport, QaReport
+
+
+def _plan_lead(files: Snapshot, task: str) -> str:
+    return word(TASK_LABELS, "plan", verbs.find(files, task).lang) + ":"
+
+
+def with_plan(files: Snapshot, task: str, plan: PlanReport) -> Edit:
+    steps = " ".join(f"({number}) {step}" for number, step in enumerate(plan.steps, 1))
+    risks = "".join(f" ⚠ {risk}" for risk in plan.risks)
+    noted = verbs.append(files, task, "note", f"{_plan_lead(files, task)} {plan.summary} {steps}{risks}")
+    return noted._replace(summary=f"Add a plan to {noted.task}")
+
+
+def has_plan(files: Snapshot, task: str) -> bool:
+    return any(note.startswith(_plan_lead(files, task)) for note in verbs.find(files, task).texts("note"))
+
+
+def with_plan_accepted(files: Snapshot, typed: str) -> Edit:
+    task = verbs.find(files, typed)
+    after = verbs.on_board(files, *edits.set_field(task, "plan", word(PLAN_WORDS, "accepted", task.lang)))
+    return Edit(after, f"Accept the plan of {task.id}", task.id)
+
+
+def with_subtasks(files: Snapshot, typed: str, report: BreakdownReport, first_id: str) -> Edit:
+    parent = verbs.find(files, typed)
+    ids = {report.subtasks[0].key: first_id}
+    for subtask in report.subtasks[1:]:
+        ids[subtask.key] = next_id(taken=frozenset(ids.values()))
+    for subtask in report.subtasks:
+        after = [ids.get(other) or verbs.find(files, other).id for other in subtask.after]
+        inherited = () if set(after) & set(ids.values()) else parent.after
+        values = {
+            "owner": require_role(files, subtask.owner) if subtask.owner else ", ".join(files.owners(parent)),
+            "files": ", ".join(f"`{pattern}`" if " " in pattern else pattern for pattern in subtask.files),
+            "after": ", ".join(dict.fromkeys([*inherited, *after])),
+        }
+        files = verbs.add(files, ids[subtask.key], subtask.title, values, subtask.description).after
+    names = ", ".join(ids.values())
+    noted = verbs.append(files, parent.id, "note", f"→ {names}: {report.summary}")
+    return noted._replace(summary=f"Break {parent.id} down into the drafts {names}")
+
+
+def with_qa(files: Snapshot, task: str, report: QaReport, commit: str) -> Edit:
+    failed = "".join(f" ✗ {check.what}" for check in report.checks if not check.passed)
+    noted = verbs.append(files, task, "note", f"QA {report.verdict} ({commit[:12]}): {report.summary}{failed}")
+    return noted._replace(summary=f"Add a QA report to {noted.task}")

@@ -1,0 +1,48 @@
+"""Running the full suite once, on a clean checkout of what has landed."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from mdproto.errors import Problem
+from mdproto.project import task_base
+from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.runs.foreground import Foreground
+from mdproto.supervisor.runs.process import RunProcess
+from mdproto.supervisor.worktrees.commands import test_command
+
+
+class SuiteResult(NamedTuple):
+    command: tuple[str, ...]
+    commit: str
+    failure: str  # empty if it passed
+
+
+def run_suites(desk: Desk) -> list[SuiteResult]:
+    """One for each branch that work lands on, if the PM has named a command. Output goes to stderr as it comes."""
+    return [result for role in desk.verifiers() if (result := _run_suite(desk, role))]
+
+
+def _run_suite(desk: Desk, role: str) -> SuiteResult | None:
+    settings, branch = desk.settings(role), desk.land_on(role)
+    command = test_command(desk.files, settings, None)
+    if not command:
+        return None
+    commit = desk.repo.commit_of(task_base.as_last_seen(desk.repo, branch))
+    if not commit:
+        raise Problem(f"{branch} does not exist", "Correct `land_on`, or make that branch.")
+    run = Foreground(desk, role, echo=True).run("verify", [], commit)
+    return SuiteResult(command, commit, _failure(run, settings.timeout))
+
+
+def _failure(run: RunProcess, timeout: float) -> str:
+    manifest, (code, error) = run.manifest, run.exit()
+    assert manifest.outcome
+    name = "setup" if manifest.phase == "setup" else "the suite"
+    if manifest.outcome.kind == "finished":
+        return ""
+    if manifest.ending or run.expired():
+        return f"{name} ran for longer than {timeout:g} s"
+    if manifest.block and manifest.phase == "main":
+        return manifest.block.rstrip(".")
+    return f"{name} could not be started: {error}" if error else f"{name} exited {code}"

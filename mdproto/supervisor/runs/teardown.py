@@ -1,0 +1,122 @@
+"""Running `teardown` before a worktree is removed."""
+
+from __future__ import annotations
+
+import shutil
+import time
+from collections.abc import Callable
+from copy import copy
+from pathlib import Path
+
+from mdproto.errors import Problem
+from mdproto.posix import locks, processes
+from mdproto.project import storage
+from mdproto.project.remote import trust
+from mdproto.project.run_context import Seat
+from mdproto.protocol.signals import ProjectStatus
+from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.records import run_records
+from mdproto.supervisor.records.journal import Journal
+from mdproto.supervisor.records.run_records import Manifest
+from mdproto.supervisor.runs.launcher import COMMAND_KINDS, SET_UP, TORN_DOWN, run_environment
+from mdproto.supervisor.runs.process import RunProcess, start_keeper
+from mdproto.supervisor.worktrees.worktree import Workspace
+from mdproto.wording import environments as words
+
+_IN_A_HURRY = 5.0  # what it has left, once something has to be stopped
+
+# The supervisor points this at its own state. It does nothing else while it waits for a teardown.
+is_stopping: Callable[[], bool] = bool
+
+
+def tear_down(desk: Desk, journal: Journal, space: Workspace) -> None:
+    """At most once for a worktree. Whatever goes wrong is told to the PM, and the worktree can go all the same."""
+    if not space.exists() or not (seat := Seat.read(space.project.private_dir)):
+        return
+    folder, log = (
+        space.project.private_dir / TORN_DOWN,
+        run_records.folder(desk.project, seat.run_id) / run_records.TEARDOWN_LOG,
+    )
+    if not desk.settings(seat.role).teardown or (folder / "told").exists():
+        return
+    try:
+        failure = _run(desk, space, seat, folder, log)
+        storage.write_text(folder / "told", "")
+    except (Problem, OSError) as obstacle:
+        failure = obstacle.message if isinstance(obstacle, Problem) else str(obstacle)
+    if failure:
+        message = words.TEARDOWN_FAILED(name=", ".join(seat.run.tasks) or "verify", why=failure)
+        output = run_records.tail(log, 600)
+        details = {"run": seat.run_id, "task": next(iter(seat.run.tasks), None)}
+        journal.say("teardown-failed", f"{message}: {output}" if output else message, needs_pm=True, **details)
+
+
+def _run(desk: Desk, space: Workspace, seat: Seat, folder: Path, log: Path) -> str:
+    settings, keeper = desk.settings(seat.role), None
+    # A supervisor that was killed may have started it already.
+    if not (folder / "keeper.pid").exists() and not locks.is_held(folder / "lock"):
+        # Only the desk of a supervisor that shares its board takes commands from others.
+        if (unallowed := getattr(desk, "unallowed", None)) and (why := unallowed(trust.to_tear_down(settings))):
+            return str(why)
+        env, mask = run_environment(desk, _as_a_run(space, seat), space)
+        shutil.rmtree(folder, ignore_errors=True)
+        for each in (folder, log.parent):
+            each.mkdir(parents=True, exist_ok=True)
+        (space.project.private_dir / SET_UP).unlink(missing_ok=True)  # should the worktree stay after all
+        job: dict[str, object] = {
+            "run": seat.run_id,
+            "phase": "teardown",
+            "argv": settings.teardown,
+            "cwd": str(space.path),
+            "env": env,
+        }
+        job |= {"stdin": None, "logs": [str(log)] * 2, "timeout": settings.teardown_timeout, "secrets": mask.secrets}
+        keeper = start_keeper(folder, job)
+    started = time.monotonic()
+    try:
+        in_time = _wait(desk, folder / "lock", settings.teardown_timeout)
+    finally:
+        if locks.is_held(folder / "lock"):
+            pid = keeper.pid if keeper else int(storage.read_text(folder / "keeper.pid") or 0)
+            processes.kill(processes.identity(pid) if pid else None, ("MDPROTO_RUN", seat.run_id))
+            _wait(desk, folder / "lock", 2)
+        if keeper:
+            keeper.kill()
+            keeper.wait()
+    ended = storage.read_record(folder / "exit.json") or {}
+    if not in_time or ended.get("code") is None:
+        return words.CUT_SHORT(seconds=round(time.monotonic() - started))
+    return str(ended["error"] or (f"exit {ended['code']}" if ended["code"] else ""))
+
+
+def _as_a_run(space: Workspace, seat: Seat) -> Manifest:
+    """Of the last run's name. Like `setup`, it is the PM's command and not an agent."""
+    who = {"id": seat.run_id, "role": seat.role, "tasks": seat.run.tasks, "worktree": space.path}
+    return Manifest.model_validate(who | {"kind": "work", "phase": "setup", "started": 0, "started_awake": 0})
+
+
+def _wait(desk: Desk, lock: Path, seconds: float) -> bool:
+    deadline, look_at = time.monotonic() + seconds, time.monotonic() + 0.5
+    while locks.is_held(lock):
+        if (now := time.monotonic()) > deadline:
+            return False
+        if now > look_at:
+            look_at = now + 0.5
+            if is_stopping() or _an_agent_has_to_stop(desk):
+                deadline = min(deadline, now + _IN_A_HURRY)
+        time.sleep(0.02)
+    return True
+
+
+def _an_agent_has_to_stop(desk: Desk) -> bool:
+    desk = copy(desk)  # the supervisor has yet to notice this change itself
+    try:
+        desk.disk = desk.project.working(desk.layout)
+    except Problem:
+        return False
+    for run in RunProcess.unfinished(desk.project, lambda: None):
+        if run.alive and run.manifest.supervised and run.manifest.kind not in COMMAND_KINDS:
+            card = desk.files.card(run.manifest.role)
+            if desk.project_status() is not ProjectStatus.ACTIVE or (card and desk.stop_now(card)):
+                return True
+    return False

@@ -1,0 +1,49 @@
+"""What mdproto puts into a run's environment for its own sake."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+from pathlib import Path
+
+from mdproto import wording
+from mdproto.git.wrapper import Territory
+from mdproto.project import storage
+from mdproto.project.project import Project
+from mdproto.supervisor.records import run_records
+from mdproto.supervisor.records.run_records import Manifest
+from mdproto.supervisor.runs.process import PYTHON
+from mdproto.supervisor.worktrees import oversteps
+from mdproto.supervisor.worktrees.worktree import Workspace
+
+MDPROTO = (*PYTHON, "mdproto")
+
+
+def with_tools(home: Project, manifest: Manifest, env: dict[str, str]) -> dict[str, str]:
+    """Called just before each phase of a run starts. `setup` and the tests are the PM's, and get git as it is."""
+    first, path = [_folder(home)], env.get("PATH", os.defpath)
+    if manifest.phase == "main" and manifest.kind not in ("test", "verify") and (git := shutil.which("git", path=path)):
+        folder = run_records.folder(home, manifest.id)
+        first.append(folder / oversteps.WRAPPER)
+        env = env | _territory(home, manifest, first[-1], git).install(PYTHON, env, first)
+        oversteps.note_what_is_shared(home.repo, folder)
+    return env | {"PATH": os.pathsep.join([*map(str, first), path])}
+
+
+def _territory(home: Project, manifest: Manifest, folder: Path, git: str) -> Territory:
+    space = Workspace(home, manifest.tasks[0] if manifest.kind == "work" else manifest.id, manifest.worktree)
+    places = space.repo.root, space.repo.git_dir, space.repo.common_dir, space.project.private_dir, folder
+    worktree, git_dir, common_dir, private_dir, wrapper = map(str, places)
+    program, language = os.path.abspath(git), wording.language()
+    return Territory(space.name, space.branch, worktree, git_dir, common_dir, private_dir, wrapper, program, language)
+
+
+def _folder(home: Project) -> Path:
+    """A folder with `mdproto` alone in it. Our own `bin` would put our Python before the project's."""
+    path = home.state_path("bin", "mdproto")
+    script = f'#!/bin/sh\nexec {shlex.join(MDPROTO)} "$@"\n'
+    if storage.read_text(path) != script or not os.access(path, os.X_OK):
+        storage.write_text(path, script)
+        path.chmod(0o755)
+    return path.parent

@@ -1,0 +1,1 @@
+"""Making, repairing and removing the worktrees that runs use."""

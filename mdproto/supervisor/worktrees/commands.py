@@ -1,0 +1,58 @@
+"""The commands that the PM has set to run in a worktree, and the secrets to hide in their output."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+
+from mdproto.errors import Problem
+from mdproto.posix.children import shell_argv
+from mdproto.project import storage
+from mdproto.project.settings import Settings
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.runners.environment import role_environment
+from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.records import secrets
+from mdproto.supervisor.records.run_records import Manifest
+from mdproto.supervisor.worktrees.copies import copied_files
+
+
+def test_command(files: Snapshot, settings: Settings, task: str | None) -> tuple[str, ...]:
+    """A task's own test or, with no task, the full suite. `files` are the PM's committed ones."""
+    found = files.board.get(task) if task else None
+    command = ((found and found.accept) or settings.accept) if task else (settings.verify or settings.accept)
+    return shell_argv(command) if command and isinstance(command, str) else tuple(command or ())
+
+
+def commands_of(desk: Desk, role: str | None, task: str | None) -> dict[str, str]:
+    """Digests of what a pass depends on. A record's `argv` will not do, since secrets are masked in it."""
+    settings = desk.settings(role)
+    commands = {"accept": test_command(desk.files, settings, task), "setup": settings.setup}
+    return {name: digest(argv) for name, argv in commands.items()}
+
+
+def digest(argv: tuple[str, ...]) -> str:
+    return hashlib.sha256(ascii(argv).encode()).hexdigest()[:16]
+
+
+def changed_since(desk: Desk, test: Manifest, role: str | None) -> str:
+    """The setting that is no longer what this test ran with, if there is one."""
+    task = next(iter(test.tasks), None)
+    if not test.ran_with:
+        command = test_command(desk.files, desk.settings(role), task)
+        return "" if test.argv == tuple(map(secrets.Masker(known_secrets(desk)), command)) else "accept"
+    return next((name for name, now in commands_of(desk, role, task).items() if test.ran_with.get(name) != now), "")
+
+
+def known_secrets(desk: Desk) -> list[str]:
+    """From the environment, and from the files that are copied into worktrees."""
+    found = secrets.secrets_in(os.environ)
+    for role in desk.files.roles.values():
+        settings = desk.settings(role)
+        try:
+            found += secrets.secrets_in(role_environment(os.environ, settings.env)) if settings.env else []
+            files = [path for path in copied_files(desk.project, settings.copy_files) if "env" in path.name.lower()]
+        except Problem:
+            continue
+        found += [s for path in files[:20] for s in secrets.secrets_in(secrets.dotenv(storage.read_text(path) or ""))]
+    return found

@@ -1,0 +1,133 @@
+"""What is in a worktree and in none of its commits, sorted by who put it there."""
+
+from __future__ import annotations
+
+import filecmp
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from mdproto.git import status, submodules
+from mdproto.git.repository import Repository
+from mdproto.project.project import Project
+from mdproto.protocol.vocabulary import Layout
+from mdproto.supervisor.worktrees.byproducts import is_cache, is_output
+from mdproto.supervisor.worktrees.furnishings import Furnishings, folders_of
+
+HUGE = 20 * 1024 * 1024  # a file above this is never put into git by us
+_ALL_TOGETHER = 5 * HUGE
+_MOST_LISTED, _MOST_LOOKED_AT = 1000, 20_000
+
+
+class LeftOut(NamedTuple):
+    uncommitted: list[str]
+    ignored: list[str]
+
+
+class Leftovers:
+    """One look at a worktree. It changes nothing."""
+
+    def __init__(self, home: Path, project: Project, index: dict[str, str] | None = None) -> None:
+        self.home, self.repo, self.root = home, project.repo, project.root
+        self.codes = status.codes(self.repo, index)
+        self.furnishings = Furnishings(project).so_far(self.codes)
+        self.output: list[str] = []  # of builds and tests, which `ignored` has passed over
+        self._is_cache = cache(lambda path: is_cache(self.root / path))
+
+    def left_out(self, layout: Layout, copies: Iterable[str]) -> LeftOut:
+        named = tuple(_named(self.home, copies))
+        uncommitted = (
+            path
+            for path in self.changed()
+            if not layout.reads(path)
+            and not (self.codes[path] == status.UNTRACKED and f"{path}/".startswith(named) and self._pm_has(path))
+        )
+        ignored = self.ignored(_MOST_LOOKED_AT)
+        return LeftOut(list(islice(uncommitted, _MOST_LISTED)), sorted(islice(ignored, _MOST_LISTED)))
+
+    def changed(self) -> Iterator[str]:
+        """Not ignored, and written by an agent or the PM."""
+        for path, code in self.codes.items():
+            if code == status.IGNORED or (code == status.UNTRACKED and self._cache_of(path)):
+                continue
+            if code[0] not in " ?" or not self.furnishings.is_untouched(path):
+                yield path
+
+    def not_for_git(self) -> set[str]:
+        """The files and folders that are not ignored, and that no commit of ours takes."""
+        written, found, sizes = set(self.changed()), set(), []
+        for path, code in self.codes.items():
+            if code == status.UNTRACKED and (entry := self._cache_of(path) or self.furnishings.entry_of(path)):
+                found.add(entry)
+            elif path in written:
+                with suppress(OSError):
+                    sizes.append(((self.root / path).lstat().st_size, path))
+            elif code != status.IGNORED:
+                found.add(path)
+        total = 0
+        for size, path in sorted(sizes):
+            total += size
+            if size > HUGE or total > _ALL_TOGETHER:
+                found.add(path)
+        return found
+
+    def only_on_disk(self) -> Iterator[str]:
+        """What an agent or the PM wrote that would go with the worktree."""
+        refused = self.not_for_git()
+        for path in self.changed():
+            is_refused = path in refused or not refused.isdisjoint(folders_of(path))
+            if is_refused and os.path.lexists(self.root / path) and not self._pm_has(path):
+                yield path
+        yield from self.ignored()
+
+    def ignored(self, most: int | None = None) -> Iterator[str]:
+        """Ignored, and written by an agent or the PM. Only the first `most` files of a folder are looked at."""
+        tops = [path for path, code in self.codes.items() if code == status.IGNORED]
+        for folder in submodules.checked_out(self.repo):
+            inner = status.codes(Repository.find(self.root / folder))
+            tops += [f"{folder}/{path}" for path, code in inner.items() if code == status.IGNORED]
+        for top in tops:
+            if not self._cache_of(top):
+                files = islice(self._files(top), most)
+                yield from (
+                    path for path in files if not self.furnishings.is_untouched(path) and not self._pm_has(path)
+                )
+
+    def _files(self, path: str) -> Iterator[str]:
+        file = self.root / path
+        if is_cache(file) or file.name == ".git":
+            return
+        if is_output(file):
+            self.output += [] if self.furnishings.entry_of(path) else [path]
+        elif not path.endswith("/"):
+            yield from [path] * (os.path.isfile(file) or os.path.islink(file))
+        elif os.path.lexists(file / ".git") and not self.furnishings.entry_of(path):
+            yield path
+        else:
+            with suppress(OSError), os.scandir(file) as entries:
+                for entry in entries:
+                    yield from self._files(path + entry.name + "/" * entry.is_dir(follow_symlinks=False))
+
+    def _cache_of(self, path: str) -> str | None:
+        return next((part for part in (*folders_of(path), path) if self._is_cache(part)), None)
+
+    def _pm_has(self, path: str) -> bool:
+        """The same file is in the PM's checkout."""
+        ours, theirs = self.root / path, self.home / path
+        try:
+            if ours.is_symlink():
+                return ours.readlink() == theirs.readlink()
+            same_time = ours.stat().st_mtime_ns == theirs.stat().st_mtime_ns
+            return (same_time or ours.stat().st_size <= HUGE) and filecmp.cmp(ours, theirs)
+        except OSError:
+            return False
+
+
+def _named(home: Path, patterns: Iterable[str]) -> Iterator[str]:
+    for pattern in patterns:
+        with suppress(ValueError, NotImplementedError, IndexError):  # a run says what is wrong with it
+            yield from (f"{path.relative_to(home).as_posix()}/" for path in home.glob(pattern))

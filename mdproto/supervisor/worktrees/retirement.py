@@ -1,0 +1,73 @@
+"""Putting a task's worktree away, without losing what git did not take."""
+
+from __future__ import annotations
+
+import shutil
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from mdproto.git import nested, submodules
+from mdproto.git.own_stash import STASHES
+from mdproto.git.run import Git
+from mdproto.project import task_base, trailers
+from mdproto.protocol.text import one_line
+from mdproto.supervisor.records.journal import Journal
+from mdproto.supervisor.worktrees.leftovers import Leftovers
+from mdproto.supervisor.worktrees.worktree import Workspace
+from mdproto.wording import worktrees as words
+
+_MOST_NAMED = 10
+
+
+def retire(journal: Journal, space: Workspace) -> None:
+    rescue(journal, space)
+    space.retire()
+    if space.home.repo.commit_of(stash := STASHES + space.name):
+        journal.say("stashed", words.STASH_KEPT(task=space.name, ref=stash), task=space.name)
+
+
+def rescue(journal: Journal, space: Workspace) -> None:
+    """Move what would go with the worktree to a folder beside it."""
+    if not space.exists():
+        return
+    _hand_over_submodules(space)
+    folder, kept = space.path.with_name(f"{space.name}.{time.time_ns()}.kept"), []
+    try:
+        for path in nested.with_work(space.repo, space.home.repo.commit_of(task_base.BASES + space.name)):
+            _move(space.path / path, folder / path)
+            (space.path / path).mkdir()
+            kept.append(path)
+        leftovers = Leftovers(space.home.root, space.project)
+        for path in list(leftovers.only_on_disk()):
+            _move(space.path / path, folder / path)
+            kept.append(path)
+    finally:
+        if kept:
+            message = words.KEPT(task=space.name, paths=_listed(kept), folder=folder)
+            journal.say("kept", message, needs_pm=True, task=space.name)
+    if leftovers.output:
+        journal.say("discarded", words.OUTPUT_GOES(task=space.name, paths=_listed(leftovers.output)), task=space.name)
+
+
+def _hand_over_submodules(space: Workspace) -> None:
+    """So that the PM's `git submodule update` finds the commit that has landed."""
+    for path in submodules.checked_out(space.repo):
+        if (space.home.root / path / ".git").exists():
+            theirs, wanted = Git(space.home.root / path), f"+HEAD:{trailers.RETIRED_BRANCHES}{space.name}"
+            head = Git(space.path / path).maybe("rev-parse", "-q", "--verify", "HEAD")
+            if head and theirs.maybe("cat-file", "-e", head) is None:
+                theirs.call("fetch", "-q", "--no-tags", str(space.path / path), wanted, ok=(0, 1, 128))
+
+
+def _move(path: Path, target: Path) -> None:
+    if not path.is_symlink() and (path / ".git").exists():
+        nested.move_out(path, target)
+    else:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(path, target)
+
+
+def _listed(paths: Sequence[str]) -> str:
+    named, rest = ", ".join(one_line(path, 200) for path in paths[:_MOST_NAMED]), len(paths) - _MOST_NAMED
+    return words.AND_MORE(paths=named, count=rest) if rest > 0 else named

@@ -1,0 +1,261 @@
+"""A task's worktree and branch, outside the PM's checkout."""
+
+from __future__ import annotations
+
+import hashlib
+import shutil
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from platformdirs import user_state_path
+
+from mdproto.errors import Problem
+from mdproto.git import objects, status, submodules, worktrees
+from mdproto.git.repository import Repository
+from mdproto.git.run import encode
+from mdproto.project import storage, task_base, trailers
+from mdproto.project.project import Project
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.vocabulary import LAYOUTS, Layout
+from mdproto.supervisor.worktrees.copies import copied_files, copy_missing
+from mdproto.supervisor.worktrees.furnishings import Furnishings, folders_of
+from mdproto.supervisor.worktrees.leftovers import LeftOut, Leftovers
+
+WORKED = "worked"  # marks a worktree that may hold an agent's work
+UNFINISHED_WORK = "refs/mdproto/unfinished/"  # what was not committed when a task's last run ended
+STRAYED = "refs/mdproto/strayed/"  # where a run was when it ended away from its task's work
+_PATHS_ON_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
+
+
+def _joined(paths: Iterable[str]) -> bytes:
+    return encode("".join(f"{path}\0" for path in paths))
+
+
+def worktrees_folder(project: Project) -> Path:
+    digest = hashlib.sha256(bytes(project.root)).hexdigest()[:10]
+    return (user_state_path("mdproto") / "worktrees" / digest).resolve()
+
+
+class Workspace:
+    """`name` is a task's id, or for a worktree that is thrown away afterwards, a run's."""
+
+    def __init__(self, home: Project, name: str, path: Path | None = None) -> None:
+        self.home, self.name = home, name
+        self.branch = trailers.TASK_BRANCHES + name
+        self.path = path or worktrees_folder(home) / name
+
+    @cached_property
+    def project(self) -> Project:
+        return Project.at(self.path)
+
+    @property
+    def repo(self) -> Repository:
+        return self.project.repo
+
+    def exists(self) -> bool:
+        try:
+            return (self.path / ".git").is_file() and self.project.repo.git_dir.exists()
+        except Problem:
+            return False
+
+    def has(self, mark: str) -> bool:
+        return (self.project.private_dir / mark).exists()
+
+    def mark(self, mark: str) -> None:
+        if mark == WORKED:
+            self.finish_furnishing()
+        storage.write_text(self.project.private_dir / mark, "")
+
+    def open(self, start: str, copies: Iterable[str]) -> None:
+        """Make the task's worktree, or find it as its last run left it."""
+        if self.exists() and self.has("made"):
+            return
+        repo = self.home.repo
+        tip = repo.commit_of(self.branch)
+        if not tip:
+            task_base.note_base(repo, self.name, start)
+            repo.move_ref(self.branch, start, None, f"start {self.name}")
+        self._add(self.branch.removeprefix("refs/heads/"), detach=False)
+        if tip and (unfinished := repo.commit_of(UNFINISHED_WORK + self.name)):
+            # The branch has moved on if the worktree was lost during a run. Where both changed a file, it is newer.
+            tree, conflicts = objects.merge_trees(repo, tip, unfinished)
+            newer = objects.tree_entries(repo, tip, conflicts) if conflicts else {}
+            tree = objects.write_tree(repo, tree, {path: newer.get(path) for path in conflicts})
+            self.repo.call("read-tree", "--reset", "-u", "--no-recurse-submodules", tree)
+            worktrees.update_submodules(self.repo)
+            self.repo.call("reset", "-q")
+            self.mark(WORKED)
+        self.furnish(copies)
+
+    def open_scratch(self, commit: str, copies: Iterable[str]) -> None:
+        self._add(commit, detach=True)
+        self.furnish(copies)
+
+    def _add(self, revision: str, *, detach: bool) -> None:
+        if self.path.exists() and not self.exists() and any(self.path.iterdir()):
+            # Git no longer knows this folder, but it may hold someone's work.
+            self.path.rename(self.path.with_name(f"{self.name}.{self.path.stat().st_mtime_ns}.orphaned"))
+        shutil.rmtree(self.path, ignore_errors=True)
+        vars(self).pop("project", None)
+        folders = [folder for layout in LAYOUTS for folder in layout.dirs]
+        worktrees.add(self.home.repo, self.path, revision, detach=detach, folders=folders)
+
+    def furnish(self, copies: Iterable[str]) -> None:
+        Furnishings(self.project).begin(is_new=not self.has(WORKED))
+        copy_missing(self.home, copies, self.path)
+        self.mark("made")
+
+    def finish_furnishing(self) -> None:
+        """Whatever is written from now on is somebody's work."""
+        furnishings = Furnishings(self.project)
+        furnishings.finish()
+        furnishings.hide_from_git()
+
+    def furnish_again(self, copies: Sequence[str]) -> None:
+        """Until an agent has worked here, the copies are the PM's to mend."""
+        if not self.has(WORKED):
+            tracked = objects.index_entries(self.repo, [])
+            for source in copied_files(self.home, copies):
+                path = source.relative_to(self.home.root)
+                if path.as_posix() not in tracked and not (self.path / path).is_dir():
+                    (self.path / path).unlink(missing_ok=True)
+        self.furnish(copies)
+
+    def refresh(self, files: Snapshot) -> None:
+        """Before a run. It is committed, so that the agent's `git stash` or `reset` brings no old board back."""
+        for path, text in files.changes_from(self.project.working(files.layout)).items():
+            if text is None:
+                (self.path / path).unlink(missing_ok=True)
+            else:
+                storage.write_text(self.path / path, text)
+        for path in files.files:
+            storage.remove_drafts(self.path / path)
+        head = self.repo.head()
+        assert head
+        changes = files.changes_from(self.project.committed(head, files.layout))
+        if self.repo.operation():  # the merge may have staged, or left in conflict, other versions
+            changes |= files.files
+        entries = {
+            path: None if text is None else objects.Entry(objects.FILE_MODE, objects.write_blob(self.repo, path, text))
+            for path, text in changes.items()
+        }
+        if entries:
+            objects.stage(self.repo, entries, head)
+            if not self.repo.operation():
+                self._commit(objects.write_tree(self.repo, head, entries), head, "Refresh the protocol files")
+
+    def _commit(self, tree: str, head: str, subject: str) -> None:
+        message = trailers.message(subject, [(trailers.SUPERVISOR, "refresh")])
+        self.repo.move_ref("HEAD", objects.write_commit(self.repo, tree, [head], message), head, subject)
+
+    def left_out(self, layout: Layout, copies: Iterable[str]) -> LeftOut:
+        """What an agent or the PM wrote here and did not commit. Safe while an agent runs."""
+        return Leftovers(self.home.root, self.project).left_out(layout, copies) if self.exists() else LeftOut([], [])
+
+    def tree_on_disk(self, also: Collection[str] = ()) -> str:
+        """The task's files, committed or not: nothing that is ignored, furnished or huge, unless `also` names it."""
+        repo = self.repo
+        with status.own_index(repo) as env:
+            leftovers = Leftovers(self.home.root, self.project, env)
+            refused = leftovers.not_for_git()
+            if staged := [path for path in refused if leftovers.codes.get(path, " ")[0] == "A"]:
+                repo.call("update-index", "--force-remove", "--", *staged, env=env)
+            add = (*status.UNHIDDEN, "add", "-A", "--sparse", "--ignore-errors", *_PATHS_ON_STDIN)
+            if any(code != status.IGNORED for code in leftovers.codes.values()):
+                paths = _joined([".", *(f":(exclude,literal){path}" for path in refused)])
+                repo.call(*add, stdin=paths, env=env | {"GIT_LITERAL_PATHSPECS": "0"}, ok=(0, 1, 128))
+            if also:
+                repo.call(*add, "-f", stdin=_joined(also), env=env)
+            return repo.text("write-tree", env=env)
+
+    def code(self, layout: Layout) -> tuple[str, str]:
+        """The trees of HEAD and of the disk, less the protocol's folders. Progress is a change in either."""
+        without = dict.fromkeys(layout.dirs)
+        committed = objects.write_tree(self.repo, "HEAD", without)
+        return committed, objects.write_tree(self.repo, self.tree_on_disk(), without)
+
+    def keep_unfinished(self) -> str:
+        """Put what is on disk into git, where it survives the worktree. Returns that commit."""
+        head = self.repo.head()
+        assert head
+        commit = objects.write_commit(self.repo, self.tree_on_disk(), [head], f"Unfinished work on {self.name}\n")
+        self.repo.call("update-ref", UNFINISHED_WORK + self.name, commit)
+        return commit
+
+    def start_again(self, tip: str) -> None:
+        """For a branch with no commit of its own. Files on disk stay, unless `tip` has changed them too."""
+        before = submodules.pointers(self.repo)
+        if self.repo.call("reset", "-q", "--keep", tip, ok=(0, 1, 128)).returncode:
+            tree = self.tree_on_disk(self._in_the_way(tip))
+            kept = objects.write_commit(self.repo, tree, ["HEAD"], f"What setup left in {self.name}\n")
+            self.repo.call("update-ref", "--create-reflog", STRAYED + self.name, kept)
+            self.repo.call("reset", "-q", "--hard", tip)
+        worktrees.update_submodules(self.repo, before)
+        task_base.note_base(self.repo, self.name, tip)
+
+    def _in_the_way(self, commit: str, since: str = "HEAD") -> list[str]:
+        """The uncommitted files, ignored ones too, that taking in `commit` would write over."""
+        codes = status.codes(self.repo)
+        return [
+            path
+            for path in self.repo.paths_between(since, commit)
+            if (path in codes or not codes.keys().isdisjoint(folders_of(path))) and (self.path / path).is_file()
+        ]
+
+    def merge(self, land_on: str) -> str:
+        """Leave the merge open, with its conflicts, for the owner to resolve. Returns the commit that is merged."""
+        head = self.repo.head()
+        assert head
+        base = task_base.fork_point(self.repo, self.name, land_on, head)
+        if base and not self.repo.is_ancestor(base, land_on):
+            # What a rebase has dropped from `land_on` must not be taken for the task's own.
+            message = trailers.message("Follow the rewritten branch", [(trailers.SUPERVISOR, "rebase")])
+            land_on = objects.write_commit(self.repo, f"{land_on}^{{tree}}", [base, land_on], message)
+        self._make_way(head, self._in_the_way(land_on, base or head))
+        before = submodules.pointers(self.repo)
+        identity = ("-c", "user.name=mdproto", "-c", "user.email=mdproto@localhost")
+        options = ("-q", "--no-commit", "--no-ff", "--no-autostash", "--no-verify-signatures")
+        self.repo.call(*identity, *submodules.NO_HOOKS, "merge", *options, land_on, ok=(0, 1))
+        worktrees.update_submodules(self.repo, before)
+        task_base.note_base(self.repo, self.name, land_on)
+        return land_on
+
+    def _make_way(self, head: str, in_the_way: Sequence[str]) -> None:
+        """Commit the task's unfinished work. What `copy` or `setup` left gives way to the merge."""
+        furnishings = Leftovers(self.home.root, self.project).furnishings if in_the_way else None
+        furnished = [path for path in in_the_way if furnishings and furnishings.is_untouched(path)]
+        tree = self.tree_on_disk(set(in_the_way) - set(furnished))
+        if self.repo.paths_between(head, tree):
+            self._commit(tree, head, f"Unfinished work on {self.name}")
+        self.repo.call("reset", "-q")
+        for path in furnished:
+            (self.path / path).unlink()
+        if furnished and (tracked := objects.index_entries(self.repo, furnished)):
+            self.repo.call("checkout-index", "-u", "-z", "--stdin", stdin=_joined(tracked))
+
+    def finish_merge(self, merged: str) -> None:
+        head = self.repo.head()
+        assert head
+        message = trailers.message("Merge what has landed", [(trailers.SUPERVISOR, "refresh")])
+        commit = objects.write_commit(self.repo, self.repo.text("write-tree"), [head, merged], message)
+        self.repo.move_ref("HEAD", commit, head, "merge what has landed")
+        self.repo.call("merge", "--quit")
+
+    def conflicts(self) -> list[str]:
+        return self.repo.items("diff", "-z", "--name-only", "--diff-filter=U") if self.repo.operation() else []
+
+    def remove(self) -> None:
+        worktrees.remove(self.home.root, self.path)
+
+    def retire(self) -> None:
+        """The branch goes last, because it is what says that this is still to be done."""
+        repo = self.home.repo
+        # The PM may have edited in there, and a cancelled task may be wanted after all.
+        kept = self.keep_unfinished() if self.exists() else repo.commit_of(UNFINISHED_WORK + self.name)
+        if kept := kept or repo.commit_of(self.branch):
+            repo.call("update-ref", "--create-reflog", trailers.RETIRED_BRANCHES + self.name, kept)
+        self.remove()
+        repo.call(
+            "update-ref", "--stdin", stdin=f"delete {UNFINISHED_WORK}{self.name}\ndelete {self.branch}\n".encode()
+        )

@@ -1,0 +1,147 @@
+"""Whose code a command in a worktree gets."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from mdproto.project.project import Project
+from mdproto.project.settings import Settings
+from mdproto.supervisor.runs.arrangement import Arrangement
+from mdproto.supervisor.worktrees.worktree import Workspace
+from tests.supervisor.team import SUBMIT, kinds
+from tests.support import Repo, task
+
+# As setuptools' hook does, it also answers for a submodule that the package's own folder lacks.
+FINDER = """
+import sys
+from importlib.machinery import PathFinder
+class Finder:
+    @classmethod
+    def find_spec(cls, name, path=None, target=None):
+        if name.partition(".")[0] in ("calc", "gone"):
+            return PathFinder.find_spec(name, [{source!r} + "/calc" * ("." in name)])
+sys.meta_path.append(Finder)
+"""
+CHECK = """
+import calc, importlib.util
+print(calc.WHOSE, *(importlib.util.find_spec(name) for name in ("calc.old", "gone")))
+"""
+
+
+def python_project(repo, how, venv=".venv"):
+    """Returns the variables of the PM's shell."""
+    repo.write(".gitignore", "/.venv\n__pycache__\n_version.py\n")
+    repo.write("pyproject.toml", '[project]\nname = "calc"\n')
+    for path in ("calc/__init__.py", "calc/old.py", "gone.py"):
+        repo.write(f"src/{path}", "WHOSE = 'pm'\n")
+    repo.commit()
+    venv, source = repo.root / venv, str(repo.root / "src")
+    repo.run(sys.executable, "-m", "venv", "--without-pip", venv)
+    site = next(venv.glob("lib/*/site-packages"))
+    (venv / "bin/check").write_text(f"#!/bin/sh\n'''exec' \"{venv}/bin/python\" \"$0\" \"$@\"\n' '''\n{CHECK}")
+    (venv / "bin/check").chmod(0o755)
+    if how == "pth":
+        (site / "calc.pth").write_text(f"{source}\n")
+    elif how == "finder":
+        (site / "calc_finder.py").write_text(FINDER.format(source=source))
+        (site / "calc.pth").write_text("import calc_finder\n")
+    elif how == "link":
+        (site / "calc").symlink_to(f"{source}/calc")
+    elif how == "copy":
+        shutil.copytree(f"{source}/calc", site / "calc")
+        (info := site / "calc-1.dist-info").mkdir()
+        (info / "RECORD").write_text("calc/__init__.py,,\n")
+        (info / "direct_url.json").write_text(json.dumps({"url": repo.root.as_uri(), "dir_info": {}}))
+    active = {"VIRTUAL_ENV": str(venv), "PATH": f"{venv}/bin:{repo.env['PATH']}"}
+    return active | ({"PYTHONPATH": source} if how == "variable" else {})
+
+
+def worktree(repo, copies=()):
+    space = Workspace(Project.at(repo.root), "T1")
+    space.open(repo.git("rev-parse", "HEAD"), copies)
+    return space, Arrangement(space, Settings())
+
+
+@pytest.mark.parametrize(
+    ("how", "venv", "copies"),
+    [
+        ("pth", ".venv", ()),
+        ("finder", "../elsewhere", ()),
+        ("link", ".venv", ()),
+        ("variable", ".venv", ()),
+        ("finder", ".venv", [".venv"]),
+    ],
+)
+def test_python_imports_the_worktree_and_nothing_that_it_has_deleted(repo, how, venv, copies):
+    shell = python_project(repo, how, venv)
+    space, arrangement = worktree(repo, copies)
+    there = Repo(space.path, arrangement.variables(repo.env | shell))
+    there.write("src/calc/__init__.py", "WHOSE = 'task'\n")
+    there.git("rm", "-q", "src/calc/old.py", "src/gone.py")
+    lines = ["check", f'"{repo.root / venv}/bin/check"'] + ["PYTHONPATH=. check"] * (how != "variable")
+    assert {there.run("sh", "-c", line).stdout for line in lines} == {"task None None\n"}
+    prefix = there.run("python", "-c", "import sys; print(sys.prefix)").stdout.strip()
+    assert Path(prefix) == Path(there.env["VIRTUAL_ENV"]) == (space.path / ".venv" if copies else arrangement.overlay)
+    assert repo.run("sh", "-c", "check", env=shell).stdout.startswith("pm ")
+
+
+def test_with_an_editable_install_a_broken_change_is_refused_and_a_good_one_passes(team):
+    shell = python_project(team, "pth")
+    team.agent(
+        f'[ $RUN = 1 ] && echo "def (" > src/calc/__init__.py || echo "WHOSE = 2" > src/calc/__init__.py; {SUBMIT}'
+    )
+    team.plan(task("T1"), accept="check")
+    tests = [event["outcome"] for event in kinds(team.supervise(env=shell), "ended") if event["kind"] == "test"]
+    assert tests == ["failed", "finished"]
+    assert "SyntaxError" in team.prompt("T1", 2)
+    warning = next(check for check in team.json("doctor", env=shell, code=1)["checks"] if check["check"] == "settings")
+    assert ("editable" in warning["message"], "pip install -e ." in warning["fix"]) == (True, True)
+
+
+@pytest.mark.parametrize(("how", "accept"), [("copy", "check || true"), ("pth", "python -c 'import calc._version'")])
+def test_where_only_the_pm_has_the_code_the_task_is_blocked_with_the_setup_to_add(team, how, accept):
+    shell = python_project(team, how)
+    team.write("src/calc/_version.py", "")
+    team.agent(f"echo >> src/gone.py; {SUBMIT}")
+    team.plan(task("T1"), accept=accept)
+    [blocked] = kinds(team.supervise(env=shell), "blocked")
+    assert blocked["message"].endswith('setup: "python3 -m venv .venv && .venv/bin/pip install -e ."')
+    assert len(team.runs("T1")) == 1
+
+
+def node_project(repo):
+    repo.write(".gitignore", "node_modules\n")
+    repo.write("package.json", "{}")
+    repo.write("packages/a/package.json", "{}")
+    repo.write("node_modules/left-pad/index.js", "")
+    (repo.root / "node_modules/@us").mkdir()
+    (repo.root / "node_modules/@us/a").symlink_to(repo.root / "packages/a")
+    (repo.root / "node_modules/a").symlink_to("../packages/a")
+    repo.commit()
+
+
+@pytest.mark.parametrize("copies", [["node_modules"], ["node_modules/*"], []])
+def test_linked_workspaces_lead_to_the_worktree(repo, copies):
+    node_project(repo)
+    space, arrangement = worktree(repo, copies)
+    if not copies:  # as a setup might
+        shutil.copytree(repo.root / "node_modules", space.path / "node_modules", symlinks=True)
+    assert arrangement.make_ready() == ""
+    assert {(space.path / "node_modules" / link).resolve() for link in ("a", "@us/a")} == {space.path / "packages/a"}
+    shell = {"NODE_PATH": f"{repo.root}/node_modules", "PATH": f"{repo.root}/node_modules/.bin:{repo.root}/bin:/bin"}
+    env = arrangement.variables(shell)
+    assert str(repo.root) not in str(env)
+    assert env["PATH"].startswith(f"{space.path}/.venv/bin:{space.path}/node_modules/.bin:")
+
+
+def test_a_link_to_the_pms_node_modules_blocks_the_task_before_any_agent_runs(team):
+    node_project(team)
+    team.agent(SUBMIT)
+    team.plan(task("T1"), accept="true", setup=f"ln -s '{team.root}/node_modules' node_modules")
+    [blocked] = kinds(team.supervise(), "blocked")
+    assert blocked["message"].endswith('setup: ["npm", "install", "--no-package-lock"]')
+    assert not team.runs("T1")
+    assert (team.root / "node_modules/@us/a").readlink() == team.root / "packages/a"

@@ -1,0 +1,130 @@
+"""Worktrees of repositories that use more of git, and what is kept when one goes."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from mdproto.git import worktrees
+from mdproto.project.project import Project
+from mdproto.protocol.vocabulary import ZH
+from mdproto.supervisor.records.journal import Journal
+from mdproto.supervisor.worktrees import retirement
+from mdproto.supervisor.worktrees.leftovers import HUGE
+from mdproto.supervisor.worktrees.repair import mend
+from mdproto.supervisor.worktrees.worktree import WORKED, Workspace
+from tests.support import BOARD
+
+GIT_CRYPT = shutil.which("git-crypt")
+
+
+def sh(repo, script, space=None):
+    return repo.run("sh", "-ec", script, cwd=space.path if space else None).stdout
+
+
+def opened(repo, copies=(), setup=":"):
+    space = Workspace(Project.at(repo.root), "T1")
+    space.open(repo.git("rev-parse", "HEAD"), copies)
+    sh(repo, setup, space)
+    space.mark(WORKED)
+    return space
+
+
+def retired(space):
+    """What the PM is woken for."""
+    journal, events = Journal(space.home), []
+    journal.listeners.append(events.append)
+    retirement.retire(journal, space)
+    return [event["message"] for event in events if event["needs_pm"]]
+
+
+def test_what_git_did_not_take_is_kept_and_what_tools_made_is_not(repo):
+    sh(repo, "printf 'lib/\\n.env\\ndist/\\n' > .gitignore; echo 1 > a.txt; git add -A; git commit -qm a")
+    sh(repo, "echo pm | tee .env local.ini same.ini")
+    space = opened(repo, [".env", "*.ini"])
+    sh(repo, "mkdir -p src/lib dist; echo work | tee src/lib/x.js dist/x.js .env local.ini a.txt small.txt", space)
+    sh(repo, "git update-index --assume-unchanged a.txt", space)
+    with (space.path / "huge.log").open("wb") as file:
+        file.truncate(HUGE + 1)
+    (message,) = retired(space)
+    folder = Path(message.partition("kept in ")[2])
+    kept = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+    assert kept == {".env", "huge.log", "local.ini", "src/lib/x.js"}
+    assert repo.git("diff", "--name-only", "main", "refs/mdproto/retired/T1").split() == ["a.txt", "small.txt"]
+
+
+def test_a_runs_diff_is_bounded(repo):
+    sh(repo, "seq 100000 > large; for n in 1 2 3; do seq 200 > small$n; done; git add -A; git commit -qm a")
+    patch, is_cut = worktrees.start_of_diff(repo.root, "HEAD~", "HEAD", 2000)
+    assert is_cut
+    assert len(patch) <= 2000
+    assert "b/large differ" in patch
+
+
+def test_a_merge_takes_in_nothing_of_copy_and_setup_whatever_the_hooks_say(repo):
+    sh(repo, "echo 1 | tee lock other; git add -A; git commit -qm a; echo pm > local.ini")
+    for name in ("post-checkout", "post-merge", "pre-merge-commit"):
+        sh(repo, f"printf '#!/bin/sh\\nexit 1\\n' > .git/hooks/{name}; chmod +x .git/hooks/{name}")
+    space = opened(repo, ["local.ini"], "echo setup | tee lock other made later")
+    sh(repo, "echo work > w.txt", space)
+    sh(repo, "echo 2 | tee lock later; git add lock later; git commit -qm b")
+    space.finish_merge(space.merge(repo.git("rev-parse", "main")))
+    assert repo.git("diff", "--name-only", "main", "mdproto/T1") == "w.txt"
+    assert sh(repo, "cat lock later other made", space).split() == ["2", "2", "setup", "setup"]
+
+
+@pytest.mark.parametrize("mode", ["--cone --sparse-index", "--no-cone"])
+def test_a_sparse_checkout_has_the_board_and_deletes_nothing(repo, mode):
+    sh(repo, f"mkdir in out; touch in/a out/a; git add -A; git commit -qm a; git sparse-checkout set {mode} in")
+    space = opened(repo)
+    assert [(space.path / path).exists() for path in (BOARD, "in/a", "out/a")] == [True, True, False]
+    sh(repo, 'mkdir new; touch new/a; : > "$(git rev-parse --git-dir)/index"', space)
+    mend(space, ZH)
+    assert space.repo.paths_between("HEAD", space.tree_on_disk()) == ["new/a"]
+    assert repo.git("sparse-checkout", "list") == "in"
+
+
+@pytest.fixture
+def library(repo, tmp_path):
+    """A submodule with one inside it. Their origins are gone."""
+    repo.git("config", "--global", "protocol.file.allow", "always")
+    sh(
+        repo,
+        f"""mkdir {tmp_path}/far; cd {tmp_path}/far; git init -q deep; git init -q lib
+        cd deep; echo deep > d; git add -A; git commit -qm 1
+        cd ../lib; echo 1 > v; git submodule -q add ../deep; git add -A; git commit -qm 1
+        cd '{repo.root}'; git submodule -q add {tmp_path}/far/lib; git submodule -q update --init --recursive
+        git config -f .gitmodules submodule.lib.ignore all; git add -A; git commit -qm lib; rm -rf {tmp_path}/far""",
+    )
+
+
+@pytest.mark.usefixtures("library")
+def test_submodules_are_checked_out_follow_a_merge_and_are_no_work(repo):
+    space = opened(repo)
+    sh(repo, "cd lib; echo 2 > v; git commit -qam 2; cd ..; git add -f lib; git commit -qm bump")
+    space.finish_merge(space.merge(repo.git("rev-parse", "main")))
+    assert sh(repo, "cat lib/v lib/deep/d", space).split() == ["2", "deep"]
+    assert space.left_out(ZH, []) == ([], [])
+    assert retired(space) == []
+    assert not list(space.path.parent.iterdir())
+
+
+@pytest.mark.usefixtures("library")
+def test_a_test_sees_a_bump_that_only_the_tasks_worktree_has(repo):
+    space, scratch = opened(repo), Workspace(Project.at(repo.root), "test")
+    sh(repo, "cd lib; echo 2 > v; git commit -qam 2; cd ..; git add -f lib; git commit -qm bump", space)
+    scratch.open_scratch(repo.git("rev-parse", "mdproto/T1"), [])
+    assert (scratch.path / "lib/v").read_text() == "2\n"
+    sh(repo, "touch lib/deep/draft", space)
+    assert space.left_out(ZH, []).uncommitted == ["lib"]
+    folder = Path(retired(space)[0].partition("kept in ")[2])
+    assert repo.git("status", "-s", cwd=folder / "lib/deep") == "?? draft"
+
+
+@pytest.mark.real
+def test_git_crypt_is_unlocked(repo):
+    sh(repo, f"{GIT_CRYPT} init; echo 'vault filter=git-crypt' > .gitattributes; echo plain > vault")
+    repo.commit()
+    space = opened(repo)
+    assert ((space.path / "vault").read_text(), retired(space)) == ("plain\n", [])
+    assert (repo.root / ".git/git-crypt/keys/default").exists()
