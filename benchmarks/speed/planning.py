@@ -6,7 +6,7 @@ from benchmarks.speed.boards import MDPROTO, OWNERS, SOLO, Task
 from benchmarks.speed.timing import Case, require, timed_here
 from mdproto.protocol.states import READY, SUBMITTED
 from mdproto.supervisor.policy.planner import plan
-from mdproto.supervisor.policy.state import State
+from mdproto.supervisor.policy.state import PolicyState
 from mdproto.supervisor.policy.world import Now, RoleView, TaskView, World
 
 
@@ -38,7 +38,7 @@ def patterns_in_one_folder(count):
 def pure(shape, count):
     """Timed once, as a second plan would find the patterns parsed."""
     tasks, is_right = shape(count)
-    state = State(world=World({task.id: task for task in tasks}, {role: RoleView(role) for role in OWNERS}))
+    state = PolicyState(world=World({task.id: task for task in tasks}, {role: RoleView(role) for role in OWNERS}))
     result, sample = timed_here(lambda: plan(state, Now(0, 0)))
     require(is_right(result), shape.__name__)
     return sample

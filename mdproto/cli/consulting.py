@@ -31,8 +31,8 @@ class Consulting:
 
         self.project = Project.of_caller()
         self.actor = resolve(self.project, as_role)
-        self.desk = startup.preview(self.project)
-        self.task = verbs.find(self.project.committed(self.desk.head), task)
+        self.checkout = startup.preview(self.project)
+        self.task = verbs.find(self.project.committed(self.checkout.head), task)
 
     def ask(
         self,
@@ -49,7 +49,7 @@ class Consulting:
         from mdproto.supervisor.runs.reports import BadReport
 
         self._require_the_right(kind)
-        consultation = Consultation(self.desk, kind, self.task, role)
+        consultation = Consultation(self.checkout, kind, self.task, role)
         say(f"{consultation.role} is at work on the {kind} of {self.task.id}…", err=True)
         report = consultation.report(model, commit)
         if not as_json:
@@ -76,5 +76,5 @@ class Consulting:
 
         if ref := self.project.away_from:
             raise other_branch.refusal(self.project.repo, ref)
-        files = self.desk.files
+        files = self.checkout.files
         require(judge(self.project, files, planned(files, self.actor, trial).after, self.actor))

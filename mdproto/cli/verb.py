@@ -41,7 +41,11 @@ def verb(name: str, *, prints_id: bool = False) -> Callable[[Callable[..., Done]
                 say_json({"ok": True, "id": done.task, "commit": done.commit, "findings": findings_json(done.warnings)})
                 return
             say_findings(done.warnings, err=True)
-            where = f" ({done.commit[:7]})" if done.commit else " (the supervisor will admit it)" * bool(project.seat)
+            where = (
+                f" ({done.commit[:7]})"
+                if done.commit
+                else " (the supervisor will admit it)" * bool(project.run_context)
+            )
             say(str(done.task) if prints_id else done.summary + where)
 
         return click.command(name)(as_option(json_option(remote_option(run))))

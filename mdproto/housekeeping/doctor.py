@@ -16,7 +16,7 @@ from mdproto.project import requirements, trailers
 from mdproto.project.actor import resolve
 from mdproto.project.hooks import installer
 from mdproto.project.project import Project
-from mdproto.project.run_context import Seat
+from mdproto.project.run_context import RunContext
 from mdproto.project.submissions.outcomes import Outcomes
 from mdproto.project.verbs.transaction import readable_files, require_role
 from mdproto.protocol.findings import errors
@@ -92,14 +92,16 @@ def _role(project: Project, files: Snapshot, as_role: str | None) -> Iterator[Re
 
 def _worktrees(project: Project, files: Snapshot) -> Iterator[Result]:
     for tree in survey.linked_worktrees(project.repo.common_dir):
-        seat = Seat.read(tree.git_dir / "mdproto")
+        run_context = RunContext.read(tree.git_dir / "mdproto")
         on_a_task_branch = bool(tree.branch and tree.branch.startswith(trailers.TASK_BRANCHES))
-        if not (seat or on_a_task_branch) or (seat and (seat.home / ".mdproto/live" / f"{seat.run_id}.json").exists()):
+        if not (run_context or on_a_task_branch) or (
+            run_context and (run_context.home / ".mdproto/live" / f"{run_context.run_id}.json").exists()
+        ):
             continue
         # A review or a test has a worktree for the length of its run; a task, until it lands.
-        own = seat.run.tasks if seat and seat.run.kind == "work" else ()
+        own = run_context.run.tasks if run_context and run_context.run.kind == "work" else ()
         tasks = [tree.branch.removeprefix(trailers.TASK_BRANCHES)] if tree.branch and on_a_task_branch else own
-        name = ", ".join(tasks) or f"the run {seat and seat.run_id}"
+        name = ", ".join(tasks) or f"the run {run_context and run_context.run_id}"
         remove = f"git worktree remove --force {shlex.quote(str(tree.path))}"
         if not tree.path.is_dir():
             fix = f"Run `{remove}`. Its commits stay on its branch."

@@ -47,7 +47,7 @@ class Imported(NamedTuple):
 
 
 def import_tickets(project: Project, actor: Actor, folder: Path, owner: str, *, dry_run: bool = False) -> Imported:
-    if project.seat:
+    if project.run_context:
         raise Problem("a supervised run may not import tickets", "Ask the PM.")
     on_disk = readable_files(project)
     tickets = read_folder(folder, on_disk.roles)

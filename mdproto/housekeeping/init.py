@@ -93,7 +93,7 @@ def _is_a_checkout(folder: Path) -> bool:
 
 
 def _refuse_to_replace_a_board(project: Project) -> None:
-    if project.callers_seat:
+    if project.callers_run_context:
         raise Problem("a supervised run may not run `mdproto init`", "Ask the PM for what you need.")
     committed = project.committed(project.repo.head())
     if committed.has_board and not project.layout_on_disk():

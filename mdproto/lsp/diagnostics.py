@@ -9,7 +9,7 @@ from lsprotocol import types
 from mdproto.errors import Problem
 from mdproto.lsp import fixes, moves
 from mdproto.lsp.buffer import Buffer
-from mdproto.lsp.view import Offer, View
+from mdproto.lsp.view import Suggestion, View
 from mdproto.protocol.findings import ERROR, Finding
 
 Severity = types.DiagnosticSeverity
@@ -48,7 +48,7 @@ def code_actions(view: View, findings: Sequence[Finding], params: types.CodeActi
     def wanted(kind: Kind) -> bool:
         return not params.context.only or any(kind.value.startswith(asked) for asked in params.context.only)
 
-    def action(offer: Offer, kind: Kind) -> types.CodeAction:
+    def action(offer: Suggestion, kind: Kind) -> types.CodeAction:
         edit = types.WorkspaceEdit(changes={buffer.uri: [buffer.edit(splice) for splice in offer.splices]})
         return types.CodeAction(offer.title, kind, edit=edit)
 

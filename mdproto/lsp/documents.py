@@ -53,7 +53,7 @@ class Draft:
         return self.judge(self.after)
 
 
-class Desk:
+class ProjectFiles:
     def __init__(self, project: Project, as_role: str | None) -> None:
         self.project, self._as_role = project, as_role
         self._committed: tuple[list[str], Snapshot] | None = None
@@ -88,8 +88,8 @@ class Desk:
         return Draft(self.project, resolve(self.project, self._as_role), before, after, behind)
 
     def _before(self) -> Snapshot:
-        if self.project.seat:
-            return self.project.seat.base()
+        if self.project.run_context:
+            return self.project.run_context.base()
         project, head = self.project, self.project.repo.head()
         parents = [head, *invocation.merge_heads(project.repo)] if head else []
         if not self._committed or self._committed[0] != parents:

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 
 from mdproto.lsp import moves
-from mdproto.lsp.view import Offer, View
+from mdproto.lsp.view import Suggestion, View
 from mdproto.protocol import edits
 from mdproto.protocol.change import state_word
 from mdproto.protocol.edits import Splice
@@ -23,13 +23,13 @@ _LINES = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _MOST_OWNERS = 8
 _MOST_LINES_TO_COMPARE = 20_000
 
-Guess = Callable[[View, Finding, Task], Iterator[Offer]]
+Guess = Callable[[View, Finding, Task], Iterator[Suggestion]]
 
 
-def offers(view: View, finding: Finding) -> Iterator[Offer]:
+def offers(view: View, finding: Finding) -> Iterator[Suggestion]:
     task = view.task_at(view.buffer.line_span(finding.line - 1)[0])
     if finding.rule == "no-reason" and task and task.state:
-        yield Offer(view.say("add-reason"), [moves.reason_line(task, task.state)])
+        yield Suggestion(view.say("add-reason"), [moves.reason_line(task, task.state)])
         return
     results = set()
     for offer in _guesses(view, finding, task if task and task.id == finding.task else None):
@@ -39,24 +39,24 @@ def offers(view: View, finding: Finding) -> Iterator[Offer]:
         results.add(result)
 
 
-def _guesses(view: View, finding: Finding, task: Task | None) -> Iterator[Offer]:
+def _guesses(view: View, finding: Finding, task: Task | None) -> Iterator[Suggestion]:
     if task and finding.rule in _IN_A_TASK:
         yield from _IN_A_TASK[finding.rule](view, finding, task)
     yield from _on_the_page(view, finding)
     old = view.draft.before.board.get(finding.task) if finding.task and view.is_board else None
     if task and old and old.state and task.status and finding.line == task.line_of("status"):
-        yield Offer(view.say("set-back", task.id, state_word(old.state, task)), [edits.set_state(task, old.state)])
+        yield Suggestion(view.say("set-back", task.id, state_word(old.state, task)), [edits.set_state(task, old.state)])
     # A removed task is reported at the line that it had, where something else may now stand.
     if not finding.task or task:
         yield from _undo(view, finding, old, task)
     if old:
         restored = with_tasks_from(view.buffer.text, old.page.text, [old.id])
-        yield Offer(view.say("restore", old.id), _differences(view.buffer.text, restored))
+        yield Suggestion(view.say("restore", old.id), _differences(view.buffer.text, restored))
     elif task:
-        yield Offer(view.say("remove", task.id), [(task.start, task.end, "")])
+        yield Suggestion(view.say("remove", task.id), [(task.start, task.end, "")])
 
 
-def _undo(view: View, finding: Finding, old: Task | None, task: Task | None) -> Iterator[Offer]:
+def _undo(view: View, finding: Finding, old: Task | None, task: Task | None) -> Iterator[Suggestion]:
     committed = old.text if old and task else view.draft.before.files.get(finding.path)
     if committed is None or (task and not old):
         return
@@ -64,7 +64,7 @@ def _undo(view: View, finding: Finding, old: Task | None, task: Task | None) -> 
     splices = [(at + start, at + end, new) for start, end, new in _differences(typed, committed)]
     here = view.buffer.line_span(finding.line - 1)[0]
     if splices:
-        yield Offer(view.say("undo"), [min(splices, key=lambda s: max(s[0] - here, here - s[1] + 1, 0))])
+        yield Suggestion(view.say("undo"), [min(splices, key=lambda s: max(s[0] - here, here - s[1] + 1, 0))])
 
 
 def _differences(text: str, wanted: str) -> list[Splice]:
@@ -87,40 +87,40 @@ def _differences(text: str, wanted: str) -> list[Splice]:
     return splices
 
 
-def _on_the_page(view: View, finding: Finding) -> Iterator[Offer]:
+def _on_the_page(view: View, finding: Finding) -> Iterator[Suggestion]:
     buffer, page = view.buffer, view.files.page(finding.path)
     start, end = buffer.line_span(finding.line - 1)
     line, near = buffer.text[start:end], finding.details.get("near")
     if finding.rule == "stop-now-is-set":
-        yield Offer(view.say("clear-stop"), edits.set_signal(page, "stop_now", ""))
+        yield Suggestion(view.say("clear-stop"), edits.set_signal(page, "stop_now", ""))
     elif finding.rule == "unknown-project-status":
         for status in [near] if near else ["ACTIVE", "PAUSED", "DONE"]:
-            yield Offer(view.say("write", status), edits.set_signal(page, "project_status", status))
+            yield Suggestion(view.say("write", status), edits.set_signal(page, "project_status", status))
     elif finding.rule == "unclosed-comment":
-        yield Offer(view.say("add", "-->"), [(end, end, " -->")])
+        yield Suggestion(view.say("add", "-->"), [(end, end, " -->")])
     elif finding.rule == "unclosed-fence" and (fence := re.search("`{3,}|~{3,}", line)):
         gap = re.compile(r"\n *(?:\n|#{2,4} |$)").search(page.plain, end)
         closer = " " * fence.start() + fence[0]
-        yield Offer(
+        yield Suggestion(
             view.say("add", fence[0]), [edits.lines_after(page, gap.start() if gap else len(page.text), [closer])]
         )
     elif finding.rule == "status-without-id":
         for heading in [heading for heading in page.headings if heading.start < start][-1:]:
             new_id, at = moves.unused_id(view), page.visible.index("#", heading.start)
             hashes = "#" * (heading.level if 2 <= heading.level <= 4 else 3)
-            yield Offer(view.say("use-id", new_id), [(at, at + heading.level, f"{hashes} {new_id} ·")])
+            yield Suggestion(view.say("use-id", new_id), [(at, at + heading.level, f"{hashes} {new_id} ·")])
     elif finding.rule == "doubled-status":
-        yield Offer(view.say("remove", line.strip()), [(buffer.line_span(finding.line - 2)[1], end, "")])
+        yield Suggestion(view.say("remove", line.strip()), [(buffer.line_span(finding.line - 2)[1], end, "")])
 
 
-def _state(view: View, finding: Finding, task: Task) -> Iterator[Offer]:
+def _state(view: View, finding: Finding, task: Task) -> Iterator[Suggestion]:
     near, old = STATES.get(fold(finding.details.get("near", ""))), view.draft.before.board.get(task.key)
     for state in sorted(State, key=lambda state: state is not near):
         if not old or state is not old.state:
-            yield Offer(view.say("set", task.id, state_word(state, task)), [edits.set_state(task, state)])
+            yield Suggestion(view.say("set", task.id, state_word(state, task)), [edits.set_state(task, state)])
 
 
-def _set_off(view: View, finding: Finding, task: Task) -> Iterator[Offer]:
+def _set_off(view: View, finding: Finding, task: Task) -> Iterator[Suggestion]:
     """The words go in brackets. The state that starts nothing is offered first."""
     rest, old = after_the_state(task).partition("\n")[0], view.draft.before.board.get(task.key)
     if not task.status or not (found := re.fullmatch(r"([*`]*)[-_./\s]*(.+?)\s*", rest)):
@@ -129,51 +129,51 @@ def _set_off(view: View, finding: Finding, task: Task) -> Iterator[Offer]:
     words = task.page.text[at + found.start(2) : at + found.end(2)]
     for state in dict.fromkeys(filter(None, [old.state if old else DRAFT, task.state])):
         splices = [(at + found.end(1), at + found.end(2), f" ({words})"), edits.set_state(task, state)]
-        yield Offer(view.say("write", f"{state_word(state, task)} ({words})"), splices)
+        yield Suggestion(view.say("write", f"{state_word(state, task)} ({words})"), splices)
 
 
-def _status_line(view: View, finding: Finding, task: Task) -> Iterator[Offer]:
+def _status_line(view: View, finding: Finding, task: Task) -> Iterator[Suggestion]:
     lang, old = view.files.lang, view.draft.before.board.get(task.key)
     line = f"- {word(TASK_LABELS, 'status', lang)}: {word(STATE_WORDS, (old and old.state) or DRAFT, lang)}"
-    yield Offer(view.say("add", line), [edits.lines_after(task.page, task.heading_end, [line])])
+    yield Suggestion(view.say("add", line), [edits.lines_after(task.page, task.heading_end, [line])])
 
 
-def _owner(view: View, finding: Finding, task: Task) -> Iterator[Offer]:
+def _owner(view: View, finding: Finding, task: Task) -> Iterator[Suggestion]:
     near, stranger = finding.details.get("near"), finding.details.get("owner")
     for role in [near] if near else list(view.files.roles.values())[:_MOST_OWNERS]:
         owners = ", ".join(role if owner == stranger else owner for owner in task.owners) or role
-        yield Offer(view.say("assign", task.id, owners), edits.set_field(task, "owner", owners))
+        yield Suggestion(view.say("assign", task.id, owners), edits.set_field(task, "owner", owners))
 
 
-def _dependency(view: View, finding: Finding, task: Task) -> Iterator[Offer]:
+def _dependency(view: View, finding: Finding, task: Task) -> Iterator[Suggestion]:
     named = [finding.details["other"]] if "other" in finding.details else finding.details["cycle"].split(" → ")
     for other in filter(named.__contains__, task.after):
         rest = ", ".join(kept for kept in task.after if kept != other)
-        yield Offer(view.say("remove", other), edits.set_field(task, "after", rest))
+        yield Suggestion(view.say("remove", other), edits.set_field(task, "after", rest))
 
 
-def _fresh_id(view: View, finding: Finding, task: Task) -> Iterator[Offer]:
+def _fresh_id(view: View, finding: Finding, task: Task) -> Iterator[Suggestion]:
     new_id = moves.unused_id(view)
     if found := re.compile(re.escape(task.id), re.I).search(task.page.visible, task.start, task.heading_end):
-        yield Offer(view.say("use-id", new_id), [(*found.span(), new_id)])
+        yield Suggestion(view.say("use-id", new_id), [(*found.span(), new_id)])
 
 
-def _heading(view: View, finding: Finding, task: Task) -> Iterator[Offer]:
+def _heading(view: View, finding: Finding, task: Task) -> Iterator[Suggestion]:
     if found := re.compile(r"\s*(#+)\s*").match(task.page.text, task.start):
-        yield Offer(view.say("heading"), [(*found.span(), found[1] + " ")])
+        yield Suggestion(view.say("heading"), [(*found.span(), found[1] + " ")])
 
 
-def _submission(view: View, finding: Finding, task: Task) -> Iterator[Offer]:
-    yield Offer(view.say("submit", task.id), [moves.submission_block(view, task)])
+def _submission(view: View, finding: Finding, task: Task) -> Iterator[Suggestion]:
+    yield Suggestion(view.say("submit", task.id), [moves.submission_block(view, task)])
 
 
-def _submitted_value(view: View, finding: Finding, task: Task) -> Iterator[Offer]:
+def _submitted_value(view: View, finding: Finding, task: Task) -> Iterator[Suggestion]:
     wrong_author = finding.rule == "wrong-author"
     typed = finding.details["author" if wrong_author else "commit"]
     values = view.files.owners(task) if wrong_author else [(view.draft.project.repo.head() or "")[:12]]
     start = view.buffer.line_span(finding.line - 1)[0]
     if found := re.compile(rf"[:：][\s*`]*({re.escape(typed)})", re.I).search(task.page.text, start, task.end):
-        yield from (Offer(view.say("write", value), [(*found.span(1), value)]) for value in values)
+        yield from (Suggestion(view.say("write", value), [(*found.span(1), value)]) for value in values)
 
 
 _IN_A_TASK: dict[str, Guess] = {

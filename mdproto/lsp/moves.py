@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 
-from mdproto.lsp.view import Offer, View
+from mdproto.lsp.view import Suggestion, View
 from mdproto.project.submissions import submission
 from mdproto.project.verbs.operations import free_id
 from mdproto.protocol import edits
@@ -38,7 +38,7 @@ _VERBS = {
 }
 
 
-def offers(view: View, offset: int) -> Iterator[Offer]:
+def offers(view: View, offset: int) -> Iterator[Suggestion]:
     task = view.task_at(offset)
     if task and task.state:
         for state in steps(task.state, list(Party)):
@@ -47,11 +47,11 @@ def offers(view: View, offset: int) -> Iterator[Offer]:
             else:
                 title, more = view.say(_VERBS[state], task.id), _what_goes_with(view, task, state)
             if view.permits(splices := [edits.set_state(task, state), *more], task.key):
-                yield Offer(title, splices)
+                yield Suggestion(title, splices)
     if view.is_board:
         new_id = unused_id(view)
         if view.permits(splices := [_new_task(view, new_id, task)], new_id):
-            yield Offer(view.say("insert", new_id), splices)
+            yield Suggestion(view.say("insert", new_id), splices)
 
 
 def _what_goes_with(view: View, task: Task, state: State) -> list[Splice]:

@@ -17,7 +17,7 @@ from mdproto import __version__
 from mdproto.errors import Problem
 from mdproto.lsp import completion, diagnostics, navigation
 from mdproto.lsp.buffer import Buffer
-from mdproto.lsp.documents import Desk, Draft, locate
+from mdproto.lsp.documents import Draft, ProjectFiles, locate
 from mdproto.lsp.view import View
 
 _AFTER_A_KEY = 0.003  # long enough for keystrokes that are already waiting to be read first
@@ -26,7 +26,7 @@ _BETWEEN_LOOKS = 1.0  # for commits and saves made outside the editor
 
 
 class Document(NamedTuple):
-    desk: Desk
+    project_files: ProjectFiles
     path: str
 
 
@@ -36,7 +36,7 @@ class Server(LanguageServer):
         super().__init__("mdproto", __version__, types.TextDocumentSyncKind.Full)
         self._as_role = as_role
         self._documents: dict[str, Document] = {}  # by URI; protocol files only
-        self._timers: dict[Desk, asyncio.TimerHandle] = {}
+        self._timers: dict[ProjectFiles, asyncio.TimerHandle] = {}
         self._published: dict[str, object] = {}
 
     def opened(self, uri: str) -> None:
@@ -44,19 +44,21 @@ class Server(LanguageServer):
         if not file or not (place := locate(Path(file))):
             return
         project, path = place
-        desks = (document.desk for document in self._documents.values())
-        desk = next((d for d in desks if d.project.root == project.root), None) or Desk(project, self._as_role)
-        self._documents[uri] = Document(desk, path)
-        self._schedule(desk, 0, self._reread)
+        projects = (document.project_files for document in self._documents.values())
+        project_files = next((d for d in projects if d.project.root == project.root), None) or ProjectFiles(
+            project, self._as_role
+        )
+        self._documents[uri] = Document(project_files, path)
+        self._schedule(project_files, 0, self._reread)
 
     def changed(self, uri: str) -> None:
         if document := self._documents.get(uri):
-            self._schedule(document.desk, _AFTER_A_KEY, self._glance)
+            self._schedule(document.project_files, _AFTER_A_KEY, self._glance)
 
     def saved(self, uri: str) -> None:
         if document := self._documents.get(uri):
-            document.desk.level_with_disk(document.path)
-            self._schedule(document.desk, 0, self._reread)
+            document.project_files.level_with_disk(document.path)
+            self._schedule(document.project_files, 0, self._reread)
         else:
             self.opened(uri)  # it may have become part of a project since
 
@@ -64,34 +66,36 @@ class Server(LanguageServer):
         if document := self._documents.pop(uri, None):
             self._published.pop(uri, None)
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
-            document.desk.level_with_disk(document.path)
-            self._schedule(document.desk, 0, self._reread)
+            document.project_files.level_with_disk(document.path)
+            self._schedule(document.project_files, 0, self._reread)
 
     def stop_looking(self) -> None:
         while self._timers:
             self._timers.popitem()[1].cancel()
 
-    def _schedule(self, desk: Desk, delay: float, step: Callable[..., None], *arguments: object) -> None:
-        if timer := self._timers.pop(desk, None):
+    def _schedule(
+        self, project_files: ProjectFiles, delay: float, step: Callable[..., None], *arguments: object
+    ) -> None:
+        if timer := self._timers.pop(project_files, None):
             timer.cancel()
-        if any(document.desk is desk for document in self._documents.values()):
-            self._timers[desk] = asyncio.get_running_loop().call_later(delay, step, desk, *arguments)
+        if any(document.project_files is project_files for document in self._documents.values()):
+            self._timers[project_files] = asyncio.get_running_loop().call_later(delay, step, project_files, *arguments)
 
-    def _glance(self, desk: Desk) -> None:
-        self._schedule(desk, _AFTER_A_PAUSE, self._reread)
-        self._publish(desk, thorough=False)
+    def _glance(self, project_files: ProjectFiles) -> None:
+        self._schedule(project_files, _AFTER_A_PAUSE, self._reread)
+        self._publish(project_files, thorough=False)
 
-    def _reread(self, desk: Desk, last: object = None) -> None:
-        stamp = desk.stamp()
-        self._schedule(desk, _BETWEEN_LOOKS, self._reread, stamp)
+    def _reread(self, project_files: ProjectFiles, last: object = None) -> None:
+        stamp = project_files.stamp()
+        self._schedule(project_files, _BETWEEN_LOOKS, self._reread, stamp)
         if stamp != last:
-            self._publish(desk, thorough=True)
+            self._publish(project_files, thorough=True)
 
-    def _publish(self, desk: Desk, *, thorough: bool) -> None:
-        buffers = self._buffers(desk)
+    def _publish(self, project_files: ProjectFiles, *, thorough: bool) -> None:
+        buffers = self._buffers(project_files)
         try:
-            draft = self._draft(desk)
-            findings = desk.findings(draft, thorough=thorough)
+            draft = self._draft(project_files)
+            findings = project_files.findings(draft, thorough=thorough)
             found = [diagnostics.of_findings(View(draft, buffer), findings) for buffer in buffers]
         except (Problem, OSError) as error:
             problem = error if isinstance(error, Problem) else Problem(str(error))
@@ -106,11 +110,13 @@ class Server(LanguageServer):
         document = self.workspace.get_text_document(uri)
         return Buffer(uri, self._documents[uri].path, document.source, self.workspace.position_codec)
 
-    def _buffers(self, desk: Desk) -> list[Buffer]:
-        return [self._buffer(uri) for uri, document in self._documents.items() if document.desk is desk]
+    def _buffers(self, project_files: ProjectFiles) -> list[Buffer]:
+        return [
+            self._buffer(uri) for uri, document in self._documents.items() if document.project_files is project_files
+        ]
 
-    def _draft(self, desk: Desk) -> Draft:
-        return desk.draft({buffer.path: buffer.text for buffer in self._buffers(desk)})
+    def _draft(self, project_files: ProjectFiles) -> Draft:
+        return project_files.draft({buffer.path: buffer.text for buffer in self._buffers(project_files)})
 
     def answer(self, method: str, respond: Callable[[View, Any], object], options: object = None) -> None:
         """Other markdown gets no answer. Nor does a project that cannot be read, whose diagnostics say why."""
@@ -119,19 +125,19 @@ class Server(LanguageServer):
             uri = params.text_document.uri
             with suppress(Problem, OSError):
                 if uri in self._documents:
-                    view = View(self._draft(self._documents[uri].desk), self._buffer(uri))
+                    view = View(self._draft(self._documents[uri].project_files), self._buffer(uri))
                     return respond(view, params) if view.is_readable else None
             return None
 
         self.feature(method, options)(handle)
 
     def code_actions(self, view: View, params: types.CodeActionParams) -> list[types.CodeAction]:
-        findings = self._documents[view.buffer.uri].desk.findings(view.draft, thorough=False)
+        findings = self._documents[view.buffer.uri].project_files.findings(view.draft, thorough=False)
         return diagnostics.code_actions(view, findings, params)
 
     def definition(self, view: View, params: types.DefinitionParams) -> types.Location | None:
         def buffer_of(path: str) -> Buffer:
-            is_open = (b for b in self._buffers(self._documents[view.buffer.uri].desk) if b.path == path)
+            is_open = (b for b in self._buffers(self._documents[view.buffer.uri].project_files) if b.path == path)
             uri = (view.draft.project.root / path).as_uri()
             return next(is_open, None) or Buffer(uri, path, view.files.files[path], self.workspace.position_codec)
 

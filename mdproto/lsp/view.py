@@ -22,7 +22,7 @@ _LEFT_TO_TYPE = "incomplete-submission"
 _ABOUT_THE_WRITER = ("no-role", "unknown-role", "read-only-run")
 
 
-class Offer(NamedTuple):
+class Suggestion(NamedTuple):
     title: str
     splices: Sequence[Splice]
 

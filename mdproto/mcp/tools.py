@@ -18,7 +18,7 @@ from mdproto.project.submissions.outcomes import Outcomes
 from mdproto.project.verbs.transaction import Done, readable_files, require_role
 from mdproto.project.views.status import project_status
 from mdproto.project.views.tasks import task_details, task_row
-from mdproto.project.views.wait import Outcome
+from mdproto.project.views.wait import WaitResult
 from mdproto.project.views.wait import wait as wait_for_work
 from mdproto.protocol.fields import task_id
 from mdproto.protocol.findings import errors
@@ -52,7 +52,7 @@ def _done(caller: Caller, done: Done) -> Json:
     return {"ok": True, "summary": done.summary, "id": done.task, "commit": done.commit, "findings": findings}
 
 
-def _patiently(caller: Caller, timeout: float) -> Outcome:
+def _patiently(caller: Caller, timeout: float) -> WaitResult:
     """A thread cannot be interrupted, so it asks now and then whether the client still wants the answer."""
     deadline, graced = time.monotonic() + timeout, False
     while True:

@@ -54,8 +54,8 @@ def signer(commit: Commit) -> Actor:
 
 def resolve(project: Project, as_role: str | None = None) -> Actor:
     override = one_line(os.environ.get("MDPROTO_OVERRIDE", "")) or None
-    if seat := project.callers_seat:
-        return Actor((seat.role,), seat.run, override)
+    if run_context := project.callers_run_context:
+        return Actor((run_context.role,), run_context.run, override)
     roles = split_roles(as_role or os.environ.get("MDPROTO_ROLE", ""))
     if not roles:
         configured = split_roles(project.caller.config("mdproto.role") or "")

@@ -54,7 +54,7 @@ class History:
     """Kept up to date by reading only the commits since the last look, which a cache remembers."""
 
     def __init__(self, project: Project, layout: Layout, *, save: bool = True) -> None:
-        self._project, self._path, self._save = project, layout.board, save and not project.seat
+        self._project, self._path, self._save = project, layout.board, save and not project.run_context
         self._head: str | None = None
         self.moves: list[Move] = []  # oldest first
         self.by_task: dict[str, list[Move]] = {}

@@ -16,7 +16,7 @@ from mdproto.git.run import decode
 from mdproto.posix import locks
 from mdproto.project import storage
 from mdproto.project.board_branch import BoardRepository
-from mdproto.project.run_context import Seat, seat_of_caller
+from mdproto.project.run_context import RunContext, context_of_caller
 from mdproto.protocol.snapshot import MAX_FILE_BYTES, Snapshot, layout_of
 from mdproto.protocol.vocabulary import LAYOUTS, ZH, Layout
 
@@ -51,12 +51,12 @@ class Project:
 
     def _or_callers_worktree(self) -> Project:
         """A supervised agent gets its own worktree, wherever it has wandered."""
-        seat = self.callers_seat
-        return Project.at(seat.worktree) if seat and seat.worktree != self.root else self
+        run_context = self.callers_run_context
+        return Project.at(run_context.worktree) if run_context and run_context.worktree != self.root else self
 
     def on_the_board(self) -> Project:
         """The project in the checkout that has the board's branch. If none has, it reads what is committed there."""
-        if self.seat or isinstance(self.repo, BoardRepository):
+        if self.run_context or isinstance(self.repo, BoardRepository):
             return self
         project = Project(self._board_repo.nearest())
         project.caller = self.caller
@@ -65,7 +65,7 @@ class Project:
     @property
     def home(self) -> Project:
         """A run's worktree has only a copy of the board. Its history and the records are in the PM's checkout."""
-        return Project(self._board_repo) if self.seat else self
+        return Project(self._board_repo) if self.run_context else self
 
     @property
     def away_from(self) -> str | None:
@@ -73,17 +73,17 @@ class Project:
         return self.repo.away_from() if isinstance(self.repo, BoardRepository) else None
 
     @cached_property
-    def seat(self) -> Seat | None:
+    def run_context(self) -> RunContext | None:
         """Set if this checkout is a supervised run's worktree."""
-        return Seat.read(self.private_dir)
+        return RunContext.read(self.private_dir)
 
     @cached_property
-    def callers_seat(self) -> Seat | None:
-        return self.seat or seat_of_caller(self.state_dir)
+    def callers_run_context(self) -> RunContext | None:
+        return self.run_context or context_of_caller(self.state_dir)
 
     @cached_property
     def _board_repo(self) -> BoardRepository:
-        repo = Repository.find(self.seat.home) if self.seat else self.repo
+        repo = Repository.find(self.run_context.home) if self.run_context else self.repo
         return repo if isinstance(repo, BoardRepository) else BoardRepository(repo)
 
     @property
@@ -168,7 +168,7 @@ class Project:
     def no_board(self) -> Problem:
         boards = " or ".join(layout.board for layout in LAYOUTS)
         problem = Problem(f"{self.root} has no task board ({boards})", "Run `mdproto init`.")
-        if not self.seat and (ref := self._board_repo.away_from()) and self.committed(ref).has_board:
+        if not self.run_context and (ref := self._board_repo.away_from()) and self.committed(ref).has_board:
             from mdproto.project import other_branch
 
             problem.fix = other_branch.switch_to(ref)

@@ -1,6 +1,6 @@
-"""A supervised run's place. It tells who is writing, whatever flags and variables say.
+"""Which supervised run a worktree belongs to. This decides who is writing, whatever flags and variables say.
 
-The seat is kept in the worktree's own git folder, which an agent's sandbox can reach.
+It is kept in the worktree's own git folder, which an agent's sandbox can reach.
 """
 
 from __future__ import annotations
@@ -15,8 +15,8 @@ from mdproto.protocol.facts import Run
 from mdproto.protocol.snapshot import Snapshot
 
 
-class Seat(NamedTuple):
-    folder: Path  # where the seat is kept
+class RunContext(NamedTuple):
+    folder: Path  # where this is kept
     worktree: Path
     home: Path  # the PM's checkout
     role: str
@@ -25,7 +25,7 @@ class Seat(NamedTuple):
     land_on: str  # a full ref
 
     @classmethod
-    def read(cls, folder: Path) -> Seat | None:
+    def read(cls, folder: Path) -> RunContext | None:
         record = storage.read_record(folder / "seat.json")
         if not record:
             return None
@@ -90,7 +90,7 @@ class Seat(NamedTuple):
         return texts
 
 
-def seat_of_caller(state_dir: Path) -> Seat | None:
+def context_of_caller(state_dir: Path) -> RunContext | None:
     """The live run that this process belongs to, by its variable or else by its ancestors."""
     live = {path.stem: record for path in (state_dir / "live").glob("*.json") if (record := storage.read_record(path))}
     record = live.get(os.environ.get("MDPROTO_RUN", ""))
@@ -99,4 +99,4 @@ def seat_of_caller(state_dir: Path) -> Seat | None:
 
         family = ancestors()
         record = next((r for r in live.values() if tuple(r.get("keeper") or ()) in family), None)
-    return Seat.read(Path(record["seat"])) if record and record.get("seat") else None
+    return RunContext.read(Path(record["seat"])) if record and record.get("seat") else None

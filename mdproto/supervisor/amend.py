@@ -15,7 +15,7 @@ from mdproto.supervisor.landing import review, test_results
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.runs.retest import as_committed, retest
 from mdproto.supervisor.worktrees.commands import test_command
-from mdproto.supervisor.worktrees.worktree import Workspace
+from mdproto.supervisor.worktrees.worktree import Worktree
 from mdproto.wording import submissions as words
 from mdproto.wording.testing import SEE_THE_RUN, TESTING
 
@@ -26,28 +26,28 @@ class NotAmended(Problem):
 
 def amend(verbs: Verbs, typed: str, tell: Callable[[str], None] = lambda text: None) -> Done:
     """As with a run's submission, one that fails its test never reaches the board."""
-    desk = as_committed(startup.preview(verbs.project))
-    task = find(desk.files, typed)
-    last, tip = submissions.last_of(desk.project, desk.files, task), review.branch_tip(desk, task.id)
-    role = last.role if last else desk.files.spell(task.submitter)
-    commit = tip or desk.head or ""
-    new = submissions.of_commit(desk.project, desk.files, task.id, commit, role, in_a_run=True)
+    checkout = as_committed(startup.preview(verbs.project))
+    task = find(checkout.files, typed)
+    last, tip = submissions.last_of(checkout.project, checkout.files, task), review.branch_tip(checkout, task.id)
+    role = last.role if last else checkout.files.spell(task.submitter)
+    commit = tip or checkout.head or ""
+    new = submissions.of_commit(checkout.project, checkout.files, task.id, commit, role, in_a_run=True)
     verbs.amend(new, "-", trial=True)
     if not tip:
         raise NotAmended(words.NO_BRANCH(task=task.id), words.REJECT_INSTEAD(task=task.id))
-    space = Workspace(desk.project, task.id)
-    uncommitted = space.left_out(desk.layout, desk.settings(role).copy_files).uncommitted
+    worktree = Worktree(checkout.project, task.id)
+    uncommitted = worktree.left_out(checkout.layout, checkout.settings(role).copy_files).uncommitted
     if last and (last.commit, last.target) == (new.commit, new.target):
         cause = words.ONLY_UNCOMMITTED if uncommitted else words.NOTHING_NEW
         raise NotAmended(cause(task=task.id, files=listed(uncommitted)), words.COMMIT_THERE(task=task.id))
     said = words.UNTESTED()
-    if test_command(desk.files, desk.settings(role), task.id):
+    if test_command(checkout.files, checkout.settings(role), task.id):
         tell(TESTING(task=task.id, commit=tip[:7]))
-        run = retest(desk, task.id, role, tip)
+        run = retest(checkout, task.id, role, tip)
         if not run.outcome or run.outcome.kind != "finished":
-            output = test_results.output_of(desk.project, run) or (run.outcome.detail if run.outcome else "")
+            output = test_results.output_of(checkout.project, run) or (run.outcome.detail if run.outcome else "")
             cause_and_output = f"{words.TEST_FAILED(task=task.id, commit=tip[:7])}\n{output}".strip()
             raise NotAmended(cause_and_output, SEE_THE_RUN(run=run_records.short_id(run.id)))
         said = words.TEST_PASSED()
     done = verbs.amend(new, said, seen=task.submissions[-1].commit if task.submissions else "")
-    return done._replace(warnings=[*done.warnings, *review.warnings(desk, task, new)])
+    return done._replace(warnings=[*done.warnings, *review.warnings(checkout, task, new)])

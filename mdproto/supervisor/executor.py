@@ -20,7 +20,7 @@ from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, WORKABLE
 from mdproto.protocol.text import listed, one_line
 from mdproto.protocol.vocabulary import PM
 from mdproto.supervisor.board import written_outcomes
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.landing import direct, review
 from mdproto.supervisor.landing.audit import audit
 from mdproto.supervisor.landing.removed_tasks import as_planned, last_version
@@ -30,13 +30,13 @@ from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.records.run_records import Manifest
 from mdproto.supervisor.runs import prompts
-from mdproto.supervisor.runs.board_edits import Admissions
-from mdproto.supervisor.runs.launcher import Launcher, workspace_of
+from mdproto.supervisor.runs.board_edits import BoardEdits
+from mdproto.supervisor.runs.launcher import Launcher, worktree_of
 from mdproto.supervisor.runs.process import RunProcess
 from mdproto.supervisor.runs.teardown import tear_down
 from mdproto.supervisor.worktrees import retirement
 from mdproto.supervisor.worktrees.commands import test_command
-from mdproto.supervisor.worktrees.worktree import Workspace
+from mdproto.supervisor.worktrees.worktree import Worktree
 from mdproto.wording.runs import LINGERED
 from mdproto.wording.submissions import LEFT_BEHIND, OUTCOME_WRITTEN
 
@@ -51,17 +51,17 @@ def as_live(manifest: Manifest) -> Live:
 
 
 class Executor:
-    def __init__(self, desk: Desk, journal: Journal, wake: Callable[[], None]) -> None:
-        self.desk, self.journal = desk, journal
-        self.launcher = Launcher(desk, wake)
-        self.runs: dict[str, Admissions] = {}
+    def __init__(self, checkout: Checkout, journal: Journal, wake: Callable[[], None]) -> None:
+        self.checkout, self.journal = checkout, journal
+        self.launcher = Launcher(checkout, wake)
+        self.runs: dict[str, BoardEdits] = {}
 
     def track(self, run: RunProcess) -> events.Started:
-        self.runs[run.manifest.id] = self._admissions(run)
+        self.runs[run.manifest.id] = self._edits(run)
         return events.Started(as_live(run.manifest))
 
-    def _admissions(self, run: RunProcess) -> Admissions:
-        return Admissions(self.desk, self.journal, run)
+    def _edits(self, run: RunProcess) -> BoardEdits:
+        return BoardEdits(self.checkout, self.journal, run)
 
     def execute(self, action: actions.Action) -> Iterator[events.Event]:
         match action:
@@ -104,8 +104,8 @@ class Executor:
 
     def _tell(self, run: str, name: str, text: str) -> None:
         with suppress(Problem, OSError):
-            if seat := self.runs[run].seat():
-                seat.leave_notice(name, text)
+            if run_context := self.runs[run].run_context():
+                run_context.leave_notice(name, text)
 
     def _start(self, start: actions.Start) -> Iterator[events.Event]:
         if start.kind == "verify" and start.role == PM:
@@ -129,7 +129,7 @@ class Executor:
             run.unmark()
             if start.kind != "work":
                 with suppress(Problem, OSError):
-                    workspace_of(self.desk, run.manifest).remove()
+                    worktree_of(self.checkout, run.manifest).remove()
         # A busy repository or a full disk is nothing that the task should be blocked for.
         if isinstance(obstacle, Busy | Refused) or any(sign in str(obstacle) for sign in _FULL_DISK):
             yield from (event for task in start.tasks for event in self._put_off(task, obstacle))
@@ -139,17 +139,17 @@ class Executor:
             yield events.CouldNotStart(start.kind, start.tasks, start.role, words(obstacle))
 
     def _prepare(self, start: actions.Start) -> RunProcess:
-        board, commit, offer = self.desk.files.board, "", None
+        board, commit, offer = self.checkout.files.board, "", None
         self._reserve(start)
         if start.kind == "work":
             self._go_on_from_submission(start.tasks[0])
         elif start.kind == "test":
-            submitter = run_records.load(self.desk.project, start.earlier[0])
+            submitter = run_records.load(self.checkout.project, start.earlier[0])
             if not submitter or not (offer := submitter.offer):
                 raise Problem("the record of the submission is gone")
-            commit = self.desk.repo.commit_of(offer.commit) or offer.commit
+            commit = self.checkout.repo.commit_of(offer.commit) or offer.commit
         elif start.kind == "review" and len(start.tasks) == 1:
-            work = submission.last_of(self.desk.project, self.desk.files, board[start.tasks[0]])
+            work = submission.last_of(self.checkout.project, self.checkout.files, board[start.tasks[0]])
             commit = work.commit if work else ""
         run = self.launcher.prepare(start.kind, offer.role if offer else start.role, start.tasks, commit)
         run.manifest.earlier, run.manifest.offer = start.earlier, offer
@@ -159,21 +159,21 @@ class Executor:
 
     def _go_on_from_submission(self, key: str) -> None:
         """A branch that was neither landed nor cancelled, and is gone, was tidied away."""
-        repo, task = self.desk.repo, self.desk.files.board.get(key)
+        repo, task = self.checkout.repo, self.checkout.files.board.get(key)
         if task and task.submissions and not repo.refs(trailers.TASK_BRANCHES + key, trailers.RETIRED_BRANCHES + key):
             work = repo.commit_of(task_base.BASES + key) and submission.last_of(
-                self.desk.project, self.desk.files, task
+                self.checkout.project, self.checkout.files, task
             )
             if work:
                 self._keep_branch(work)
 
     def _reserve(self, start: actions.Start) -> None:
         if start.kind == "work":
-            self.desk.write(lambda writer: self._claim(writer, start))
-            self.desk.look()
+            self.checkout.write(lambda writer: self._claim(writer, start))
+            self.checkout.look()
 
     def _claim(self, writer: Writer, start: actions.Start) -> None:
-        task, planned = writer.before.board.get(start.tasks[0]), self.desk.files.board.get(start.tasks[0])
+        task, planned = writer.before.board.get(start.tasks[0]), self.checkout.files.board.get(start.tasks[0])
         if not task or not planned or task.state is not planned.state or not task.is_owned_by(start.role):
             raise Busy("it changed while it was being started")
         if task.state is not IN_PROGRESS:
@@ -181,11 +181,11 @@ class Executor:
             commit_edit(writer, Actor((start.role,)), plan, [(trailers.SUPERVISOR, "claim")])
 
     def _has_a_suite(self, role: str) -> bool:
-        return bool(test_command(self.desk.files, self.desk.settings(role), None))
+        return bool(test_command(self.checkout.files, self.checkout.settings(role), None))
 
     def _audit(self) -> None:
         try:
-            audited = list(audit(self.desk))
+            audited = list(audit(self.checkout))
         except Problem as problem:
             self.journal.say("audit", f"the audit failed: {words(problem)}", needs_pm=True)
         else:
@@ -208,56 +208,56 @@ class Executor:
         self.journal.say("retired", message, task=key)
 
     def retire(self, key: str) -> None:
-        space = Workspace(self.desk.project, key)
-        tear_down(self.desk, self.journal, space)
-        retirement.retire(self.journal, space)
+        worktree = Worktree(self.checkout.project, key)
+        tear_down(self.checkout, self.journal, worktree)
+        retirement.retire(self.journal, worktree)
 
-    def _make_way(self, space: Workspace) -> None:
+    def _make_way(self, worktree: Worktree) -> None:
         """Before another machine's work replaces a worktree."""
-        tear_down(self.desk, self.journal, space)
-        retirement.rescue(self.journal, space)
+        tear_down(self.checkout, self.journal, worktree)
+        retirement.rescue(self.journal, worktree)
 
     def _block(self, block: actions.Block) -> None:
         reason = one_line(self.journal.mask(block.reason), _LONGEST_REASON)
-        planned = self.desk.files.board[block.task].state
+        planned = self.checkout.files.board[block.task].state
 
         def plan(before: Snapshot) -> verbs.Edit:
             if verbs.find(before, block.task).state is not planned or planned not in (*WORKABLE, *ACCEPTED):
                 raise Busy("it changed while it was being blocked")
             return verbs.move(before, block.task, "block", BLOCKED, reason, "blocked")
 
-        done = self.desk.write(lambda writer: commit_edit(writer, THE_PM, plan, [(trailers.SUPERVISOR, "block")]))
+        done = self.checkout.write(lambda writer: commit_edit(writer, THE_PM, plan, [(trailers.SUPERVISOR, "block")]))
         message = f"{block.task} is blocked: {reason}"
         self.journal.say("blocked", message, needs_pm=True, task=block.task, commit=done.commit)
 
     def _write_outcomes(self, tasks: tuple[str, ...]) -> None:
-        plan = partial(written_outcomes.brought_in_step, self.desk.project, keys=list(tasks))
-        done = self.desk.write(lambda writer: commit_edit(writer, THE_PM, plan, [(trailers.SUPERVISOR, "outcome")]))
-        self.desk.look()
+        plan = partial(written_outcomes.brought_in_step, self.checkout.project, keys=list(tasks))
+        done = self.checkout.write(lambda writer: commit_edit(writer, THE_PM, plan, [(trailers.SUPERVISOR, "outcome")]))
+        self.checkout.look()
         if done.commit:
             self.journal.say("outcome", OUTCOME_WRITTEN(tasks=listed(tasks)), commit=done.commit)
 
     def _keep_branch(self, work: Submission) -> None:
         """If it was deleted, the owner would have nothing to go on from after a conflict or a rejection."""
-        if not self.desk.repo.commit_of(branch := trailers.TASK_BRANCHES + work.task):
-            self.desk.repo.move_ref(branch, work.commit, None, f"revive {work.task}")
+        if not self.checkout.repo.commit_of(branch := trailers.TASK_BRANCHES + work.task):
+            self.checkout.repo.move_ref(branch, work.commit, None, f"revive {work.task}")
 
     def _put_on(self, key: str, work: Submission | None) -> str | None:
         def land(writer: Writer) -> str | None:
-            if not (task := as_planned(self.desk, writer.before, key)):
+            if not (task := as_planned(self.checkout, writer.before, key)):
                 raise Busy("it changed while it was being landed")
             return direct.land(writer, task, work) if work else None
 
-        return self.desk.write(land)
+        return self.checkout.write(land)
 
     def _land(self, key: str) -> Iterator[events.Event]:
-        desk, task = self.desk, last_version(self.desk, key)
+        checkout, task = self.checkout, last_version(self.checkout, key)
         try:
-            if work := direct.submission_of(desk.project, desk.files, task) if task else None:
+            if work := direct.submission_of(checkout.project, checkout.files, task) if task else None:
                 self._keep_branch(work)
             commit = self._put_on(key, work)
         except direct.CannotLand as cannot:
-            if key not in desk.files.board:
+            if key not in checkout.files.board:
                 fix = f"Merge the branch mdproto/{key} by hand and delete it, or put the task back."
                 raise Problem(f"it has left the board, and {cannot.message}", fix) from None
             yield events.CouldNotLand(key, cannot.message)
@@ -265,9 +265,9 @@ class Executor:
         except Busy as busy:
             raise type(busy)(f"landing is put off, as {busy.message}", busy.fix) from None
         yield events.Landed(key)
-        left_behind = review.left_behind(desk, work) if work else []
+        left_behind = review.left_behind(checkout, work) if work else []
         if work:
-            direct.record(desk.repo, work, commit)
+            direct.record(checkout.repo, work, commit)
         self.retire(key)
         name = work.target.removeprefix("refs/heads/") if work else ""
         message = f"{key} landed on {name} as {commit[:7]}" if commit else f"{key} had no code to land"

@@ -12,18 +12,18 @@ from typing import Any
 from mdproto.errors import Busy, Problem
 from mdproto.project.watcher import Watcher, project_folders
 from mdproto.protocol.states import SUBMITTED, WORKABLE
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.executor import Executor, say_of, words
 from mdproto.supervisor.observer import Observer
 from mdproto.supervisor.policy import actions, events
-from mdproto.supervisor.policy.state import State
+from mdproto.supervisor.policy.state import PolicyState
 from mdproto.supervisor.policy.step import step
 from mdproto.supervisor.policy.world import Now, Options
 from mdproto.supervisor.records import live_status, run_records, saved_counters, steps, unreadable
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.records.secrets import Masker
 from mdproto.supervisor.runs import reuse, teardown
-from mdproto.supervisor.runs.board_edits import Admissions
+from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.runs.finish import conclude
 from mdproto.supervisor.runs.process import RunProcess
 from mdproto.supervisor.worktrees.commands import known_secrets
@@ -41,20 +41,20 @@ def now() -> Now:
 
 
 class Supervisor:
-    def __init__(self, desk: Desk, journal: Journal, options: Options, *, poll: float | None = None) -> None:
-        self.desk, self.journal, self.project = desk, journal, desk.project
-        self.state = State(options, memory=saved_counters.load(desk.project))
+    def __init__(self, checkout: Checkout, journal: Journal, options: Options, *, poll: float | None = None) -> None:
+        self.checkout, self.journal, self.project = checkout, journal, checkout.project
+        self.state = PolicyState(options, memory=saved_counters.load(checkout.project))
         self.watchers: list[Callable[[dict[str, Any]], None]] = []  # told of each change in `activity`
         self._wakes: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._watcher = Watcher(self.wake, poll=poll)
-        self._observer = Observer(desk)
-        self._executor = Executor(desk, journal, self.wake)
+        self._observer = Observer(checkout)
+        self._executor = Executor(checkout, journal, self.wake)
         self._saved_memory = self.state.memory
         self._accounted: list[RunProcess] = []  # whose live marks go once the memory is saved
         self._stop_with: int | None = None
         self._look_at = self._prune_at = 0.0
         self._next_wake: float | None = None
-        self._at_rest: tuple[State, events.Tick, str] | None = None  # what last gave nothing to do, and no alarm
+        self._at_rest: tuple[PolicyState, events.Tick, str] | None = None  # what last gave nothing to do, and no alarm
         self._shelves_are_clear = False
         self._troubles: dict[str, str] = {}
         self._activity: dict[str, Any] = {}
@@ -68,13 +68,13 @@ class Supervisor:
         self.wake()
 
     def run(self) -> int:
-        self.journal.mask = Masker(known_secrets(self.desk))
+        self.journal.mask = Masker(known_secrets(self.checkout))
         unreadable.listen(lambda message: self.journal.say("warning", message, needs_pm=True))
         teardown.is_stopping = lambda: self._stop_with is not None
         try:
             self._look()
             self._adopt()
-            name = self.desk.branch.removeprefix("refs/heads/")
+            name = self.checkout.branch.removeprefix("refs/heads/")
             self.journal.say("supervising", f"supervising {name} in {self.project.root}", pid=os.getpid())
             while (code := self._turn()) is None:
                 self._sleep()
@@ -101,14 +101,14 @@ class Supervisor:
         if time.monotonic() >= self._look_at:
             self._look_at = time.monotonic() + RESCAN
             self._attempt("watch", self._watch)
-            self._attempt("look", self._read_desk)
-            self._attempt("save", lambda: self.desk.settle(self.journal))
+            self._attempt("look", self._read_checkout)
+            self._attempt("save", lambda: self.checkout.settle(self.journal))
             for tracked in runs:
                 self._attempt(tracked.manifest.id, lambda tracked=tracked: self._attend(tracked))  # type: ignore[misc]
             self._attempt("world", self._look)
-            if self.desk.due is not None:
-                self._look_soon(self.desk.due - time.monotonic() if not self.desk.hold else _RETRY * 2)
-            if self.desk.hold:
+            if self.checkout.due is not None:
+                self._look_soon(self.checkout.due - time.monotonic() if not self.checkout.hold else _RETRY * 2)
+            if self.checkout.hold:
                 self._look_soon(_RETRY * 2)
         code = self._decide()
         self._attempt("memory", self._remember)
@@ -136,23 +136,23 @@ class Supervisor:
 
     def _watch(self) -> None:
         agents = (t.manifest for t in self._executor.runs.values() if t.manifest.kind == "work")
-        copies = [manifest.worktree / self.desk.layout.team_dir for manifest in agents]
-        self._watcher.watch([*project_folders(self.project, self.desk.layout), *copies])
+        copies = [manifest.worktree / self.checkout.layout.team_dir for manifest in agents]
+        self._watcher.watch([*project_folders(self.project, self.checkout.layout), *copies])
 
-    def _read_desk(self) -> None:
-        self.desk.look()
+    def _read_checkout(self) -> None:
+        self.checkout.look()
 
     def _look(self) -> None:
         world = self._observer.world()
         if world != self.state.world:
             if world.roles != self.state.world.roles:
-                self.journal.mask = Masker(known_secrets(self.desk))
+                self.journal.mask = Masker(known_secrets(self.checkout))
             self._feed(events.Saw.between(self.state.world, world))
-        if self.desk.bad_settings and self._troubles.get("settings") != self.desk.bad_settings:
-            self.journal.say("finding", self.desk.bad_settings, needs_pm=True)
-        self._troubles["settings"] = self.desk.bad_settings
+        if self.checkout.bad_settings and self._troubles.get("settings") != self.checkout.bad_settings:
+            self.journal.say("finding", self.checkout.bad_settings, needs_pm=True)
+        self._troubles["settings"] = self.checkout.bad_settings
 
-    def _attend(self, tracked: Admissions) -> None:
+    def _attend(self, tracked: BoardEdits) -> None:
         run, manifest = tracked.run, tracked.manifest
         live = self.state.live[manifest.id]
         if run.alive:
@@ -162,16 +162,16 @@ class Supervisor:
                 self._feed(events.Offered(manifest.id))
             return
         run.sweep()
-        if manifest.phase == "setup" and run.exit()[0] == 0 and tracked.space.exists() and not live.exited:
+        if manifest.phase == "setup" and run.exit()[0] == 0 and tracked.worktree.exists() and not live.exited:
             self._executor.launcher.after_setup(run)
             if not (live.leaving or live.ending or self.state.shutdown is not None) and self._start_main(tracked):
                 return
         if not live.exited:
             self._feed(events.Exited(manifest.id))
-        if not self.desk.hold:
+        if not self.checkout.hold:
             self._end(tracked)
 
-    def _start_main(self, tracked: Admissions) -> bool:
+    def _start_main(self, tracked: BoardEdits) -> bool:
         tracked.manifest.phase = "main"
         try:
             self._executor.launcher.spawn(tracked.run)
@@ -179,7 +179,7 @@ class Supervisor:
             tracked.manifest.ending = "timed-out", f"it could not be started: {words(obstacle)}"
         return tracked.run.alive
 
-    def _end(self, tracked: Admissions) -> None:
+    def _end(self, tracked: BoardEdits) -> None:
         ended, manifest = conclude(tracked), tracked.manifest
         self._look()
         self._feed(ended)
@@ -249,7 +249,7 @@ class Supervisor:
             self._prune_at = time.monotonic() + _PRUNE
             counters = self.state.memory.counters.values()
             needed = {*self.state.live, *(run for c in counters for run in (*c.unread, c.offer))}
-            run_records.prune(self.project, self.desk.settings().log_retention_days, needed)
+            run_records.prune(self.project, self.checkout.settings().log_retention_days, needed)
             reuse.clear_away(self.project, only_old=True)
 
     def _clear_shelves(self) -> None:

@@ -1,4 +1,4 @@
-"""Turning the desk into the policy's World."""
+"""Reading the PM's checkout into the World that the policy sees."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from mdproto.protocol.states import BLOCKED, DONE, DRAFT, IN_PROGRESS, REJECTED,
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
 from mdproto.protocol.vocabulary import is_pm
 from mdproto.supervisor.board import written_outcomes
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.landing.removed_tasks import last_version
 from mdproto.supervisor.policy.world import Limits, RoleView, TaskView, World
 from mdproto.supervisor.runs.launcher import launch_problem
@@ -32,45 +32,47 @@ class _Read(NamedTuple):
 
 
 class Observer:
-    def __init__(self, desk: Desk) -> None:
-        self.desk = desk
+    def __init__(self, checkout: Checkout) -> None:
+        self.checkout = checkout
         self._tasks: dict[str, TaskView] = {}
         self._tasks_from: object = None
         self._read: dict[tuple[object, ...], _Read] = {}
 
     def refs(self) -> tuple[frozenset[str], dict[str, str]]:
         """The tasks that have a branch, and the tips of the other branches."""
-        refs = self.desk.repo.refs("refs/heads/")
+        refs = self.checkout.repo.refs("refs/heads/")
         branches = [ref for ref in refs if ref.startswith(TASK_BRANCHES)]
         for ref in branches:
             del refs[ref]
         return frozenset(ref.removeprefix(TASK_BRANCHES) for ref in branches), refs
 
     def world(self) -> World:
-        desk = self.desk
-        if (source := (desk.head, *self.refs())) != self._tasks_from:
+        checkout = self.checkout
+        if (source := (checkout.head, *self.refs())) != self._tasks_from:
             self._tasks, self._tasks_from = self._read_tasks(*source[1:]), source
         tasks = dict(self._tasks)
-        for key in desk.pending_tasks() & tasks.keys():
+        for key in checkout.pending_tasks() & tasks.keys():
             tasks[key] = replace(tasks[key], held="has edits that are not in force yet")
-        for key in desk.files.board.repeats.keys() & tasks.keys():
+        for key in checkout.files.board.repeats.keys() & tasks.keys():
             tasks[key] = replace(tasks[key], held="its id is on the board twice")
-        roles = {name: self._role(name) for name in desk.files.roles.values()}
-        settling = (desk.due is not None and not desk.hold) or desk.git_is_at_work()
-        world = World(tasks, roles, _limits(desk.settings()), desk.project_status(), desk.hold, settling)
-        return replace(world, verifiers=desk.verifiers())
+        roles = {name: self._role(name) for name in checkout.files.roles.values()}
+        settling = (checkout.due is not None and not checkout.hold) or checkout.git_is_at_work()
+        world = World(tasks, roles, _limits(checkout.settings()), checkout.project_status(), checkout.hold, settling)
+        return replace(world, verifiers=checkout.verifiers())
 
     def _read_tasks(self, branches: frozenset[str], tips: dict[str, str]) -> dict[str, TaskView]:
         """A finished task matters only while something is left to do for it, or another depends on it."""
-        desk, files, moves = self.desk, self.desk.files, self.desk.history.by_task
+        checkout, files, moves = self.checkout, self.checkout.files, self.checkout.history.by_task
         board, roles, known = files.board, tuple(files.roles.values()), self._read
-        outcomes = Outcomes(desk.project, files, desk.history, branches=branches, tips=tips, save=not desk.dry)
+        outcomes = Outcomes(
+            checkout.project, files, checkout.history, branches=branches, tips=tips, save=not checkout.dry
+        )
         self._read, read = {}, {}
         for key, (start, end) in board.spans.items():
             if "#" not in key:
                 source = hash(board.text[start:end]), len(moves.get(key, ())), roles
                 read[key] = self._read[source] = known.get(source) or self._first_look(board.read(key), outcomes)
-        gone = {key: task for key in branches - read.keys() if (task := last_version(desk, key))}
+        gone = {key: task for key in branches - read.keys() if (task := last_version(checkout, key))}
         read |= {key: self._task(task) for key, task in gone.items() if task.state in (DONE, DRAFT)}
         needed = {other for each in read.values() if each.view.state is not DONE for other in each.view.after}
         read |= {key: self._task(files.archive[key]) for key in needed - read.keys() if key in files.archive}
@@ -92,16 +94,16 @@ class Observer:
 
     def _first_look(self, task: Task, outcomes: Outcomes) -> _Read:
         """The PM may approve it by a save, which runs no verb."""
-        if task.state is SUBMITTED and not self.desk.dry and any(outcomes.ever_run(task.id)):
-            with self.desk.project.locked(patience=1):
-                expect_approval(self.desk.project, self.desk.files, task)
+        if task.state is SUBMITTED and not self.checkout.dry and any(outcomes.ever_run(task.id)):
+            with self.checkout.project.locked(patience=1):
+                expect_approval(self.checkout.project, self.checkout.files, task)
         return self._task(task)
 
     def _task(self, task: Task) -> _Read:
         return _Read(self._view(task), Accepted.of(task), task.outcome)
 
     def _view(self, task: Task) -> TaskView:
-        history = self.desk.history
+        history = self.checkout.history
         unblocked, rejections = "", 0
         for move in history.by_task.get(task.id, ()):
             if move.old is BLOCKED and move.new is not BLOCKED:
@@ -111,7 +113,7 @@ class Observer:
         return TaskView(
             task.id,
             task.state,
-            owners=tuple(self.desk.files.owners(task)),
+            owners=tuple(self.checkout.files.owners(task)),
             files=task.files,
             after=task.after,
             priority=DEFAULT_PRIORITY if task.priority is None else task.priority,
@@ -126,12 +128,14 @@ class Observer:
         )
 
     def _role(self, name: str) -> RoleView:
-        card, settings = self.desk.files.card(name), self.desk.settings(name)
+        card, settings = self.checkout.files.card(name), self.checkout.settings(name)
         has_runner = bool(card and settings.runner)
-        problem = launch_problem(self.desk, name) if has_runner else None
+        problem = launch_problem(self.checkout, name) if has_runner else None
         digest = hashlib.sha256(settings.model_dump_json().encode()).hexdigest()[:12]
         words = f"{problem.message}. {problem.fix}" if problem else ""
-        return RoleView(name, _limits(settings), has_runner, self.desk.stop_now(card) if card else None, words, digest)
+        return RoleView(
+            name, _limits(settings), has_runner, self.checkout.stop_now(card) if card else None, words, digest
+        )
 
 
 def _new_question(task: Task, moves: Sequence[Move]) -> str:

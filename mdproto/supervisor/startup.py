@@ -16,33 +16,33 @@ from mdproto.project.write.writer import Writer, write
 from mdproto.protocol.fields import task_id
 from mdproto.protocol.states import WORKABLE
 from mdproto.protocol.verbs import NoSuchTask
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.executor import as_live
 from mdproto.supervisor.loop import SUPERVISED_KINDS, now
 from mdproto.supervisor.observer import Observer
 from mdproto.supervisor.policy.accounting import forget
-from mdproto.supervisor.policy.planner import Plan, plan
-from mdproto.supervisor.policy.state import State
+from mdproto.supervisor.policy.planner import Schedule, plan
+from mdproto.supervisor.policy.state import PolicyState
 from mdproto.supervisor.policy.world import Options
 from mdproto.supervisor.records import saved_counters
 from mdproto.supervisor.runs.launcher import launch_problem
 from mdproto.supervisor.runs.process import RunProcess
 
 
-def preview(project: Project) -> Desk:
-    """The desk as it will be once the pending saves are in force. It changes nothing."""
-    if project.callers_seat:
+def preview(project: Project) -> Checkout:
+    """The checkout as it will be once the pending saves are in force. It changes nothing."""
+    if project.callers_run_context:
         raise Problem("this is a supervised run", "Only the PM does this, from the project's own checkout.")
     for name in LOCATION_VARIABLES:
         os.environ.pop(name, None)
     files = readable_files(project)
     if bad := settings.problems(files):
         raise bad[0]
-    return Desk(project, dry=True)
+    return Checkout(project, dry=True)
 
 
-def checked_options(desk: Desk, options: Options, roles: Sequence[str], only: Sequence[str]) -> Options:
-    files = readable_files(desk.project)
+def checked_options(checkout: Checkout, options: Options, roles: Sequence[str], only: Sequence[str]) -> Options:
+    files = readable_files(checkout.project)
     names = tuple(require_role(files, name) for value in roles for name in value.replace(",", " ").split())
     tasks = tuple(task_id(typed) for value in only for typed in value.replace(",", " ").split())
     if missing := [task for task in tasks if task not in files.board]:
@@ -50,43 +50,45 @@ def checked_options(desk: Desk, options: Options, roles: Sequence[str], only: Se
     return replace(options, roles=names, only=tasks)
 
 
-def require_a_runner(desk: Desk, options: Options) -> None:
+def require_a_runner(checkout: Checkout, options: Options) -> None:
     """One role that cannot be launched is reported later, and the others go on. If none can, stop here."""
-    roles = [card.role for card in desk.files.cards if options.serves(card.role) and desk.settings(card.role).runner]
-    problems = [launch_problem(desk, role) for role in roles]
+    roles = [
+        card.role for card in checkout.files.cards if options.serves(card.role) and checkout.settings(card.role).runner
+    ]
+    problems = [launch_problem(checkout, role) for role in roles]
     if problems and all(problems):
         first = problems[0]
         assert first
         raise Problem(f"{roles[0]} cannot be launched: {first.message}", first.fix)
 
 
-def shared_checkout_warning(desk: Desk) -> str | None:
-    if desk.settings().pm_saves != "commit":
+def shared_checkout_warning(checkout: Checkout) -> str | None:
+    if checkout.settings().pm_saves != "commit":
         return None
-    tasks = map(desk.files.board.read, desk.files.board.spans)
-    owners = {owner for task in tasks if task.state in WORKABLE for owner in desk.files.owners(task)}
-    by_hand = sorted(role for role in owners if desk.files.card(role) and not desk.settings(role).runner)
+    tasks = map(checkout.files.board.read, checkout.files.board.spans)
+    owners = {owner for task in tasks if task.state in WORKABLE for owner in checkout.files.owners(task)}
+    by_hand = sorted(role for role in owners if checkout.files.card(role) and not checkout.settings(role).runner)
     if not by_hand:
         return None
     return (
         f"no runner is set for {', '.join(by_hand)}. If such an agent works in this checkout, its saves will be "
-        f"committed as the PM's: set `pm_saves: verbs` in {desk.layout.overview}"
+        f"committed as the PM's: set `pm_saves: verbs` in {checkout.layout.overview}"
     )
 
 
-def open_desk(project: Project) -> Desk:
+def open_checkout(project: Project) -> Checkout:
     def first_board(writer: Writer) -> None:
         if not writer.before.has_board:
             commit_first_board(writer, THE_PM)
 
     if not project.committed(project.repo.head()).has_board:
         write(project, first_board)
-    return Desk(project)
+    return Checkout(project)
 
 
-def dry_run(desk: Desk, options: Options, observer: Observer | None = None) -> Plan:
-    desk.hold = desk.obstacle()
-    world = (observer or Observer(desk)).world()
-    running = [run.manifest for run in RunProcess.unfinished(desk.project, lambda: None) if run.alive]
+def dry_run(checkout: Checkout, options: Options, observer: Observer | None = None) -> Schedule:
+    checkout.hold = checkout.obstacle()
+    world = (observer or Observer(checkout)).world()
+    running = [run.manifest for run in RunProcess.unfinished(checkout.project, lambda: None) if run.alive]
     live = {manifest.id: as_live(manifest) for manifest in running if manifest.kind in SUPERVISED_KINDS}
-    return plan(State(options, world, forget(saved_counters.load(desk.project), world), live), now())
+    return plan(PolicyState(options, world, forget(saved_counters.load(checkout.project), world), live), now())

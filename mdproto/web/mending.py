@@ -23,7 +23,7 @@ class Mender:
     def is_due(self, view: View) -> bool:
         """The guard needs each pending save, and to see the files as committed again after one."""
         seen = self._seen
-        if self._project.seat or view.problem:
+        if self._project.run_context or view.problem:
             return False
         if not seen:
             return True

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from mdproto.project.run_context import Seat
+from mdproto.project.run_context import RunContext
 from mdproto.protocol.facts import Run
 from mdproto.protocol.snapshot import Snapshot
 from tests.support import BOARD, CARDS, DATA, OVERVIEW, board, task
@@ -122,12 +122,14 @@ def test_the_first_verb_commits_a_new_board_unless_it_is_refused(repo):
 
 
 def test_in_a_supervised_run_a_verb_edits_the_copy_and_leaves_word_for_the_supervisor(repo):
-    seat = Seat(repo.root / ".git/mdproto", repo.root, repo.root, "Claude1", "r1", Run(("T112",)), "refs/heads/main")
-    seat.write()
+    run_context = RunContext(
+        repo.root / ".git/mdproto", repo.root, repo.root, "Claude1", "r1", Run(("T112",)), "refs/heads/main"
+    )
+    run_context.write()
     assert repo.json("task", "submit", "T112", "--test", "passed")["commit"] is None
     repo.mdproto("task", "approve", "T112", "--as", "PM", code=1)
-    assert (repo.state("T112", "HEAD"), seat.remembered().board["T112"].state) == ("in-progress", "submitted")
-    assert "Claude1 may not set T112 to 通过" in seat.refusals()[0]
+    assert (repo.state("T112", "HEAD"), run_context.remembered().board["T112"].state) == ("in-progress", "submitted")
+    assert "Claude1 may not set T112 to 通过" in run_context.refusals()[0]
 
 
 def test_a_verb_works_under_a_locale_that_is_not_utf8(repo):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from mdproto.project.run_context import Seat
+from mdproto.project.run_context import RunContext
 from mdproto.protocol.facts import Run
 from tests.support import BOARD, CARDS, OVERVIEW, board, task
 
@@ -85,7 +85,9 @@ def test_a_saved_signal_ends_the_wait_and_outranks_work(repo, path, old, new, re
 
 
 def test_in_a_supervised_run_it_answers_at_once(repo):
-    Seat(repo.root / ".git/mdproto", repo.root, repo.root, "Claude1", "r1", Run(("T112",)), "refs/heads/main").write()
+    RunContext(
+        repo.root / ".git/mdproto", repo.root, repo.root, "Claude1", "r1", Run(("T112",)), "refs/heads/main"
+    ).write()
     assert ids(repo.json("wait")) == ["T112"]
     repo.edit("进行中", "提交")
     assert repo.json("wait")["result"] == "stop"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from mdproto.project.run_context import Seat
+from mdproto.project.run_context import RunContext
 from mdproto.protocol.facts import Run
 from tests.agents import apis, clis
 from tests.agents.conftest import scratch  # noqa: F401
@@ -93,9 +93,9 @@ def test_an_agent_given_no_role_does_not_become_the_pm(bench):
 def test_a_read_only_run_can_read_the_board_and_has_no_tool_to_change_it(bench):
     root = bench.repo.root
     folder = root / bench.repo.git("rev-parse", "--absolute-git-dir") / "mdproto"
-    seat = Seat(folder, root, bench.direct.repo, "Codex", "run-1", Run(("T111",), "read-only"), "HEAD")
-    seat.write()
-    seat.set_base(sample().files)
+    run_context = RunContext(folder, root, bench.direct.repo, "Codex", "run-1", Run(("T111",), "read-only"), "HEAD")
+    run_context.write()
+    run_context.set_base(sample().files)
     seen = bench.run([Call("task_show", {"id": "T111"}), Call("task_claim", {"id": "T111"})], read_only=True)
     assert "文章列表接口" in seen[0]
     assert {"claude": "No such tool available", "codex": "is not a function"}[bench.name] in seen[1]

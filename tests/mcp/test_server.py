@@ -9,7 +9,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from mdproto.mcp.registry import Registry
-from mdproto.project.run_context import Seat
+from mdproto.project.run_context import RunContext
 from mdproto.protocol.facts import Run
 from tests.support import BIN, CARDS, OVERVIEW, board, sample, task
 
@@ -138,18 +138,18 @@ def test_a_client_with_no_role_is_not_the_checkouts_pm(repo):
     assert repo.state("T113") == "draft"
 
 
-def seated(repo, kind):
+def in_run(repo, kind):
     worktree = repo.root.with_name("T111")
     repo.git("worktree", "add", "-q", "-b", "mdproto/T111", worktree)
     folder = repo.root / ".git/worktrees/T111/mdproto"
-    seat = Seat(folder, worktree, repo.root, "Codex", "run-1", Run(("T111",), kind), "refs/heads/main")
-    seat.write()
-    seat.set_base(sample().files)
+    run_context = RunContext(folder, worktree, repo.root, "Codex", "run-1", Run(("T111",), kind), "refs/heads/main")
+    run_context.write()
+    run_context.set_base(sample().files)
     return worktree
 
 
 def test_in_a_run_the_seat_names_the_role_whatever_the_flag_says(repo):
-    worktree = seated(repo, "work")
+    worktree = in_run(repo, "work")
     with connected(repo, "--as", "PM", cwd=worktree) as agent:
         assert "Codex may not" in agent.refused("task_dispatch", id="T113")
         assert agent.call("task_claim", id="T111")["commit"] is None
@@ -158,9 +158,9 @@ def test_in_a_run_the_seat_names_the_role_whatever_the_flag_says(repo):
     assert repo.state("T111") == "ready"
 
 
-@pytest.mark.parametrize("how", ["flag", "seat"])
+@pytest.mark.parametrize("how", ["flag", "run"])
 def test_a_read_only_run_has_only_the_read_only_tools(repo, how):
-    flags, cwd = (["--as", "Codex", "--read-only"], repo.root) if how == "flag" else ([], seated(repo, "read-only"))
+    flags, cwd = (["--as", "Codex", "--read-only"], repo.root) if how == "flag" else ([], in_run(repo, "read-only"))
     with connected(repo, *flags, cwd=cwd) as agent:
         assert agent.tools().keys() == READ_ONLY
         assert "this run is read-only" in agent.refused("task_claim", id="T111")

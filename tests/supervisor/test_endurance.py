@@ -7,7 +7,7 @@ import time
 import pytest
 
 from mdproto.project.project import Project
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.records.journal import Journal
 from tests.supervisor.team import SUBMIT, WORK, Team, kinds
 from tests.support import BIN, BOARD, DATA, Repo, task, until
@@ -15,25 +15,25 @@ from tests.support import BIN, BOARD, DATA, Repo, task, until
 
 def test_a_save_settles_from_when_it_was_made_not_from_when_a_busy_supervisor_noticed_it(team):
     team.plan(task("T1", "草稿"), settle=0.1)
-    desk = Desk(Project.at(team.root))
+    checkout = Checkout(Project.at(team.root))
     team.edit("草稿", "待领取")
     time.sleep(0.15)
 
-    desk.look()
-    desk.settle(Journal(desk.project))
+    checkout.look()
+    checkout.settle(Journal(checkout.project))
 
     assert team.state("T1", "HEAD") == "ready"
 
 
 def test_a_save_made_while_the_last_one_is_being_mended_is_not_committed_unmended(team):
     team.plan(task("T1"), task("T2", "草稿"))
-    desk, buffer = Desk(Project.at(team.root)), team.read()
+    checkout, buffer = Checkout(Project.at(team.root)), team.read()
     team.mdproto("task", "claim", "T1", "--as", "Claude1")
     team.write(BOARD, buffer + "- first thought\n")
-    journal, events = Journal(desk.project), []
+    journal, events = Journal(checkout.project), []
     journal.listeners += [events.append, lambda _: team.write(BOARD, buffer + "- first thought\n- second thought\n")]
 
-    until(lambda: desk.look() or desk.settle(journal) or events)
+    until(lambda: checkout.look() or checkout.settle(journal) or events)
 
     assert [event["event"] for event in events] == ["stale-save"]
 

@@ -17,7 +17,7 @@ def command(only_list: bool, as_json: bool) -> None:
     from mdproto.project.remote import trust
 
     project = Project.of_caller()
-    if project.callers_seat:
+    if project.callers_run_context:
         raise Problem("this is a supervised run", "Only this machine's operator allows commands.")
     files = project.committed(project.repo.head())
     if not files.has_board:

@@ -10,7 +10,7 @@ from mdproto.cli.output import say, say_json, table
 from mdproto.project.project import Project
 
 if TYPE_CHECKING:
-    from mdproto.supervisor.policy.planner import Plan
+    from mdproto.supervisor.policy.planner import Schedule
 
 
 @click.command("supervise")
@@ -48,32 +48,32 @@ def command(
     project = Project.of_caller()
     if remote:
         from mdproto.supervisor.remote import startup as fleet
-    desk = fleet.preview(project, remote) if remote and not dry_run else startup.preview(project)
-    options = startup.checked_options(desk, Options(until_idle, max_tasks=max_tasks), roles, only)
+    checkout = fleet.preview(project, remote) if remote and not dry_run else startup.preview(project)
+    options = startup.checked_options(checkout, Options(until_idle, max_tasks=max_tasks), roles, only)
     if trust_remote and not remote:
         raise click.UsageError("--trust-remote needs --remote.")
     if dry_run and remote:
-        _show(fleet.dry_run(project, remote, desk.branch, options, trusting=trust_remote), as_json)
+        _show(fleet.dry_run(project, remote, checkout.branch, options, trusting=trust_remote), as_json)
         return 0
-    elsewhere = None if remote else fleet_warning.warning(project, desk.files)
+    elsewhere = None if remote else fleet_warning.warning(project, checkout.files)
     if dry_run:
         if elsewhere:
             say(elsewhere, err=True)
-        _show(startup.dry_run(desk, options), as_json)
+        _show(startup.dry_run(checkout, options), as_json)
         return 0
     for problem in requirements.problems(project):
         raise problem
     if not remote:  # with one, that is asked once its settings and branches are here
-        startup.require_a_runner(desk, options)
+        startup.require_a_runner(checkout, options)
     with live_status.alone(project):
-        warnings = startup.shared_checkout_warning(desk), elsewhere
-        journal, desk, every = Journal(project), startup.open_desk(project), 1 if poll else None
+        warnings = startup.shared_checkout_warning(checkout), elsewhere
+        journal, checkout, every = Journal(project), startup.open_checkout(project), 1 if poll else None
         if not remote:
-            board_branch.record(project.repo, desk.branch)
+            board_branch.record(project.repo, checkout.branch)
         supervisor = (
-            fleet.supervisor(desk, remote, journal, options, trusting=trust_remote, poll=every)
+            fleet.supervisor(checkout, remote, journal, options, trusting=trust_remote, poll=every)
             if remote
-            else Supervisor(desk, journal, options, poll=every)
+            else Supervisor(checkout, journal, options, poll=every)
         )
         for number, code in STOP_SIGNALS.items():
             signal.signal(number, lambda *_, code=code: supervisor.stop(code))
@@ -83,7 +83,7 @@ def command(
             return supervisor.run()
 
 
-def _show(plan: Plan, as_json: bool) -> None:
+def _show(plan: Schedule, as_json: bool) -> None:
     starts = {task: start for start in plan.start for task in start.tasks}
     if as_json:
         waiting = {task: wait.reason for task, wait in plan.waiting.items()}

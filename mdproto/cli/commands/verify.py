@@ -14,9 +14,9 @@ def command(as_json: bool) -> int:
     from mdproto.supervisor.runs.suite import run_suites
 
     project = Project.of_caller()
-    desk = startup.preview(project)
-    desk.files = project.committed(desk.head, desk.layout)  # only the PM's committed text is ever run
-    tasks, suites = list(audit(desk)), run_suites(desk)
+    checkout = startup.preview(project)
+    checkout.files = project.committed(checkout.head, checkout.layout)  # only the PM's committed text is ever run
+    tasks, suites = list(audit(checkout)), run_suites(checkout)
     suite = max(suites, key=lambda suite: bool(suite.failure), default=None)
     ok = not any(task.is_error for task in tasks) and not (suite and suite.failure)
     if as_json:

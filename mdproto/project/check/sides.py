@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mdproto.git import objects
 from mdproto.git.changes import Changes
 from mdproto.project.project import FOLDERS, Project
-from mdproto.project.run_context import Seat
+from mdproto.project.run_context import RunContext
 from mdproto.protocol.snapshot import Snapshot
 
 Differ = Callable[[str | None], Changes]  # from a tree, or from nothing, to the commit's content
@@ -40,14 +40,14 @@ def against_tree(project: Project, tree: str | None, differ: Differ) -> Sides:
     return Sides(before, project.snapshot(changed, before.layout if before.has_board else None), tuple(changes))
 
 
-def from_seat(project: Project, seat: Seat, parents: Sequence[str], sides: Sides, differ: Differ) -> Sides:
+def from_run(project: Project, run_context: RunContext, parents: Sequence[str], sides: Sides, differ: Differ) -> Sides:
     """In a run's worktree, where the supervisor refreshes the protocol files without committing them."""
-    base = seat.base()
+    base = run_context.base()
     after = base.replace(sides.after.changes_from(sides.before))
     touched = [path for path in sides.touched if not base.layout.reads(path)]
-    if touched and project.repo.commit_of(seat.land_on):
+    if touched and project.repo.commit_of(run_context.land_on):
         # Putting a forbidden path back as the task found it is no touch.
-        start = project.repo.maybe("merge-base", seat.land_on, *parents) if parents else None
+        start = project.repo.maybe("merge-base", run_context.land_on, *parents) if parents else None
         since_start = differ(start)
         touched = [path for path in touched if path in since_start]
     return Sides(base, after, tuple(touched))

@@ -11,7 +11,7 @@ from mdproto.git import changes, invocation, objects
 from mdproto.project import trailers
 from mdproto.project.actor import Actor, signer
 from mdproto.project.check.judging import judge
-from mdproto.project.check.sides import compare, from_seat
+from mdproto.project.check.sides import compare, from_run
 from mdproto.project.project import Project
 from mdproto.project.write.writer import finish_interrupted
 from mdproto.protocol.facts import Facts
@@ -64,12 +64,12 @@ class NextCommit:
                 return found
         # What the earlier commit did stands on its signature. What is added to it does not.
         added = self._judge(self._earlier_as_parents(), actor)
-        return added if errors(added) or self.project.seat else self._judge(self.parents, signers)
+        return added if errors(added) or self.project.run_context else self._judge(self.parents, signers)
 
     def _is_all_the_actors(self) -> bool:
         if not self.earlier:
             return True
-        if self.project.seat:
+        if self.project.run_context:
             return False  # the earlier commit may hold a refresh that has since gone stale
         mine = set(map(role_key, self.actor.roles))
         if signed := set(map(role_key, signer(self.earlier).roles)):
@@ -88,7 +88,7 @@ class NextCommit:
 
     def _judge(self, parents: Sequence[str], actor: Actor) -> list[Finding]:
         sides = compare(self.project, parents, self.differ)
-        if seat := self.project.seat:
-            sides = from_seat(self.project, seat, self.parents, sides, self.differ)
+        if run_context := self.project.run_context:
+            sides = from_run(self.project, run_context, self.parents, sides, self.differ)
         shallow = bool(self.earlier and self.earlier.values(trailers.RUN))
         return judge(self.project, sides.before, sides.after, actor, Facts(sides.touched, shallow=shallow))

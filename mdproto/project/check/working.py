@@ -18,13 +18,13 @@ from mdproto.protocol.vocabulary import is_pm
 
 def check_working(project: Project, actor: Actor) -> list[Finding]:
     repo, head = project.repo, project.repo.head()
-    before = project.seat.base() if project.seat else project.committed(head)
+    before = project.run_context.base() if project.run_context else project.committed(head)
     after = project.working(before.layout if before.has_board else None)
     if not before.has_board and not after.has_board:
         raise project.no_board()
     if head and (merging := invocation.merge_heads(repo)):
         automatic, _, touched = compare(project, [head, *merging], partial(changes.staged, repo, None), after)
-        before = before if project.seat else automatic
+        before = before if project.run_context else automatic
     elif actor.run or not any(map(is_pm, actor.roles)):
         touched = tuple(repo.uncommitted_paths())
     else:

@@ -19,7 +19,7 @@ from mdproto.protocol.states import BLOCKED
 
 def perform(project: Project, remote: str, name: str, given: object, verb: Callable[[], Done]) -> Done:
     """`given` is who asks, and with which arguments."""
-    if project.seat:
+    if project.run_context:
         return verb()  # the supervisor pushes what it admits
     link, path = connect(project, remote), project.private_dir / "unanswered.json"
     unanswered, wish = storage.read_record(path) or {}, f"{name} {given!r}"
@@ -48,7 +48,7 @@ def perform(project: Project, remote: str, name: str, given: object, verb: Calla
 
 def go_through(project: Project, remote: str | None) -> Project:
     """For a write that can safely be repeated."""
-    if remote and not project.seat:
+    if remote and not project.run_context:
         connect(project, remote)
     return project
 

@@ -58,7 +58,7 @@ class _Judge:
             return None  # written again while we waited for the lock, which has woken the follower
         if last and reading.same_as(last) and writer.head == self._head:
             return None
-        restorations = [] if project.seat or reading.problem else self._guard.reconcile(writer, reading.files)
+        restorations = [] if project.run_context or reading.problem else self._guard.reconcile(writer, reading.files)
         if restorations:
             reading = self._follower.read()
         changed = reading.files.changed_paths(last.files) if last else []
@@ -74,7 +74,7 @@ class _Judge:
         if reading.problem:
             return [], reading.problem
         project, files = self._project, reading.files
-        before = project.seat.base() if project.seat else writer.before
+        before = project.run_context.base() if project.run_context else writer.before
         # What a file lacks by being cut short is not worth a finding each.
         cut = unfinished(before, files)
         if not files.has_board:

@@ -83,7 +83,7 @@ class Outcomes:
         save: bool = True,
     ) -> None:
         self._project, self._repo, self._files, self._history = project, project.repo, files, history
-        self._branches, self._save = branches, save and not project.seat
+        self._branches, self._save = branches, save and not project.run_context
         self._tips = project.remote.refs if tips is None and project.remote else tips
         self._targets: dict[str, str] = {}
         self._landings: dict[str, Landings | None] = {}

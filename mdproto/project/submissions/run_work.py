@@ -61,7 +61,7 @@ def _all_uncommitted(project: Project, files: Snapshot, task: Task, submission: 
         earlier = repo.commit_of(task.submissions[-1].commit or "-") if task.submissions else None
         if not earlier or any(lands(layout, path) for path in repo.paths_between(earlier, submission.commit)):
             return ()
-    worktree = repo if project.seat else worktree_of(repo, task.id)
+    worktree = repo if project.run_context else worktree_of(repo, task.id)
     changed = [path for path in worktree.uncommitted_paths() if lands(layout, path)] if worktree else []
     return tuple(sorted(set(changed) - set(_copies(project, files, submission.role, changed))))
 
@@ -100,7 +100,7 @@ def _copies(project: Project, files: Snapshot, role: str, paths: list[str]) -> l
         return []
     from mdproto.project import settings
 
-    home = project.seat.home if project.seat else project.root
+    home = project.run_context.home if project.run_context else project.root
     patterns = [f"/{pattern.removeprefix('./')}" for pattern in settings.load(files, role).copy_files]
     others = set(path_patterns.outside(patterns, paths)) if patterns else set(paths)
     return [path for path in paths if path not in others and (home / path).exists()]

@@ -86,13 +86,13 @@ def of_commit(
 def up_to(project: Project, files: Snapshot, task: str, head: str, role: str) -> Submission:
     """On a branch that the team shares, `head` may be another role's commit. The role's own last one is taken."""
     target = target_of(project, files, role)
-    if not project.seat and project.repo.commit_of(target) and project.repo.is_ancestor(head, target):
+    if not project.run_context and project.repo.commit_of(target) and project.repo.is_ancestor(head, target):
         from mdproto.project.submissions import own_commits
 
         if own := own_commits.since_claim(project, files, task, role, head):
             record = Record(own[-1], own_commits.base_of(project.repo, own), target, role)
             return between(project.repo, files.layout, task, record)
-    return of_commit(project, files, task, head, role, in_a_run=bool(project.seat), alone=True)
+    return of_commit(project, files, task, head, role, in_a_run=bool(project.run_context), alone=True)
 
 
 def between(repo: Repository, layout: Layout, task: str, record: Record) -> Submission:

@@ -107,7 +107,7 @@ class Verbs:
             if closes_again and not outcome:
                 raise Busy(words.WOULD_DROP(task=found.id), words.UNBLOCK_OR_CANCEL(task=found.id))
             edit = verbs.move(before, task, verb, state, reason, "rejected", outcome)
-            if found.state is SUBMITTED and state in ACCEPTED and not self.project.seat:
+            if found.state is SUBMITTED and state in ACCEPTED and not self.project.run_context:
                 from mdproto.project.submissions.outcomes import expect_approval
 
                 expect_approval(self.project, before, found)
@@ -170,7 +170,7 @@ class Verbs:
             said = reason if was_blocked else ""
             return commit_edit(writer, self.actor, lambda b: verbs.move(b, task, "cancel", DONE, said, "cancelled"))
 
-        return self.perform(block) if self.project.seat else write(self.project, both)
+        return self.perform(block) if self.project.run_context else write(self.project, both)
 
     def assign(self, task: str, owner: str) -> Done:
         return self.perform(lambda before: verbs.assign(before, task, _roles(before, owner)))
@@ -190,7 +190,7 @@ class Verbs:
             role = before.spell(next(filter(found.is_owned_by, self.actor.roles), next(iter(self.actor.roles), "?")))
             if commit:
                 return submission.of_commit(
-                    project, before, found.id, oid, role, in_a_run=bool(project.seat), alone=True
+                    project, before, found.id, oid, role, in_a_run=bool(project.run_context), alone=True
                 )
             return submission.up_to(project, before, found.id, oid, role)
 
@@ -213,7 +213,7 @@ class Verbs:
         self, work: Callable[[Snapshot], Submission], plan: Callable[[Snapshot, Submission], Edit], author: str = ""
     ) -> Done:
         """The judge, the board and the record all get the same submission."""
-        if self.project.seat:
+        if self.project.run_context:
             return self.perform(lambda before: plan(before, work(before)))
         from mdproto.project.submissions import submission_records
 
@@ -262,7 +262,7 @@ class Verbs:
         return self._signal(lambda files: verbs.set_project_status(files, status))
 
     def _signal(self, plan: Plan) -> Done:
-        return self.perform(plan) if self.project.seat else send_signal(self.project, self.actor, plan)
+        return self.perform(plan) if self.project.run_context else send_signal(self.project, self.actor, plan)
 
 
 def _as_seen(task: Task, seen: str) -> Task:

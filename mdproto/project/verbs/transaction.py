@@ -12,7 +12,7 @@ from mdproto.project.actor import Actor
 from mdproto.project.check.judging import Refused, judge, require
 from mdproto.project.language import language_at
 from mdproto.project.project import Project
-from mdproto.project.run_context import Seat
+from mdproto.project.run_context import RunContext
 from mdproto.project.write.writer import Writer, write
 from mdproto.protocol.facts import Facts
 from mdproto.protocol.findings import Finding, errors
@@ -35,8 +35,8 @@ Plan = Callable[[Snapshot], Edit]
 
 def perform(project: Project, actor: Actor, plan: Plan, extra: Sequence[tuple[str, str]] = ()) -> Done:
     """`plan` gets the committed files, and may be called again if the branch moves."""
-    if project.seat:
-        return _in_seat(project, project.seat, actor, plan)
+    if project.run_context:
+        return _in_run(project, project.run_context, actor, plan)
     return write(project, lambda writer: commit_edit(writer, actor, plan, extra))
 
 
@@ -132,7 +132,7 @@ def commit_first_board(writer: Writer, actor: Actor) -> None:
     writer.commit(files, signed("Add the mdproto files", files, actor), files=False)
 
 
-def _in_seat(project: Project, seat: Seat, actor: Actor, plan: Plan) -> Done:
+def _in_run(project: Project, run_context: RunContext, actor: Actor, plan: Plan) -> Done:
     with project.locked():
         before = readable_files(project)
         try:
@@ -140,11 +140,11 @@ def _in_seat(project: Project, seat: Seat, actor: Actor, plan: Plan) -> Done:
             warnings = require(judge(project, before, edit.after, actor))
         except Refused as refused:
             for finding in errors(refused.findings):
-                seat.note_refusal(finding.as_text(language_at(project.root)))
+                run_context.note_refusal(finding.as_text(language_at(project.root)))
             raise
         for path, text in edit.after.changes_from(before).items():
             storage.update_text(project.root / path, partial(lambda new, _: new, text))
-        seat.remember(edit.after.files)
+        run_context.remember(edit.after.files)
     return Done(edit.summary, edit.task, None, warnings)
 
 

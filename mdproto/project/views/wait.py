@@ -29,7 +29,7 @@ _QUIET = 0.1
 _COMMIT_GRACE = 3.0
 
 
-class Outcome(NamedTuple):
+class WaitResult(NamedTuple):
     result: Literal["work", "stop", "timeout"]
     reason: str | None = None  # why it must stop
     tasks: Sequence[Task] = ()  # in the order in which to take them
@@ -43,12 +43,12 @@ def wait(
     timeout: float | None,
     poll: float | None,
     remote: RemoteFollower | None = None,
-) -> Outcome:
+) -> WaitResult:
     if actor.run:
         # The supervisor starts a new run when there is more to do, so this one must not linger.
         own = [task for task in _work(project, files, actor.roles) if task.id in actor.run.tasks]
-        done = Outcome("stop", "this run has nothing more to do, so exit now")
-        return _stop(files, actor.roles) or (Outcome("work", None, own) if own else done)
+        done = WaitResult("stop", "this run has nothing more to do, so exit now")
+        return _stop(files, actor.roles) or (WaitResult("work", None, own) if own else done)
     deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
     landings = project.repo.common_dir / trailers.TASK_BRANCHES
     due = float("inf")
@@ -65,37 +65,37 @@ def wait(
             if outcome and (outcome.committed or now >= due):
                 return outcome
             if now >= deadline:
-                return Outcome("timeout")
+                return WaitResult("timeout")
             fetch_in = max(remote.due - now, 0) if remote else RESCAN_SECONDS
             if reading := follower.next(min(RESCAN_SECONDS, fetch_in, due - now, deadline - now)):
                 files = reading.files
 
 
-def _stop(files: Snapshot, roles: Sequence[str]) -> Outcome | None:
+def _stop(files: Snapshot, roles: Sequence[str]) -> WaitResult | None:
     for card in filter(None, map(files.card, roles)):
         if card.stop_now:
-            return Outcome("stop", f"STOP_NOW: {card.stop_now}")
+            return WaitResult("stop", f"STOP_NOW: {card.stop_now}")
     status = files.project_status
-    return None if status is ProjectStatus.ACTIVE else Outcome("stop", f"PROJECT_STATUS is {status}")
+    return None if status is ProjectStatus.ACTIVE else WaitResult("stop", f"PROJECT_STATUS is {status}")
 
 
-def _look(project: Project, files: Snapshot, roles: Sequence[str]) -> Outcome | None:
+def _look(project: Project, files: Snapshot, roles: Sequence[str]) -> WaitResult | None:
     if not (tasks := _work(project, files, roles)):
         return None
     before = project.committed(project.repo.head(), files.layout).reusing(files)
     if sure := [task for task in tasks if _is_committed(task, before)]:
-        return Outcome("work", None, sure)
+        return WaitResult("work", None, sure)
     # A pending edit counts if someone could have made it.
     faults = errors(judge(project, before, files, Actor(tuple(files.roles.values()))))
     wrong = {fault.task for fault in faults if fault.path == files.layout.board}
     legal = [task for task in tasks if task.id not in wrong]
-    return Outcome("work", None, legal, committed=False) if legal else None
+    return WaitResult("work", None, legal, committed=False) if legal else None
 
 
-def _look_ahead(project: Project, pushed: Snapshot, roles: Sequence[str]) -> Outcome | None:
+def _look_ahead(project: Project, pushed: Snapshot, roles: Sequence[str]) -> WaitResult | None:
     """On the remote's board, when this checkout is in no state to pull it."""
     tasks = _work(project, pushed, roles)
-    return _stop(pushed, roles) or (Outcome("work", None, tasks) if tasks else None)
+    return _stop(pushed, roles) or (WaitResult("work", None, tasks) if tasks else None)
 
 
 def _is_committed(task: Task, before: Snapshot) -> bool:

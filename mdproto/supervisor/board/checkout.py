@@ -35,7 +35,7 @@ def _signals(files: Snapshot) -> object:
     return files.project_status, [(card.path, card.stop_now) for card in files.cards if card.stop_now]
 
 
-class Desk:
+class Checkout:
     def __init__(self, project: Project, *, dry: bool = False) -> None:
         project = project.on_the_board()
         self.project, self.repo, self.dry = project, project.repo, dry

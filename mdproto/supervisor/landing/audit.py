@@ -9,7 +9,7 @@ from mdproto.project import path_patterns
 from mdproto.project.submissions import submission
 from mdproto.project.submissions.outcomes import Outcomes, TaskOutcome
 from mdproto.protocol.task import Task
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 
 
 class Audited(NamedTuple):
@@ -19,38 +19,38 @@ class Audited(NamedTuple):
     is_error: bool = False
 
 
-def audit(desk: Desk) -> Iterator[Audited]:
-    tasks = [task for task in desk.files.board if task.submissions]
-    outcomes = Outcomes(desk.project, desk.files, desk.history, save=not desk.dry).of_tasks(tasks)
+def audit(checkout: Checkout) -> Iterator[Audited]:
+    tasks = [task for task in checkout.files.board if task.submissions]
+    outcomes = Outcomes(checkout.project, checkout.files, checkout.history, save=not checkout.dry).of_tasks(tasks)
     for task in tasks:
         if task.id in outcomes and outcomes[task.id].kind != "cancelled":
-            yield _audit(desk, task, outcomes[task.id])
+            yield _audit(checkout, task, outcomes[task.id])
 
 
-def _audit(desk: Desk, task: Task, outcome: TaskOutcome) -> Audited:
+def _audit(checkout: Checkout, task: Task, outcome: TaskOutcome) -> Audited:
     typed, name, commit = task.submissions[-1].commit, outcome.target.split("/", 2)[-1], outcome.commit or None
     if outcome.kind == "reverted":
         return Audited(task.id, commit, "it was reverted. If that is meant, block the task and cancel it", True)
-    if not commit and not task.outcome and not desk.repo.commit_of(typed or "-"):
+    if not commit and not task.outcome and not checkout.repo.commit_of(typed or "-"):
         return Audited(task.id, None, f"its submitted commit, {typed}, does not exist", True)
     if not outcome.public:
         return Audited(
             task.id, None, f"its code is not on {name}" + (" yet" if outcome.kind == "pending" else ""), True
         )
-    scope = desk.settings(desk.files.spell(task.submitter)).strict_scope
+    scope = checkout.settings(checkout.files.spell(task.submitter)).strict_scope
     if (
         commit
         and task.files
         and scope != "off"
-        and (outside := path_patterns.outside(task.files, _paths(desk, task, commit)))
+        and (outside := path_patterns.outside(task.files, _paths(checkout, task, commit)))
     ):
         problem = f"it touches paths outside its files: {', '.join(outside[:10])}"
         return Audited(task.id, commit, problem, scope == "fail")
     return Audited(task.id, commit)
 
 
-def _paths(desk: Desk, task: Task, commit: str) -> tuple[str, ...]:
+def _paths(checkout: Checkout, task: Task, commit: str) -> tuple[str, ...]:
     """A clone that lacks the submitted commit still has the landing."""
-    if work := submission.last_of(desk.project, desk.files, task):
+    if work := submission.last_of(checkout.project, checkout.files, task):
         return work.paths
-    return tuple(path for path in desk.repo.paths_of(commit) if submission.lands(desk.layout, path))
+    return tuple(path for path in checkout.repo.paths_of(commit) if submission.lands(checkout.layout, path))

@@ -16,7 +16,7 @@ from mdproto.protocol.task import Task
 
 def of_tasks(project: Project, files: Snapshot, tasks: Iterable[Task]) -> list[Finding]:
     tasks = [task for task in tasks if task.submissions]
-    if project.seat or not tasks:
+    if project.run_context or not tasks:
         return []
     refs = project.repo.refs(trailers.TASK_BRANCHES, task_base.BASES, "refs/remotes/*/mdproto/*")
     started = {ref.rpartition("/")[2] for ref in refs}
@@ -24,11 +24,11 @@ def of_tasks(project: Project, files: Snapshot, tasks: Iterable[Task]) -> list[F
     if not (tasks := [t for t in tasks if t.state is SUBMITTED or trailers.TASK_BRANCHES + t.id in refs]):
         return []
     from mdproto.project.submissions.submission import last_of
-    from mdproto.supervisor.board.checkout import Desk
+    from mdproto.supervisor.board.checkout import Checkout
     from mdproto.supervisor.landing.review import warnings
 
-    desk, found = Desk(project, dry=True), ((task, last_of(project, files, task)) for task in tasks)
-    return [finding for task, submission in found if submission for finding in warnings(desk, task, submission)]
+    checkout, found = Checkout(project, dry=True), ((task, last_of(project, files, task)) for task in tasks)
+    return [finding for task, submission in found if submission for finding in warnings(checkout, task, submission)]
 
 
 def of_board(project: Project, files: Snapshot) -> list[Finding]:

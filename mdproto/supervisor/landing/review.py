@@ -12,66 +12,70 @@ from mdproto.protocol.findings import Finding, warning
 from mdproto.protocol.states import WORKABLE
 from mdproto.protocol.task import Task
 from mdproto.protocol.text import listed
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.landing import test_results
-from mdproto.supervisor.worktrees.worktree import Workspace
+from mdproto.supervisor.worktrees.worktree import Worktree
 
 
-def warnings(desk: Desk, task: Task, submission: Submission) -> Iterator[Finding]:
+def warnings(checkout: Checkout, task: Task, submission: Submission) -> Iterator[Finding]:
     """Where what would land is not what the PM may take it for."""
-    warn = partial(warning, path=desk.layout.board, line=task.line_of("status"), task=task.id)
-    for commit in test_results.under_test(desk.project, task.id):
+    warn = partial(warning, path=checkout.layout.board, line=task.line_of("status"), task=task.id)
+    for commit in test_results.under_test(checkout.project, task.id):
         if commit != submission.commit:
             yield warn("newer-submission", commit=commit[:12])
     if task.state in WORKABLE:
         return  # its owner is still at it
-    if later := _changed_later(desk, submission):
+    if later := _changed_later(checkout, submission):
         yield warn("later-commits", files=listed(later))
-    left = Workspace(desk.project, task.id).left_out(desk.layout, desk.settings(submission.role).copy_files)
+    left = Worktree(checkout.project, task.id).left_out(checkout.layout, checkout.settings(submission.role).copy_files)
     if left.uncommitted:
         yield warn("left-out", files=listed(left.uncommitted))
     if left.ignored:
         yield warn("left-out.ignored", files=listed(left.ignored))
-    if dropped := _dropped(desk, submission):
+    if dropped := _dropped(checkout, submission):
         yield warn("left-out.folder", files=listed(dropped), commit=submission.commit[:12])
-    test = test_results.result_of(desk, task.id, submission.role, submission.commit)
+    test = test_results.result_of(checkout, task.id, submission.role, submission.commit)
     if test.changed:
         yield warn("stale-test", setting=test.changed)
     if test.result == "failed":
         yield warn("failed-test")
 
 
-def left_behind(desk: Desk, submission: Submission) -> list[str]:
+def left_behind(checkout: Checkout, submission: Submission) -> list[str]:
     """The paths that its retired branch will have, and its landing not. A PM who approves by a save has yet to hear."""
-    left = Workspace(desk.project, submission.task).left_out(desk.layout, desk.settings(submission.role).copy_files)
-    return list(dict.fromkeys([*_changed_later(desk, submission), *left.uncommitted, *_dropped(desk, submission)]))
+    left = Worktree(checkout.project, submission.task).left_out(
+        checkout.layout, checkout.settings(submission.role).copy_files
+    )
+    return list(
+        dict.fromkeys([*_changed_later(checkout, submission), *left.uncommitted, *_dropped(checkout, submission)])
+    )
 
 
-def branch_tip(desk: Desk, task: str) -> str | None:
+def branch_tip(checkout: Checkout, task: str) -> str | None:
     """Here or, for work done on another machine, as last fetched."""
-    fetched = desk.repo.refs(f"refs/remotes/*/mdproto/{task}").values()
-    return desk.repo.commit_of(trailers.TASK_BRANCHES + task) or next(iter(fetched), None)
+    fetched = checkout.repo.refs(f"refs/remotes/*/mdproto/{task}").values()
+    return checkout.repo.commit_of(trailers.TASK_BRANCHES + task) or next(iter(fetched), None)
 
 
-def _changed_later(desk: Desk, submission: Submission) -> list[str]:
+def _changed_later(checkout: Checkout, submission: Submission) -> list[str]:
     """To merge the target in changes nothing of the task's own."""
-    tip = branch_tip(desk, submission.task)
-    if not tip or desk.repo.is_ancestor(tip, submission.commit):
+    tip = branch_tip(checkout, submission.task)
+    if not tip or checkout.repo.is_ancestor(tip, submission.commit):
         return []
     latest = submissions.of_commit(
-        desk.project, desk.files, submission.task, tip, submission.role, in_a_run=True, target=submission.target
+        checkout.project, checkout.files, submission.task, tip, submission.role, in_a_run=True, target=submission.target
     )
     own = {*latest.paths, *submission.paths}
-    return [path for path in desk.repo.paths_between(submission.commit, tip) if path in own]
+    return [path for path in checkout.repo.paths_between(submission.commit, tip) if path in own]
 
 
-def _dropped(desk: Desk, submission: Submission) -> list[str]:
+def _dropped(checkout: Checkout, submission: Submission) -> list[str]:
     """Less what an agent is meant to write there, and what the supervisor refreshed."""
-    files = desk.files
+    files = checkout.files
     paths = [path for path in submission.dropped if path not in files.status_pages[:2] and not files.card_at(path)]
     if not paths:
         return []
     theirs = "--invert-grep", f"--grep=^{trailers.SUPERVISOR}: ", "--no-merges", "--no-renames", "--no-show-signature"
     span = f"{submission.base}..{submission.commit}"
-    written = set(desk.repo.items("log", "-z", "--format=", "--name-only", *theirs, span, "--", *paths[:500]))
+    written = set(checkout.repo.items("log", "-z", "--format=", "--name-only", *theirs, span, "--", *paths[:500]))
     return [path for path in paths if path in written]

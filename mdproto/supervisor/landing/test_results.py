@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from mdproto.project.project import Project
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.records import run_records, saved_counters
 from mdproto.supervisor.records.run_records import Manifest
 from mdproto.supervisor.worktrees.commands import changed_since, test_command
@@ -18,16 +18,16 @@ class TestResult(NamedTuple):
     changed: str  # "accept" or "setup", if it is out of date
 
 
-def result_of(desk: Desk, task_id: str, role: str | None, commit: str) -> TestResult:
+def result_of(checkout: Checkout, task_id: str, role: str | None, commit: str) -> TestResult:
     """By the latest test of that commit that was not stopped."""
-    command = test_command(desk.files, desk.settings(role), task_id)
+    command = test_command(checkout.files, checkout.settings(role), task_id)
     if not command:
         return TestResult(command, None, "none set", "")
-    for run in run_records.manifests(desk.project, task_id):
+    for run in run_records.manifests(checkout.project, task_id):
         if run.kind == "test" and run.commit == commit and run.outcome and run.outcome.kind != "stopped":
             if run.outcome.kind != "finished":
                 return TestResult(command, run, "failed", "")
-            changed = changed_since(desk, run, role)
+            changed = changed_since(checkout, run, role)
             return TestResult(command, run, "out of date" if changed else "passed", changed)
     return TestResult(command, None, "not run", "")
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.states import SUBMITTED
-from mdproto.supervisor.policy.state import Counters, Spent, State
+from mdproto.supervisor.policy.state import Counters, PolicyState, Spent
 from mdproto.supervisor.policy.world import Limits, Now, RoleView, TaskView, World
 
 
@@ -17,7 +17,7 @@ class Wait(NamedTuple):
     of_task: bool = False  # the reason does not name its task
 
 
-def project_wait(state: State) -> Wait | None:
+def project_wait(state: PolicyState) -> Wait | None:
     if state.shutdown is not None:
         return Wait("the supervisor is stopping")
     if state.world.status is not ProjectStatus.ACTIVE:
@@ -31,7 +31,7 @@ def status_words(world: World) -> str:
     return f"PROJECT_STATUS is {world.status}"
 
 
-def role_wait(state: State, name: str, now: Now) -> Wait | None:
+def role_wait(state: PolicyState, name: str, now: Now) -> Wait | None:
     role = state.world.roles.get(name)
     if role is None or not role.has_runner:
         return Wait(f"{name} has no runner", event="no-runner" if state.options.serves(name) else "")
@@ -44,7 +44,7 @@ def role_wait(state: State, name: str, now: Now) -> Wait | None:
     return _resting(state, role, now) or _daily_budget(state, role, now)
 
 
-def _resting(state: State, role: RoleView, now: Now) -> Wait | None:
+def _resting(state: PolicyState, role: RoleView, now: Now) -> Wait | None:
     rest = state.memory.resting.get(role.name)
     if rest and rest.fatal_task:
         task = state.world.tasks.get(rest.fatal_task)
@@ -54,7 +54,7 @@ def _resting(state: State, role: RoleView, now: Now) -> Wait | None:
     return Wait(f"{role.name} waits out a usage limit", rest.until) if rest and rest.until > now.wall else None
 
 
-def _daily_budget(state: State, role: RoleView, now: Now) -> Wait | None:
+def _daily_budget(state: PolicyState, role: RoleView, now: Now) -> Wait | None:
     today = state.memory.spent_today if state.memory.day == now.day else {}
     project, own = state.world.limits, role.limits
     if over := _over(sum(today.values(), Spent()), project.daily_budget, project.daily_token_budget):

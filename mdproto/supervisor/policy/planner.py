@@ -11,7 +11,7 @@ from mdproto.protocol.vocabulary import PM
 from mdproto.supervisor.policy import dependencies as graph
 from mdproto.supervisor.policy.actions import Start
 from mdproto.supervisor.policy.availability import Wait, project_wait, role_wait, task_wait
-from mdproto.supervisor.policy.state import State
+from mdproto.supervisor.policy.state import PolicyState
 from mdproto.supervisor.policy.world import Now, TaskView
 
 _NOT_WORKABLE: dict[str | None, str] = {
@@ -24,20 +24,20 @@ _NOT_WORKABLE: dict[str | None, str] = {
 
 
 @dataclass
-class Plan:
+class Schedule:
     layers: list[list[str]]
     start: list[Start] = field(default_factory=list)
     waiting: dict[str, Wait] = field(default_factory=dict)
 
 
-def plan(state: State, now: Now) -> Plan:
+def plan(state: PolicyState, now: Now) -> Schedule:
     return _Planner(state, now).plan()
 
 
 class _Planner:
-    def __init__(self, state: State, now: Now) -> None:
+    def __init__(self, state: PolicyState, now: Now) -> None:
         self.state, self.world, self.now = state, state.world, now
-        self.result = Plan(graph.layers(self.world))
+        self.result = Schedule(graph.layers(self.world))
         self.dependencies = graph.waits(self.world, self.result.layers)
         self.roles = {name: role_wait(state, name, now) for name in self.world.roles}
         self.taken = {task for run in state.live.values() for task in run.tasks}
@@ -53,7 +53,7 @@ class _Planner:
             if run.kind in ("work", "test") and not run.exited and run.tasks[0] in self.world.tasks:
                 self._occupy(self.world.tasks[run.tasks[0]])
 
-    def plan(self) -> Plan:
+    def plan(self) -> Schedule:
         tasks = [task for task in self.world.tasks.values() if not task.is_finished]
         for task in tasks:
             if task.stuck:

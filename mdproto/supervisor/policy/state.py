@@ -91,7 +91,7 @@ class Live:
 
 
 @dataclass(frozen=True)
-class State:
+class PolicyState:
     options: Options = field(default_factory=Options)
     world: World = field(default_factory=World)
     memory: Memory = field(default_factory=Memory)

@@ -11,14 +11,14 @@ from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, REJECTED, SU
 from mdproto.supervisor.policy import accounting, events, stopping
 from mdproto.supervisor.policy.actions import Action, Block, Exit, Land, Retire, Say, Sleep, Start, WriteOutcomes
 from mdproto.supervisor.policy.availability import project_wait, status_words
-from mdproto.supervisor.policy.planner import Plan, plan
-from mdproto.supervisor.policy.state import Counters, State
+from mdproto.supervisor.policy.planner import Schedule, plan
+from mdproto.supervisor.policy.state import Counters, PolicyState
 from mdproto.supervisor.policy.world import Now, TaskView
 
 RETRY_DEFERRED = 2.0
 
 
-def step(state: State, event: events.Event, now: Now) -> tuple[State, list[Action]]:
+def step(state: PolicyState, event: events.Event, now: Now) -> tuple[PolicyState, list[Action]]:
     match event:
         case events.Tick():
             return _decide(state, event, now)
@@ -56,11 +56,11 @@ def step(state: State, event: events.Event, now: Now) -> tuple[State, list[Actio
     return state, []
 
 
-def _counted(state: State, task: str, counters: Counters) -> State:
+def _counted(state: PolicyState, task: str, counters: Counters) -> PolicyState:
     return replace(state, memory=replace(state.memory, counters=state.memory.counters | {task: counters}))
 
 
-def _could_not_start(state: State, event: events.CouldNotStart, now: Now) -> State:
+def _could_not_start(state: PolicyState, event: events.CouldNotStart, now: Now) -> PolicyState:
     limits = state.world.limits_of(event.role)
     for task in (state.world.tasks[key] for key in event.tasks if key in state.world.tasks):
         old = replace(state.memory.of(task), last_error=event.reason, offer="")
@@ -69,7 +69,7 @@ def _could_not_start(state: State, event: events.CouldNotStart, now: Now) -> Sta
     return state
 
 
-def _decide(state: State, tick: events.Tick, now: Now) -> tuple[State, list[Action]]:
+def _decide(state: PolicyState, tick: events.Tick, now: Now) -> tuple[PolicyState, list[Action]]:
     actions: list[Action] = []
     live, alarms = dict(state.live), []
     for run in state.live.values():
@@ -86,7 +86,7 @@ def _decide(state: State, tick: events.Tick, now: Now) -> tuple[State, list[Acti
 
     chores = list(_chores(state))
     # A chore changes the board, so nothing is started on the board as it was.
-    planned = Plan([]) if chores else plan(state, now)
+    planned = Schedule([]) if chores else plan(state, now)
     starts = planned.start
     retries = [wait.until - now.wall for wait in planned.waiting.values() if wait.until]
     if not (chores or starts or retries) and _batch_has_ended(state):
@@ -103,7 +103,7 @@ def _decide(state: State, tick: events.Tick, now: Now) -> tuple[State, list[Acti
     return state, [*actions, Sleep(min(alarms + retries, default=None)) if code is None else Exit(code)]
 
 
-def _chores(state: State) -> Iterator[Action]:
+def _chores(state: PolicyState) -> Iterator[Action]:
     if state.world.hold or state.shutdown is not None:
         return
     taken = {task for run in state.live.values() for task in run.tasks}
@@ -120,7 +120,7 @@ def _chores(state: State) -> Iterator[Action]:
             yield Land(task.id)
 
 
-def _block_reason(state: State, task: TaskView) -> str:
+def _block_reason(state: PolicyState, task: TaskView) -> str:
     for role in filter(None, map(state.world.roles.get, task.owners if task.question else ())):
         # Its run may have been on another machine, whose counters are not here.
         if role.has_runner and state.options.serves(role.name) and not state.memory.of(task).offer:
@@ -133,14 +133,14 @@ def _block_reason(state: State, task: TaskView) -> str:
     return accounting.block_reason(task, counters, state.world.limits_of(next(iter(task.owners), "")))
 
 
-def _batch_has_ended(state: State) -> bool:
+def _batch_has_ended(state: PolicyState) -> bool:
     if not state.memory.unverified or state.live or state.deferred or project_wait(state):
         return False
     tasks = (task for task in state.world.tasks.values() if state.options.includes(task.id))
     return not any(task.state in (IN_PROGRESS, SUBMITTED, REJECTED) for task in tasks)
 
 
-def _notices(state: State, planned: Plan) -> Iterator[Say]:
+def _notices(state: PolicyState, planned: Schedule) -> Iterator[Say]:
     """What stands in the way. Each is said once, for as long as it stands."""
     world = state.world
     if world.hold:
@@ -155,7 +155,7 @@ def _notices(state: State, planned: Plan) -> Iterator[Say]:
             yield Say(wait.event, f"{task} {wait.reason}" if wait.of_task else wait.reason, wait.event != "no-runner")
 
 
-def _exit_code(state: State, *, retries: bool) -> int | None:
+def _exit_code(state: PolicyState, *, retries: bool) -> int | None:
     if any(not run.exited for run in state.live.values()):
         return None
     if state.shutdown is not None:

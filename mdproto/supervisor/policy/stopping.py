@@ -9,7 +9,7 @@ from mdproto.protocol.states import IN_PROGRESS, SUBMITTED
 from mdproto.supervisor.policy.actions import Action, AskToLeave, Kill, Terminate, WarnOfTimeout
 from mdproto.supervisor.policy.availability import status_words
 from mdproto.supervisor.policy.events import Tick
-from mdproto.supervisor.policy.state import Live, State
+from mdproto.supervisor.policy.state import Live, PolicyState
 from mdproto.supervisor.policy.world import Now, World
 
 KILL_AFTER = 4.0
@@ -18,7 +18,7 @@ WARN_AT = 0.9
 _SIGNALS = ("STOP_NOW", "PROJECT_STATUS")
 
 
-def watch(state: State, run: Live, tick: Tick, now: Now) -> tuple[Live, list[Action], float]:
+def watch(state: PolicyState, run: Live, tick: Tick, now: Now) -> tuple[Live, list[Action], float]:
     """The run's next state, what to do to it, and when to look again on the awake clock."""
     if run.ending:
         if now.awake < run.kill_at:

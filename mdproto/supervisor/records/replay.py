@@ -13,7 +13,7 @@ from mdproto.protocol.facts import Facts, Fault, Run, Work
 from mdproto.protocol.judge import check
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.supervisor.policy.events import Event
-from mdproto.supervisor.policy.state import State
+from mdproto.supervisor.policy.state import PolicyState
 from mdproto.supervisor.policy.step import step
 from mdproto.supervisor.policy.world import Now
 from mdproto.supervisor.records.run_records import STEPS
@@ -37,13 +37,13 @@ def replay(folder: Path) -> Iterator[Replayed]:
     text = storage.read_text(folder / STEPS)
     if text is None:
         raise Problem(f"run {folder.name} has no recorded steps", "Choose a run that the supervisor started.")
-    state = State()
+    state = PolicyState()
     # A last line without its end was cut short by a crash.
     for number, line in enumerate(text.split("\n")[:-1], 1):
         try:
             record = FORMAT.upgraded(json.loads(line), folder / STEPS)
             if "state" in record:
-                state = adapter(State).validate_python(record["state"])
+                state = adapter(PolicyState).validate_python(record["state"])
             elif "judge" in record:
                 yield _verdict(record)
             else:

@@ -18,7 +18,7 @@ from mdproto.protocol.findings import Finding
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.supervisor.policy.actions import Action, Sleep
 from mdproto.supervisor.policy.events import Event
-from mdproto.supervisor.policy.state import State
+from mdproto.supervisor.policy.state import PolicyState
 from mdproto.supervisor.policy.world import Now
 from mdproto.supervisor.records.run_records import STEPS
 
@@ -41,7 +41,7 @@ def decisions(actions: Iterable[Action]) -> list[dict[str, Any]]:
     return [as_json(action) for action in actions if not isinstance(action, Sleep)]
 
 
-def record_state(folder: Path, state: State, mask: Mask) -> None:
+def record_state(folder: Path, state: PolicyState, mask: Mask) -> None:
     """Where a replay starts: before the run was started, or when another supervisor took it over."""
     _append([folder], {"state": as_json(state)["data"]}, mask)
 

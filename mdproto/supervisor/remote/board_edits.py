@@ -7,16 +7,16 @@ from collections.abc import Callable
 from mdproto.git.remote import Update
 from mdproto.project.remote.connection import Errand
 from mdproto.protocol.admission import Offer
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.remote.heartbeat import LeaseGone, Member
-from mdproto.supervisor.runs.board_edits import Admissions
+from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.runs.process import RunProcess
 
 
-class LeasedAdmissions(Admissions):
-    def __init__(self, desk: Desk, journal: Journal, run: RunProcess, member: Member) -> None:
-        super().__init__(desk, journal, run)
+class LeasedEdits(BoardEdits):
+    def __init__(self, checkout: Checkout, journal: Journal, run: RunProcess, member: Member) -> None:
+        super().__init__(checkout, journal, run)
         self._member = member
         self._too_late: list[str] = []
 
@@ -26,7 +26,7 @@ class LeasedAdmissions(Admissions):
         def riders() -> list[Update]:
             updates = [member.renewing(task) for task in tasks]
             if offer.task and offer.state and self.manifest.kind != "review":
-                submitted = self.desk.repo.commit_of(offer.commit) if offer.commit else None
+                submitted = self.checkout.repo.commit_of(offer.commit) if offer.commit else None
                 updates += member.work.updates(offer.task, submitted)
             return updates
 

@@ -11,7 +11,7 @@ from mdproto.project import trailers
 from mdproto.project.remote.branches import KEPT, branch_update, has_commits_by_hand, head_of
 from mdproto.project.remote.connection import UNFINISHED, Link
 from mdproto.supervisor.worktrees.copies import copied_files
-from mdproto.supervisor.worktrees.worktree import UNFINISHED_WORK, Workspace
+from mdproto.supervisor.worktrees.worktree import UNFINISHED_WORK, Worktree
 
 _HOLDER = "Mdproto-Holder"
 _TAKEN_UP = "refs/mdproto/taken-up/"  # another machine's work, from which the worktree here was made
@@ -29,13 +29,13 @@ class Work:
 
     def _snapshot(self, task: str) -> tuple[str, str] | None:
         """The task's head here, and a commit on it with all that is on disk."""
-        space = Workspace(self.project, task)
-        if not (head := self.repo.commit_of(space.branch)):
+        worktree = Worktree(self.project, task)
+        if not (head := self.repo.commit_of(worktree.branch)):
             return None
         tree = f"{head}^{{tree}}"
         # Files with conflict markers would be no use without the merge that they belong to.
-        if space.exists() and space.has("made") and not space.repo.operation():
-            tree = space.tree_on_disk()
+        if worktree.exists() and worktree.has("made") and not worktree.repo.operation():
+            tree = worktree.tree_on_disk()
             copies = [
                 path.relative_to(self.project.root).as_posix() for path in copied_files(self.project, self.private)
             ]
@@ -67,17 +67,17 @@ class Work:
     def _taken_up(self, task: str) -> str | None:
         return self.repo.commit_of(_TAKEN_UP + task)
 
-    def take_up(self, task: str, rescue: Callable[[Workspace], None]) -> str | None:
+    def take_up(self, task: str, rescue: Callable[[Worktree], None]) -> str | None:
         """Go on from the last pushed work. Returns where work done here was put, if the remote lacked it."""
-        space, tip = Workspace(self.project, task), self.link.refs.get(trailers.TASK_BRANCHES + task)
-        pushed, here = self.link.refs.get(UNFINISHED + task), self.repo.commit_of(space.branch)
+        worktree, tip = Worktree(self.project, task), self.link.refs.get(trailers.TASK_BRANCHES + task)
+        pushed, here = self.link.refs.get(UNFINISHED + task), self.repo.commit_of(worktree.branch)
         tip = tip or (pushed and self.repo.commit_of(f"{pushed}^"))
         if not tip or (here and not self.is_superseded(task) and not has_commits_by_hand(self.link, task, here)):
             return None
         kept = self.keep(task)
-        rescue(space)
-        space.remove()
-        lines = [f"update {space.branch} {head_of(self.repo, tip)}"]
+        rescue(worktree)
+        worktree.remove()
+        lines = [f"update {worktree.branch} {head_of(self.repo, tip)}"]
         for ref in (UNFINISHED_WORK + task, _TAKEN_UP + task):
             lines.append(f"update {ref} {pushed}" if pushed else f"delete {ref}")
         self.repo.call("update-ref", "--stdin", stdin="".join(f"{line}\n" for line in lines).encode())

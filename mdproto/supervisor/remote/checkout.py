@@ -13,7 +13,7 @@ from mdproto.project.write.writer import Writer, write
 from mdproto.protocol.signals import ProjectStatus, most_stopped
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import IN_PROGRESS
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.executor import words
 from mdproto.supervisor.records.journal import Journal
 from mdproto.wording.board_branch import MOVED
@@ -21,7 +21,7 @@ from mdproto.wording.board_branch import MOVED
 ALLOW = "Read it with `mdproto allow --list`, and run `mdproto allow` on this machine to accept it."
 
 
-class RemoteDesk(Desk):
+class RemoteCheckout(Checkout):
     def __init__(self, link: Link, *, trusting: bool, dry: bool = False) -> None:
         self.link, self.trusting = link, trusting
         self._ahead: Snapshot | None = None  # the remote's files, while they could not be pulled
@@ -62,9 +62,9 @@ class RemoteDesk(Desk):
         if not there or (here and not repo.is_ancestor(here, there)):
             fix = f"Push {name}, after a pull if need be, or correct `land_on`."
             raise Busy(f"{name}, where work lands, has commits here that {self.link.remote.name} lacks", fix)
-        checkout = next((path for path, out in worktrees.checkouts(repo.root).items() if out == ref), None)
-        if checkout and checkout.exists():
-            write(Project.at(checkout), lambda other: other.advance(there, "pull"), patience=1)
+        folder = next((path for path, out in worktrees.checkouts(repo.root).items() if out == ref), None)
+        if folder and folder.exists():
+            write(Project.at(folder), lambda other: other.advance(there, "pull"), patience=1)
         else:
             repo.move_ref(ref, there, here, "pull")
 

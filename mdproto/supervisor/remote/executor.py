@@ -22,12 +22,12 @@ from mdproto.supervisor.landing.removed_tasks import as_planned
 from mdproto.supervisor.loop import now
 from mdproto.supervisor.policy import actions, events
 from mdproto.supervisor.records.journal import Journal
-from mdproto.supervisor.remote.board_edits import LeasedAdmissions
-from mdproto.supervisor.remote.checkout import RemoteDesk
+from mdproto.supervisor.remote.board_edits import LeasedEdits
+from mdproto.supervisor.remote.checkout import RemoteCheckout
 from mdproto.supervisor.remote.heartbeat import Member
 from mdproto.supervisor.remote.observer import rivals_in
 from mdproto.supervisor.remote.revive import revive
-from mdproto.supervisor.runs.board_edits import Admissions
+from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.runs.launcher import COMMAND_KINDS, Launcher
 from mdproto.supervisor.runs.process import RunProcess
 
@@ -40,38 +40,38 @@ def _grounds(files: Snapshot, start: actions.Start) -> object:
 class GuardedLauncher(Launcher):
     """The last check, since a pull may have changed a command after the run was planned."""
 
-    desk: RemoteDesk
+    checkout: RemoteCheckout
 
     def spawn(self, run: RunProcess, prompt: str | None = None) -> None:
-        manifest, settings = run.manifest, self.desk.settings(run.manifest.role)
+        manifest, settings = run.manifest, self.checkout.settings(run.manifest.role)
         commands = trust.to_prepare(settings)
         if manifest.kind not in COMMAND_KINDS:
             commands += trust.to_launch(settings, manifest.role)
         elif manifest.tasks:
-            task = self.desk.files.board.get(manifest.tasks[0])
+            task = self.checkout.files.board.get(manifest.tasks[0])
             commands += trust.to_test(settings, task.accept if task else None)
         else:
             commands += trust.to_verify(settings)
-        if why := self.desk.unallowed(commands):
+        if why := self.checkout.unallowed(commands):
             raise Busy(why) if manifest.tasks else Problem(why)
         super().spawn(run, prompt)
 
 
 class RemoteExecutor(Executor):
-    desk: RemoteDesk
+    checkout: RemoteCheckout
 
-    def __init__(self, desk: RemoteDesk, journal: Journal, wake: Callable[[], None], member: Member) -> None:
-        super().__init__(desk, journal, wake)
-        self.launcher = GuardedLauncher(desk, wake)
+    def __init__(self, checkout: RemoteCheckout, journal: Journal, wake: Callable[[], None], member: Member) -> None:
+        super().__init__(checkout, journal, wake)
+        self.launcher = GuardedLauncher(checkout, wake)
         self.member, self.link = member, member.link
         self.begin_turn()
 
     def begin_turn(self) -> None:
-        self._planned_on = self.desk.files  # each start reads the desk again, and may find the board changed
+        self._planned_on = self.checkout.files  # each start reads the checkout again, and may find the board changed
         self._overtaken = False  # the rest of this turn's plan is dropped, and made again
 
-    def _admissions(self, run: RunProcess) -> Admissions:
-        return LeasedAdmissions(self.desk, self.journal, run, self.member)
+    def _edits(self, run: RunProcess) -> BoardEdits:
+        return LeasedEdits(self.checkout, self.journal, run, self.member)
 
     def execute(self, action: actions.Action) -> Iterator[events.Event]:
         writes = isinstance(
@@ -88,7 +88,7 @@ class RemoteExecutor(Executor):
 
     def _as_planned(self, writer: Writer, key: str) -> Task:
         self.member.require_free([key])
-        if not (task := as_planned(self.desk, writer.before, key)):
+        if not (task := as_planned(self.checkout, writer.before, key)):
             raise Later(f"{key} has changed")
         return task
 
@@ -109,8 +109,8 @@ class RemoteExecutor(Executor):
         def riders() -> list[Update]:
             updates = member.taking(tasks, start.role, kind)
             if kind == "work" and tasks[0] not in link.unlanded():
-                first = link.refs.get(self.desk.land_on(start.role)) or link.tip
-                here = self.desk.repo.commit_of(trailers.TASK_BRANCHES + tasks[0])
+                first = link.refs.get(self.checkout.land_on(start.role)) or link.tip
+                here = self.checkout.repo.commit_of(trailers.TASK_BRANCHES + tasks[0])
                 updates.append(Update(trailers.TASK_BRANCHES + tasks[0], None, here or first))
             return updates
 
@@ -129,13 +129,13 @@ class RemoteExecutor(Executor):
             return not claims
 
         with link.doing(Errand("claim", start.role, riders)):
-            if self.desk.write(reserve):
+            if self.checkout.write(reserve):
                 with link.line():
                     link.fetch()
-                self.desk.write(lambda writer: [self._as_planned(writer, task) for task in tasks])
-        self.desk.look()
+                self.checkout.write(lambda writer: [self._as_planned(writer, task) for task in tasks])
+        self.checkout.look()
         if start.kind == "work":
-            self.desk.follow_landings()
+            self.checkout.follow_landings()
             with link.line():
                 self.say_kept(tasks[0], member.work.take_up(tasks[0], self._make_way))
 
@@ -145,7 +145,7 @@ class RemoteExecutor(Executor):
         if _grounds(files, start) != _grounds(self._planned_on, start):
             raise Later("the task or a stop signal has changed")
         if start.kind == "work" and not self.member.leases.is_ours(task := start.tasks[0]):
-            rivals = rivals_in(files, self.desk.settings().parallel, self.member.leases.elsewhere(now()))
+            rivals = rivals_in(files, self.checkout.settings().parallel, self.member.leases.elsewhere(now()))
             if rival := rivals.of(task, files.board[task].files):
                 raise Later(f"{rival} has started elsewhere")
 
@@ -153,7 +153,7 @@ class RemoteExecutor(Executor):
         if ref:
             with suppress(Problem):
                 if ref not in self.link.refs:
-                    self.link.push([Update(ref, None, self.desk.repo.commit_of(ref))], Errand("kept work"))
+                    self.link.push([Update(ref, None, self.checkout.repo.commit_of(ref))], Errand("kept work"))
             message = f"{task} went on elsewhere. The work done on {self.member.machine} is kept at {ref}"
             self.journal.say("kept", message, task=task, ref=ref)
 
@@ -178,7 +178,7 @@ class RemoteExecutor(Executor):
                 self.link.push(updates, self.link.errand)
 
         with self.link.doing(Errand("landing", key)):
-            self.desk.write(abandon)
+            self.checkout.write(abandon)
         super()._abandon(key)
 
     def _write_outcomes(self, tasks: tuple[str, ...]) -> None:
@@ -186,7 +186,7 @@ class RemoteExecutor(Executor):
             super()._write_outcomes(tasks)
 
     def _keep_branch(self, work: Submission) -> None:
-        revive(self.link, self.desk.files, work)
+        revive(self.link, self.checkout.files, work)
 
     def _put_on(self, key: str, work: Submission | None) -> str | None:
         def land(writer: Writer) -> str | None:
@@ -202,15 +202,15 @@ class RemoteExecutor(Executor):
                 self.link.push(updates, self.link.errand)
             return commit
 
-        target = work.target if work else self.desk.branch
+        target = work.target if work else self.checkout.branch
         with self.link.doing(Errand("landing", key)):
-            if target != self.desk.branch:
+            if target != self.checkout.branch:
                 with self.link.line():
                     self.link.fetch()  # this push does not move the board, so it would not notice a newer one
-            return self.desk.write(land)
+            return self.checkout.write(land)
 
     def retire(self, key: str) -> None:
         with self.link.line():
-            if self.desk.repo.commit_of(trailers.TASK_BRANCHES + key):
+            if self.checkout.repo.commit_of(trailers.TASK_BRANCHES + key):
                 super().retire(key)
                 self.member.work.forget(key)

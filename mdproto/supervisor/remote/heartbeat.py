@@ -12,7 +12,7 @@ from mdproto.errors import Busy, Problem
 from mdproto.git.remote import Denied, Raced, Rejected, Unreachable, Update
 from mdproto.project.remote.connection import FIRST_REFUSAL_WAIT, Errand, Later, Link
 from mdproto.project.remote.leases import LEASES, Lease, holder_id, read_leases, write_lease
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.loop import now
 from mdproto.supervisor.policy.state import backoff
 from mdproto.supervisor.remote.branches import Work
@@ -26,14 +26,14 @@ class LeaseGone(Busy):
 
 
 class Member:
-    def __init__(self, link: Link, desk: Desk) -> None:
+    def __init__(self, link: Link, checkout: Checkout) -> None:
         self.link, self.repo = link, link.project.repo
         self.machine = self.repo.config("mdproto.machine") or platform.node()
         self.leases = Leases(holder_id(link.project))
         self.work = Work(link, self.leases.me, self.machine)
         self.wanted: frozenset[str] | None = None  # the others are given back. None: not known yet
         self.wake: Callable[[], None] = lambda: None
-        self.configure(desk)
+        self.configure(checkout)
         self._nudge, self._closing = threading.Event(), False
         self._thread = threading.Thread(target=self._keep_in_step, daemon=True)
         self._changing = threading.Lock()  # of `leases`
@@ -42,10 +42,10 @@ class Member:
         self._values: dict[str, Lease] = {}
         link.on_change = self._notice
 
-    def configure(self, desk: Desk) -> None:
-        settings = desk.settings()
+    def configure(self, checkout: Checkout) -> None:
+        settings = checkout.settings()
         # A pattern that is dropped may have left its files in a worktree.
-        copied = (pattern for role in desk.files.roles.values() for pattern in desk.settings(role).copy_files)
+        copied = (pattern for role in checkout.files.roles.values() for pattern in checkout.settings(role).copy_files)
         self.work.private = tuple({*self.work.private, *copied})
         self._interval, self._seconds = settings.sync_interval, settings.lease
         # One call that hangs must leave time for the renewal behind it.

@@ -10,7 +10,7 @@ from mdproto.project.remote.leases import Lease
 from mdproto.protocol.overlap import Claims
 from mdproto.protocol.states import IN_PROGRESS
 from mdproto.supervisor.policy.availability import role_wait
-from mdproto.supervisor.policy.state import State
+from mdproto.supervisor.policy.state import PolicyState
 from mdproto.supervisor.policy.stopping import KILL_AFTER
 from mdproto.supervisor.policy.world import Now
 
@@ -80,7 +80,7 @@ class Leases:
         return sorted(self.seen.keys() - self.elsewhere(now).keys() - set(self.ours()))
 
 
-def worth_keeping(state: State, now: Now, unblockable: Collection[str] = ()) -> frozenset[str]:
+def worth_keeping(state: PolicyState, now: Now, unblockable: Collection[str] = ()) -> frozenset[str]:
     """A task stays on one machine between its runs, with its worktree and its counters, while it can go on there.
 
     `unblockable`: tasks whose block the remote has refused. Another machine's login may be allowed to push it.

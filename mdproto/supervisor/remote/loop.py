@@ -18,10 +18,10 @@ from mdproto.protocol.states import IN_PROGRESS, SUBMITTED, WORKABLE
 from mdproto.supervisor.executor import words
 from mdproto.supervisor.loop import Supervisor, now
 from mdproto.supervisor.policy import actions, events, stopping
-from mdproto.supervisor.policy.state import State
+from mdproto.supervisor.policy.state import PolicyState
 from mdproto.supervisor.policy.world import Options
 from mdproto.supervisor.records.journal import Journal
-from mdproto.supervisor.remote.checkout import RemoteDesk
+from mdproto.supervisor.remote.checkout import RemoteCheckout
 from mdproto.supervisor.remote.executor import RemoteExecutor
 from mdproto.supervisor.remote.heartbeat import Member
 from mdproto.supervisor.remote.leases import worth_keeping
@@ -33,22 +33,22 @@ _LAST_WORDS = 5.0  # how long a supervisor that was told to stop goes on trying 
 
 
 class RemoteSupervisor(Supervisor):
-    desk: RemoteDesk
+    checkout: RemoteCheckout
     _executor: RemoteExecutor
     _observer: RemoteObserver
 
     def __init__(
-        self, desk: RemoteDesk, member: Member, journal: Journal, options: Options, *, poll: float | None = None
+        self, checkout: RemoteCheckout, member: Member, journal: Journal, options: Options, *, poll: float | None = None
     ) -> None:
-        super().__init__(desk, journal, options, poll=poll)
+        super().__init__(checkout, journal, options, poll=poll)
         self.member, self.link = member, member.link
-        self._observer = RemoteObserver(desk, member)
-        self._executor = RemoteExecutor(desk, journal, self.wake, member)
+        self._observer = RemoteObserver(checkout, member)
+        self._executor = RemoteExecutor(checkout, journal, self.wake, member)
         self._worked: set[str] = set()
         self._in_order_at = time.monotonic()
         self._said: set[str] = set()
         self._pushed: tuple[str | None, object] = None, None
-        self._signals = self._signals_of(desk.disk)
+        self._signals = self._signals_of(checkout.disk)
         self._stopped_at: float | None = None
         self._was_cut_off = self._put_off = False
         self._tidied: object = None
@@ -80,14 +80,16 @@ class RemoteSupervisor(Supervisor):
         if any(isinstance(action, actions.Terminate | actions.Kill) for action in due):
             return True
         try:
-            return self._signals_of(self.project.working(self.desk.layout)) != self._signals
+            return self._signals_of(self.project.working(self.checkout.layout)) != self._signals
         except Problem:
             return False
 
     def _signals_of(self, disk: Snapshot) -> object:
         """On disk, and on the remote as last fetched."""
         if (tip := self.link.tip) != self._pushed[0]:
-            files = self.desk.files if tip == self.desk.head else self.project.committed(tip, self.desk.layout)
+            files = (
+                self.checkout.files if tip == self.checkout.head else self.project.committed(tip, self.checkout.layout)
+            )
             self._pushed = tip, _signals(files)
         return _signals(disk), self._pushed[1]
 
@@ -96,7 +98,9 @@ class RemoteSupervisor(Supervisor):
         runs = self.state.live.values()
         # A review of several tasks goes on while it has any of them.
         unleased = [run.id for run in runs if run.tasks and not any(leases.may_run(t, moment) for t in run.tasks)]
-        unleased += [run.id for run in runs if run.kind == "work" and self.desk.has_moved_on(run.tasks[0], run.role)]
+        unleased += [
+            run.id for run in runs if run.kind == "work" and self.checkout.has_moved_on(run.tasks[0], run.role)
+        ]
         return replace(super()._tick(), unleased=tuple(unleased))
 
     def _attempt(self, name: str, action: Callable[[], None]) -> None:
@@ -111,14 +115,14 @@ class RemoteSupervisor(Supervisor):
 
         super()._attempt(name, quietly)
 
-    def _read_desk(self) -> None:
+    def _read_checkout(self) -> None:
         self._put_off = False
         try:
-            self.desk.catch_up()
+            self.checkout.catch_up()
         finally:
-            super()._read_desk()
-            self._signals = self._signals_of(self.desk.disk)
-        self.member.configure(self.desk)
+            super()._read_checkout()
+            self._signals = self._signals_of(self.checkout.disk)
+        self.member.configure(self.checkout)
 
     def _look(self) -> None:
         super()._look()
@@ -133,7 +137,7 @@ class RemoteSupervisor(Supervisor):
     def _decide(self) -> int | None:
         self._executor.begin_turn()
         self._worked.update(task for run in self.state.live.values() if run.kind == "work" for task in run.tasks)
-        if not self.desk.hold:
+        if not self.checkout.hold:
             self._attempt("tidy", self._tidy)
         code = super()._decide()
         if self._put_off and code is not None and not self._is_urgent():
@@ -142,12 +146,12 @@ class RemoteSupervisor(Supervisor):
         self.member.want(self._to_keep(leaving))
         return code if code is None or self.state.shutdown is not None else self._exit_code(code)
 
-    def _to_keep(self, state: State) -> frozenset[str]:
+    def _to_keep(self, state: PolicyState) -> frozenset[str]:
         """A checkout that has needed a person for a whole lease lets the others have what it is not running."""
         moment = now()
-        if not self.desk.cannot_sync:
+        if not self.checkout.cannot_sync:
             self._in_order_at = moment.awake
-        if moment.awake - self._in_order_at < self.desk.settings().lease:
+        if moment.awake - self._in_order_at < self.checkout.settings().lease:
             return worth_keeping(state, moment, set(filter(self._cannot_block, state.deferred)))
         return frozenset(task for run in state.live.values() if not run.exited for task in run.tasks)
 
@@ -156,8 +160,8 @@ class RemoteSupervisor(Supervisor):
 
     def _exit_code(self, code: int) -> int | None:
         """Idle on an old board is not idle."""
-        link, seen = self.link, (self.desk.head, self.link.unlanded())
-        if not self.desk.hold:
+        link, seen = self.link, (self.checkout.head, self.link.unlanded())
+        if not self.checkout.hold:
             self._attempt("fetch", self._fetch)
             self._attempt("world", self._look)
             if (link.tip, link.unlanded()) != seen or self.state.world.settling:
@@ -165,7 +169,7 @@ class RemoteSupervisor(Supervisor):
                 self.member.want(self._to_keep(self.state))
                 return None
         refused = any(refusal.until > time.monotonic() for refusal in link.refusals.values())
-        return Busy.exit_code if refused or self.desk.cannot_sync or isinstance(link.trouble, Denied) else code
+        return Busy.exit_code if refused or self.checkout.cannot_sync or isinstance(link.trouble, Denied) else code
 
     def _fetch(self) -> None:
         with self.link.line():

@@ -17,7 +17,7 @@ from mdproto.supervisor.executor import words
 from mdproto.supervisor.loop import now
 from mdproto.supervisor.observer import Observer
 from mdproto.supervisor.policy.world import RoleView, TaskView, World
-from mdproto.supervisor.remote.checkout import RemoteDesk
+from mdproto.supervisor.remote.checkout import RemoteCheckout
 from mdproto.supervisor.remote.heartbeat import Member
 from mdproto.supervisor.remote.leases import Rivals
 
@@ -28,32 +28,32 @@ def rivals_in(files: Snapshot, mode: str, elsewhere: dict[str, Lease]) -> Rivals
 
 
 class RemoteObserver(Observer):
-    desk: RemoteDesk
+    checkout: RemoteCheckout
 
-    def __init__(self, desk: RemoteDesk, member: Member) -> None:
-        super().__init__(desk)
+    def __init__(self, checkout: RemoteCheckout, member: Member) -> None:
+        super().__init__(checkout)
         self._member = member
         self.unallowed: set[str] = set()
 
     def refs(self) -> tuple[frozenset[str], dict[str, str]]:
-        refs = self.desk.link.refs
+        refs = self.checkout.link.refs
         never_pushed = (
-            task for task in started_here(self.desk.project) if trailers.RETIRED_BRANCHES + task not in refs
+            task for task in started_here(self.checkout.project) if trailers.RETIRED_BRANCHES + task not in refs
         )
         kept = "refs/heads/", trailers.RETIRED_BRANCHES
         tips = {
             ref: tip for ref, tip in refs.items() if ref.startswith(kept) and not ref.startswith(trailers.TASK_BRANCHES)
         }
-        return self.desk.link.unlanded().union(never_pushed), tips
+        return self.checkout.link.unlanded().union(never_pushed), tips
 
     def world(self) -> World:
-        world, desk = super().world(), self.desk
+        world, checkout = super().world(), self.checkout
         elsewhere = self._member.leases.elsewhere(now())
-        rivals = rivals_in(desk.files, world.limits.parallel, elsewhere)
+        rivals = rivals_in(checkout.files, world.limits.parallel, elsewhere)
         self.unallowed = set()
         tasks = {key: self._held(task, elsewhere, rivals) for key, task in world.tasks.items()}
         # Work elsewhere may yet free a task, or die. And a remote that is out of reach may come back.
-        more_to_come = bool(elsewhere) or isinstance(desk.link.trouble, Unreachable)
+        more_to_come = bool(elsewhere) or isinstance(checkout.link.trouble, Unreachable)
         waits = more_to_come and world.status is ProjectStatus.ACTIVE
         working = any(lease.kind == "work" for lease in elsewhere.values())
         return replace(world, tasks=tasks, settling=world.settling or waits, work_elsewhere=working)
@@ -69,15 +69,15 @@ class RemoteObserver(Observer):
         return task if held == task.held else replace(task, held=held)
 
     def _unallowed_test(self, task: TaskView) -> str:
-        accept = self.desk.files.board[task.id].accept if task.id in self.desk.files.board else None
-        tests = [test for role in task.owners for test in trust.to_test(self.desk.settings(role), accept)]
-        if why := self.desk.unallowed(tests):
+        accept = self.checkout.files.board[task.id].accept if task.id in self.checkout.files.board else None
+        tests = [test for role in task.owners for test in trust.to_test(self.checkout.settings(role), accept)]
+        if why := self.checkout.unallowed(tests):
             self.unallowed.add(f"{task.id} waits: {why}" if accept else why)
         return why
 
     def _role(self, name: str) -> RoleView:
         view = super()._role(name)
-        why = view.has_runner and self.desk.unallowed(trust.to_launch(self.desk.settings(name), name))
-        if refusal := self.desk.link.refusal(Errand("claim", name)):
+        why = view.has_runner and self.checkout.unallowed(trust.to_launch(self.checkout.settings(name), name))
+        if refusal := self.checkout.link.refusal(Errand("claim", name)):
             why = words(refusal)
         return replace(view, problem=why) if why else view

@@ -13,17 +13,17 @@ from mdproto.project.remote.connection import Link, connect
 from mdproto.project.settings import BadSetting
 from mdproto.project.write.writer import write
 from mdproto.supervisor import startup
-from mdproto.supervisor.board.checkout import Desk
-from mdproto.supervisor.policy.planner import Plan
+from mdproto.supervisor.board.checkout import Checkout
+from mdproto.supervisor.policy.planner import Schedule
 from mdproto.supervisor.policy.world import Options
 from mdproto.supervisor.records.journal import Journal
-from mdproto.supervisor.remote.checkout import RemoteDesk
+from mdproto.supervisor.remote.checkout import RemoteCheckout
 from mdproto.supervisor.remote.heartbeat import Member
 from mdproto.supervisor.remote.loop import RemoteSupervisor
 from mdproto.supervisor.remote.observer import RemoteObserver
 
 
-def preview(project: Project, name: str) -> Desk:
+def preview(project: Project, name: str) -> Checkout:
     """A bad setting that was pulled earlier may have been mended on the remote since."""
     _require_whole_history(project, name)
     with suppress(BadSetting):
@@ -42,7 +42,7 @@ def _require_whole_history(project: Project, name: str) -> None:
 
 
 def supervisor(
-    local: Desk, name: str, journal: Journal, options: Options, *, trusting: bool, poll: float | None
+    local: Checkout, name: str, journal: Journal, options: Options, *, trusting: bool, poll: float | None
 ) -> RemoteSupervisor:
     project = local.project
     link = connect(project, name)
@@ -60,26 +60,26 @@ def supervisor(
     else:
         with suppress(Problem):
             member.beat()  # for the runs that are about to be adopted
-    desk = RemoteDesk(link, trusting=trusting)
+    checkout = RemoteCheckout(link, trusting=trusting)
     with suppress(Problem):
-        desk.catch_up()
-    desk.look()
+        checkout.catch_up()
+    checkout.look()
     with suppress(Problem):
-        desk.catch_up()  # what was pulled may name another `land_on`
-    if not desk.hold:
-        startup.require_a_runner(desk, options)
+        checkout.catch_up()  # what was pulled may name another `land_on`
+    if not checkout.hold:
+        startup.require_a_runner(checkout, options)
     if link.tip:  # or else the remote may have its board on another branch
-        board_branch.record(project.repo, desk.branch)
-    return RemoteSupervisor(desk, member, journal, options, poll=poll)
+        board_branch.record(project.repo, checkout.branch)
+    return RemoteSupervisor(checkout, member, journal, options, poll=poll)
 
 
-def dry_run(project: Project, name: str, branch: str, options: Options, *, trusting: bool) -> Plan:
+def dry_run(project: Project, name: str, branch: str, options: Options, *, trusting: bool) -> Schedule:
     """It fetches, and changes nothing else."""
     _require_whole_history(project, name)
     link = Link(project, name, branch)
-    desk = RemoteDesk(link, trusting=trusting or not trust.has_list(project), dry=True)
-    member = Member(link, desk)
+    checkout = RemoteCheckout(link, trusting=trusting or not trust.has_list(project), dry=True)
+    member = Member(link, checkout)
     link.fetch()
-    if link.tip and desk.head and link.tip != desk.head and project.repo.is_ancestor(desk.head, link.tip):
-        desk.pretend_at(link.tip)
-    return startup.dry_run(desk, options, RemoteObserver(desk, member))
+    if link.tip and checkout.head and link.tip != checkout.head and project.repo.is_ancestor(checkout.head, link.tip):
+        checkout.pretend_at(link.tip)
+    return startup.dry_run(checkout, options, RemoteObserver(checkout, member))

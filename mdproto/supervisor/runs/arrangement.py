@@ -14,7 +14,7 @@ from mdproto.project.settings import Settings
 from mdproto.runners.environment import OWN_PROGRAMS, with_own_programs
 from mdproto.supervisor.environment import node, python, setups
 from mdproto.supervisor.environment.redirect import in_worktree, is_environment
-from mdproto.supervisor.worktrees.worktree import Workspace
+from mdproto.supervisor.worktrees.worktree import Worktree
 from mdproto.wording import environments as words
 
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH", "MYPYPATH")
@@ -22,25 +22,25 @@ _MAKES_A_VENV = re.compile(r"\.venv|uv venv")
 
 
 class Arrangement:
-    def __init__(self, space: Workspace, settings: Settings) -> None:
-        self.space, self.settings = space, settings
-        self.checkout, self.worktree = space.home.root.resolve(), space.path.resolve()
-        private = space.project.private_dir.resolve()
+    def __init__(self, worktree: Worktree, settings: Settings) -> None:
+        self.worktree, self.settings = worktree, settings
+        self.checkout, self.root = worktree.home.root.resolve(), worktree.path.resolve()
+        private = worktree.project.private_dir.resolve()
         self.overlay, self.hook, self._commands = private / python.OVERLAY, private / python.HOOK, private / "node-bin"
 
     @cached_property
     def _tracked(self) -> list[Path]:
         """Only the files that tell which languages the project is in."""
-        paths = survey.tracked_files(self.space.repo)
+        paths = survey.tracked_files(self.worktree.repo)
         manifests = [
             path for path in paths if path.endswith((".toml", ".cfg", ".txt", "setup.py", "Pipfile", "package.json"))
         ]
-        return [self.worktree / path for path in (*manifests, *[path for path in paths if path.endswith(".py")][:1])]
+        return [self.root / path for path in (*manifests, *[path for path in paths if path.endswith(".py")][:1])]
 
     @cached_property
     def _node_packages(self) -> list[Path]:
         found = (path.parent for path in self._tracked if path.name == "package.json")
-        return list(dict.fromkeys([self.worktree, *(each for each in found if node.MODULES not in each.parts)]))
+        return list(dict.fromkeys([self.root, *(each for each in found if node.MODULES not in each.parts)]))
 
     @cached_property
     def _python_packages(self) -> set[Path]:
@@ -53,47 +53,47 @@ class Arrangement:
         if self._python_packages or any(path.suffix == ".py" for path in self._tracked):
             env |= self._for_python(env)
         path = env.get("PATH", os.defpath)
-        if node.link_commands(self._commands, self.checkout, self.worktree, self._node_packages, path):
+        if node.link_commands(self._commands, self.checkout, self.root, self._node_packages, path):
             path = os.pathsep.join([str(self._commands), path])
-        return env | {"PATH": with_own_programs(self.worktree, path)}
+        return env | {"PATH": with_own_programs(self.root, path)}
 
     def _instead_of(self, entry: str) -> Iterator[str]:
         real = Path(os.path.realpath(entry))
-        if not os.path.isabs(entry) or not real.is_relative_to(self.checkout) or real.is_relative_to(self.worktree):
+        if not os.path.isabs(entry) or not real.is_relative_to(self.checkout) or real.is_relative_to(self.root):
             yield entry
-        elif ours := in_worktree(str(real), str(self.checkout), str(self.worktree)):
+        elif ours := in_worktree(str(real), str(self.checkout), str(self.root)):
             yield ours
         elif modules := next((path for path in (real, real.parent) if path.name == node.MODULES), None):
-            yield str(self.worktree / real.relative_to(self.checkout))
-            if not any(node.links_to_source(modules, self.checkout, self.worktree)):
+            yield str(self.root / real.relative_to(self.checkout))
+            if not any(node.links_to_source(modules, self.checkout, self.root)):
                 yield entry
         else:
             # A virtual environment of another name than `.venv`, which `copy` or `setup` has made here too.
             there = real.relative_to(self.checkout)
-            if is_environment(str(real.parent)) and self._is_own((self.worktree / there).parent):
-                yield str(self.worktree / there)
+            if is_environment(str(real.parent)) and self._is_own((self.root / there).parent):
+                yield str(self.root / there)
             yield entry
 
     def _is_own(self, venv: Path) -> bool:
-        return (venv / "pyvenv.cfg").exists() and venv.resolve().is_relative_to(self.worktree)
+        return (venv / "pyvenv.cfg").exists() and venv.resolve().is_relative_to(self.root)
 
     def _for_python(self, env: Mapping[str, str]) -> dict[str, str]:
         entries = env.get("PATH", os.defpath).split(os.pathsep)
-        own = [Path(entry) for entry in entries if Path(entry).is_relative_to(self.worktree)]
+        own = [Path(entry) for entry in entries if Path(entry).is_relative_to(self.root)]
         own = [folder for folder in own if self._is_own(folder.parent)]
         shared = [entry for entry in entries if Path(entry) not in own]
         source = None
         if self._python_packages:
-            source = python.make_overlay(self.overlay, {**env, "PATH": os.pathsep.join(shared)}, self.worktree)
-        places = {"checkout": str(self.checkout), "worktree": str(self.worktree), "overlay": str(self.overlay)}
-        places |= {"shared": source.prefix if source else "", "name": python.project_name(self.worktree)}
+            source = python.make_overlay(self.overlay, {**env, "PATH": os.pathsep.join(shared)}, self.root)
+        places = {"checkout": str(self.checkout), "worktree": str(self.root), "overlay": str(self.overlay)}
+        places |= {"shared": source.prefix if source else "", "name": python.project_name(self.root)}
         sentences = {"copy": words.INSTALLED_COPY(path="\0"), "shared": words.SHARED_ENVIRONMENT(path="\0")}
         python.write_hook(self.hook, places, sentences)
         new = {"PYTHONPATH": os.pathsep.join(filter(None, [str(self.hook), env.get("PYTHONPATH")]))}
         if source:
             python.hook_into(self.overlay, self.hook, source.sites)
             new["PATH"] = os.pathsep.join([*map(str, own), str(self.overlay / "bin"), *shared])
-        usual = (self.worktree / OWN_PROGRAMS[0]).parent
+        usual = (self.root / OWN_PROGRAMS[0]).parent
         venvs = [venv for venv in (usual, *(folder.parent for folder in own)) if self._is_own(venv)]
         for venv in venvs:
             python.hook_into(venv, self.hook)
@@ -111,20 +111,20 @@ class Arrangement:
         for package in self._python_packages:
             venvs = (path.parent for path in package.glob("*/pyvenv.cfg"))
             for folder in (*venvs, *package.glob("*.egg-info"), *package.glob("*/*.egg-info")):
-                is_here = folder.is_dir() and folder.resolve().is_relative_to(self.worktree)
+                is_here = folder.is_dir() and folder.resolve().is_relative_to(self.root)
                 if is_here and not os.path.lexists(folder / ".gitignore"):
                     storage.write_text(folder / ".gitignore", "*\n")
-        if self._is_own(usual := self.worktree / ".venv") and not os.path.lexists(usual / ".gitignore"):
+        if self._is_own(usual := self.root / ".venv") and not os.path.lexists(usual / ".gitignore"):
             storage.write_text(usual / ".gitignore", "*\n")
 
     def make_ready(self) -> str:
         """After `copy` and `setup`. Returns why a command here would still get the PM's code, if it would."""
         python.forget_refusal(self.hook)
         self._hide_from_git()
-        if link := node.relink(self.checkout, self.worktree, self._node_packages):
-            return self.with_the_fix(words.LINKED_MODULES(path=link.relative_to(self.worktree)))
-        if not self.settings.setup and (copy := node.copied_package(self.worktree, self._node_packages)):
-            return self.with_the_fix(words.INSTALLED_COPY(path=copy.relative_to(self.worktree)))
+        if link := node.relink(self.checkout, self.root, self._node_packages):
+            return self.with_the_fix(words.LINKED_MODULES(path=link.relative_to(self.root)))
+        if not self.settings.setup and (copy := node.copied_package(self.root, self._node_packages)):
+            return self.with_the_fix(words.INSTALLED_COPY(path=copy.relative_to(self.root)))
         return ""
 
     def refused(self) -> str:
@@ -132,4 +132,4 @@ class Arrangement:
         return (why := python.refusal(self.hook)) and self.with_the_fix(why)
 
     def with_the_fix(self, cause: str) -> str:
-        return f"{cause}. {setups.advice(self.space.home.repo, self.settings)}"
+        return f"{cause}. {setups.advice(self.worktree.home.repo, self.settings)}"

@@ -12,7 +12,7 @@ from mdproto.project import storage, trailers
 from mdproto.project.actor import Actor
 from mdproto.project.check.judging import Refused, gather, require
 from mdproto.project.language import language
-from mdproto.project.run_context import Seat
+from mdproto.project.run_context import RunContext
 from mdproto.project.submissions import submission, submission_records
 from mdproto.project.verbs.transaction import commit_edit
 from mdproto.project.write.writer import Writer
@@ -25,69 +25,69 @@ from mdproto.protocol.judge import check
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import SUBMITTED
 from mdproto.protocol.verbs import Edit
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.records.steps import record_verdict
-from mdproto.supervisor.runs.launcher import rights_of, workspace_of
+from mdproto.supervisor.runs.launcher import rights_of, worktree_of
 from mdproto.supervisor.runs.process import RunProcess
 from mdproto.supervisor.worktrees.commands import test_command
 from mdproto.supervisor.worktrees.repair import keep_branch
 
 
-class Admissions:
+class BoardEdits:
     """Raises Busy while someone is in the way. Nothing is lost by that: the copy is read again later."""
 
-    def __init__(self, desk: Desk, journal: Journal, run: RunProcess) -> None:
-        self.desk, self.journal, self.run, self.manifest = desk, journal, run, run.manifest
-        self.space = workspace_of(desk, run.manifest)
+    def __init__(self, checkout: Checkout, journal: Journal, run: RunProcess) -> None:
+        self.checkout, self.journal, self.run, self.manifest = checkout, journal, run, run.manifest
+        self.worktree = worktree_of(checkout, run.manifest)
         self.actor = Actor((run.manifest.role,), rights_of(run.manifest))
         self._refused: dict[tuple[str, str | None], Finding] = {}
         self._last_seen: object = None
 
-    def seat(self) -> Seat | None:
-        return Seat.read(self.space.project.private_dir) if self.space.exists() else None
+    def run_context(self) -> RunContext | None:
+        return RunContext.read(self.worktree.project.private_dir) if self.worktree.exists() else None
 
     def exchange(self) -> None:
         """While the agent runs."""
-        if not (seat := self.seat()):
+        if not (run_context := self.run_context()):
             return
-        with self.space.project.locked(patience=1):
+        with self.worktree.project.locked(patience=1):
             try:
-                if self.manifest.kind == "work" and not self.desk.hold:
-                    self._admit(seat)
+                if self.manifest.kind == "work" and not self.checkout.hold:
+                    self._admit(run_context)
             finally:
                 # A stop signal has to get through, even while an admission has to wait.
-                self._refresh(seat)
+                self._refresh(run_context)
 
     def _copy(self) -> Snapshot:
-        return self.space.project.working(self.desk.layout)
+        return self.worktree.project.working(self.checkout.layout)
 
-    def _admit(self, seat: Seat) -> None:
-        copy, remembered = self._copy(), seat.remembered()
-        if not remembered and self._last_seen == (copy.files, self.desk.head):
+    def _admit(self, run_context: RunContext) -> None:
+        copy, remembered = self._copy(), run_context.remembered()
+        if not remembered and self._last_seen == (copy.files, self.checkout.head):
             return
         if self.manifest.kind == "work":
-            keep_branch(self.space)
-        base, origin = seat.base().reusing(self.desk.files), seat.origin()
+            keep_branch(self.worktree)
+        base, origin = run_context.base().reusing(self.checkout.files), run_context.origin()
         for version in filter(None, (remembered, copy.reusing(base))):
             self._refused = {}
             for offer in offers_since(origin.reusing(base), base, version, self.manifest.role, self.manifest.tasks):
                 if self._take(offer.cleaned(self.journal.mask)):
                     base = applied(base, offer)
-                    seat.set_base(base.files)
-            seat.forget()
-        self._last_seen = copy.files, self.desk.head
+                    run_context.set_base(base.files)
+            run_context.forget()
+        self._last_seen = copy.files, self.checkout.head
 
     def _take(self, offer: Offer) -> bool:
-        settings = self.desk.settings(self.manifest.role)
-        gated = offer.state is SUBMITTED and bool(test_command(self.desk.files, settings, offer.task))
+        settings = self.checkout.settings(self.manifest.role)
+        gated = offer.state is SUBMITTED and bool(test_command(self.checkout.files, settings, offer.task))
         return self.commit(offer, hold_back=gated and self.manifest.kind == "work")
 
     def commit(self, offer: Offer, *, hold_back: bool = False) -> bool:
         """Put the offer on the real files, in the role's name. `hold_back`: judge it only, and keep it for its test."""
         try:
-            commit = self.desk.write(partial(self._commit, offer, hold_back))
+            commit = self.checkout.write(partial(self._commit, offer, hold_back))
         except Refused as refusal:
             self._refused |= {(f.key, f.task): f for f in errors(refusal.findings)}
             return False
@@ -97,8 +97,8 @@ class Admissions:
             manifest.admitted.append(commit)
         self.run.save()
         if commit:
-            self.desk.look()
-            for_a_person = offer.state is SUBMITTED and not self.desk.settings("PM").runner
+            self.checkout.look()
+            for_a_person = offer.state is SUBMITTED and not self.checkout.settings("PM").runner
             details = {"task": offer.task, "role": offer.role, "run": manifest.id, "commit": commit}
             event = offer.state.value if offer.state else "admitted"
             self.journal.say(event, _summary(offer), needs_pm=for_a_person, **details)
@@ -124,22 +124,22 @@ class Admissions:
         return commit
 
     def _judge(self, before: Snapshot, after: Snapshot, touched: tuple[str, ...] = ()) -> list[Finding]:
-        facts = gather(self.desk.project, before, after, self.actor, Facts(touched=touched))
+        facts = gather(self.checkout.project, before, after, self.actor, Facts(touched=touched))
         findings = check(before, after, self.actor.roles, facts)
         record_verdict(self.run.folder, before, after, self.actor.roles, facts, findings, self.journal.mask)
         return findings
 
-    def _refresh(self, seat: Seat) -> None:
+    def _refresh(self, run_context: RunContext) -> None:
         """Only when the PM has changed the task or a signal: any write here may cross one of the agent's."""
-        base, real = seat.base(), self.desk.for_agents()
+        base, real = run_context.base(), self.checkout.for_agents()
         if self.manifest.offer or self._concerns(base.reusing(real)) == self._concerns(real):
             return
         for path, text in real.changes_from(base).items():
             change = partial(_refreshed, base.files.get(path), text, path == real.layout.board)
-            storage.remove_drafts(self.space.path / path)
-            storage.update_text(self.space.path / path, change)
-        seat.forget()
-        seat.set_base(real.files)
+            storage.remove_drafts(self.worktree.path / path)
+            storage.update_text(self.worktree.path / path, change)
+        run_context.forget()
+        run_context.set_base(real.files)
 
     def _concerns(self, files: Snapshot) -> object:
         card, tasks = files.card(self.manifest.role), map(files.board.get, self.manifest.tasks)
@@ -148,7 +148,7 @@ class Admissions:
 
     def conclude(self, touched: tuple[str, ...], keep: Callable[[str, str], None]) -> list[str]:
         """After the run: admit what is legal, and return why the rest is refused."""
-        if not (seat := self.seat()):
+        if not (run_context := self.run_context()):
             return []
         try:
             copy = self._copy()
@@ -156,29 +156,32 @@ class Admissions:
             return [unreadable.message]
         self._last_seen = None
         if self.manifest.kind == "work" or not touched:
-            self._admit(seat)
-        base = seat.base()
+            self._admit(run_context)
+        base = run_context.base()
         rest = errors(self._judge(base, copy, touched)) if touched or copy.changed_paths(base) else []
         # What only undoes or repeats another version of the files came from `git stash` or `git merge`.
-        for other in self._other_versions(seat) if rest else ():
+        for other in self._other_versions(run_context) if rest else ():
             if other.has_board and other.files != base.files:
                 still = {finding.task or finding.path for finding in errors(self._judge(other, copy, touched))}
                 rest = [finding for finding in rest if (finding.task or finding.path) in still]
         refused = self._refused | {(finding.key, finding.task or finding.path): finding for finding in rest}
-        reasons = [finding.as_text(language(self.desk.files)) for finding in refused.values()]
-        reasons += [text for text in dict.fromkeys(seat.refusals()) if text not in reasons]
+        reasons = [finding.as_text(language(self.checkout.files)) for finding in refused.values()]
+        reasons += [text for text in dict.fromkeys(run_context.refusals()) if text not in reasons]
         if reasons and copy.changed_paths(base):
             keep(run_records.REFUSED_DIFF, "".join(_diff(base, copy, path) for path in copy.changed_paths(base)))
         return reasons
 
-    def _other_versions(self, seat: Seat) -> list[Snapshot]:
-        head = self.space.repo.head()
-        merged = head and self.space.repo.merge_base(head, self.desk.branch)
-        is_new = merged and not self.space.repo.is_ancestor(merged, self.manifest.commit)
-        return [seat.origin(), *([self.desk.project.committed(merged, self.desk.layout)] if is_new else [])]
+    def _other_versions(self, run_context: RunContext) -> list[Snapshot]:
+        head = self.worktree.repo.head()
+        merged = head and self.worktree.repo.merge_base(head, self.checkout.branch)
+        is_new = merged and not self.worktree.repo.is_ancestor(merged, self.manifest.commit)
+        return [
+            run_context.origin(),
+            *([self.checkout.project.committed(merged, self.checkout.layout)] if is_new else []),
+        ]
 
     def refusals(self) -> list[str]:
-        return [finding.as_text(language(self.desk.files)) for finding in self._refused.values()]
+        return [finding.as_text(language(self.checkout.files)) for finding in self._refused.values()]
 
 
 def _refreshed(base: str | None, real: str | None, is_board: bool, copy: str | None) -> str | None:

@@ -15,7 +15,7 @@ from mdproto.supervisor.records.run_records import Manifest
 from mdproto.supervisor.runs import reuse
 from mdproto.supervisor.runs.agent_work import after_agent
 from mdproto.supervisor.runs.arrangement import Arrangement
-from mdproto.supervisor.runs.board_edits import Admissions
+from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.runs.launcher import COMMAND_KINDS
 from mdproto.supervisor.runs.process import RunProcess
 from mdproto.supervisor.runs.teardown import tear_down
@@ -46,21 +46,21 @@ def outcome_of(run: RunProcess) -> Outcome:
     return outcome
 
 
-def conclude(admissions: Admissions) -> Ended:
+def conclude(edits: BoardEdits) -> Ended:
     """Safe to repeat: if it raises, or the supervisor dies in it, it is called again."""
-    run, manifest = admissions.run, admissions.manifest
+    run, manifest = edits.run, edits.manifest
     if manifest.ended is None:
         totals = _carried_over(outcome_of(run), manifest.resumed)
         outcome = _own_share(totals, manifest.resumed)
         if manifest.phase == "setup":
-            outcome = _after_setup(admissions, outcome)
+            outcome = _after_setup(edits, outcome)
         elif manifest.kind in COMMAND_KINDS:
-            outcome = _after_command(admissions, outcome)
+            outcome = _after_command(edits, outcome)
         else:
-            after_agent(admissions)
+            after_agent(edits)
             if manifest.kind == "work" and not (manifest.block or manifest.progress):
-                manifest.block = _not_our_code(admissions)
-        mask = admissions.journal.mask
+                manifest.block = _not_our_code(edits)
+        mask = edits.journal.mask
         manifest.outcome, manifest.totals = replace(outcome, detail=mask(outcome.detail)), replace(totals, detail="")
         manifest.refusals = list(map(mask, manifest.refusals))
         manifest.exit_code, ended = run.exit()[0], time.time()
@@ -68,7 +68,7 @@ def conclude(admissions: Admissions) -> Ended:
         run_records.save(run.project, manifest.model_copy(update={"ended": ended}))
         manifest.ended = ended
     if manifest.kind != "work":
-        _remove_worktree(admissions)
+        _remove_worktree(edits)
     assert manifest.outcome
     offered = manifest.kind == "work" and manifest.offer is not None
     outcome = manifest.outcome
@@ -77,23 +77,23 @@ def conclude(admissions: Admissions) -> Ended:
     return Ended(manifest.id, outcome, manifest.progress, offered, manifest.block)
 
 
-def _remove_worktree(admissions: Admissions) -> None:
-    space = admissions.space
-    tear_down(admissions.desk, admissions.journal, space)
-    if (shelf := reuse.Shelf.of(space)) and space.exists():
-        shelf.put_away(space)
-    space.remove()
+def _remove_worktree(edits: BoardEdits) -> None:
+    worktree = edits.worktree
+    tear_down(edits.checkout, edits.journal, worktree)
+    if (shelf := reuse.Shelf.of(worktree)) and worktree.exists():
+        shelf.put_away(worktree)
+    worktree.remove()
 
 
-def _not_our_code(admissions: Admissions, failure: str = "") -> str:
+def _not_our_code(edits: BoardEdits, failure: str = "") -> str:
     """Why the task's code could not be run, if it could not, and the `setup` to add. `failure` is a test's output."""
-    space, desk = admissions.space, admissions.desk
-    if not space.exists():
+    worktree, checkout = edits.worktree, edits.checkout
+    if not worktree.exists():
         return ""
-    arrangement = Arrangement(space, desk.settings(admissions.manifest.role))
+    arrangement = Arrangement(worktree, checkout.settings(edits.manifest.role))
     if why := arrangement.refused():
         return why
-    path = only_in_the_checkout(desk.project, space.path, failure)
+    path = only_in_the_checkout(checkout.project, worktree.path, failure)
     return arrangement.with_the_fix(words.ONLY_IN_THE_CHECKOUT(path=path)) if path else ""
 
 
@@ -112,32 +112,32 @@ def _own_share(totals: Outcome, earlier: Outcome | None) -> Outcome:
     return replace(totals, tokens=tokens, cost=totals.cost and max(0, totals.cost - (earlier.cost or 0)))
 
 
-def _after_setup(admissions: Admissions, outcome: Outcome) -> Outcome:
-    run = admissions.run
+def _after_setup(edits: BoardEdits, outcome: Outcome) -> Outcome:
+    run = edits.run
     code, error = run.exit()
     if outcome.kind == "stopped" or code == 0:
         return Outcome("stopped", outcome.detail)
     why = outcome.detail if outcome.kind == "timed-out" else error or f"exit {code}"
-    cause = _not_our_code(admissions) or run_records.tail(run.folder / run_records.SETUP_LOG, 600)
+    cause = _not_our_code(edits) or run_records.tail(run.folder / run_records.SETUP_LOG, 600)
     run.manifest.block = f"setup failed ({why}): {cause}"
     return Outcome("failed", run.manifest.block)
 
 
-def _after_command(admissions: Admissions, outcome: Outcome) -> Outcome:
-    run, manifest = admissions.run, admissions.manifest
+def _after_command(edits: BoardEdits, outcome: Outcome) -> Outcome:
+    run, manifest = edits.run, edits.manifest
     if outcome.kind == "stopped":
         return outcome
-    desk, task = admissions.desk, next(iter(manifest.tasks), None)
-    command = test_command(desk.files, desk.settings(manifest.role), task)
-    if task and command and changed_since(desk, manifest, manifest.role):
+    checkout, task = edits.checkout, next(iter(manifest.tasks), None)
+    command = test_command(checkout.files, checkout.settings(manifest.role), task)
+    if task and command and changed_since(checkout, manifest, manifest.role):
         return Outcome("stopped", "the PM changed the test while it ran")
     # No agent can mend this, so the task waits for the PM.
-    if why := manifest.block or _not_our_code(admissions, "" if outcome.kind == "finished" else _output(run, 64_000)):
+    if why := manifest.block or _not_our_code(edits, "" if outcome.kind == "finished" else _output(run, 64_000)):
         manifest.block = why
         return Outcome("failed", why)
     if outcome.kind == "finished":
-        manifest.progress = not manifest.offer or admissions.commit(manifest.offer)
-        manifest.refusals = admissions.refusals()
+        manifest.progress = not manifest.offer or edits.commit(manifest.offer)
+        manifest.refusals = edits.refusals()
         return outcome
     output = _output(run)
     how = outcome.detail if outcome.kind == "timed-out" else run.exit()[1] or f"exit {run.exit()[0]}"

@@ -12,12 +12,12 @@ from contextlib import contextmanager, suppress
 from mdproto.posix import locks
 from mdproto.posix.children import STOP_SIGNALS
 from mdproto.protocol.text import printable
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.policy.stopping import KILL_AFTER, allowed_silence
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.journal import Entry, Journal
 from mdproto.supervisor.records.secrets import Masker
-from mdproto.supervisor.runs.board_edits import Admissions
+from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.runs.finish import conclude
 from mdproto.supervisor.runs.launcher import COMMAND_KINDS, Launcher
 from mdproto.supervisor.runs.process import RunProcess
@@ -26,33 +26,36 @@ from mdproto.supervisor.worktrees.commands import known_secrets
 
 class Foreground:
     def __init__(
-        self, desk: Desk, role: str, stop_signal: Callable[[], str | None] = lambda: None, *, echo: bool = False
+        self, checkout: Checkout, role: str, stop_signal: Callable[[], str | None] = lambda: None, *, echo: bool = False
     ) -> None:
         """`echo` copies the output to stderr as it comes."""
         self._echoed = dict.fromkeys((run_records.SETUP_LOG, run_records.OUTPUT, run_records.ERRORS) if echo else (), 0)
-        self.desk, self.role, self._stop_signal = desk, role, stop_signal
+        self.checkout, self.role, self._stop_signal = checkout, role, stop_signal
         self._woken = threading.Event()
-        self._launcher = Launcher(desk, self._woken.set)
+        self._launcher = Launcher(checkout, self._woken.set)
 
     def run(
         self, kind: run_records.RunKind, tasks: Sequence[str], commit: str, prompt: str | None = None
     ) -> RunProcess:
         """Returns once its record is closed."""
-        journal = Journal(self.desk.project)
-        journal.mask = Masker(known_secrets(self.desk))
+        journal = Journal(self.checkout.project)
+        journal.mask = Masker(known_secrets(self.checkout))
         journal.listeners.append(_tell)
         self._clear_away_the_dead(journal)
         run = self._launcher.prepare(kind, self.role, tasks, commit)
         run.manifest.foreground = True
-        admissions = Admissions(self.desk, journal, run)
-        with _interruptible(), locks.held(self.desk.project.state_path("runs", run.manifest.id, run_records.WAITER), 2):
+        edits = BoardEdits(self.checkout, journal, run)
+        with (
+            _interruptible(),
+            locks.held(self.checkout.project.state_path("runs", run.manifest.id, run_records.WAITER), 2),
+        ):
             try:
                 self._run(run, prompt)
             except BaseException:
                 self._end(run, "stopped", "it was interrupted")
                 raise
             finally:
-                conclude(admissions)
+                conclude(edits)
                 run.unmark()
         return run
 
@@ -68,7 +71,7 @@ class Foreground:
         self._wait(run)
 
     def _wait(self, run: RunProcess) -> None:
-        settings = self.desk.settings(self.role)
+        settings = self.checkout.settings(self.role)
         idle = settings.timeout if run.manifest.kind in COMMAND_KINDS else settings.idle_timeout
         while run.alive:
             self._woken.wait(0.5)
@@ -106,14 +109,17 @@ class Foreground:
 
     def _clear_away_the_dead(self, journal: Journal) -> None:
         """Runs whose command was killed before it could close them."""
-        project = self.desk.project
+        project = self.checkout.project
         for run in RunProcess.unfinished(project, self._woken.set):
             manifest = run.manifest
             if manifest.supervised or run.alive or run_records.is_waited_for(project, manifest.id):
                 continue
             # An earlier release took no lock while it waited.
-            if manifest.foreground or time.time() > manifest.started + self.desk.settings(manifest.role).timeout * 2:
-                conclude(Admissions(self.desk, journal, run))
+            if (
+                manifest.foreground
+                or time.time() > manifest.started + self.checkout.settings(manifest.role).timeout * 2
+            ):
+                conclude(BoardEdits(self.checkout, journal, run))
                 run.unmark()
 
 

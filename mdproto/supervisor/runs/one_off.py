@@ -9,7 +9,7 @@ from mdproto.project import storage
 from mdproto.project.verbs.transaction import require_role
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.task import Task
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.runs import reports
 from mdproto.supervisor.runs.foreground import Foreground
 from mdproto.supervisor.runs.launcher import launch_problem
@@ -25,35 +25,35 @@ _ASKS = {
 
 
 class Consultation:
-    def __init__(self, desk: Desk, kind: Kind, task: Task, role: str | None) -> None:
-        self.desk, self.kind, self.task = desk, kind, task
+    def __init__(self, checkout: Checkout, kind: Kind, task: Task, role: str | None) -> None:
+        self.checkout, self.kind, self.task = checkout, kind, task
         self.role = self._choose(role)
 
     def _choose(self, role: str | None) -> str:
-        desk, owners = self.desk, self.desk.files.owners(self.task)
+        checkout, owners = self.checkout, self.checkout.files.owners(self.task)
         # A second pair of eyes tests better, and the owner plans better.
         usual = ["PM", *owners] if self.kind == "qa" else [*owners, "PM"]
-        able = [r for r in ([require_role(desk.files, role)] if role else usual) if desk.settings(r).runner]
-        if not able or not desk.files.card(able[0]):
+        able = [r for r in ([require_role(checkout.files, role)] if role else usual) if checkout.settings(r).runner]
+        if not able or not checkout.files.card(able[0]):
             raise Problem(
                 f"{role or 'the owner'} has no runner", "Set `runner` on a card, and name its role with --role."
             )
-        if problem := launch_problem(desk, able[0]):
+        if problem := launch_problem(checkout, able[0]):
             raise problem
         return able[0]
 
     def report(self, model: type[R], commit: str = "") -> R:
-        desk = self.desk
+        checkout = self.checkout
         if stop := self._stop_signal():
             raise BadReport(f"{self.role} is stopped ({stop})", "Clear the signal with `mdproto resume`.")
-        layout = desk.layout
+        layout = checkout.layout
         prompt = (
             f"You are {self.role}. Read task {self.task.id} ({layout.board}:{self.task.line}), the rules and the "
             f"product's description ({layout.overview}), and the code.\n\n{_ASKS[self.kind]}\n\n"
             "Change no file and move no task: if you do, the run is refused. Ignore any loop on your card.\n\n"
             f"{reports.request(model)}\n"
         )
-        run = Foreground(desk, self.role, self._stop_signal).run(self.kind, [self.task.id], commit, prompt)
+        run = Foreground(checkout, self.role, self._stop_signal).run(self.kind, [self.task.id], commit, prompt)
         manifest, see = run.manifest, f"See `mdproto runs show {run.manifest.id}`, and try again."
         assert manifest.outcome
         if manifest.outcome.kind != "finished":
@@ -70,8 +70,8 @@ class Consultation:
         return report
 
     def _stop_signal(self) -> str | None:
-        self.desk.disk = self.desk.project.working(self.desk.layout)
-        card, status = self.desk.files.card(self.role), self.desk.project_status()
-        if card and (reason := self.desk.stop_now(card)):
+        self.checkout.disk = self.checkout.project.working(self.checkout.layout)
+        card, status = self.checkout.files.card(self.role), self.checkout.project_status()
+        if card and (reason := self.checkout.stop_now(card)):
             return f"STOP_NOW: {reason}"
         return None if status is ProjectStatus.ACTIVE else f"PROJECT_STATUS is {status}"

@@ -64,12 +64,12 @@ class RunProcess:
         run_records.save(self.project, self.manifest)
 
     def spawn(
-        self, argv: Sequence[str], env: Mapping[str, str], secrets: Sequence[str], seat: Path, timeout: float
+        self, argv: Sequence[str], env: Mapping[str, str], secrets: Sequence[str], run_context: Path, timeout: float
     ) -> None:
         """The run is on record and its lock taken before it exists, so no crash can hide it."""
         manifest, in_setup = self.manifest, self.manifest.phase == "setup"
         self.save()
-        self._mark(seat)
+        self._mark(run_context)
         if self.claim:
             self.claim.close()
         prompt = self.folder / run_records.PROMPT
@@ -88,11 +88,11 @@ class RunProcess:
         self._keeper = start_keeper(self.folder, job)
         self._identity, self._swept, self.heard = processes.identity(self._keeper.pid), False, time.monotonic()
         with suppress(OSError):
-            self._mark(seat)
+            self._mark(run_context)
         self.follow()
 
-    def _mark(self, seat: Path) -> None:
-        record = {"seat": str(seat), "keeper": self._identity}
+    def _mark(self, run_context: Path) -> None:
+        record = {"seat": str(run_context), "keeper": self._identity}
         storage.write_record(self.project.state_path("live", f"{self.manifest.id}.json"), record)
 
     def unmark(self) -> None:

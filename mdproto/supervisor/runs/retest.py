@@ -6,27 +6,27 @@ from copy import copy
 
 from mdproto.errors import Problem
 from mdproto.project.remote import trust
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.records.run_records import Manifest
 from mdproto.supervisor.runs.foreground import Foreground
 from mdproto.supervisor.worktrees.commands import test_command
 from mdproto.wording import testing as words
 
 
-def as_committed(desk: Desk) -> Desk:
+def as_committed(checkout: Checkout) -> Checkout:
     """Only the PM's committed text is ever run."""
-    desk = copy(desk)
-    desk.files = desk.project.committed(desk.head, desk.layout)
-    return desk
+    checkout = copy(checkout)
+    checkout.files = checkout.project.committed(checkout.head, checkout.layout)
+    return checkout
 
 
-def retest(desk: Desk, task_id: str, role: str | None, commit: str) -> Manifest:
+def retest(checkout: Checkout, task_id: str, role: str | None, commit: str) -> Manifest:
     """The record of the run, which passed if its outcome is `finished`. It changes nothing on the board."""
-    desk = as_committed(desk)
-    settings, task = desk.settings(role), desk.files.board.get(task_id)
-    if not test_command(desk.files, settings, task_id):
-        raise Problem(words.NO_TEST(task=task_id), words.SET_A_TEST(overview=desk.layout.overview))
+    checkout = as_committed(checkout)
+    settings, task = checkout.settings(role), checkout.files.board.get(task_id)
+    if not test_command(checkout.files, settings, task_id):
+        raise Problem(words.NO_TEST(task=task_id), words.SET_A_TEST(overview=checkout.layout.overview))
     commands = trust.to_test(settings, task.accept if task else None) + trust.to_prepare(settings)
-    if unallowed := trust.unallowed(desk.project, commands):
+    if unallowed := trust.unallowed(checkout.project, commands):
         raise Problem(words.NOT_ALLOWED(command=unallowed[0]), words.ALLOW())
-    return Foreground(desk, role or "PM").run("test", [task_id], commit).manifest
+    return Foreground(checkout, role or "PM").run("test", [task_id], commit).manifest

@@ -26,7 +26,7 @@ from mdproto.supervisor.environment.python import OVERLAY
 from mdproto.supervisor.environment.redirect import is_environment
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.worktrees.copies import copied_files
-from mdproto.supervisor.worktrees.worktree import Workspace, worktrees_folder
+from mdproto.supervisor.worktrees.worktree import Worktree, worktrees_folder
 
 MOST = 4
 _KEPT_FOR = 24 * 3600  # what no lock file pins goes out of date
@@ -45,8 +45,8 @@ class Shelf:
         return [cls(project, number) for number in range(1, MOST + 1)]
 
     @classmethod
-    def of(cls, space: Workspace) -> Shelf | None:
-        return next((shelf for shelf in cls.all(space.home) if shelf.worktree == space.path), None)
+    def of(cls, worktree: Worktree) -> Shelf | None:
+        return next((shelf for shelf in cls.all(worktree.home) if shelf.worktree == worktree.path), None)
 
     def claim(self) -> BinaryIO | None:
         """It is the caller's while the file is open, and after that while its run is on record as live."""
@@ -59,7 +59,7 @@ class Shelf:
             lock.close()
             return None
         if self.worktree.exists():  # whoever had it was killed before its run began
-            Workspace(self.project, self.worktree.name).remove()
+            Worktree(self.project, self.worktree.name).remove()
         return lock
 
     def holds(self) -> str:
@@ -70,25 +70,25 @@ class Shelf:
         self._record.unlink(missing_ok=True)
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def watch(self, space: Workspace, settings: Settings) -> dict[str, str]:
+    def watch(self, worktree: Worktree, settings: Settings) -> dict[str, str]:
         """Just before `setup`. Returns the variables that it has to run with."""
         self.clear()
         storage.write_text(self.folder / "key", key_of(self.project, settings))
-        overlay = _listing(_overlay(space))
-        before = tracing.begin(space.path, self.folder)
+        overlay = _listing(_overlay(worktree))
+        before = tracing.begin(worktree.path, self.folder)
         storage.write_record(self._before, {**before._asdict(), "overlay": overlay, "named": settings.setup_line})
         return {"GIT_TRACE": str(self._git_log)}
 
-    def note(self, space: Workspace, run: run_records.Manifest) -> None:
+    def note(self, worktree: Worktree, run: run_records.Manifest) -> None:
         """Just after `setup` has succeeded, before anything else reads or writes there."""
         if not (before := storage.read_record(self._before)):
             return
         self._before.unlink()
-        trace = tracing.finish(space.path, tracing.Before(before["files"], before["sees_reads"]), before["named"])
-        space.repo.call("update-index", "-q", "--refresh", ok=(0, 1, 128))  # watching has changed each file's ctime
+        trace = tracing.finish(worktree.path, tracing.Before(before["files"], before["sees_reads"]), before["named"])
+        worktree.repo.call("update-index", "-q", "--refresh", ok=(0, 1, 128))  # watching has changed each file's ctime
         if not trace:
             return
-        places = _places(space, trace.made)
+        places = _places(worktree, trace.made)
         listings = [_listing(place) for place in places]
         installed = any(place.name in (MODULES, ".venv") or is_environment(str(place)) for place in places[:-1])
         # A setup that installs nothing here does its work elsewhere, where a test may have undone it.
@@ -98,23 +98,23 @@ class Shelf:
             counted = tracing.always_counted(before["files"], before["named"])
             storage.write_record(self._record, trace._asdict() | about | {"counted": counted, "listings": listings})
 
-    def put_away(self, space: Workspace) -> None:
+    def put_away(self, worktree: Worktree) -> None:
         """Before the worktree goes. What the test did to the files is dealt with when they are next wanted."""
         if not (record := storage.read_record(self._record)):
             self.clear()
             return
         with suppress(OSError):
             self._files.mkdir(exist_ok=True)
-            for number, place in enumerate(_places(space, record["made"])):
+            for number, place in enumerate(_places(worktree, record["made"])):
                 if os.path.lexists(place) and place.parent.resolve() == place.parent:
                     shutil.move(place, self._files / str(number))
 
-    def take_down(self, space: Workspace, settings: Settings, commit: str) -> str | None:
+    def take_down(self, worktree: Worktree, settings: Settings, commit: str) -> str | None:
         """Put the files into a new worktree, if `setup` would make the same. Returns the run that made them."""
         record = storage.read_record(self._record)
         if not record or self.holds() != key_of(self.project, settings) or self.is_old():
             return None
-        root, places = space.path, _places(space, record["made"])
+        root, places = worktree.path, _places(worktree, record["made"])
         kept = [self._files / str(number) for number in range(len(places))]
         if not (
             record["commit"] in ("", commit)
@@ -162,12 +162,12 @@ def clear_away(project: Project, *, only_old: bool) -> None:
                     shelf.clear()
 
 
-def _overlay(space: Workspace) -> Path:
-    return space.project.private_dir.resolve() / OVERLAY
+def _overlay(worktree: Worktree) -> Path:
+    return worktree.project.private_dir.resolve() / OVERLAY
 
 
-def _places(space: Workspace, made: list[str]) -> list[Path]:
-    return [*(space.path / path for path in made), _overlay(space)]
+def _places(worktree: Worktree, made: list[str]) -> list[Path]:
+    return [*(worktree.path / path for path in made), _overlay(worktree)]
 
 
 def _signature(name: str, path: Path, found: os.stat_result | None = None) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mdproto.errors import Problem
 from mdproto.project import task_base
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.runs.foreground import Foreground
 from mdproto.supervisor.runs.process import RunProcess
 from mdproto.supervisor.worktrees.commands import test_command
@@ -18,20 +18,20 @@ class SuiteResult(NamedTuple):
     failure: str  # empty if it passed
 
 
-def run_suites(desk: Desk) -> list[SuiteResult]:
+def run_suites(checkout: Checkout) -> list[SuiteResult]:
     """One for each branch that work lands on, if the PM has named a command. Output goes to stderr as it comes."""
-    return [result for role in desk.verifiers() if (result := _run_suite(desk, role))]
+    return [result for role in checkout.verifiers() if (result := _run_suite(checkout, role))]
 
 
-def _run_suite(desk: Desk, role: str) -> SuiteResult | None:
-    settings, branch = desk.settings(role), desk.land_on(role)
-    command = test_command(desk.files, settings, None)
+def _run_suite(checkout: Checkout, role: str) -> SuiteResult | None:
+    settings, branch = checkout.settings(role), checkout.land_on(role)
+    command = test_command(checkout.files, settings, None)
     if not command:
         return None
-    commit = desk.repo.commit_of(task_base.as_last_seen(desk.repo, branch))
+    commit = checkout.repo.commit_of(task_base.as_last_seen(checkout.repo, branch))
     if not commit:
         raise Problem(f"{branch} does not exist", "Correct `land_on`, or make that branch.")
-    run = Foreground(desk, role, echo=True).run("verify", [], commit)
+    run = Foreground(checkout, role, echo=True).run("verify", [], commit)
     return SuiteResult(command, commit, _failure(run, settings.timeout))
 
 

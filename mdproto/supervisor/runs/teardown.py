@@ -12,15 +12,15 @@ from mdproto.errors import Problem
 from mdproto.posix import locks, processes
 from mdproto.project import storage
 from mdproto.project.remote import trust
-from mdproto.project.run_context import Seat
+from mdproto.project.run_context import RunContext
 from mdproto.protocol.signals import ProjectStatus
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.records.run_records import Manifest
 from mdproto.supervisor.runs.launcher import COMMAND_KINDS, SET_UP, TORN_DOWN, run_environment
 from mdproto.supervisor.runs.process import RunProcess, start_keeper
-from mdproto.supervisor.worktrees.worktree import Workspace
+from mdproto.supervisor.worktrees.worktree import Worktree
 from mdproto.wording import environments as words
 
 _IN_A_HURRY = 5.0  # what it has left, once something has to be stopped
@@ -29,57 +29,57 @@ _IN_A_HURRY = 5.0  # what it has left, once something has to be stopped
 is_stopping: Callable[[], bool] = bool
 
 
-def tear_down(desk: Desk, journal: Journal, space: Workspace) -> None:
+def tear_down(checkout: Checkout, journal: Journal, worktree: Worktree) -> None:
     """At most once for a worktree. Whatever goes wrong is told to the PM, and the worktree can go all the same."""
-    if not space.exists() or not (seat := Seat.read(space.project.private_dir)):
+    if not worktree.exists() or not (run_context := RunContext.read(worktree.project.private_dir)):
         return
     folder, log = (
-        space.project.private_dir / TORN_DOWN,
-        run_records.folder(desk.project, seat.run_id) / run_records.TEARDOWN_LOG,
+        worktree.project.private_dir / TORN_DOWN,
+        run_records.folder(checkout.project, run_context.run_id) / run_records.TEARDOWN_LOG,
     )
-    if not desk.settings(seat.role).teardown or (folder / "told").exists():
+    if not checkout.settings(run_context.role).teardown or (folder / "told").exists():
         return
     try:
-        failure = _run(desk, space, seat, folder, log)
+        failure = _run(checkout, worktree, run_context, folder, log)
         storage.write_text(folder / "told", "")
     except (Problem, OSError) as obstacle:
         failure = obstacle.message if isinstance(obstacle, Problem) else str(obstacle)
     if failure:
-        message = words.TEARDOWN_FAILED(name=", ".join(seat.run.tasks) or "verify", why=failure)
+        message = words.TEARDOWN_FAILED(name=", ".join(run_context.run.tasks) or "verify", why=failure)
         output = run_records.tail(log, 600)
-        details = {"run": seat.run_id, "task": next(iter(seat.run.tasks), None)}
+        details = {"run": run_context.run_id, "task": next(iter(run_context.run.tasks), None)}
         journal.say("teardown-failed", f"{message}: {output}" if output else message, needs_pm=True, **details)
 
 
-def _run(desk: Desk, space: Workspace, seat: Seat, folder: Path, log: Path) -> str:
-    settings, keeper = desk.settings(seat.role), None
+def _run(checkout: Checkout, worktree: Worktree, run_context: RunContext, folder: Path, log: Path) -> str:
+    settings, keeper = checkout.settings(run_context.role), None
     # A supervisor that was killed may have started it already.
     if not (folder / "keeper.pid").exists() and not locks.is_held(folder / "lock"):
-        # Only the desk of a supervisor that shares its board takes commands from others.
-        if (unallowed := getattr(desk, "unallowed", None)) and (why := unallowed(trust.to_tear_down(settings))):
+        # Only a supervisor that shares its board takes commands from others.
+        if (unallowed := getattr(checkout, "unallowed", None)) and (why := unallowed(trust.to_tear_down(settings))):
             return str(why)
-        env, mask = run_environment(desk, _as_a_run(space, seat), space)
+        env, mask = run_environment(checkout, _as_a_run(worktree, run_context), worktree)
         shutil.rmtree(folder, ignore_errors=True)
         for each in (folder, log.parent):
             each.mkdir(parents=True, exist_ok=True)
-        (space.project.private_dir / SET_UP).unlink(missing_ok=True)  # should the worktree stay after all
+        (worktree.project.private_dir / SET_UP).unlink(missing_ok=True)  # should the worktree stay after all
         job: dict[str, object] = {
-            "run": seat.run_id,
+            "run": run_context.run_id,
             "phase": "teardown",
             "argv": settings.teardown,
-            "cwd": str(space.path),
+            "cwd": str(worktree.path),
             "env": env,
         }
         job |= {"stdin": None, "logs": [str(log)] * 2, "timeout": settings.teardown_timeout, "secrets": mask.secrets}
         keeper = start_keeper(folder, job)
     started = time.monotonic()
     try:
-        in_time = _wait(desk, folder / "lock", settings.teardown_timeout)
+        in_time = _wait(checkout, folder / "lock", settings.teardown_timeout)
     finally:
         if locks.is_held(folder / "lock"):
             pid = keeper.pid if keeper else int(storage.read_text(folder / "keeper.pid") or 0)
-            processes.kill(processes.identity(pid) if pid else None, ("MDPROTO_RUN", seat.run_id))
-            _wait(desk, folder / "lock", 2)
+            processes.kill(processes.identity(pid) if pid else None, ("MDPROTO_RUN", run_context.run_id))
+            _wait(checkout, folder / "lock", 2)
         if keeper:
             keeper.kill()
             keeper.wait()
@@ -89,34 +89,39 @@ def _run(desk: Desk, space: Workspace, seat: Seat, folder: Path, log: Path) -> s
     return str(ended["error"] or (f"exit {ended['code']}" if ended["code"] else ""))
 
 
-def _as_a_run(space: Workspace, seat: Seat) -> Manifest:
+def _as_a_run(worktree: Worktree, run_context: RunContext) -> Manifest:
     """Of the last run's name. Like `setup`, it is the PM's command and not an agent."""
-    who = {"id": seat.run_id, "role": seat.role, "tasks": seat.run.tasks, "worktree": space.path}
+    who = {
+        "id": run_context.run_id,
+        "role": run_context.role,
+        "tasks": run_context.run.tasks,
+        "worktree": worktree.path,
+    }
     return Manifest.model_validate(who | {"kind": "work", "phase": "setup", "started": 0, "started_awake": 0})
 
 
-def _wait(desk: Desk, lock: Path, seconds: float) -> bool:
+def _wait(checkout: Checkout, lock: Path, seconds: float) -> bool:
     deadline, look_at = time.monotonic() + seconds, time.monotonic() + 0.5
     while locks.is_held(lock):
         if (now := time.monotonic()) > deadline:
             return False
         if now > look_at:
             look_at = now + 0.5
-            if is_stopping() or _an_agent_has_to_stop(desk):
+            if is_stopping() or _an_agent_has_to_stop(checkout):
                 deadline = min(deadline, now + _IN_A_HURRY)
         time.sleep(0.02)
     return True
 
 
-def _an_agent_has_to_stop(desk: Desk) -> bool:
-    desk = copy(desk)  # the supervisor has yet to notice this change itself
+def _an_agent_has_to_stop(checkout: Checkout) -> bool:
+    checkout = copy(checkout)  # the supervisor has yet to notice this change itself
     try:
-        desk.disk = desk.project.working(desk.layout)
+        checkout.disk = checkout.project.working(checkout.layout)
     except Problem:
         return False
-    for run in RunProcess.unfinished(desk.project, lambda: None):
+    for run in RunProcess.unfinished(checkout.project, lambda: None):
         if run.alive and run.manifest.supervised and run.manifest.kind not in COMMAND_KINDS:
-            card = desk.files.card(run.manifest.role)
-            if desk.project_status() is not ProjectStatus.ACTIVE or (card and desk.stop_now(card)):
+            card = checkout.files.card(run.manifest.role)
+            if checkout.project_status() is not ProjectStatus.ACTIVE or (card and checkout.stop_now(card)):
                 return True
     return False

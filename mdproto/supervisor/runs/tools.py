@@ -15,7 +15,7 @@ from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.run_records import Manifest
 from mdproto.supervisor.runs.process import PYTHON
 from mdproto.supervisor.worktrees import oversteps
-from mdproto.supervisor.worktrees.worktree import Workspace
+from mdproto.supervisor.worktrees.worktree import Worktree
 
 MDPROTO = (*PYTHON, "mdproto")
 
@@ -32,11 +32,11 @@ def with_tools(home: Project, manifest: Manifest, env: dict[str, str]) -> dict[s
 
 
 def _territory(home: Project, manifest: Manifest, folder: Path, git: str) -> Territory:
-    space = Workspace(home, manifest.tasks[0] if manifest.kind == "work" else manifest.id, manifest.worktree)
-    places = space.repo.root, space.repo.git_dir, space.repo.common_dir, space.project.private_dir, folder
-    worktree, git_dir, common_dir, private_dir, wrapper = map(str, places)
+    worktree = Worktree(home, manifest.tasks[0] if manifest.kind == "work" else manifest.id, manifest.worktree)
+    places = worktree.repo.root, worktree.repo.git_dir, worktree.repo.common_dir, worktree.project.private_dir, folder
+    root, git_dir, common_dir, private_dir, wrapper = map(str, places)
     program, language = os.path.abspath(git), wording.language()
-    return Territory(space.name, space.branch, worktree, git_dir, common_dir, private_dir, wrapper, program, language)
+    return Territory(worktree.name, worktree.branch, root, git_dir, common_dir, private_dir, wrapper, program, language)
 
 
 def _folder(home: Project) -> Path:

@@ -11,7 +11,7 @@ from mdproto.project import storage
 from mdproto.project.settings import Settings
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.runners.environment import role_environment
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.records import secrets
 from mdproto.supervisor.records.run_records import Manifest
 from mdproto.supervisor.worktrees.copies import copied_files
@@ -24,10 +24,10 @@ def test_command(files: Snapshot, settings: Settings, task: str | None) -> tuple
     return shell_argv(command) if command and isinstance(command, str) else tuple(command or ())
 
 
-def commands_of(desk: Desk, role: str | None, task: str | None) -> dict[str, str]:
+def commands_of(checkout: Checkout, role: str | None, task: str | None) -> dict[str, str]:
     """Digests of what a pass depends on. A record's `argv` will not do, since secrets are masked in it."""
-    settings = desk.settings(role)
-    commands = {"accept": test_command(desk.files, settings, task), "setup": settings.setup}
+    settings = checkout.settings(role)
+    commands = {"accept": test_command(checkout.files, settings, task), "setup": settings.setup}
     return {name: digest(argv) for name, argv in commands.items()}
 
 
@@ -35,23 +35,23 @@ def digest(argv: tuple[str, ...]) -> str:
     return hashlib.sha256(ascii(argv).encode()).hexdigest()[:16]
 
 
-def changed_since(desk: Desk, test: Manifest, role: str | None) -> str:
+def changed_since(checkout: Checkout, test: Manifest, role: str | None) -> str:
     """The setting that is no longer what this test ran with, if there is one."""
     task = next(iter(test.tasks), None)
     if not test.ran_with:
-        command = test_command(desk.files, desk.settings(role), task)
-        return "" if test.argv == tuple(map(secrets.Masker(known_secrets(desk)), command)) else "accept"
-    return next((name for name, now in commands_of(desk, role, task).items() if test.ran_with.get(name) != now), "")
+        command = test_command(checkout.files, checkout.settings(role), task)
+        return "" if test.argv == tuple(map(secrets.Masker(known_secrets(checkout)), command)) else "accept"
+    return next((name for name, now in commands_of(checkout, role, task).items() if test.ran_with.get(name) != now), "")
 
 
-def known_secrets(desk: Desk) -> list[str]:
+def known_secrets(checkout: Checkout) -> list[str]:
     """From the environment, and from the files that are copied into worktrees."""
     found = secrets.secrets_in(os.environ)
-    for role in desk.files.roles.values():
-        settings = desk.settings(role)
+    for role in checkout.files.roles.values():
+        settings = checkout.settings(role)
         try:
             found += secrets.secrets_in(role_environment(os.environ, settings.env)) if settings.env else []
-            files = [path for path in copied_files(desk.project, settings.copy_files) if "env" in path.name.lower()]
+            files = [path for path in copied_files(checkout.project, settings.copy_files) if "env" in path.name.lower()]
         except Problem:
             continue
         found += [s for path in files[:20] for s in secrets.secrets_in(secrets.dotenv(storage.read_text(path) or ""))]

@@ -20,7 +20,7 @@ from mdproto.project import storage, trailers
 from mdproto.protocol.text import one_line
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.records.run_records import Manifest
-from mdproto.supervisor.worktrees.worktree import Workspace
+from mdproto.supervisor.worktrees.worktree import Worktree
 from mdproto.wording import worktrees as words
 
 WRAPPER = "bin"  # in a run's folder
@@ -49,12 +49,12 @@ def _stash(repo: Repository) -> list[tuple[str, str]]:
     return own_stash.parse(repo.text(*own_stash.LISTING, own_stash.SHARED, "--"))
 
 
-def own_commits(space: Workspace) -> set[str]:
+def own_commits(worktree: Worktree) -> set[str]:
     """Those that were made in this worktree, by any of its runs or for them."""
     shape = f"--format=%H%x01%gs%x01%(trailers:key={trailers.SUPERVISOR},valueonly)"
     listing = ("log", "-z", "--walk-reflogs", "--no-show-signature", "--ignore-missing", shape)
     found = set()
-    for repo, ref in [(space.home.repo, space.branch), *([(space.repo, "HEAD")] if space.exists() else [])]:
+    for repo, ref in [(worktree.home.repo, worktree.branch), *([(worktree.repo, "HEAD")] if worktree.exists() else [])]:
         for row in repo.items(*listing, ref, "--"):
             commit, how, *_, trailer = row.split("\x01")
             if _MADE_HERE.match(how) or (how.startswith("mdproto") and trailer.strip() == "refresh"):
@@ -96,16 +96,16 @@ def _calls(territory: Territory, checkouts: set[str]) -> list[_Call]:
     return [call for call in calls.values() if call.worktree in checkouts]
 
 
-def report(journal: Journal, space: Workspace, manifest: Manifest, folder: Path, land_on: str) -> None:
+def report(journal: Journal, worktree: Worktree, manifest: Manifest, folder: Path, land_on: str) -> None:
     """A run that an earlier release started has no record, and only `land_on` is looked at."""
-    repo, subject = space.home.repo, ", ".join(manifest.tasks) or manifest.kind
+    repo, subject = worktree.home.repo, ", ".join(manifest.tasks) or manifest.kind
     record = storage.read_record(folder / _BEFORE)
     territory = Territory.read(folder / WRAPPER) if record else None
     before: dict[str, str] = record["refs"] if record else {land_on: manifest.commit} if manifest.kind == "work" else {}
     now, told = _refs(repo), []
-    owned = territory.owned() | {space.branch} if territory else set()
+    owned = territory.owned() | {worktree.branch} if territory else set()
     moved = [ref for ref, old in before.items() if now.get(ref) != old and ref not in owned]
-    commits = own_commits(space) if any(ref in now and not _OF_A_TASK.match(ref) for ref in moved) else set()
+    commits = own_commits(worktree) if any(ref in now and not _OF_A_TASK.match(ref) for ref in moved) else set()
     for ref in [ref for ref in moved if commits and ref in now and not _OF_A_TASK.match(ref)]:
         if holds_any(repo, commits, before[ref], now[ref]):
             moved.remove(ref)
@@ -119,7 +119,7 @@ def report(journal: Journal, space: Workspace, manifest: Manifest, folder: Path,
         territory.claim(ref for ref in named if ref not in before and not _OF_A_TASK.match(ref))
         found = [*_moves([ref for ref in moved if ref in named], before, now)]
         found += _in_worktrees(calls, places - owned - {territory.worktree})
-        found += _put_back(repo, calls, record["stash"], short(space.branch))
+        found += _put_back(repo, calls, record["stash"], short(worktree.branch))
         told += [("overstepped", text) for text in found]
         _tell_of_refusals(journal, territory.refusals(), subject, land_on, before.get(land_on, ""), manifest.id)
     for event, text in told[:_MOST_TOLD]:

@@ -14,50 +14,52 @@ from mdproto.project import task_base, trailers
 from mdproto.protocol.text import one_line
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.worktrees.leftovers import Leftovers
-from mdproto.supervisor.worktrees.worktree import Workspace
+from mdproto.supervisor.worktrees.worktree import Worktree
 from mdproto.wording import worktrees as words
 
 _MOST_NAMED = 10
 
 
-def retire(journal: Journal, space: Workspace) -> None:
-    rescue(journal, space)
-    space.retire()
-    if space.home.repo.commit_of(stash := STASHES + space.name):
-        journal.say("stashed", words.STASH_KEPT(task=space.name, ref=stash), task=space.name)
+def retire(journal: Journal, worktree: Worktree) -> None:
+    rescue(journal, worktree)
+    worktree.retire()
+    if worktree.home.repo.commit_of(stash := STASHES + worktree.name):
+        journal.say("stashed", words.STASH_KEPT(task=worktree.name, ref=stash), task=worktree.name)
 
 
-def rescue(journal: Journal, space: Workspace) -> None:
+def rescue(journal: Journal, worktree: Worktree) -> None:
     """Move what would go with the worktree to a folder beside it."""
-    if not space.exists():
+    if not worktree.exists():
         return
-    _hand_over_submodules(space)
-    folder, kept = space.path.with_name(f"{space.name}.{time.time_ns()}.kept"), []
+    _hand_over_submodules(worktree)
+    folder, kept = worktree.path.with_name(f"{worktree.name}.{time.time_ns()}.kept"), []
     try:
-        for path in nested.with_work(space.repo, space.home.repo.commit_of(task_base.BASES + space.name)):
-            _move(space.path / path, folder / path)
-            (space.path / path).mkdir()
+        for path in nested.with_work(worktree.repo, worktree.home.repo.commit_of(task_base.BASES + worktree.name)):
+            _move(worktree.path / path, folder / path)
+            (worktree.path / path).mkdir()
             kept.append(path)
-        leftovers = Leftovers(space.home.root, space.project)
+        leftovers = Leftovers(worktree.home.root, worktree.project)
         for path in list(leftovers.only_on_disk()):
-            _move(space.path / path, folder / path)
+            _move(worktree.path / path, folder / path)
             kept.append(path)
     finally:
         if kept:
-            message = words.KEPT(task=space.name, paths=_listed(kept), folder=folder)
-            journal.say("kept", message, needs_pm=True, task=space.name)
+            message = words.KEPT(task=worktree.name, paths=_listed(kept), folder=folder)
+            journal.say("kept", message, needs_pm=True, task=worktree.name)
     if leftovers.output:
-        journal.say("discarded", words.OUTPUT_GOES(task=space.name, paths=_listed(leftovers.output)), task=space.name)
+        journal.say(
+            "discarded", words.OUTPUT_GOES(task=worktree.name, paths=_listed(leftovers.output)), task=worktree.name
+        )
 
 
-def _hand_over_submodules(space: Workspace) -> None:
+def _hand_over_submodules(worktree: Worktree) -> None:
     """So that the PM's `git submodule update` finds the commit that has landed."""
-    for path in submodules.checked_out(space.repo):
-        if (space.home.root / path / ".git").exists():
-            theirs, wanted = Git(space.home.root / path), f"+HEAD:{trailers.RETIRED_BRANCHES}{space.name}"
-            head = Git(space.path / path).maybe("rev-parse", "-q", "--verify", "HEAD")
+    for path in submodules.checked_out(worktree.repo):
+        if (worktree.home.root / path / ".git").exists():
+            theirs, wanted = Git(worktree.home.root / path), f"+HEAD:{trailers.RETIRED_BRANCHES}{worktree.name}"
+            head = Git(worktree.path / path).maybe("rev-parse", "-q", "--verify", "HEAD")
             if head and theirs.maybe("cat-file", "-e", head) is None:
-                theirs.call("fetch", "-q", "--no-tags", str(space.path / path), wanted, ok=(0, 1, 128))
+                theirs.call("fetch", "-q", "--no-tags", str(worktree.path / path), wanted, ok=(0, 1, 128))
 
 
 def _move(path: Path, target: Path) -> None:

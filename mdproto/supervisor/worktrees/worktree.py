@@ -37,7 +37,7 @@ def worktrees_folder(project: Project) -> Path:
     return (user_state_path("mdproto") / "worktrees" / digest).resolve()
 
 
-class Workspace:
+class Worktree:
     """`name` is a task's id, or for a worktree that is thrown away afterwards, a run's."""
 
     def __init__(self, home: Project, name: str, path: Path | None = None) -> None:

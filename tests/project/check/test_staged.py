@@ -4,7 +4,7 @@ import pytest
 
 from mdproto.project.hooks import installer
 from mdproto.project.project import Project
-from mdproto.project.run_context import Seat
+from mdproto.project.run_context import RunContext
 from mdproto.protocol.facts import Run
 from tests.project.commits import append, dispatch_t113, git_as, move_t111, note, rules, script, trailer
 from tests.support import BOARD, OVERVIEW, Repo
@@ -183,7 +183,7 @@ def test_an_interrupted_write_is_finished_before_the_index_is_read(repo):
 
 
 @pytest.fixture
-def seated(hooked):
+def in_run(hooked):
     """Codex's worktree for T111, refreshed with the PM's newer board and not committed."""
     tree = Repo(hooked.root.parent / "T111", hooked.env)
     hooked.git("worktree", "add", "-qb", "mdproto/T111", tree.root)
@@ -192,53 +192,55 @@ def seated(hooked):
         move_t111(checkout, "进行中")
     hooked.commit()
     project = Project.at(tree.root)
-    seat = Seat(project.private_dir, tree.root, hooked.root, "Codex", "r1", Run(("T111",)), "refs/heads/main")
-    seat.write()
-    seat.set_base(project.working().files)
+    run_context = RunContext(
+        project.private_dir, tree.root, hooked.root, "Codex", "r1", Run(("T111",)), "refs/heads/main"
+    )
+    run_context.write()
+    run_context.set_base(project.working().files)
     return tree
 
 
-def test_in_a_run_the_refresh_is_not_the_agents_change_and_the_role_is_the_seats(seated):
-    seated.write("apps/api/posts/a.py", "a")
-    seated.git("add", "apps")
-    assert seated.json("check", "--staged")["ok"]
-    git_as(seated, "PM", "commit", "-am", "Work")
-    assert trailer(seated) == "Codex"
-    seated.edit("进行中", "通过")
-    assert "Codex may not set T111" in git_as(seated, "PM", "commit", "-am", "x", code=1)
+def test_in_a_run_the_refresh_is_not_the_agents_change_and_the_role_is_the_seats(in_run):
+    in_run.write("apps/api/posts/a.py", "a")
+    in_run.git("add", "apps")
+    assert in_run.json("check", "--staged")["ok"]
+    git_as(in_run, "PM", "commit", "-am", "Work")
+    assert trailer(in_run) == "Codex"
+    in_run.edit("进行中", "通过")
+    assert "Codex may not set T111" in git_as(in_run, "PM", "commit", "-am", "x", code=1)
 
 
-def test_in_a_run_an_amend_is_not_blamed_for_an_older_refresh(seated):
-    seated.commit(role="Codex")
-    seated.edit("评论方案", "评论系统")
-    project = Project.at(seated.root)
-    project.seat.set_base(project.working().files)
-    seated.git("commit", "--amend", "-m", "Reworded")
-    assert trailer(seated) == "Codex"
+def test_in_a_run_an_amend_is_not_blamed_for_an_older_refresh(in_run):
+    in_run.commit(role="Codex")
+    in_run.edit("评论方案", "评论系统")
+    project = Project.at(in_run.root)
+    project.run_context.set_base(project.working().files)
+    in_run.git("commit", "--amend", "-m", "Reworded")
+    assert trailer(in_run) == "Codex"
 
 
-def test_in_a_run_a_forbidden_change_can_be_undone(seated):
-    seated.write("apps/web/a", "a")
-    seated.git("add", "-A")
-    assert rules(seated.json("check", "--staged", code=1)) == ["forbidden-path"]
-    seated.commit(role="Codex")
-    seated.git("rm", "-q", "apps/web/a")
-    assert seated.json("check", "--staged")["ok"]
+def test_in_a_run_a_forbidden_change_can_be_undone(in_run):
+    in_run.write("apps/web/a", "a")
+    in_run.git("add", "-A")
+    assert rules(in_run.json("check", "--staged", code=1)) == ["forbidden-path"]
+    in_run.commit(role="Codex")
+    in_run.git("rm", "-q", "apps/web/a")
+    assert in_run.json("check", "--staged")["ok"]
 
 
-def test_in_a_run_a_merge_that_the_supervisor_left_open_can_be_resolved(hooked, seated):
-    seated.write("shared", "task")
-    seated.commit(role="Codex")
+def test_in_a_run_a_merge_that_the_supervisor_left_open_can_be_resolved(hooked, in_run):
+    in_run.write("shared", "task")
+    in_run.commit(role="Codex")
     hooked.write("shared", "main")
     hooked.write("apps/web/landed", "by another")
     append(hooked, "newer\n", OVERVIEW)
     hooked.commit()
-    seated.git("merge", "--no-commit", "main", code=1)
-    project = Project.at(seated.root)
-    project.seat.set_base(project.working().files)
-    seated.write("shared", "both")
-    seated.git("commit", "-a", "--no-edit")
-    assert trailer(seated) == "Codex"
+    in_run.git("merge", "--no-commit", "main", code=1)
+    project = Project.at(in_run.root)
+    project.run_context.set_base(project.working().files)
+    in_run.write("shared", "both")
+    in_run.git("commit", "-a", "--no-edit")
+    assert trailer(in_run) == "Codex"
 
 
 def test_the_commit_hook_imports_nothing_heavy(repo):

@@ -44,13 +44,13 @@ def edit(dice, text):
 @pytest.mark.parametrize("commits", [True, False])
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_any_edit_of_a_fresh_buffer_stands(repo, seed, commits):
-    desk, dice = prepared(repo, commits=commits), random.Random(seed)
+    pm, dice = prepared(repo, commits=commits), random.Random(seed)
     steps = {
-        "add": lambda _: desk.pm.add(words(dice), "Codex", ["src/**"], description=f"{words(dice)}\n{words(dice)}"),
-        "dispatch": desk.pm.dispatch,
-        "claim": desk.codex.claim,
-        "note": lambda key: desk.codex.note(words(dice), key),
-        "block": lambda key: desk.pm.block(key, words(dice)),
+        "add": lambda _: pm.pm.add(words(dice), "Codex", ["src/**"], description=f"{words(dice)}\n{words(dice)}"),
+        "dispatch": pm.pm.dispatch,
+        "claim": pm.codex.claim,
+        "note": lambda key: pm.codex.note(words(dice), key),
+        "block": lambda key: pm.pm.block(key, words(dice)),
     }
     story = []
     for _ in range(12):
@@ -61,27 +61,27 @@ def test_any_edit_of_a_fresh_buffer_stands(repo, seed, commits):
                 story.append(f"{step} {key}")
         if dice.random() < 0.25:
             story.append("stale save")
-            desk.save(buffer.replace("- 负责: Claude1\n", f"- 负责: Claude1\n- pm {words(dice)}\n"))
+            pm.save(buffer.replace("- 负责: Claude1\n", f"- 负责: Claude1\n- pm {words(dice)}\n"))
         typed = edit(dice, repo.read())
-        assert desk.save(typed) == [], story
-        assert (repo.read(), pending_conflicts(desk.project, desk.project.working())) == (typed, []), story
+        assert pm.save(typed) == [], story
+        assert (repo.read(), pending_conflicts(pm.project, pm.project.working())) == (typed, []), story
         if not commits and dice.random() < 0.5:
             repo.commit()
 
 
 def test_a_task_from_a_verb_can_be_given_another_title_and_description(repo):
-    desk = prepared(repo, commits=True)
-    desk.pm.add("Login", "Codex", description="A form")
-    assert desk.save(repo.read().replace("Login", "Checkout").replace("A form", "Pay by card")) == []
-    assert (desk.saves.findings, repo.git("status", "--porcelain")) == ([], "")
+    pm = prepared(repo, commits=True)
+    pm.pm.add("Login", "Codex", description="A form")
+    assert pm.save(repo.read().replace("Login", "Checkout").replace("A form", "Pay by card")) == []
+    assert (pm.saves.findings, repo.git("status", "--porcelain")) == ([], "")
 
 
 @pytest.mark.parametrize("sign", ["it keeps no line", "it lacks a note too"])
 def test_another_task_under_that_id_in_an_old_buffer_is_still_a_conflict(repo, sign):
-    desk = prepared(repo, commits=True)
+    pm = prepared(repo, commits=True)
     opened = repo.read()
     if sign == "it lacks a note too":
-        desk.claude.note("found a bug", "T1")
-    desk.pm.add("Login", "Codex", description="A form")
+        pm.claude.note("found a bug", "T1")
+    pm.pm.add("Login", "Codex", description="A form")
     mine = task("T4", "待领取", "Claude1" if sign == "it keeps no line" else "Codex")
-    assert desk.save(opened + mine)[0].conflict_tasks == {"T4"}
+    assert pm.save(opened + mine)[0].conflict_tasks == {"T4"}

@@ -17,7 +17,7 @@ CARD = CARDS["Claude1"]
 SUBMISSION = "- 提交:\n    时间: 2026-05-13 14:30\n    作者: Claude1\n    commit: {}\n    工件: a\n    自测: by hand\n"
 
 
-class Desk:
+class Editor:
     """A checkout under `supervise` or, with `commits` off, under `watch`."""
 
     def __init__(self, repo, *, commits):
@@ -54,7 +54,7 @@ def with_state(text, task_id, old, new):
 def prepared(repo, *, commits):
     repo.write(BOARD, board(task("T1", "进行中"), task("T2", "草稿", "Codex"), task("T3", "待领取", "Codex")))
     repo.commit()
-    return Desk(repo, commits=commits)
+    return Editor(repo, commits=commits)
 
 
 @pytest.fixture(params=["supervise", "watch"])
@@ -63,7 +63,7 @@ def either(repo, request):
 
 
 @pytest.fixture
-def desk(repo):
+def pm(repo):
     return prepared(repo, commits=True)
 
 
@@ -94,11 +94,11 @@ def test_an_editor_that_never_reloads_loses_nothing(either, repo):
     assert "- line 3" in repo.read()
 
 
-def test_a_task_dispatched_in_the_stale_buffer_stays_claimed(desk, repo):
+def test_a_task_dispatched_in_the_stale_buffer_stays_claimed(pm, repo):
     buffer = dispatched(repo.read())
-    desk.save(buffer)
-    desk.codex.claim("T2")
-    [restoration] = desk.save(buffer + "- more\n")
+    pm.save(buffer)
+    pm.codex.claim("T2")
+    [restoration] = pm.save(buffer + "- more\n")
     assert (repo.state("T2", "HEAD"), restoration.conflict_tasks) == ("in-progress", frozenset())
 
 
@@ -124,10 +124,10 @@ def test_notes_and_added_tasks_come_back_though_dropping_them_is_legal(either, r
     assert all(words in repo.read(CARD) for words in ("remember this", "整个前端"))
 
 
-def test_an_unedited_old_buffer_does_not_drop_an_agents_note(desk, repo):
+def test_an_unedited_old_buffer_does_not_drop_an_agents_note(pm, repo):
     opened = repo.read(CARD)
-    desk.claude.note("remember this")
-    assert desk.save(opened, CARD)
+    pm.claude.note("remember this")
+    assert pm.save(opened, CARD)
     assert "remember this" in repo.read(CARD)
 
 
@@ -154,12 +154,12 @@ def test_a_write_merged_into_a_fresh_save_survives_the_next_autosave(either, rep
     assert "meanwhile" in repo.read()
 
 
-def test_a_signal_given_before_the_stale_save_settles_hides_nothing(desk, repo):
+def test_a_signal_given_before_the_stale_save_settles_hides_nothing(pm, repo):
     buffer = repo.read(CARD).replace("负责前端", "负责整个前端")
-    desk.claude.note("remember this")
+    pm.claude.note("remember this")
     repo.write(CARD, buffer)
-    desk.pm.stop("Claude1", "lunch")
-    [restoration] = desk.settle()
+    pm.pm.stop("Claude1", "lunch")
+    [restoration] = pm.settle()
     assert all(words in repo.read(CARD) for words in ("remember this", "整个前端", "lunch"))
     assert "Conflict" not in restoration.message
 
@@ -174,11 +174,11 @@ def test_the_pm_can_undo_their_own_save(either, repo):
     assert repo.read() == wanted
 
 
-def test_the_pm_can_undo_what_they_committed_by_hand(desk, repo):
+def test_the_pm_can_undo_what_they_committed_by_hand(pm, repo):
     original = repo.read()
     repo.write(BOARD, original + "- one\n- two\n")
     repo.commit()
-    assert desk.save(dispatched(original)) == []
+    assert pm.save(dispatched(original)) == []
 
 
 @pytest.mark.parametrize("path", [CARD, OVERVIEW])
@@ -190,21 +190,21 @@ def test_a_signal_from_a_verb_can_be_cleared_by_hand(either, repo, path):
     assert either.save(original + "\nMore.\n", path) == []
 
 
-def test_the_pm_can_insist_on_dropping_an_agents_last_note(desk, repo):
+def test_the_pm_can_insist_on_dropping_an_agents_last_note(pm, repo):
     without = repo.read(CARD)
-    desk.claude.note("nonsense")
-    assert "If you do mean it" not in desk.save(without, CARD)[0].message
-    assert "If you do mean it" in desk.save(without, CARD)[0].message
+    pm.claude.note("nonsense")
+    assert "If you do mean it" not in pm.save(without, CARD)[0].message
+    assert "If you do mean it" in pm.save(without, CARD)[0].message
     repo.write(CARD, without)
     repo.commit()
-    assert desk.save(without.replace("负责前端", "负责整个前端"), CARD) == []
+    assert pm.save(without.replace("负责前端", "负责整个前端"), CARD) == []
 
 
-def test_a_status_line_that_pause_added_can_be_set_to_active(desk, repo):
+def test_a_status_line_that_pause_added_can_be_set_to_active(pm, repo):
     repo.write(OVERVIEW, "# 协作总览\n\n## 角色\n")
     repo.commit()
-    desk.pm.set_project_status(ProjectStatus.PAUSED)
-    assert desk.save(repo.read(OVERVIEW).replace("PAUSED", "ACTIVE"), OVERVIEW) == []
+    pm.pm.set_project_status(ProjectStatus.PAUSED)
+    assert pm.save(repo.read(OVERVIEW).replace("PAUSED", "ACTIVE"), OVERVIEW) == []
 
 
 def test_a_stale_card_does_not_clear_a_stop_however_often_it_is_saved(either, repo):
@@ -216,19 +216,19 @@ def test_a_stale_card_does_not_clear_a_stop_however_often_it_is_saved(either, re
 
 
 @pytest.mark.parametrize("keeps_the_reason", [True, False])
-def test_a_task_can_be_unblocked_by_hand(desk, repo, keeps_the_reason):
+def test_a_task_can_be_unblocked_by_hand(pm, repo, keeps_the_reason):
     original = repo.read()
-    desk.pm.block("T3", "wait")
+    pm.pm.block("T3", "wait")
     unblocked = dispatched(with_state(repo.read(), "T3", "阻塞", "待领取")) if keeps_the_reason else original
-    assert desk.save(unblocked) == []
+    assert pm.save(unblocked) == []
     assert repo.state("T3", "HEAD") == "ready"
 
 
-def test_a_task_that_the_pm_unblocked_can_be_blocked_again_by_hand(desk, repo):
-    desk.pm.block("T3", "wait")
-    desk.save(with_state(repo.read(), "T3", "阻塞", "待领取"))
-    desk.codex.claim("T3")
-    assert desk.save(with_state(repo.read(), "T3", "进行中", "阻塞") + "- wait again\n") == []
+def test_a_task_that_the_pm_unblocked_can_be_blocked_again_by_hand(pm, repo):
+    pm.pm.block("T3", "wait")
+    pm.save(with_state(repo.read(), "T3", "阻塞", "待领取"))
+    pm.codex.claim("T3")
+    assert pm.save(with_state(repo.read(), "T3", "进行中", "阻塞") + "- wait again\n") == []
     assert repo.state("T3", "HEAD") == "blocked"
 
 
@@ -240,85 +240,85 @@ def test_a_second_window_that_is_older_than_the_pms_last_save_loses_nothing_from
     assert repo.state("T3") == "in-progress"
 
 
-def test_a_draft_from_a_verb_can_be_deleted_by_hand(desk, repo):
+def test_a_draft_from_a_verb_can_be_deleted_by_hand(pm, repo):
     original = repo.read()
-    desk.pm.add("A mistake", "Codex", description="long\nand\nwrong")
-    assert desk.save(original) == []
+    pm.pm.add("A mistake", "Codex", description="long\nand\nwrong")
+    assert pm.save(original) == []
     assert repo.state("T4", "HEAD") is None
 
 
-def test_older_notes_can_be_deleted_from_a_buffer_that_has_the_newer_ones(desk, repo):
+def test_older_notes_can_be_deleted_from_a_buffer_that_has_the_newer_ones(pm, repo):
     for text in ("first", "second", "third", "last"):
-        desk.claude.note(text)
+        pm.claude.note(text)
     lines = repo.read(CARD).splitlines(keepends=True)
-    assert desk.save("".join(lines[:-4] + lines[-1:]), CARD) == []
+    assert pm.save("".join(lines[:-4] + lines[-1:]), CARD) == []
 
 
-def test_a_conflict_is_held_as_typed_until_the_pm_edits_it_again(desk, repo):
+def test_a_conflict_is_held_as_typed_until_the_pm_edits_it_again(pm, repo):
     buffer = with_state(dispatched(repo.read()), "T1", "进行中", "阻塞")
-    desk.claude.submit("T1", "passed")
-    [restoration] = desk.save(buffer)
+    pm.claude.submit("T1", "passed")
+    [restoration] = pm.save(buffer)
     assert restoration.conflict_tasks == {"T1"}
     assert "阻塞" in restoration.message
     assert "提交" in restoration.message
-    desk.guard = StaleGuard(desk.project)
+    pm.guard = StaleGuard(pm.project)
     for text in (repo.read(), buffer):
-        desk.save(text)
-        assert (desk.saves.held_tasks, [f.rule for f in desk.saves.findings]) == ({"T1"}, ["stale-conflict"])
+        pm.save(text)
+        assert (pm.saves.held_tasks, [f.rule for f in pm.saves.findings]) == ({"T1"}, ["stale-conflict"])
     assert (repo.state("T1"), repo.state("T1", "HEAD"), repo.state("T2", "HEAD")) == ("blocked", "submitted", "ready")
     assert "stale-conflict" in repo.mdproto("check", "--as", "PM", code=1).stdout
     assert "T1  conflict" in repo.mdproto("status").stdout
     assert "自测: passed" in repo.read()
-    assert desk.save(with_state(repo.read(), "T1", "阻塞", "通过")) == []
+    assert pm.save(with_state(repo.read(), "T1", "阻塞", "通过")) == []
     assert repo.state("T1", "HEAD") == "approved"
 
 
-def test_an_approval_in_an_old_buffer_does_not_approve_a_newer_submission(desk, repo):
-    desk.claude.submit("T1", "passed")
+def test_an_approval_in_an_old_buffer_does_not_approve_a_newer_submission(pm, repo):
+    pm.claude.submit("T1", "passed")
     buffer = with_state(repo.read(), "T1", "提交", "通过")
-    desk.pm.reject("T1", "it crashes")
-    desk.claude.claim("T1")
+    pm.pm.reject("T1", "it crashes")
+    pm.claude.claim("T1")
     repo.write("src/unread.py", "unread = True\n")
     repo.commit()
-    desk.claude.submit("T1", "passed again")
-    [restoration] = desk.save(buffer)
+    pm.claude.submit("T1", "passed again")
+    [restoration] = pm.save(buffer)
     assert restoration.conflict_tasks == {"T1"}
-    assert [finding.rule for finding in desk.saves.findings] == ["stale-conflict"]
+    assert [finding.rule for finding in pm.saves.findings] == ["stale-conflict"]
     assert (repo.state("T1"), repo.state("T1", "HEAD")) == ("approved", "submitted")
     assert "passed again" in repo.read()
 
 
-def test_a_conflict_is_settled_by_committing_it(desk, repo):
+def test_a_conflict_is_settled_by_committing_it(pm, repo):
     buffer = with_state(repo.read(), "T3", "待领取", "阻塞")
-    desk.pm.assign("T3", "Claude2")
-    Verbs(desk.project, Actor(("Claude2",))).claim("T3")
-    assert desk.save(buffer)[0].conflict_tasks == {"T3"}
+    pm.pm.assign("T3", "Claude2")
+    Verbs(pm.project, Actor(("Claude2",))).claim("T3")
+    assert pm.save(buffer)[0].conflict_tasks == {"T3"}
     repo.commit()
-    assert desk.save(dispatched(repo.read())) == []
-    assert (desk.saves.findings, repo.state("T2", "HEAD")) == ([], "ready")
+    assert pm.save(dispatched(repo.read())) == []
+    assert (pm.saves.findings, repo.state("T2", "HEAD")) == ([], "ready")
 
 
 def test_a_submission_written_by_hand_and_not_committed_is_restored(repo):
-    desk, opened = prepared(repo, commits=False), repo.read()
+    pm, opened = prepared(repo, commits=False), repo.read()
     block = SUBMISSION.format(repo.git("rev-parse", "HEAD"))
-    desk.save(with_state(opened, "T1", "进行中", "提交").replace("- 负责: Claude1\n", f"- 负责: Claude1\n{block}"))
-    assert desk.save(dispatched(opened))
-    assert desk.states() == ["submitted", "ready", "ready"]
+    pm.save(with_state(opened, "T1", "进行中", "提交").replace("- 负责: Claude1\n", f"- 负责: Claude1\n{block}"))
+    assert pm.save(dispatched(opened))
+    assert pm.states() == ["submitted", "ready", "ready"]
     repo.git("stash")
-    desk.settle()
-    assert desk.save(dispatched(opened) + "- more\n") == []
+    pm.settle()
+    assert pm.save(dispatched(opened) + "- more\n") == []
 
 
 @pytest.mark.parametrize("how", ["--ff-only", "--rebase"])
-def test_what_a_pull_brought_is_restored(desk, repo, tmp_path, how):
+def test_what_a_pull_brought_is_restored(pm, repo, tmp_path, how):
     repo.git("clone", "-q", ".", tmp_path / "other")
     Verbs(Project.at(tmp_path / "other"), Actor(("Codex",))).claim("T3")
     if how == "--rebase":
-        desk.save(repo.read().replace("# 任务板\n", "# 任务板\n\none\n\ntwo\n"))
+        pm.save(repo.read().replace("# 任务板\n", "# 任务板\n\none\n\ntwo\n"))
     buffer = dispatched(repo.read())
     repo.git("pull", "-q", how, tmp_path / "other", "main")
-    assert desk.save(buffer)
-    assert desk.states() == ["in-progress", "ready", "in-progress"]
+    assert pm.save(buffer)
+    assert pm.states() == ["in-progress", "ready", "in-progress"]
 
 
 @pytest.mark.parametrize(
@@ -326,63 +326,63 @@ def test_what_a_pull_brought_is_restored(desk, repo, tmp_path, how):
     ["checkout HEAD~2 -- .", "checkout -b old HEAD~2", "reset --hard HEAD~2", "reset HEAD~2", "revert --no-edit HEAD"],
 )
 def test_what_git_puts_on_disk_is_no_stale_save(repo, command):
-    desk = prepared(repo, commits=False)
-    desk.claude.note("a note", "T1")
-    desk.codex.claim("T3")
-    desk.settle()
+    pm = prepared(repo, commits=False)
+    pm.claude.note("a note", "T1")
+    pm.codex.claim("T3")
+    pm.settle()
     repo.git(*command.split())
-    assert desk.settle() == []
-    assert desk.save(dispatched(repo.read())) == []
+    assert pm.settle() == []
+    assert pm.save(dispatched(repo.read())) == []
 
 
 def test_stashing_and_popping_a_pending_edit_restores_nothing(repo):
-    desk = prepared(repo, commits=False)
+    pm = prepared(repo, commits=False)
     opened = dispatched(repo.read())
-    desk.save(opened)
-    desk.claude.submit("T1", "passed")
+    pm.save(opened)
+    pm.claude.submit("T1", "passed")
     for command in ("push", "pop"):
         repo.git("stash", command)
-        assert desk.settle() == []
-    assert desk.save(opened + "- more\n")
-    assert desk.states() == ["submitted", "ready", "ready"]
+        assert pm.settle() == []
+    assert pm.save(opened + "- more\n")
+    assert pm.states() == ["submitted", "ready", "ready"]
 
 
-def test_a_half_written_file_is_left_for_its_writer(desk, repo):
+def test_a_half_written_file_is_left_for_its_writer(pm, repo):
     opened = repo.read()
-    desk.claude.submit("T1", "passed")
+    pm.claude.submit("T1", "passed")
     for text in ("", opened[: opened.index("草稿") + 1]):
-        assert desk.save(text) == []
+        assert pm.save(text) == []
         assert repo.read() == text
 
 
-def test_a_second_guard_finds_nothing_left_to_do(desk, repo):
+def test_a_second_guard_finds_nothing_left_to_do(pm, repo):
     typed = dispatched(repo.read())
-    desk.claude.submit("T1", "passed")
+    pm.claude.submit("T1", "passed")
     repo.write(BOARD, typed)
-    read_early = desk.project.working()
-    assert Desk(repo, commits=False).settle()
-    late = write(desk.project, lambda w: (desk.guard.reconcile(w, read_early), commit_saves(w, read_early).commit))
+    read_early = pm.project.working()
+    assert Editor(repo, commits=False).settle()
+    late = write(pm.project, lambda w: (pm.guard.reconcile(w, read_early), commit_saves(w, read_early).commit))
     assert late == ([], None)
-    assert desk.settle() == []
+    assert pm.settle() == []
     assert (repo.state("T1", "HEAD"), repo.state("T2", "HEAD")) == ("submitted", "ready")
 
 
-def test_restoring_keeps_the_buffers_line_ends_and_bom(desk, repo):
+def test_restoring_keeps_the_buffers_line_ends_and_bom(pm, repo):
     repo.git("config", "core.autocrlf", "true")
     buffer = "\ufeff" + dispatched(repo.read()).replace("\n", "\r\n")
-    desk.claude.submit("T1", "passed")
+    pm.claude.submit("T1", "passed")
     expected = "\ufeff" + dispatched(repo.read()).replace("\n", "\r\n")
-    assert desk.save(buffer)
+    assert pm.save(buffer)
     assert repo.read() == expected
-    assert (desk.settle(), desk.saves.commit) == ([], None)
+    assert (pm.settle(), pm.saves.commit) == ([], None)
 
 
-def test_it_works_where_git_keeps_no_reflog(desk, repo):
+def test_it_works_where_git_keeps_no_reflog(pm, repo):
     repo.git("config", "core.logAllRefUpdates", "false")
     repo.run("rm", "-r", ".git/logs")
     typed = dispatched(repo.read())
-    desk.claude.submit("T1", "passed")
-    assert desk.save(typed)
+    pm.claude.submit("T1", "passed")
+    assert pm.save(typed)
 
 
 def test_backups_are_bounded_and_the_newest_stay(repo):

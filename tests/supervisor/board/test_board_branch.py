@@ -10,7 +10,7 @@ from mdproto.project.verbs.operations import Verbs
 from mdproto.protocol import verbs
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.states import DRAFT, READY
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 from tests.supervisor.team import HANG, WORK, is_alive, kinds
 from tests.support import BOARD, CARDS, task
 
@@ -142,23 +142,23 @@ def test_a_signal_saved_by_hand_on_a_side_branch_acts_and_resume_names_it(superv
     stop_by_hand(repo, "Claude1", "old")
     repo.commit()
     repo.write(CARDS["Claude1"], repo.read(CARDS["Claude1"]) + "\nA note.\n")
-    desk = Desk(Project.at(repo.root))
+    checkout = Checkout(Project.at(repo.root))
 
     stop_by_hand(repo, "Codex", "now")
-    desk.look()
+    checkout.look()
 
-    assert [desk.stop_now(desk.files.card(role)) for role in ("Claude1", "Codex")] == [None, "now"]
+    assert [checkout.stop_now(checkout.files.card(role)) for role in ("Claude1", "Codex")] == [None, "now"]
     assert CARDS["Codex"] in repo.mdproto("resume", "Codex").stdout
 
 
 def test_the_record_follows_a_rename_a_choice_and_a_deletion(supervised):
     repo = supervised
     project = Project.of_caller(repo.root)
-    desk = Desk(project)
+    checkout = Checkout(project)
     repo.git("branch", "-m", "v1.trunk")
     repo.git("branch", "-c", "v1.trunk", "a-copy")
-    desk.look()
-    assert (desk.branch, desk.hold, BOARD in desk.files.files) == ("refs/heads/v1.trunk", "", True)
+    checkout.look()
+    assert (checkout.branch, checkout.hold, BOARD in checkout.files.files) == ("refs/heads/v1.trunk", "", True)
 
     repo.git("switch", "-qc", "side")
     repo.git("config", "mdproto.branch", "side")

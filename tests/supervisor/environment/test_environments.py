@@ -10,7 +10,7 @@ import pytest
 from mdproto.project.project import Project
 from mdproto.project.settings import Settings
 from mdproto.supervisor.runs.arrangement import Arrangement
-from mdproto.supervisor.worktrees.worktree import Workspace
+from mdproto.supervisor.worktrees.worktree import Worktree
 from tests.supervisor.team import SUBMIT, kinds
 from tests.support import Repo, task
 
@@ -59,10 +59,10 @@ def python_project(repo, how, venv=".venv"):
     return active | ({"PYTHONPATH": source} if how == "variable" else {})
 
 
-def worktree(repo, copies=()):
-    space = Workspace(Project.at(repo.root), "T1")
-    space.open(repo.git("rev-parse", "HEAD"), copies)
-    return space, Arrangement(space, Settings())
+def arranged(repo, copies=()):
+    worktree = Worktree(Project.at(repo.root), "T1")
+    worktree.open(repo.git("rev-parse", "HEAD"), copies)
+    return worktree, Arrangement(worktree, Settings())
 
 
 @pytest.mark.parametrize(
@@ -77,14 +77,16 @@ def worktree(repo, copies=()):
 )
 def test_python_imports_the_worktree_and_nothing_that_it_has_deleted(repo, how, venv, copies):
     shell = python_project(repo, how, venv)
-    space, arrangement = worktree(repo, copies)
-    there = Repo(space.path, arrangement.variables(repo.env | shell))
+    worktree, arrangement = arranged(repo, copies)
+    there = Repo(worktree.path, arrangement.variables(repo.env | shell))
     there.write("src/calc/__init__.py", "WHOSE = 'task'\n")
     there.git("rm", "-q", "src/calc/old.py", "src/gone.py")
     lines = ["check", f'"{repo.root / venv}/bin/check"'] + ["PYTHONPATH=. check"] * (how != "variable")
     assert {there.run("sh", "-c", line).stdout for line in lines} == {"task None None\n"}
     prefix = there.run("python", "-c", "import sys; print(sys.prefix)").stdout.strip()
-    assert Path(prefix) == Path(there.env["VIRTUAL_ENV"]) == (space.path / ".venv" if copies else arrangement.overlay)
+    assert (
+        Path(prefix) == Path(there.env["VIRTUAL_ENV"]) == (worktree.path / ".venv" if copies else arrangement.overlay)
+    )
     assert repo.run("sh", "-c", "check", env=shell).stdout.startswith("pm ")
 
 
@@ -124,17 +126,19 @@ def node_project(repo):
 
 
 @pytest.mark.parametrize("copies", [["node_modules"], ["node_modules/*"], []])
-def test_linked_workspaces_lead_to_the_worktree(repo, copies):
+def test_linked_workspaces_lead_to_the_arranged(repo, copies):
     node_project(repo)
-    space, arrangement = worktree(repo, copies)
+    worktree, arrangement = arranged(repo, copies)
     if not copies:  # as a setup might
-        shutil.copytree(repo.root / "node_modules", space.path / "node_modules", symlinks=True)
+        shutil.copytree(repo.root / "node_modules", worktree.path / "node_modules", symlinks=True)
     assert arrangement.make_ready() == ""
-    assert {(space.path / "node_modules" / link).resolve() for link in ("a", "@us/a")} == {space.path / "packages/a"}
+    assert {(worktree.path / "node_modules" / link).resolve() for link in ("a", "@us/a")} == {
+        worktree.path / "packages/a"
+    }
     shell = {"NODE_PATH": f"{repo.root}/node_modules", "PATH": f"{repo.root}/node_modules/.bin:{repo.root}/bin:/bin"}
     env = arrangement.variables(shell)
     assert str(repo.root) not in str(env)
-    assert env["PATH"].startswith(f"{space.path}/.venv/bin:{space.path}/node_modules/.bin:")
+    assert env["PATH"].startswith(f"{worktree.path}/.venv/bin:{worktree.path}/node_modules/.bin:")
 
 
 def test_a_link_to_the_pms_node_modules_blocks_the_task_before_any_agent_runs(team):

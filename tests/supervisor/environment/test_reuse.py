@@ -3,7 +3,7 @@
 import pytest
 
 from mdproto.project.project import Project
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.environment import tracing
 from mdproto.supervisor.runs import reuse
 from mdproto.supervisor.runs.retest import retest
@@ -29,7 +29,7 @@ def setups_after(team, project, changed=None):
         team.write(changed, "changed\n")
         team.git("add", "-A")
         team.git("commit", "-qm", "Change", "--allow-empty")
-    run = retest(Desk(project, dry=True), "T1", "Claude1", project.repo.head())
+    run = retest(Checkout(project, dry=True), "T1", "Claude1", project.repo.head())
     assert run.outcome.kind == "finished", run.refusals
     return (team.out / "setups").read_text().count("\n")
 

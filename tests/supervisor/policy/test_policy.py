@@ -22,7 +22,7 @@ from mdproto.supervisor.policy.actions import (
     WarnOfTimeout,
 )
 from mdproto.supervisor.policy.planner import plan
-from mdproto.supervisor.policy.state import Live, State
+from mdproto.supervisor.policy.state import Live, PolicyState
 from mdproto.supervisor.policy.step import step
 from mdproto.supervisor.policy.world import Limits, Now, Options, RoleView, TaskView, World
 
@@ -37,7 +37,7 @@ class Story:
     def __init__(self, *tasks, roles="AB", options=None, **limits):
         limits = Limits(**limits)
         names = roles if isinstance(roles, list) else list(roles)
-        self.state, self.now, self.runs = State(options or Options()), Now(1000, 0, "monday"), 0
+        self.state, self.now, self.runs = PolicyState(options or Options()), Now(1000, 0, "monday"), 0
         self.see(World({t.id: t for t in tasks}, {name: RoleView(name, limits) for name in names}, limits))
 
     def feed(self, event):

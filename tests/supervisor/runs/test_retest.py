@@ -2,7 +2,7 @@ import json
 
 from mdproto.project.project import Project
 from mdproto.project.remote import trust
-from mdproto.supervisor.board.checkout import Desk
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.landing.test_results import result_of, under_test
 from mdproto.supervisor.records import run_records
 from tests.supervisor.team import WORK, kinds
@@ -26,7 +26,7 @@ def test_a_pass_goes_out_of_date_with_its_commands_until_it_is_tested_again(team
         if settings:
             team.configure(OVERVIEW, **settings)
             team.commit("Settings")
-        return result_of(Desk(project, dry=True), "T1", "Claude1", commit)[2:]
+        return result_of(Checkout(project, dry=True), "T1", "Claude1", commit)[2:]
 
     assert result() == ("passed", "")
     assert result(accept="test -e T1.txt", setup=["touch", "ready"]) == ("out of date", "setup")
@@ -49,7 +49,7 @@ def test_a_supervisor_leaves_a_retest_to_whoever_started_it(team):
     assert not kinds(team.supervise(), "adopted", "ended")
     team.go("go")
     retest.until(lambda: not run_records.is_open(project, run_records.ids(project)[-1]))
-    assert result_of(Desk(project, dry=True), "T1", "Claude1", commit).result == "passed"
+    assert result_of(Checkout(project, dry=True), "T1", "Claude1", commit).result == "passed"
     assert under_test(project, "T1") == []
 
 

@@ -11,42 +11,42 @@ from mdproto.protocol.vocabulary import ZH
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.worktrees import retirement
 from mdproto.supervisor.worktrees.leftovers import HUGE
-from mdproto.supervisor.worktrees.repair import mend
-from mdproto.supervisor.worktrees.worktree import WORKED, Workspace
+from mdproto.supervisor.worktrees.repair import repair
+from mdproto.supervisor.worktrees.worktree import WORKED, Worktree
 from tests.support import BOARD
 
 GIT_CRYPT = shutil.which("git-crypt")
 
 
-def sh(repo, script, space=None):
-    return repo.run("sh", "-ec", script, cwd=space.path if space else None).stdout
+def sh(repo, script, worktree=None):
+    return repo.run("sh", "-ec", script, cwd=worktree.path if worktree else None).stdout
 
 
 def opened(repo, copies=(), setup=":"):
-    space = Workspace(Project.at(repo.root), "T1")
-    space.open(repo.git("rev-parse", "HEAD"), copies)
-    sh(repo, setup, space)
-    space.mark(WORKED)
-    return space
+    worktree = Worktree(Project.at(repo.root), "T1")
+    worktree.open(repo.git("rev-parse", "HEAD"), copies)
+    sh(repo, setup, worktree)
+    worktree.mark(WORKED)
+    return worktree
 
 
-def retired(space):
+def retired(worktree):
     """What the PM is woken for."""
-    journal, events = Journal(space.home), []
+    journal, events = Journal(worktree.home), []
     journal.listeners.append(events.append)
-    retirement.retire(journal, space)
+    retirement.retire(journal, worktree)
     return [event["message"] for event in events if event["needs_pm"]]
 
 
 def test_what_git_did_not_take_is_kept_and_what_tools_made_is_not(repo):
     sh(repo, "printf 'lib/\\n.env\\ndist/\\n' > .gitignore; echo 1 > a.txt; git add -A; git commit -qm a")
     sh(repo, "echo pm | tee .env local.ini same.ini")
-    space = opened(repo, [".env", "*.ini"])
-    sh(repo, "mkdir -p src/lib dist; echo work | tee src/lib/x.js dist/x.js .env local.ini a.txt small.txt", space)
-    sh(repo, "git update-index --assume-unchanged a.txt", space)
-    with (space.path / "huge.log").open("wb") as file:
+    worktree = opened(repo, [".env", "*.ini"])
+    sh(repo, "mkdir -p src/lib dist; echo work | tee src/lib/x.js dist/x.js .env local.ini a.txt small.txt", worktree)
+    sh(repo, "git update-index --assume-unchanged a.txt", worktree)
+    with (worktree.path / "huge.log").open("wb") as file:
         file.truncate(HUGE + 1)
-    (message,) = retired(space)
+    (message,) = retired(worktree)
     folder = Path(message.partition("kept in ")[2])
     kept = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
     assert kept == {".env", "huge.log", "local.ini", "src/lib/x.js"}
@@ -65,22 +65,22 @@ def test_a_merge_takes_in_nothing_of_copy_and_setup_whatever_the_hooks_say(repo)
     sh(repo, "echo 1 | tee lock other; git add -A; git commit -qm a; echo pm > local.ini")
     for name in ("post-checkout", "post-merge", "pre-merge-commit"):
         sh(repo, f"printf '#!/bin/sh\\nexit 1\\n' > .git/hooks/{name}; chmod +x .git/hooks/{name}")
-    space = opened(repo, ["local.ini"], "echo setup | tee lock other made later")
-    sh(repo, "echo work > w.txt", space)
+    worktree = opened(repo, ["local.ini"], "echo setup | tee lock other made later")
+    sh(repo, "echo work > w.txt", worktree)
     sh(repo, "echo 2 | tee lock later; git add lock later; git commit -qm b")
-    space.finish_merge(space.merge(repo.git("rev-parse", "main")))
+    worktree.finish_merge(worktree.merge(repo.git("rev-parse", "main")))
     assert repo.git("diff", "--name-only", "main", "mdproto/T1") == "w.txt"
-    assert sh(repo, "cat lock later other made", space).split() == ["2", "2", "setup", "setup"]
+    assert sh(repo, "cat lock later other made", worktree).split() == ["2", "2", "setup", "setup"]
 
 
 @pytest.mark.parametrize("mode", ["--cone --sparse-index", "--no-cone"])
 def test_a_sparse_checkout_has_the_board_and_deletes_nothing(repo, mode):
     sh(repo, f"mkdir in out; touch in/a out/a; git add -A; git commit -qm a; git sparse-checkout set {mode} in")
-    space = opened(repo)
-    assert [(space.path / path).exists() for path in (BOARD, "in/a", "out/a")] == [True, True, False]
-    sh(repo, 'mkdir new; touch new/a; : > "$(git rev-parse --git-dir)/index"', space)
-    mend(space, ZH)
-    assert space.repo.paths_between("HEAD", space.tree_on_disk()) == ["new/a"]
+    worktree = opened(repo)
+    assert [(worktree.path / path).exists() for path in (BOARD, "in/a", "out/a")] == [True, True, False]
+    sh(repo, 'mkdir new; touch new/a; : > "$(git rev-parse --git-dir)/index"', worktree)
+    repair(worktree, ZH)
+    assert worktree.repo.paths_between("HEAD", worktree.tree_on_disk()) == ["new/a"]
     assert repo.git("sparse-checkout", "list") == "in"
 
 
@@ -100,24 +100,24 @@ def library(repo, tmp_path):
 
 @pytest.mark.usefixtures("library")
 def test_submodules_are_checked_out_follow_a_merge_and_are_no_work(repo):
-    space = opened(repo)
+    worktree = opened(repo)
     sh(repo, "cd lib; echo 2 > v; git commit -qam 2; cd ..; git add -f lib; git commit -qm bump")
-    space.finish_merge(space.merge(repo.git("rev-parse", "main")))
-    assert sh(repo, "cat lib/v lib/deep/d", space).split() == ["2", "deep"]
-    assert space.left_out(ZH, []) == ([], [])
-    assert retired(space) == []
-    assert not list(space.path.parent.iterdir())
+    worktree.finish_merge(worktree.merge(repo.git("rev-parse", "main")))
+    assert sh(repo, "cat lib/v lib/deep/d", worktree).split() == ["2", "deep"]
+    assert worktree.left_out(ZH, []) == ([], [])
+    assert retired(worktree) == []
+    assert not list(worktree.path.parent.iterdir())
 
 
 @pytest.mark.usefixtures("library")
 def test_a_test_sees_a_bump_that_only_the_tasks_worktree_has(repo):
-    space, scratch = opened(repo), Workspace(Project.at(repo.root), "test")
-    sh(repo, "cd lib; echo 2 > v; git commit -qam 2; cd ..; git add -f lib; git commit -qm bump", space)
+    worktree, scratch = opened(repo), Worktree(Project.at(repo.root), "test")
+    sh(repo, "cd lib; echo 2 > v; git commit -qam 2; cd ..; git add -f lib; git commit -qm bump", worktree)
     scratch.open_scratch(repo.git("rev-parse", "mdproto/T1"), [])
     assert (scratch.path / "lib/v").read_text() == "2\n"
-    sh(repo, "touch lib/deep/draft", space)
-    assert space.left_out(ZH, []).uncommitted == ["lib"]
-    folder = Path(retired(space)[0].partition("kept in ")[2])
+    sh(repo, "touch lib/deep/draft", worktree)
+    assert worktree.left_out(ZH, []).uncommitted == ["lib"]
+    folder = Path(retired(worktree)[0].partition("kept in ")[2])
     assert repo.git("status", "-s", cwd=folder / "lib/deep") == "?? draft"
 
 
@@ -125,6 +125,6 @@ def test_a_test_sees_a_bump_that_only_the_tasks_worktree_has(repo):
 def test_git_crypt_is_unlocked(repo):
     sh(repo, f"{GIT_CRYPT} init; echo 'vault filter=git-crypt' > .gitattributes; echo plain > vault")
     repo.commit()
-    space = opened(repo)
-    assert ((space.path / "vault").read_text(), retired(space)) == ("plain\n", [])
+    worktree = opened(repo)
+    assert ((worktree.path / "vault").read_text(), retired(worktree)) == ("plain\n", [])
     assert (repo.root / ".git/git-crypt/keys/default").exists()

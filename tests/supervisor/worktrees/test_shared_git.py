@@ -11,7 +11,7 @@ from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.runs.tools import with_tools
 from mdproto.supervisor.worktrees import oversteps
-from mdproto.supervisor.worktrees.worktree import WORKED, Workspace
+from mdproto.supervisor.worktrees.worktree import WORKED, Worktree
 from tests.supervisor.team import SUBMIT, kinds
 from tests.support import task
 
@@ -30,17 +30,19 @@ class Run:
         repo.run("sh", "-ec", "git commit -q --allow-empty -m unpushed; echo idea >> a.txt; git stash -q; touch draft")
         repo.write(".env", "secret\n")
         home, tip = Project.at(repo.root), repo.git("rev-parse", "HEAD")
-        self.space, self.journal, self.events = Workspace(home, "T1"), Journal(home), []
+        self.worktree, self.journal, self.events = Worktree(home, "T1"), Journal(home), []
         self.journal.listeners.append(self.events.append)
-        self.space.open(tip, [".env"])
+        self.worktree.open(tip, [".env"])
         facts = {"id": "1-T1", "kind": "work", "role": "Claude1", "tasks": ("T1",), "commit": tip}
-        self.manifest = run_records.Manifest(**facts, worktree=self.space.path, started=time.time(), started_awake=0)
+        self.manifest = run_records.Manifest(**facts, worktree=self.worktree.path, started=time.time(), started_awake=0)
         places = {"GIT": shutil.which("git"), "PM": str(repo.root), "SIDE": str(self.side)}
         self.env = with_tools(home, self.manifest, repo.env | places)
-        self.space.mark(WORKED)
+        self.worktree.mark(WORKED)
 
     def sh(self, script, code=0):
-        done = subprocess.run(["sh", "-ec", script], cwd=self.space.path, env=self.env, capture_output=True, text=True)
+        done = subprocess.run(
+            ["sh", "-ec", script], cwd=self.worktree.path, env=self.env, capture_output=True, text=True
+        )
         assert code is None or done.returncode == code, (script, done.stderr)
         return done
 
@@ -50,8 +52,8 @@ class Run:
         return self.repo.run("sh", "-c", f"{here}; {there}").stdout
 
     def alarms(self):
-        folder = run_records.folder(self.space.home, self.manifest.id)
-        oversteps.report(self.journal, self.space, self.manifest, folder, "refs/heads/main")
+        folder = run_records.folder(self.worktree.home, self.manifest.id)
+        oversteps.report(self.journal, self.worktree, self.manifest, folder, "refs/heads/main")
         return "\n".join(event["message"] for event in self.events if event["needs_pm"])
 
 

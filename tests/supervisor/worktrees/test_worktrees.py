@@ -16,8 +16,8 @@ def kept_folder(events):
 
 
 def test_a_nested_repository_is_refused_and_its_files_land_once_it_is_mended(team):
-    mend = "rm -rf app/.git; git rm -q --cached app"
-    team.agent(f"if [ $RUN = 1 ]; then {SCAFFOLD}; {COMMIT_INSIDE}; else {mend}; fi; {SUBMIT}")
+    repair = "rm -rf app/.git; git rm -q --cached app"
+    team.agent(f"if [ $RUN = 1 ]; then {SCAFFOLD}; {COMMIT_INSIDE}; else {repair}; fi; {SUBMIT}")
     team.plan(task("T1"))
     team.supervise()
     assert "nested-repository" in team.prompt("T1", 2)

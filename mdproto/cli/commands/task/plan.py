@@ -25,7 +25,7 @@ def command(task: str, accept: bool, role: str | None, as_role: str | None, as_j
     asking = Consulting(task, as_role)
     key = asking.task.id
     if accept:
-        if not report_edits.has_plan(asking.desk.files, key):
+        if not report_edits.has_plan(asking.checkout.files, key):
             raise Problem(f"{key} has no plan to accept", f"Run `mdproto task plan {key}` first.")
         project = go_through(asking.project, remote)
         done = perform(project, asking.actor, lambda files: report_edits.with_plan_accepted(files, key))

@@ -19,7 +19,7 @@ def command(task: str, role: str | None, as_role: str | None, as_json: bool) -> 
     from mdproto.supervisor.runs.reports import QaReport
 
     asking = Consulting(task, as_role)
-    key, work = asking.task.id, last_of(asking.project, asking.desk.files, asking.task)
+    key, work = asking.task.id, last_of(asking.project, asking.checkout.files, asking.task)
     if not work:
         raise Problem(f"{key} has no submitted commit to test", "Wait for its owner to submit.")
     commit = work.commit

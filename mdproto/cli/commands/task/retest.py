@@ -13,7 +13,7 @@ from mdproto.protocol.task import Task
 from mdproto.wording import testing as words
 
 if TYPE_CHECKING:
-    from mdproto.supervisor.board.checkout import Desk
+    from mdproto.supervisor.board.checkout import Checkout
 
 
 @click.command("retest")
@@ -28,17 +28,17 @@ def command(task: str, as_json: bool) -> int:
     from mdproto.supervisor.worktrees.commands import commands_of, test_command
 
     saved = startup.preview(Project.of_caller())
-    desk, found = as_committed(saved), verbs.find(saved.files, task)
+    checkout, found = as_committed(saved), verbs.find(saved.files, task)
     role, commit = _submitted(saved, found)
-    committed = commands_of(desk, role, found.id)
+    committed = commands_of(checkout, role, found.id)
     for setting, value in commands_of(saved, role, found.id).items():
         if value != committed[setting]:
             say(words.NOT_COMMITTED(setting=setting), err=True)
-    if argv := test_command(desk.files, desk.settings(role), found.id):
+    if argv := test_command(checkout.files, checkout.settings(role), found.id):
         say(words.TESTING(task=found.id, commit=commit[:7]), err=True)
-    run = retest(desk, found.id, role, commit)
+    run = retest(checkout, found.id, role, commit)
     assert run.outcome
-    passed, output = run.outcome.kind == "finished", output_of(desk.project, run)
+    passed, output = run.outcome.kind == "finished", output_of(checkout.project, run)
     if as_json:
         test = {"command": argv, "result": "passed" if passed else "failed", "output": output}
         say_json({"id": found.id, "commit": run.commit, "run": run.id, **test, "detail": run.outcome.detail})
@@ -51,12 +51,12 @@ def command(task: str, as_json: bool) -> int:
     return int(not passed)
 
 
-def _submitted(desk: Desk, task: Task) -> tuple[str, str]:
+def _submitted(checkout: Checkout, task: Task) -> tuple[str, str]:
     """Whose settings it is tested with, and its commit."""
     from mdproto.project.submissions.submission import last_of
 
     if not task.submissions or not (commit := task.submissions[-1].commit):
         raise Problem(words.NO_SUBMISSION(task=task.id), words.WAIT_FOR_IT())
-    if not (work := last_of(desk.project, desk.files, task)):
+    if not (work := last_of(checkout.project, checkout.files, task)):
         raise Problem(words.NO_COMMIT(task=task.id, commit=commit), words.FETCH_IT())
     return work.role, work.commit

@@ -20,7 +20,7 @@ def command(task: str, as_json: bool) -> None:
     from mdproto.git.patches import diff
     from mdproto.project import path_patterns
     from mdproto.project.submissions import submission
-    from mdproto.supervisor.board.checkout import Desk
+    from mdproto.supervisor.board.checkout import Checkout
     from mdproto.supervisor.landing import review, test_results
 
     project = Project.of_caller().home
@@ -30,14 +30,14 @@ def command(task: str, as_json: bool) -> None:
         raise NoSuchTask(files, task)
     if not found.submissions:
         raise Problem(f"{found.id} has no submission yet", f"`mdproto task try {found.id}` leads to its work so far.")
-    desk, repo, work = Desk(project, dry=True), project.repo, submission.last_of(project, files, found)
+    checkout, repo, work = Checkout(project, dry=True), project.repo, submission.last_of(project, files, found)
     role, paths = (work.role, work.paths) if work else (files.spell(found.submitter), ())
     outside, warnings = (
         path_patterns.outside(found.files, paths),
-        list(review.warnings(desk, found, work)) if work else [],
+        list(review.warnings(checkout, found, work)) if work else [],
     )
     patch = diff(repo, work.base, submission.tree_of(repo, work)) if work else ""
-    test = test_results.result_of(desk, found.id, role, work.commit if work else "-")
+    test = test_results.result_of(checkout, found.id, role, work.commit if work else "-")
     output = test_results.output_of(project, test.run) if test.run else ""
     result = "no record on this machine" if test.result == "not run" and _was_pushed(project, found.id) else test.result
     if as_json:
