@@ -13,6 +13,7 @@ from mdproto.errors import Busy, Problem
 from mdproto.project.watcher import Watcher, project_folders
 from mdproto.protocol.states import SUBMITTED, WORKABLE
 from mdproto.supervisor.board.checkout import Checkout
+from mdproto.supervisor.board.saves import Saves
 from mdproto.supervisor.executor import Executor, say_of, words
 from mdproto.supervisor.observer import Observer
 from mdproto.supervisor.policy import actions, events
@@ -48,6 +49,7 @@ class Supervisor:
         self._wakes: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._watcher = Watcher(self.wake, poll=poll)
         self._observer = Observer(checkout)
+        self._saves = Saves(checkout, journal)
         self._executor = Executor(checkout, journal, self.wake)
         self._saved_memory = self.state.memory
         self._accounted: list[RunProcess] = []  # whose live marks go once the memory is saved
@@ -102,7 +104,7 @@ class Supervisor:
             self._look_at = time.monotonic() + RESCAN
             self._attempt("watch", self._watch)
             self._attempt("look", self._read_checkout)
-            self._attempt("save", lambda: self.checkout.settle(self.journal))
+            self._attempt("save", self._saves.settle)
             for tracked in runs:
                 self._attempt(tracked.manifest.id, lambda tracked=tracked: self._attend(tracked))  # type: ignore[misc]
             self._attempt("world", self._look)
@@ -148,9 +150,12 @@ class Supervisor:
             if world.roles != self.state.world.roles:
                 self.journal.mask = Masker(known_secrets(self.checkout))
             self._feed(events.Saw.between(self.state.world, world))
-        if self.checkout.bad_settings and self._troubles.get("settings") != self.checkout.bad_settings:
-            self.journal.say("finding", self.checkout.bad_settings, needs_pm=True)
-        self._troubles["settings"] = self.checkout.bad_settings
+        if (
+            self.checkout.role_settings.problem
+            and self._troubles.get("settings") != self.checkout.role_settings.problem
+        ):
+            self.journal.say("finding", self.checkout.role_settings.problem, needs_pm=True)
+        self._troubles["settings"] = self.checkout.role_settings.problem
 
     def _attend(self, tracked: BoardEdits) -> None:
         run, manifest = tracked.run, tracked.manifest

@@ -57,7 +57,9 @@ class Observer:
             tasks[key] = replace(tasks[key], held="its id is on the board twice")
         roles = {name: self._role(name) for name in checkout.files.roles.values()}
         settling = (checkout.due is not None and not checkout.hold) or checkout.git_is_at_work()
-        world = World(tasks, roles, _limits(checkout.settings()), checkout.project_status(), checkout.hold, settling)
+        world = World(
+            tasks, roles, _limits(checkout.settings()), checkout.signals.project_status(), checkout.hold, settling
+        )
         return replace(world, verifiers=checkout.verifiers())
 
     def _read_tasks(self, branches: frozenset[str], tips: dict[str, str]) -> dict[str, TaskView]:
@@ -134,7 +136,7 @@ class Observer:
         digest = hashlib.sha256(settings.model_dump_json().encode()).hexdigest()[:12]
         words = f"{problem.message}. {problem.fix}" if problem else ""
         return RoleView(
-            name, _limits(settings), has_runner, self.checkout.stop_now(card) if card else None, words, digest
+            name, _limits(settings), has_runner, self.checkout.signals.stop_now(card) if card else None, words, digest
         )
 
 

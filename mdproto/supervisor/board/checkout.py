@@ -1,4 +1,4 @@
-"""The PM's checkout: what is in force, what is still being typed, and the stop signals."""
+"""The PM's checkout: the files that are in force, those on disk, and whether git is in the way."""
 
 from __future__ import annotations
 
@@ -7,23 +7,18 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from mdproto.errors import Busy, Problem
-from mdproto.project import other_branch, settings
+from mdproto.project import other_branch
 from mdproto.project.history import History
-from mdproto.project.language import language
 from mdproto.project.project import Project
-from mdproto.project.saves.commit import commit_saves, legal_part
-from mdproto.project.saves.stale import StaleGuard
+from mdproto.project.saves.commit import legal_part
 from mdproto.project.settings import Settings
 from mdproto.project.write.writer import Writer, write
-from mdproto.protocol import verbs
-from mdproto.protocol.card import Card
-from mdproto.protocol.findings import ERROR
 from mdproto.protocol.page import squeeze
-from mdproto.protocol.signals import ProjectStatus, most_stopped
-from mdproto.protocol.snapshot import Snapshot, is_utf8
+from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.vocabulary import PM
-from mdproto.supervisor.board.quick_cancel import PassingBlocks
-from mdproto.supervisor.records.journal import Journal
+from mdproto.supervisor.board.quick_cancel import QuickCancels
+from mdproto.supervisor.board.role_settings import RoleSettings
+from mdproto.supervisor.board.signals import Signals
 
 T = TypeVar("T")
 _LEAST_QUIET = 0.02  # even with `settle: 0`, a file is read twice before it is believed
@@ -49,12 +44,9 @@ class Checkout:
         self.disk = self._settled = project.working(self.layout)
         self.history = History(project, self.layout, save=not dry).at(self.head)
         self.hold = ""
-        self._stale = StaleGuard(project)
-        self._blocks = PassingBlocks()
-        self._reported: set[object] = set()
-        self._settings: dict[str | None, Settings] = {}
-        self._settings_from: object = None
-        self.bad_settings = ""
+        self.pushed: Snapshot | None = None  # the remote's files, while they cannot be pulled
+        self.quick_cancels = QuickCancels()
+        self.role_settings = RoleSettings()
         self.due: float | None = None  # when the last save has settled, on the monotonic clock
         if dry:
             pending = not self.files.has_board or self.settings().pm_saves == "commit"
@@ -68,18 +60,7 @@ class Checkout:
             self.due = time.monotonic()
 
     def settings(self, role: str | None = None) -> Settings:
-        """From the files in force. If they were committed broken, the last good ones."""
-        source = self.files.files.get(self.layout.overview), [card.text for card in self.files.cards]
-        if source != self._settings_from:
-            self._settings_from = source
-            try:
-                roles = [None, *self.files.roles.values()]
-                self._settings, self.bad_settings = {name: settings.load(self.files, name) for name in roles}, ""
-            except Problem as bad:
-                if not self._settings:
-                    raise
-                self.bad_settings = f"{bad.message}. The last good settings stay in force."
-        return self._settings.get(role) or self._settings[None]
+        return self.role_settings.of(self.files, role)
 
     def land_on(self, role: str | None) -> str:
         name = self.settings(role and self.files.spell(role)).land_on
@@ -117,7 +98,7 @@ class Checkout:
             left = max(quiet, _LEAST_QUIET) - self._age(disk.changed_paths(self.disk))
             self.due = max(self.due or 0, now + left) if typed else now
             self.disk = disk
-            self._blocks.notice(self.files, disk)
+            self.quick_cancels.notice(self.files, disk)
         elif moved and self.due is None:
             self.due = now
 
@@ -167,37 +148,21 @@ class Checkout:
 
         return write(self.project, on_our_branch, patience=1)
 
-    def settle(self, journal: Journal) -> None:
-        """Let the last save take effect, once it has been quiet for long enough."""
+    def has_settled(self) -> bool:
+        """Whether a save has been quiet for long enough. If so, it clears the signals that it has removed."""
         if self.due is None or time.monotonic() < self.due:
-            return
+            return False
         # A file that is gone or empty says nothing, and so cannot clear a signal.
         self._settled = self._settled.replace({path: text for path, text in self.disk.files.items() if text.strip()})
-        if not self.hold:
-            self.write(lambda writer: self._take_effect(writer, journal))
-            self.due = None
-            self.look()
+        return True
 
-    def _take_effect(self, writer: Writer, journal: Journal) -> None:
-        saved = self.project.working(self.layout).reusing(self.disk)
-        if saved.files != self.disk.files:
-            return
-        for restored in self._stale.reconcile(writer, saved):
-            conflict = bool(restored.conflict_tasks)
-            journal.say("stale-save", restored.message, needs_pm=conflict, backup=str(restored.backup))
-            saved = self.disk = saved.replace({restored.path: restored.text})
-        if self.settings().pm_saves != "commit":
-            return
-        self._blocks.commit(writer, saved)
-        saves = commit_saves(writer, saved)
-        if saves.commit:
-            journal.say("saved", f"committed the PM's save as {saves.commit[:7]}", commit=saves.commit)
-        for finding in saves.findings:
-            if finding.identity not in self._reported:
-                lang = language(self.files)
-                text, serious = finding.as_text(lang), finding.severity == ERROR
-                journal.say("finding", text, needs_pm=serious, task=finding.task, finding=finding.as_json(lang))
-        self._reported = {finding.identity for finding in saves.findings}
+    @property
+    def signals(self) -> Signals:
+        return Signals(self.files, self.disk, self._settled, self.pushed)
+
+    def saved_signals(self) -> Signals:
+        """From the files as they are on disk this moment, without a `look`."""
+        return self.signals._replace(disk=self.project.working(self.layout))
 
     def pending_tasks(self) -> set[str]:
         """Tasks that the file on disk does not have as they are in force."""
@@ -206,35 +171,3 @@ class Checkout:
         return {
             key for key in keys if key in old and (key not in new or squeeze(old[key].text) != squeeze(new[key].text))
         }
-
-    def _signal_texts(self, path: str) -> list[str]:
-        """A signal acts as soon as it is saved, and is cleared once that has settled or was committed."""
-        now, committed = self.disk.files.get(path), self.files.files.get(path)
-        texts = [now] if now == committed else [now, self._settled.files.get(path, committed)]
-        return [text for text in texts if text]
-
-    def stop_now(self, card: Card) -> str | None:
-        for text in self._signal_texts(card.path):
-            if reason := (card if text == card.text else Card(card.path, text)).stop_now:
-                return reason
-            if not is_utf8(text) and "\0" in text:
-                return f"{card.path} cannot be read. Save it as UTF-8"
-        return None
-
-    def project_status(self) -> ProjectStatus:
-        pages = {path: self._signal_texts(path) for path in self.files.status_pages}
-        settled = {path: texts[-1] for path, texts in pages.items() if texts and texts[-1] != self.disk.files.get(path)}
-        earlier = [Snapshot(settled, self.layout).project_status] if settled else []
-        return most_stopped([self.disk.project_status, *earlier])
-
-    def for_agents(self) -> Snapshot:
-        """The files in force, with the signals as they act now."""
-        files = self.files
-        for card in self.files.cards:
-            if (reason := self.stop_now(card)) != card.stop_now:
-                files = verbs.set_stop(files, card.role, reason or "").after
-        status = self.project_status()
-        if status is not files.project_status:
-            status = ProjectStatus.PAUSED if status is ProjectStatus.UNKNOWN else status
-            files = verbs.set_project_status(files, status).after
-        return files

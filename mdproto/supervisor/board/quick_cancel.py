@@ -14,7 +14,7 @@ from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import BLOCKED, DONE
 
 
-class PassingBlocks:
+class QuickCancels:
     def __init__(self) -> None:
         self._boards: dict[str, str] = {}  # by task, the last unsettled board on which it was blocked
 

@@ -10,12 +10,10 @@ from mdproto.project.remote import trust
 from mdproto.project.remote.connection import Errand, Later, Link
 from mdproto.project.remote.trust import Command
 from mdproto.project.write.writer import Writer, write
-from mdproto.protocol.signals import ProjectStatus, most_stopped
-from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import IN_PROGRESS
 from mdproto.supervisor.board.checkout import Checkout
+from mdproto.supervisor.board.saves import Saves
 from mdproto.supervisor.executor import words
-from mdproto.supervisor.records.journal import Journal
 from mdproto.wording.board_branch import MOVED
 
 ALLOW = "Read it with `mdproto allow --list`, and run `mdproto allow` on this machine to accept it."
@@ -24,8 +22,7 @@ ALLOW = "Read it with `mdproto allow --list`, and run `mdproto allow` on this ma
 class RemoteCheckout(Checkout):
     def __init__(self, link: Link, *, trusting: bool, dry: bool = False) -> None:
         self.link, self.trusting = link, trusting
-        self._ahead: Snapshot | None = None  # the remote's files, while they could not be pulled
-        self._ahead_of: object = None
+        self._pushed_at: object = None
         self._stuck = ""
         self._followed: dict[str, tuple[str | None, str | None]] = {}
         self._trust = trust.read(link.project)
@@ -82,30 +79,11 @@ class RemoteCheckout(Checkout):
         super().look()
         tip, trouble = self.link.tip, self.link.trouble
         self.hold = self.hold or (words(trouble) if trouble else self._stuck)
-        if (self.head, tip) != self._ahead_of:
+        if (self.head, tip) != self._pushed_at:
             behind = tip and tip != self.head and not (self.head and self.repo.is_ancestor(tip, self.head))
-            self._ahead = self.project.committed(tip, self.layout).reusing(self.files) if behind else None
-            self._ahead_of = self.head, tip
+            self.pushed = self.project.committed(tip, self.layout).reusing(self.files) if behind else None
+            self._pushed_at = self.head, tip
         self._trust = trust.read(self.project)
-
-    def settle(self, journal: Journal) -> None:
-        if self.due is not None and self.project.working(self.layout).files != self.disk.files:
-            return  # it is being typed in, and the next look starts the wait again
-        with self.link.doing(Errand("save", fetch_first=False)):
-            super().settle(journal)
-
-    def _take_effect(self, writer: Writer, journal: Journal) -> None:
-        # The pull that came first has changed the files, which is no reason to wait again.
-        self.disk = self.project.working(self.layout).reusing(self.disk)
-        super()._take_effect(writer, journal)
-
-    def _signal_texts(self, path: str) -> list[str]:
-        """A signal from elsewhere acts once it is fetched, even if this checkout is in no state to pull."""
-        pushed = self._ahead and self._ahead.files.get(path)
-        return [pushed, *super()._signal_texts(path)] if pushed else super()._signal_texts(path)
-
-    def project_status(self) -> ProjectStatus:
-        return most_stopped([super().project_status(), *([self._ahead.project_status] if self._ahead else [])])
 
     @property
     def cannot_sync(self) -> bool:
@@ -114,9 +92,9 @@ class RemoteCheckout(Checkout):
 
     def has_moved_on(self, task: str, role: str) -> bool:
         """Whether the board that could not be pulled has taken this task from the role."""
-        if not (self._ahead and self.cannot_sync):
+        if not (self.pushed and self.cannot_sync):
             return False
-        found = self._ahead.board.get(task)
+        found = self.pushed.board.get(task)
         return not (found and found.state is IN_PROGRESS and found.is_owned_by(role))
 
     def unallowed(self, commands: list[Command]) -> str:
@@ -127,3 +105,20 @@ class RemoteCheckout(Checkout):
                 trust.record(self.project, asked=unasked)
             self._trust = trust.read(self.project)
         return f"{new[0]} has changed, and is not allowed here. {ALLOW}" if new else ""
+
+
+class RemoteSaves(Saves):
+    checkout: RemoteCheckout
+
+    def settle(self) -> None:
+        checkout = self.checkout
+        if checkout.due is not None and checkout.project.working(checkout.layout).files != checkout.disk.files:
+            return  # it is being typed in, and the next look starts the wait again
+        with checkout.link.doing(Errand("save", fetch_first=False)):
+            super().settle()
+
+    def take_effect(self, writer: Writer) -> None:
+        # The pull that came first has changed the files, which is no reason to wait again.
+        checkout = self.checkout
+        checkout.disk = checkout.project.working(checkout.layout).reusing(checkout.disk)
+        super().take_effect(writer)

@@ -21,7 +21,7 @@ from mdproto.supervisor.policy import actions, events, stopping
 from mdproto.supervisor.policy.state import PolicyState
 from mdproto.supervisor.policy.world import Options
 from mdproto.supervisor.records.journal import Journal
-from mdproto.supervisor.remote.checkout import RemoteCheckout
+from mdproto.supervisor.remote.checkout import RemoteCheckout, RemoteSaves
 from mdproto.supervisor.remote.executor import RemoteExecutor
 from mdproto.supervisor.remote.heartbeat import Member
 from mdproto.supervisor.remote.leases import worth_keeping
@@ -43,6 +43,7 @@ class RemoteSupervisor(Supervisor):
         super().__init__(checkout, journal, options, poll=poll)
         self.member, self.link = member, member.link
         self._observer = RemoteObserver(checkout, member)
+        self._saves = RemoteSaves(checkout, journal)
         self._executor = RemoteExecutor(checkout, journal, self.wake, member)
         self._worked: set[str] = set()
         self._in_order_at = time.monotonic()

@@ -131,7 +131,7 @@ class BoardEdits:
 
     def _refresh(self, run_context: RunContext) -> None:
         """Only when the PM has changed the task or a signal: any write here may cross one of the agent's."""
-        base, real = run_context.base(), self.checkout.for_agents()
+        base, real = run_context.base(), self.checkout.signals.for_agents()
         if self.manifest.offer or self._concerns(base.reusing(real)) == self._concerns(real):
             return
         for path, text in real.changes_from(base).items():

@@ -151,7 +151,7 @@ class Launcher:
         if anyway or self._lacks_a_dependency(task, head) or (task.submissions and self._conflicts(task, head, tip)):
             merged = worktree.merge(tip)
             if worktree.repo.operation() and all(map(layout.holds, worktree.conflicts())):
-                worktree.refresh(self.checkout.for_agents())
+                worktree.refresh(self.checkout.signals.for_agents())
                 worktree.finish_merge(merged)
 
     def _lacks_a_dependency(self, task: Task, head: str) -> bool:
@@ -191,7 +191,7 @@ class Launcher:
         elif manifest.kind in COMMAND_KINDS:
             manifest.argv = test_command(checkout.files, settings, next(iter(manifest.tasks), None)) or shell_argv(":")
         else:
-            files = checkout.for_agents()
+            files = checkout.signals.for_agents()
             worktree.mark(WORKED)
             worktree.refresh(files)
             run_context.start_from(files.files)

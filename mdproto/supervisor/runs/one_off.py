@@ -70,8 +70,8 @@ class Consultation:
         return report
 
     def _stop_signal(self) -> str | None:
-        self.checkout.disk = self.checkout.project.working(self.checkout.layout)
-        card, status = self.checkout.files.card(self.role), self.checkout.project_status()
-        if card and (reason := self.checkout.stop_now(card)):
+        signals = self.checkout.saved_signals()
+        card, status = self.checkout.files.card(self.role), signals.project_status()
+        if card and (reason := signals.stop_now(card)):
             return f"STOP_NOW: {reason}"
         return None if status is ProjectStatus.ACTIVE else f"PROJECT_STATUS is {status}"

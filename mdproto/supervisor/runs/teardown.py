@@ -5,7 +5,6 @@ from __future__ import annotations
 import shutil
 import time
 from collections.abc import Callable
-from copy import copy
 from pathlib import Path
 
 from mdproto.errors import Problem
@@ -114,14 +113,13 @@ def _wait(checkout: Checkout, lock: Path, seconds: float) -> bool:
 
 
 def _an_agent_has_to_stop(checkout: Checkout) -> bool:
-    checkout = copy(checkout)  # the supervisor has yet to notice this change itself
     try:
-        checkout.disk = checkout.project.working(checkout.layout)
+        signals = checkout.saved_signals()
     except Problem:
         return False
     for run in RunProcess.unfinished(checkout.project, lambda: None):
         if run.alive and run.manifest.supervised and run.manifest.kind not in COMMAND_KINDS:
             card = checkout.files.card(run.manifest.role)
-            if checkout.project_status() is not ProjectStatus.ACTIVE or (card and checkout.stop_now(card)):
+            if signals.project_status() is not ProjectStatus.ACTIVE or (card and signals.stop_now(card)):
                 return True
     return False

@@ -147,7 +147,7 @@ def test_a_signal_saved_by_hand_on_a_side_branch_acts_and_resume_names_it(superv
     stop_by_hand(repo, "Codex", "now")
     checkout.look()
 
-    assert [checkout.stop_now(checkout.files.card(role)) for role in ("Claude1", "Codex")] == [None, "now"]
+    assert [checkout.signals.stop_now(checkout.files.card(role)) for role in ("Claude1", "Codex")] == [None, "now"]
     assert CARDS["Codex"] in repo.mdproto("resume", "Codex").stdout
 
 
