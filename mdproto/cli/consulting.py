@@ -19,7 +19,7 @@ from mdproto.protocol import verbs
 from mdproto.protocol.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from mdproto.supervisor.runs.one_off import Kind
+    from mdproto.protocol.run_kinds import RunKind
     from mdproto.supervisor.runs.reports import R
 
 role_option = click.option("--role", type=ROLE, help="Whose runner to use.")
@@ -36,7 +36,7 @@ class Consulting:
 
     def ask(
         self,
-        kind: Kind,
+        kind: RunKind,
         role: str | None,
         model: type[R],
         edit: Callable[[Snapshot, R], verbs.Edit],
@@ -66,7 +66,7 @@ class Consulting:
             say(done.summary)
         return report
 
-    def _require_the_right(self, kind: Kind) -> None:
+    def _require_the_right(self, kind: RunKind) -> None:
         """Asked of the judge before any token is spent, with an edit of the kind that the report will make."""
 
         def trial(files: Snapshot) -> verbs.Edit:

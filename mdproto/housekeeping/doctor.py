@@ -99,7 +99,7 @@ def _worktrees(project: Project, files: Snapshot) -> Iterator[Result]:
         ):
             continue
         # A review or a test has a worktree for the length of its run; a task, until it lands.
-        own = run_context.run.tasks if run_context and run_context.run.kind == "work" else ()
+        own = run_context.run.tasks if run_context and run_context.run.rights == "work" else ()
         tasks = [tree.branch.removeprefix(trailers.TASK_BRANCHES)] if tree.branch and on_a_task_branch else own
         name = ", ".join(tasks) or f"the run {run_context and run_context.run_id}"
         remove = f"git worktree remove --force {shlex.quote(str(tree.path))}"

@@ -140,7 +140,11 @@ class _Section:
     def _lessons(self) -> list[str]:
         """The latest first. Runs' records expire and stay on one machine, so what the page already has is kept."""
         runs = run_records.manifests(self.project)
-        rows = [f"{', '.join(run.tasks) or run.role}: {self._text(text, 400)}" for run in runs for text in run.lessons]
+        rows = [
+            f"{', '.join(run.tasks) or run.role}: {self._text(text, 400)}"
+            for run in runs
+            for text in run.result.lessons
+        ]
         heading = f"### {self.words['lessons']}"
         below = self.earlier[self.earlier.index(heading) :] if heading in self.earlier else ()
         return list(dict.fromkeys([*rows, *(line[2:] for line in below if line.startswith("- "))]))

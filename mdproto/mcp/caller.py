@@ -37,7 +37,7 @@ class Caller:
     @property
     def is_read_only(self) -> bool:
         with suppress(Problem):
-            return bool(self.actor.run and self.actor.run.kind == "read-only")
+            return bool(self.actor.run and self.actor.run.rights == "read-only")
         return False  # no project, which each call will report
 
     @property

@@ -35,7 +35,7 @@ class RunContext(NamedTuple):
 
     def write(self) -> None:
         places = {"worktree": str(self.worktree), "home": str(self.home), "land_on": self.land_on}
-        run = {"role": self.role, "run": self.run_id, "tasks": self.run.tasks, "kind": self.run.kind}
+        run = {"role": self.role, "run": self.run_id, "tasks": self.run.tasks, "kind": self.run.rights}
         storage.write_record(self.folder / "seat.json", places | run)
 
     def base(self) -> Snapshot:

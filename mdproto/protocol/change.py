@@ -21,7 +21,7 @@ class Change:
         self.paths = after.changed_paths(before)
         # A PM in a supervised run is a reviewer, with none of the PM's other rights.
         self.by_pm = any(map(is_pm, roles)) and facts.run is None
-        self.is_review = any(map(is_pm, roles)) and facts.run is not None and facts.run.kind == "review"
+        self.is_review = any(map(is_pm, roles)) and facts.run is not None and facts.run.rights == "review"
 
     @property
     def who(self) -> str:

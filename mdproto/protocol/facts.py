@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
-RunKind = Literal["work", "review", "read-only"]
+Rights = Literal["work", "review", "read-only"]
 
 
 class Run(NamedTuple):
     """The supervised run that a change comes from."""
 
     tasks: tuple[str, ...]
-    kind: RunKind = "work"
+    rights: Rights = "work"
 
 
 class Work(NamedTuple):

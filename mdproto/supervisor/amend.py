@@ -44,8 +44,10 @@ def amend(verbs: Verbs, typed: str, tell: Callable[[str], None] = lambda text: N
     if test_command(checkout.files, checkout.settings(role), task.id):
         tell(TESTING(task=task.id, commit=tip[:7]))
         run = retest(checkout, task.id, role, tip)
-        if not run.outcome or run.outcome.kind != "finished":
-            output = test_results.output_of(checkout.project, run) or (run.outcome.detail if run.outcome else "")
+        if not run.result.outcome or run.result.outcome.kind != "finished":
+            output = test_results.output_of(checkout.project, run) or (
+                run.result.outcome.detail if run.result.outcome else ""
+            )
             cause_and_output = f"{words.TEST_FAILED(task=task.id, commit=tip[:7])}\n{output}".strip()
             raise NotAmended(cause_and_output, SEE_THE_RUN(run=run_records.short_id(run.id)))
         said = words.TEST_PASSED()

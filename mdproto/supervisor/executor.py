@@ -46,7 +46,6 @@ _FULL_DISK = ("No space left", "quota exceeded", "unable to write", "couldn't wr
 
 
 def as_live(manifest: Manifest) -> Live:
-    assert manifest.kind in ("work", "review", "test", "verify")
     return Live(manifest.id, manifest.kind, manifest.role, manifest.tasks, manifest.started_awake)
 
 
@@ -85,7 +84,7 @@ class Executor:
             case actions.Terminate(run, ending, reason):
                 process = self.runs[run].run
                 if process.alive:
-                    process.manifest.ending = ending, self.journal.mask(reason)
+                    process.manifest.process.ending = ending, self.journal.mask(reason)
                     with suppress(OSError):
                         process.save()
                     process.terminate()
@@ -108,9 +107,9 @@ class Executor:
                 run_context.leave_notice(name, text)
 
     def _start(self, start: actions.Start) -> Iterator[events.Event]:
-        if start.kind == "verify" and start.role == PM:
+        if start.traits.tests_branch and start.role == PM:
             self._audit()
-        if start.kind == "verify" and not self._has_a_suite(start.role):
+        if start.traits.tests_branch and not self._has_a_suite(start.role):
             return
         run = None
         try:
@@ -122,12 +121,12 @@ class Executor:
                 return
         assert run
         yield self.track(run)
-        self._say("started", run.manifest.id, "started" + " with its setup" * (run.manifest.phase == "setup"))
+        self._say("started", run.manifest.id, "started" + " with its setup" * (run.manifest.process.phase == "setup"))
 
     def _not_started(self, start: actions.Start, run: RunProcess | None, obstacle: Exception) -> Iterator[events.Event]:
         if run:
             run.unmark()
-            if start.kind != "work":
+            if not start.traits.writes_code:
                 with suppress(Problem, OSError):
                     worktree_of(self.checkout, run.manifest).remove()
         # A busy repository or a full disk is nothing that the task should be blocked for.
@@ -141,19 +140,19 @@ class Executor:
     def _prepare(self, start: actions.Start) -> RunProcess:
         board, commit, offer = self.checkout.files.board, "", None
         self._reserve(start)
-        if start.kind == "work":
+        if start.traits.writes_code:
             self._go_on_from_submission(start.tasks[0])
-        elif start.kind == "test":
+        elif start.traits.tests_submission:
             submitter = run_records.load(self.checkout.project, start.earlier[0])
-            if not submitter or not (offer := submitter.offer):
+            if not submitter or not (offer := submitter.edits.offer):
                 raise Problem("the record of the submission is gone")
             commit = self.checkout.repo.commit_of(offer.commit) or offer.commit
-        elif start.kind == "review" and len(start.tasks) == 1:
+        elif start.traits.gives_verdicts and len(start.tasks) == 1:
             work = submission.last_of(self.checkout.project, self.checkout.files, board[start.tasks[0]])
             commit = work.commit if work else ""
         run = self.launcher.prepare(start.kind, offer.role if offer else start.role, start.tasks, commit)
-        run.manifest.earlier, run.manifest.offer = start.earlier, offer
-        if start.kind == "review":
+        run.manifest.earlier, run.manifest.edits.offer = start.earlier, offer
+        if start.traits.gives_verdicts:
             run.manifest.reviewing = {task: len(board[task].submissions) for task in start.tasks}
         return run
 
@@ -168,7 +167,7 @@ class Executor:
                 self._keep_branch(work)
 
     def _reserve(self, start: actions.Start) -> None:
-        if start.kind == "work":
+        if start.traits.writes_code:
             self.checkout.write(lambda writer: self._claim(writer, start))
             self.checkout.look()
 

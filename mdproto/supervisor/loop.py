@@ -34,7 +34,6 @@ _LISTEN = 0.5
 _RETRY = 1.0
 _PRUNE = 3600.0
 _TO_BE_TESTED = (*WORKABLE, SUBMITTED)
-SUPERVISED_KINDS = run_records.SUPERVISED_KINDS
 
 
 def now() -> Now:
@@ -137,7 +136,7 @@ class Supervisor:
         self._look_at = min(self._look_at, time.monotonic() + seconds)
 
     def _watch(self) -> None:
-        agents = (t.manifest for t in self._executor.runs.values() if t.manifest.kind == "work")
+        agents = (t.manifest for t in self._executor.runs.values() if t.manifest.traits.writes_code)
         copies = [manifest.worktree / self.checkout.layout.team_dir for manifest in agents]
         self._watcher.watch([*project_folders(self.project, self.checkout.layout), *copies])
 
@@ -161,13 +160,13 @@ class Supervisor:
         run, manifest = tracked.run, tracked.manifest
         live = self.state.live[manifest.id]
         if run.alive:
-            if manifest.baseline:
+            if manifest.process.baseline:
                 tracked.exchange()
-            if manifest.kind == "work" and (manifest.offer or manifest.question) and not live.offered:
+            if manifest.traits.writes_code and (manifest.edits.offer or manifest.edits.question) and not live.offered:
                 self._feed(events.Offered(manifest.id))
             return
         run.sweep()
-        if manifest.phase == "setup" and run.exit()[0] == 0 and tracked.worktree.exists() and not live.exited:
+        if manifest.process.phase == "setup" and run.exit()[0] == 0 and tracked.worktree.exists() and not live.exited:
             self._executor.launcher.after_setup(run)
             if not (live.leaving or live.ending or self.state.shutdown is not None) and self._start_main(tracked):
                 return
@@ -177,11 +176,11 @@ class Supervisor:
             self._end(tracked)
 
     def _start_main(self, tracked: BoardEdits) -> bool:
-        tracked.manifest.phase = "main"
+        tracked.manifest.process.phase = "main"
         try:
             self._executor.launcher.spawn(tracked.run)
         except (Problem, OSError) as obstacle:
-            tracked.manifest.ending = "timed-out", f"it could not be started: {words(obstacle)}"
+            tracked.manifest.process.ending = "timed-out", f"it could not be started: {words(obstacle)}"
         return tracked.run.alive
 
     def _end(self, tracked: BoardEdits) -> None:
@@ -191,11 +190,11 @@ class Supervisor:
         del self._executor.runs[manifest.id]
         self._troubles.pop(manifest.id, None)
         self._accounted.append(tracked.run)
-        for refusal in manifest.refusals if manifest.kind != "verify" else ():
+        for refusal in manifest.edits.refusals if not manifest.traits.tests_branch else ():
             say_of(self.journal, manifest, "refused", f"was refused: {refusal[:1000]}")
-        outcome = manifest.outcome or ended.outcome
+        outcome = manifest.result.outcome or ended.outcome
         text = f"ended: {outcome.kind}" + (f" ({outcome.detail[:300]})" if outcome.detail else "")
-        failed_suite = manifest.kind == "verify" and outcome.kind == "failed"
+        failed_suite = manifest.traits.tests_branch and outcome.kind == "failed"
         spent = {"cost": outcome.cost, "tokens": outcome.tokens, "reset_at": outcome.reset_at}
         say_of(
             self.journal, manifest, "ended", text, failed_suite, outcome=outcome.kind, progress=ended.progress, **spent
@@ -291,7 +290,7 @@ class Supervisor:
     def _describe(self, run: RunProcess) -> dict[str, Any]:
         manifest, so_far = run.manifest, run.reader.outcome(None)
         what = {"id": manifest.id, "kind": manifest.kind, "role": manifest.role, "tasks": manifest.tasks}
-        action = "setup" if manifest.phase == "setup" else run.reader.last_action
+        action = "setup" if manifest.process.phase == "setup" else run.reader.last_action
         return what | {"started": manifest.started, "last_action": action, "cost": so_far.cost, "tokens": so_far.tokens}
 
     def _sleep(self) -> None:

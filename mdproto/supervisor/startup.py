@@ -18,7 +18,7 @@ from mdproto.protocol.states import WORKABLE
 from mdproto.protocol.verbs import NoSuchTask
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.executor import as_live
-from mdproto.supervisor.loop import SUPERVISED_KINDS, now
+from mdproto.supervisor.loop import now
 from mdproto.supervisor.observer import Observer
 from mdproto.supervisor.policy.accounting import forget
 from mdproto.supervisor.policy.planner import Schedule, plan
@@ -90,5 +90,5 @@ def dry_run(checkout: Checkout, options: Options, observer: Observer | None = No
     checkout.hold = checkout.obstacle()
     world = (observer or Observer(checkout)).world()
     running = [run.manifest for run in RunProcess.unfinished(checkout.project, lambda: None) if run.alive]
-    live = {manifest.id: as_live(manifest) for manifest in running if manifest.kind in SUPERVISED_KINDS}
+    live = {manifest.id: as_live(manifest) for manifest in running if manifest.traits.supervised}
     return plan(PolicyState(options, world, forget(saved_counters.load(checkout.project), world), live), now())

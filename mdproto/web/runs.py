@@ -29,8 +29,11 @@ def find(project: Project, run: str) -> Manifest | None:
 
 
 def run_json(manifest: Manifest) -> dict[str, Any]:
-    outcome = manifest.outcome
-    return manifest.model_dump(include={"id", "kind", "role", "tasks", "started", "ended", "exit_code", "refusals"}) | {
+    outcome = manifest.result.outcome
+    record = manifest.as_record()
+    return {
+        key: record[key] for key in ("id", "kind", "role", "tasks", "started", "ended", "exit_code", "refusals")
+    } | {
         "outcome": outcome and outcome.kind,
         "detail": outcome and printable(outcome.detail),
         "cost": outcome and outcome.cost,
@@ -41,7 +44,11 @@ def run_json(manifest: Manifest) -> dict[str, Any]:
 def of_task(project: Project, task: Task) -> dict[str, Any]:
     """Its runs, the newest first, and the latest run of its acceptance test."""
     manifests = list(islice(run_records.manifests(project, task.id), _MOST_RUNS))
-    tests = (m for m in manifests if m.kind == "test" and not (m.outcome and m.outcome.kind == "stopped"))
+    tests = (
+        m
+        for m in manifests
+        if m.traits.tests_submission and not (m.result.outcome and m.result.outcome.kind == "stopped")
+    )
     test = next(tests, None)
     return {"runs": [run_json(manifest) for manifest in manifests], "test": test and _test(test, task)}
 
@@ -51,19 +58,19 @@ def _test(test: Manifest, task: Task) -> dict[str, Any]:
     return run_json(test) | {
         "commit": test.commit,
         "of_submission": bool(submitted) and test.commit.startswith(submitted),
-        "passed": test.outcome and test.outcome.kind == "finished",
+        "passed": test.result.outcome and test.result.outcome.kind == "finished",
     }
 
 
 def output(project: Project, manifest: Manifest) -> dict[str, Any]:
     """The end of a run's output. An agent CLI's stream is given as what the agent said and did."""
     folder = run_records.folder(project, manifest.id)
-    name = run_records.SETUP_LOG if manifest.phase == "setup" else run_records.OUTPUT
+    name = run_records.SETUP_LOG if manifest.process.phase == "setup" else run_records.OUTPUT
     lines, complaints = (run_records.tail(folder / log, _TAIL_BYTES).split("\n") for log in (name, run_records.ERRORS))
-    if manifest.phase == "main" and manifest.runner in registry.AGENT_CLIS:
+    if manifest.process.phase == "main" and manifest.runner in registry.AGENT_CLIS:
         transcript = Transcript(project, manifest)
         lines = [action for line in lines for action in transcript.actions(line)]
-    return {"stdout": _shown(lines), "stderr": _shown(complaints), "ended": manifest.ended}
+    return {"stdout": _shown(lines), "stderr": _shown(complaints), "ended": manifest.result.ended}
 
 
 def changes(project: Project, manifest: Manifest) -> dict[str, Any]:

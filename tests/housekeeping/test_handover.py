@@ -15,7 +15,7 @@ def parts(repo):
 
 def record_run(repo, task_id, *lessons):
     run = {"kind": "work", "role": "Codex", "worktree": repo.root, "started": 0, "started_awake": 0}
-    manifest = run_records.Manifest(id=run_records.new_id(task_id), tasks=[task_id], lessons=lessons, **run)
+    manifest = run_records.Manifest(id=run_records.new_id(task_id), tasks=[task_id], result={"lessons": lessons}, **run)
     run_records.save(Project.at(repo.root), manifest)
 
 

@@ -19,7 +19,7 @@ def paths(change: Change) -> Iterator[Finding]:
         return
     for path in dict.fromkeys([*change.paths, *change.facts.touched]):
         known = path in (layout.board, layout.overview) or change.before.card_at(path) or change.after.card_at(path)
-        if run.kind == "read-only" or (run.kind == "review" and path != layout.board):
+        if run.rights == "read-only" or (run.rights == "review" and path != layout.board):
             yield error("read-only-run", path, 1)
         elif path.startswith(f"{layout.team_dir}/") and not known:
             yield error("stray-file", path, 1, folder=layout.team_dir)

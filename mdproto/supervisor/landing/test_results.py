@@ -24,8 +24,13 @@ def result_of(checkout: Checkout, task_id: str, role: str | None, commit: str) -
     if not command:
         return TestResult(command, None, "none set", "")
     for run in run_records.manifests(checkout.project, task_id):
-        if run.kind == "test" and run.commit == commit and run.outcome and run.outcome.kind != "stopped":
-            if run.outcome.kind != "finished":
+        if (
+            run.traits.tests_submission
+            and run.commit == commit
+            and run.result.outcome
+            and run.result.outcome.kind != "stopped"
+        ):
+            if run.result.outcome.kind != "finished":
                 return TestResult(command, run, "failed", "")
             changed = changed_since(checkout, run, role)
             return TestResult(command, run, "out of date" if changed else "passed", changed)
@@ -34,7 +39,7 @@ def result_of(checkout: Checkout, task_id: str, role: str | None, commit: str) -
 
 def output_of(project: Project, run: Manifest, limit: int = 1500) -> str:
     """The tail of what the test printed, or of what its setup did if it got no further."""
-    logs = (run_records.SETUP_LOG,) if run.phase == "setup" else (run_records.OUTPUT, run_records.ERRORS)
+    logs = (run_records.SETUP_LOG,) if run.process.phase == "setup" else (run_records.OUTPUT, run_records.ERRORS)
     return "\n".join(filter(None, (run_records.tail(run_records.folder(project, run.id) / log, limit) for log in logs)))
 
 
@@ -45,10 +50,12 @@ def under_test(project: Project, task_id: str) -> list[str]:
     found = []
     for name in run_records.ids(project, task_id):
         if (name == waiting or run_records.is_open(project, name)) and (run := run_records.load(project, name)):
-            if run.kind == "work" and run.offer:
-                found.append(project.repo.commit_of(run.offer.commit or "-") or run.offer.commit)
+            if run.traits.writes_code and run.edits.offer:
+                found.append(project.repo.commit_of(run.edits.offer.commit or "-") or run.edits.offer.commit)
             elif (
-                run.kind == "test" and not run.outcome and (run.supervised or run_records.is_waited_for(project, name))
+                run.traits.tests_submission
+                and not run.result.outcome
+                and (run.supervised or run_records.is_waited_for(project, name))
             ):
                 found.append(run.commit)
     return list(dict.fromkeys(filter(None, found)))

@@ -28,11 +28,11 @@ def account(memory: Memory, world: World, run: Live, ended: Ended, now: Now) -> 
     for task in tasks:
         old = replace(memory.of(task), spent=memory.of(task).spent + share)
         counters[task.id] = _AFTER[run.kind](old, task, run, ended, world.limits_of(run.role), now)
-        if first_fatal and run.kind == "work" and _stands(task, ended):
+        if first_fatal and run.traits.writes_code and _stands(task, ended):
             counters[task.id] = replace(counters[task.id], block=f"{run.role} cannot run: {outcome.detail}")
     # Work that was handed in before the fault is not blocked, so there would be nothing to unblock.
-    spared = outcome.kind == "fatal" and run.kind == "work" and not any(_stands(task, ended) for task in tasks)
-    is_agent = run.kind in ("work", "review")
+    spared = outcome.kind == "fatal" and run.traits.writes_code and not any(_stands(task, ended) for task in tasks)
+    is_agent = run.traits.is_agent
     return replace(
         memory,
         counters={key: _current(c, world.tasks.get(key)) for key, c in counters.items()},
@@ -40,7 +40,7 @@ def account(memory: Memory, world: World, run: Live, ended: Ended, now: Now) -> 
         day=now.day,
         spent_today=today | {run.role: today.get(run.role, Spent()) + spent},
         counted=(*memory.counted[-_REMEMBERED_RUNS:], run.id),
-        unverified=memory.unverified or (run.kind == "verify" and outcome.kind == "stopped"),
+        unverified=memory.unverified or (run.traits.tests_branch and outcome.kind == "stopped"),
     )
 
 

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from mdproto.supervisor.policy.state import Kind
+from mdproto.protocol.run_kinds import KINDS, RunKind, Traits
 
 
 @dataclass(frozen=True)
 class Start:
-    kind: Kind
+    kind: RunKind
     role: str
     tasks: tuple[str, ...]
     earlier: tuple[str, ...] = ()  # for work, runs with refusals to pass on; for a test, the run that submitted
+
+    @property
+    def traits(self) -> Traits:
+        return KINDS[self.kind]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from mdproto.protocol.outcome import Outcome
-from mdproto.supervisor.policy.state import Kind, Live
+from mdproto.protocol.run_kinds import RunKind
+from mdproto.supervisor.policy.state import Live
 from mdproto.supervisor.policy.world import World
 
 
@@ -52,7 +53,7 @@ class Ended:
 
 @dataclass(frozen=True)
 class CouldNotStart:
-    kind: Kind
+    kind: RunKind
     tasks: tuple[str, ...]
     role: str
     reason: str

@@ -50,7 +50,7 @@ class _Planner:
             if task.holds_files and (task.id not in self.dependencies or task.state in (IN_PROGRESS, SUBMITTED)):
                 self.holders.add(task.id, task.files)
         for run in state.live.values():
-            if run.kind in ("work", "test") and not run.exited and run.tasks[0] in self.world.tasks:
+            if run.traits.holds_files and not run.exited and run.tasks[0] in self.world.tasks:
                 self._occupy(self.world.tasks[run.tasks[0]])
 
     def plan(self) -> Schedule:
@@ -161,7 +161,9 @@ class _Planner:
         batches: list[tuple[str, ...]] = [(task.id,) for task in submitted]
         if submitted and self.world.roles[PM].limits.review == "layer":
             # A layer is complete when none of its work runs, or will run without a person.
-            finishing = self.world.work_elsewhere or any(run.kind != "review" for run in self.state.live.values())
+            finishing = self.world.work_elsewhere or any(
+                not run.traits.gives_verdicts for run in self.state.live.values()
+            )
             more_to_come = self.running or finishing or any(wait.until for wait in self.result.waiting.values())
             batches = [] if more_to_come else [tuple(task.id for task in submitted)]
         for batch in batches:

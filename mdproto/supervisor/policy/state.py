@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal
 
+from mdproto.protocol.run_kinds import KINDS, RunKind, Traits
 from mdproto.supervisor.policy.world import Options, TaskView, World
 
-# An agent works or reviews; the PM's commands test one submission or verify what has landed.
-Kind = Literal["work", "review", "test", "verify"]
 LONGEST_BACKOFF = 300.0
 
 
@@ -76,7 +74,7 @@ class Live:
     """A run that has not been accounted for yet. Times are on the awake clock."""
 
     id: str
-    kind: Kind
+    kind: RunKind
     role: str
     tasks: tuple[str, ...]
     started: float
@@ -88,6 +86,10 @@ class Live:
     ending: str = ""  # "stopped", "timed-out" or "hopeless", once it was sent SIGTERM
     kill_at: float = 0
     exited: bool = False
+
+    @property
+    def traits(self) -> Traits:
+        return KINDS[self.kind]
 
 
 @dataclass(frozen=True)

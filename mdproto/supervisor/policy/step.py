@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import assert_never
 
+from mdproto.protocol.run_kinds import KINDS
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, REJECTED, SUBMITTED, WORKABLE
 from mdproto.supervisor.policy import accounting, events, stopping
@@ -27,7 +28,7 @@ def step(state: PolicyState, event: events.Event, now: Now) -> tuple[PolicyState
             world = replace(world, tasks=known if order is None else {key: known[key] for key in order})
             state = replace(state, world=world, memory=accounting.forget(state.memory, world))
         case events.Started(run):
-            started = state.started.union(run.tasks if run.kind == "work" else ())
+            started = state.started.union(run.tasks if run.traits.writes_code else ())
             state = replace(state, live=state.live | {run.id: run}, started=started)
         case events.Offered(run_id):
             state = replace(state, live=state.live | {run_id: replace(state.live[run_id], offered=True)})
@@ -65,7 +66,9 @@ def _could_not_start(state: PolicyState, event: events.CouldNotStart, now: Now) 
     for task in (state.world.tasks[key] for key in event.tasks if key in state.world.tasks):
         old = replace(state.memory.of(task), last_error=event.reason, offer="")
         failed = accounting.review_failed(old, task, limits, now)
-        state = _counted(state, task.id, failed if event.kind == "review" else accounting.failed(old, limits, now))
+        state = _counted(
+            state, task.id, failed if KINDS[event.kind].gives_verdicts else accounting.failed(old, limits, now)
+        )
     return state
 
 

@@ -25,7 +25,7 @@ def watch(state: PolicyState, run: Live, tick: Tick, now: Now) -> tuple[Live, li
             return run, [], run.kill_at
         return replace(run, kill_at=now.awake + 1), [Kill(run.id)], now.awake + 1
     limits, actions = state.world.limits_of(run.role), list[Action]()
-    is_agent = run.kind in ("work", "review")
+    is_agent = run.traits.is_agent
     reason = _reason_to_leave(state.world, run)
     if reason and not run.leaving:
         excused = run.excused or reason.startswith(_SIGNALS)
@@ -72,16 +72,16 @@ def allowed_silence(idle_timeout: float, *, answered: bool) -> tuple[float, str]
 
 def _reason_to_leave(world: World, run: Live) -> str:
     role = world.roles.get(run.role)
-    is_agent = run.kind in ("work", "review")
+    is_agent = run.traits.is_agent
     if is_agent and role and role.stop_now:
         return f"STOP_NOW: {role.stop_now}"
     # A test costs no tokens, so a pause lets it finish.
     if world.status is ProjectStatus.DONE or (is_agent and world.status is not ProjectStatus.ACTIVE):
         return status_words(world)
-    if run.kind == "verify":
+    if run.traits.tests_branch:
         return ""
     tasks = [world.tasks[key] for key in run.tasks if key in world.tasks]
-    if run.kind == "review":
+    if run.traits.gives_verdicts:
         return "" if any(task.state is SUBMITTED for task in tasks) else "its tasks no longer wait for review"
     if not tasks:
         return f"{run.tasks[0]} was closed or removed"

@@ -29,7 +29,7 @@ def since(project: Project, history: History, start: float) -> Row:
     """A run counts in full if any of it fell in the period."""
     recent = (run for run in run_records.ids(project) if _may_be_recent(project, run, start))
     manifests = filter(None, (run_records.load(project, run) for run in recent))
-    rows = [lookup.row(project, manifest) for manifest in manifests if (manifest.ended or start) >= start]
+    rows = [lookup.row(project, manifest) for manifest in manifests if (manifest.result.ended or start) >= start]
     by_role: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         by_role[row["role"]].append(row)

@@ -60,23 +60,24 @@ def may_go_on(project: Project, run: str) -> bool:
 
 def so_far(project: Project, manifest: Manifest) -> Outcome:
     """For a run that has no outcome yet, what its output says up to now."""
-    if manifest.outcome or manifest.runner not in registry.AGENT_CLIS:
-        return manifest.outcome or Outcome("stopped")
+    if manifest.result.outcome or manifest.runner not in registry.AGENT_CLIS:
+        return manifest.result.outcome or Outcome("stopped")
     transcript = Transcript(project, manifest)
     deque(transcript.read("stdout"), maxlen=0)
     return transcript.reader.outcome(None)
 
 
 def row(project: Project, manifest: Manifest) -> dict[str, Any]:
-    outcome, spent = manifest.outcome, so_far(project, manifest)
+    outcome, spent = manifest.result.outcome, so_far(project, manifest)
     unconcluded = "running" if not outcome and run_records.is_running(project, manifest.id) else "interrupted"
-    fields = {"id", "kind", "role", "tasks", "runner", "started", "ended", "exit_code", "progress"}
-    return manifest.model_dump(include=fields) | {
+    return {
+        **manifest.model_dump(include={"id", "kind", "role", "tasks", "runner", "started"}),
+        **manifest.result.model_dump(include={"ended", "exit_code", "progress"}),
         "outcome": outcome.kind if outcome else unconcluded,
         "detail": outcome.detail if outcome else "",
         "cost": spent.cost,
         "tokens": spent.tokens,
-        "refused": len(manifest.refusals),
+        "refused": len(manifest.edits.refusals),
     }
 
 
@@ -84,9 +85,9 @@ def details(project: Project, manifest: Manifest) -> dict[str, Any]:
     folder, session = run_records.folder(project, manifest.id), so_far(project, manifest).session
     return row(project, manifest) | {
         "worktree": str(manifest.worktree),
-        "argv": manifest.argv,
-        "admitted": manifest.admitted,
-        "refusals": manifest.refusals,
+        "argv": manifest.process.argv,
+        "admitted": manifest.edits.admitted,
+        "refusals": manifest.edits.refusals,
         "summary": run_records.tail(folder / run_records.SUMMARY, 32_000),
         "session": session,
         "reopen": session and _reopen(project, manifest, session),

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -17,6 +17,7 @@ from mdproto.project import storage
 from mdproto.project.project import Project
 from mdproto.protocol.admission import Offer
 from mdproto.protocol.outcome import Outcome
+from mdproto.protocol.run_kinds import KINDS, RunKind, Traits
 from mdproto.protocol.text import as_drawn
 from mdproto.supervisor.records import journal
 from mdproto.supervisor.records.unreadable import cause, warn
@@ -27,49 +28,81 @@ OUTPUT, ERRORS, SETUP_LOG, TEARDOWN_LOG = "output.log", "stderr.log", "setup.log
 DIFF, REFUSED_DIFF, STEPS = "diff.patch", "refused.patch", "steps.jsonl"
 
 WAITER = "waiter.lock"
+_PARTS = ("process", "edits", "result")
 
 # Version 2 added `foreground` and `ran_with`. A release that knows neither would adopt a person's test.
 FORMAT = storage.Format((dict,))
 
-RunKind = Literal["work", "review", "test", "verify", "plan", "breakdown", "qa"]
-SUPERVISED_KINDS = ("work", "review", "test", "verify")
 
+class Process(BaseModel):
+    """The command that is running, or that ran last."""
 
-class Manifest(BaseModel):
-    id: str
-    kind: RunKind
-    role: str
-    tasks: tuple[str, ...]
-    runner: str = "command"
-    worktree: Path
     phase: Literal["setup", "main"] = "main"
     argv: tuple[str, ...] = ()
-    started: float
-    started_awake: float
-    commit: str = ""  # what a test, a review or a verification looks at
-    reviewing: dict[str, int] = {}  # for each task under review, how many submissions it had
-    earlier: tuple[str, ...] = ()  # the runs that this one follows from
+    ran_with: dict[str, str] = {}  # digests of its `setup` and, for a test, of `accept`; version 1 has none
     baseline: tuple[str, str] | None = None  # the code when the agent started: committed, and on disk
     resumed: Outcome | None = None  # the totals of the conversation that it continues
     interrupt_first: bool = False
     ending: tuple[str, str] | None = None  # how the supervisor ended it, and why
+
+
+class Edits(BaseModel):
+    """What the run put on the board, or tried to."""
+
     admitted: list[str] = []  # commits
     question: str = ""
     offer: Offer | None = None  # a submission that waits for its test
+    refusals: list[str] = []
+
+
+class Result(BaseModel):
+    """Filled in when the run has ended."""
+
     ended: float | None = None
     exit_code: int | None = None
     outcome: Outcome | None = None
     totals: Outcome | None = None  # of the whole conversation, for a run that resumes it
     progress: bool = False
     block: str = ""
-    refusals: list[str] = []
     lessons: list[str] = []
+
+
+class Manifest(BaseModel):
+    """What a run was started for, which never changes, and the three parts that do."""
+
+    id: str
+    kind: RunKind
+    role: str
+    tasks: tuple[str, ...]
+    runner: str = "command"
+    worktree: Path
+    started: float
+    started_awake: float
+    commit: str = ""  # what a test, a review or a verification looks at
+    reviewing: dict[str, int] = {}  # for each task under review, how many submissions it had
+    earlier: tuple[str, ...] = ()  # the runs that this one follows from
     foreground: bool = False  # a person started it, and waits for it
-    ran_with: dict[str, str] = {}  # digests of its `setup` and, for a test, of `accept`; version 1 has none
+    process: Process = Process()
+    edits: Edits = Edits()
+    result: Result = Result()
+
+    @property
+    def traits(self) -> Traits:
+        return KINDS[self.kind]
 
     @property
     def supervised(self) -> bool:
-        return self.kind in SUPERVISED_KINDS and not self.foreground
+        return self.traits.supervised and not self.foreground
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Manifest:
+        return cls.model_validate({**record, **dict.fromkeys(_PARTS, record)})
+
+    def as_record(self) -> dict[str, Any]:
+        """On disk, the fields of all the parts stand side by side."""
+        record = self.model_dump(mode="json")
+        parts = [record.pop(name) for name in _PARTS]
+        return record | {name: value for part in parts for name, value in part.items()}
 
 
 def new_id(name: str) -> str:
@@ -88,14 +121,14 @@ def folder(project: Project, run: str) -> Path:
 
 def save(project: Project, manifest: Manifest) -> None:
     path = project.state_path("runs", manifest.id, MANIFEST)
-    storage.write_record(path, manifest.model_dump(mode="json"), format=FORMAT)
+    storage.write_record(path, manifest.as_record(), format=FORMAT)
 
 
 def load(project: Project, run: str) -> Manifest | None:
     path = folder(project, run) / MANIFEST
     try:
         record = storage.read_record(path, FORMAT, strict=True)
-        return None if record is None else Manifest.model_validate(record)
+        return None if record is None else Manifest.from_record(record)
     except ValueError as error:
         warn(BAD_MANIFEST(path=path, cause=cause(error)))
         return None

@@ -25,7 +25,7 @@ class LeasedEdits(BoardEdits):
 
         def riders() -> list[Update]:
             updates = [member.renewing(task) for task in tasks]
-            if offer.task and offer.state and self.manifest.kind != "review":
+            if offer.task and offer.state and not self.manifest.traits.gives_verdicts:
                 submitted = self.checkout.repo.commit_of(offer.commit) if offer.commit else None
                 updates += member.work.updates(offer.task, submitted)
             return updates

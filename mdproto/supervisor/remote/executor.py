@@ -28,7 +28,7 @@ from mdproto.supervisor.remote.heartbeat import Member
 from mdproto.supervisor.remote.observer import rivals_in
 from mdproto.supervisor.remote.revive import revive
 from mdproto.supervisor.runs.board_edits import BoardEdits
-from mdproto.supervisor.runs.launcher import COMMAND_KINDS, Launcher
+from mdproto.supervisor.runs.launcher import Launcher
 from mdproto.supervisor.runs.process import RunProcess
 
 
@@ -45,7 +45,7 @@ class GuardedLauncher(Launcher):
     def spawn(self, run: RunProcess, prompt: str | None = None) -> None:
         manifest, settings = run.manifest, self.checkout.settings(run.manifest.role)
         commands = trust.to_prepare(settings)
-        if manifest.kind not in COMMAND_KINDS:
+        if manifest.traits.is_agent:
             commands += trust.to_launch(settings, manifest.role)
         elif manifest.tasks:
             task = self.checkout.files.board.get(manifest.tasks[0])
@@ -93,7 +93,7 @@ class RemoteExecutor(Executor):
         return task
 
     def _prepare(self, start: actions.Start) -> RunProcess:
-        if start.kind == "test" and not self.member.leases.is_ours(start.tasks[0]):
+        if start.traits.tests_submission and not self.member.leases.is_ours(start.tasks[0]):
             raise Problem("its lease has gone to another machine")
         try:
             return super()._prepare(start)
@@ -104,7 +104,7 @@ class RemoteExecutor(Executor):
         member, link, tasks = self.member, self.link, start.tasks
         if not tasks:
             return
-        kind = "review" if start.kind == "review" else "work"
+        kind = "review" if start.traits.gives_verdicts else "work"
 
         def riders() -> list[Update]:
             updates = member.taking(tasks, start.role, kind)
@@ -118,7 +118,7 @@ class RemoteExecutor(Executor):
             """Whether a lease was taken with no commit, so that nothing shows that the board was the latest."""
             states = [self._as_planned(writer, task).state for task in tasks]
             self._require_still_wanted(writer, start)
-            claims = start.kind == "work" and states[0] is not IN_PROGRESS
+            claims = start.traits.writes_code and states[0] is not IN_PROGRESS
             if not claims and all(member.holds(task, start.role, kind) for task in tasks):
                 return False
             with member.timing(tasks):
@@ -134,7 +134,7 @@ class RemoteExecutor(Executor):
                     link.fetch()
                 self.checkout.write(lambda writer: [self._as_planned(writer, task) for task in tasks])
         self.checkout.look()
-        if start.kind == "work":
+        if start.traits.writes_code:
             self.checkout.follow_landings()
             with link.line():
                 self.say_kept(tasks[0], member.work.take_up(tasks[0], self._make_way))
@@ -144,7 +144,7 @@ class RemoteExecutor(Executor):
         files = writer.before
         if _grounds(files, start) != _grounds(self._planned_on, start):
             raise Later("the task or a stop signal has changed")
-        if start.kind == "work" and not self.member.leases.is_ours(task := start.tasks[0]):
+        if start.traits.writes_code and not self.member.leases.is_ours(task := start.tasks[0]):
             rivals = rivals_in(files, self.checkout.settings().parallel, self.member.leases.elsewhere(now()))
             if rival := rivals.of(task, files.board[task].files):
                 raise Later(f"{rival} has started elsewhere")

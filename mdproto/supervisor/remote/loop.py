@@ -100,7 +100,7 @@ class RemoteSupervisor(Supervisor):
         # A review of several tasks goes on while it has any of them.
         unleased = [run.id for run in runs if run.tasks and not any(leases.may_run(t, moment) for t in run.tasks)]
         unleased += [
-            run.id for run in runs if run.kind == "work" and self.checkout.has_moved_on(run.tasks[0], run.role)
+            run.id for run in runs if run.traits.writes_code and self.checkout.has_moved_on(run.tasks[0], run.role)
         ]
         return replace(super()._tick(), unleased=tuple(unleased))
 
@@ -137,7 +137,7 @@ class RemoteSupervisor(Supervisor):
 
     def _decide(self) -> int | None:
         self._executor.begin_turn()
-        self._worked.update(task for run in self.state.live.values() if run.kind == "work" for task in run.tasks)
+        self._worked.update(task for run in self.state.live.values() if run.traits.writes_code for task in run.tasks)
         if not self.checkout.hold:
             self._attempt("tidy", self._tidy)
         code = super()._decide()

@@ -23,30 +23,32 @@ def after_agent(edits: BoardEdits) -> None:
     advice, touched = None, []
     try:
         oversteps.report(edits.journal, worktree, manifest, run.folder, checkout.land_on(manifest.role))
-        advice = repair(worktree, checkout.layout) if manifest.kind == "work" else None
-        if manifest.baseline and worktree.exists():
+        advice = repair(worktree, checkout.layout) if manifest.traits.writes_code else None
+        if manifest.process.baseline and worktree.exists():
             code = worktree.code(checkout.layout)
-            patch, is_cut = worktrees.start_of_diff(checkout.project.root, manifest.baseline[1], code[1], _LONGEST_DIFF)
+            patch, is_cut = worktrees.start_of_diff(
+                checkout.project.root, manifest.process.baseline[1], code[1], _LONGEST_DIFF
+            )
             keep(run_records.DIFF, patch + f"{words.DIFF_IS_CUT()}\n" * is_cut)
-            touched = _measure(edits, manifest.baseline, code)
+            touched = _measure(edits, manifest.process.baseline, code)
     except GitError as broken:
         if "No space left" in broken.stderr:
             raise
-        manifest.block = f"its worktree, {worktree.path}, is broken: {broken.message}"
-        touched = [".git"] * (manifest.kind != "work")
+        manifest.result.block = f"its worktree, {worktree.path}, is broken: {broken.message}"
+        touched = [".git"] * (not manifest.traits.writes_code)
     paths = tuple(path for path in touched if not checkout.layout.reads(path))
-    manifest.refusals = [*edits.conclude(paths, keep), *filter(None, [advice])]
-    if manifest.question and _is_still_open(edits):
-        manifest.block = f"{manifest.role} asks: {manifest.question}"
+    manifest.edits.refusals = [*edits.conclude(paths, keep), *filter(None, [advice])]
+    if manifest.edits.question and _is_still_open(edits):
+        manifest.result.block = f"{manifest.role} asks: {manifest.edits.question}"
 
 
 def _measure(edits: BoardEdits, before: tuple[str, str], after: tuple[str, str]) -> list[str]:
     """Note whether the run made progress, and return the paths that it is answerable for."""
     manifest, worktree, repo = edits.manifest, edits.worktree, edits.worktree.repo
-    if manifest.kind != "work":
+    if not manifest.traits.writes_code:
         return [path for old, new in zip(before, after, strict=True) for path in repo.paths_between(old, new)]
     # Moving HEAD back and forth over the same files is no progress; committing them is.
-    manifest.progress = after[1] != before[1] or after[1] == after[0] != before[0]
+    manifest.result.progress = after[1] != before[1] or after[1] == after[0] != before[0]
     kept, land_on = worktree.keep_unfinished(), edits.checkout.land_on(manifest.role)
     base = None if repo.operation() else task_base.fork_point(repo, manifest.tasks[0], land_on, kept)
     noted = repo.commit_of(task_base.BASES + manifest.tasks[0])

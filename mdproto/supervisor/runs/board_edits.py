@@ -54,7 +54,7 @@ class BoardEdits:
             return
         with self.worktree.project.locked(patience=1):
             try:
-                if self.manifest.kind == "work" and not self.checkout.hold:
+                if self.manifest.traits.writes_code and not self.checkout.hold:
                     self._admit(run_context)
             finally:
                 # A stop signal has to get through, even while an admission has to wait.
@@ -67,7 +67,7 @@ class BoardEdits:
         copy, remembered = self._copy(), run_context.remembered()
         if not remembered and self._last_seen == (copy.files, self.checkout.head):
             return
-        if self.manifest.kind == "work":
+        if self.manifest.traits.writes_code:
             keep_branch(self.worktree)
         base, origin = run_context.base().reusing(self.checkout.files), run_context.origin()
         for version in filter(None, (remembered, copy.reusing(base))):
@@ -82,7 +82,7 @@ class BoardEdits:
     def _take(self, offer: Offer) -> bool:
         settings = self.checkout.settings(self.manifest.role)
         gated = offer.state is SUBMITTED and bool(test_command(self.checkout.files, settings, offer.task))
-        return self.commit(offer, hold_back=gated and self.manifest.kind == "work")
+        return self.commit(offer, hold_back=gated and self.manifest.traits.writes_code)
 
     def commit(self, offer: Offer, *, hold_back: bool = False) -> bool:
         """Put the offer on the real files, in the role's name. `hold_back`: judge it only, and keep it for its test."""
@@ -92,9 +92,9 @@ class BoardEdits:
             self._refused |= {(f.key, f.task): f for f in errors(refusal.findings)}
             return False
         manifest = self.manifest
-        manifest.question = offer.question or manifest.question
+        manifest.edits.question = offer.question or manifest.edits.question
         if commit:
-            manifest.admitted.append(commit)
+            manifest.edits.admitted.append(commit)
         self.run.save()
         if commit:
             self.checkout.look()
@@ -114,7 +114,7 @@ class BoardEdits:
             return None
         require(self._judge(before, after))
         if hold_back:
-            self.manifest.offer = offer
+            self.manifest.edits.offer = offer
             return None
         edit = Edit(after, _summary(offer), offer.task)
         commit = commit_edit(writer, self.actor, lambda _: edit, [(trailers.RUN, self.manifest.id)]).commit
@@ -132,7 +132,7 @@ class BoardEdits:
     def _refresh(self, run_context: RunContext) -> None:
         """Only when the PM has changed the task or a signal: any write here may cross one of the agent's."""
         base, real = run_context.base(), self.checkout.signals.for_agents()
-        if self.manifest.offer or self._concerns(base.reusing(real)) == self._concerns(real):
+        if self.manifest.edits.offer or self._concerns(base.reusing(real)) == self._concerns(real):
             return
         for path, text in real.changes_from(base).items():
             change = partial(_refreshed, base.files.get(path), text, path == real.layout.board)
@@ -155,7 +155,7 @@ class BoardEdits:
         except Problem as unreadable:
             return [unreadable.message]
         self._last_seen = None
-        if self.manifest.kind == "work" or not touched:
+        if self.manifest.traits.writes_code or not touched:
             self._admit(run_context)
         base = run_context.base()
         rest = errors(self._judge(base, copy, touched)) if touched or copy.changed_paths(base) else []

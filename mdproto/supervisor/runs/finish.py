@@ -16,7 +16,6 @@ from mdproto.supervisor.runs import reuse
 from mdproto.supervisor.runs.agent_work import after_agent
 from mdproto.supervisor.runs.arrangement import Arrangement
 from mdproto.supervisor.runs.board_edits import BoardEdits
-from mdproto.supervisor.runs.launcher import COMMAND_KINDS
 from mdproto.supervisor.runs.process import RunProcess
 from mdproto.supervisor.runs.teardown import tear_down
 from mdproto.supervisor.worktrees.commands import changed_since, test_command
@@ -28,7 +27,7 @@ _NOT_A_COMMAND = (126, 127)
 def outcome_of(run: RunProcess) -> Outcome:
     """With the totals of the whole conversation, where the CLI counts that way."""
     code, error = run.exit()
-    ending, why = run.manifest.ending or ("", "")
+    ending, why = run.manifest.process.ending or ("", "")
     run.listen()
     if error:
         return Outcome("fatal", error)
@@ -49,32 +48,37 @@ def outcome_of(run: RunProcess) -> Outcome:
 def conclude(edits: BoardEdits) -> Ended:
     """Safe to repeat: if it raises, or the supervisor dies in it, it is called again."""
     run, manifest = edits.run, edits.manifest
-    if manifest.ended is None:
-        totals = _carried_over(outcome_of(run), manifest.resumed)
-        outcome = _own_share(totals, manifest.resumed)
-        if manifest.phase == "setup":
+    if manifest.result.ended is None:
+        totals = _carried_over(outcome_of(run), manifest.process.resumed)
+        outcome = _own_share(totals, manifest.process.resumed)
+        if manifest.process.phase == "setup":
             outcome = _after_setup(edits, outcome)
-        elif manifest.kind in COMMAND_KINDS:
+        elif not manifest.traits.is_agent:
             outcome = _after_command(edits, outcome)
         else:
             after_agent(edits)
-            if manifest.kind == "work" and not (manifest.block or manifest.progress):
-                manifest.block = _not_our_code(edits)
+            if manifest.traits.writes_code and not (manifest.result.block or manifest.result.progress):
+                manifest.result.block = _not_our_code(edits)
         mask = edits.journal.mask
-        manifest.outcome, manifest.totals = replace(outcome, detail=mask(outcome.detail)), replace(totals, detail="")
-        manifest.refusals = list(map(mask, manifest.refusals))
-        manifest.exit_code, ended = run.exit()[0], time.time()
+        manifest.result.outcome, manifest.result.totals = (
+            replace(outcome, detail=mask(outcome.detail)),
+            replace(totals, detail=""),
+        )
+        manifest.edits.refusals = list(map(mask, manifest.edits.refusals))
+        manifest.result.exit_code, ended = run.exit()[0], time.time()
         storage.write_text(run.folder / run_records.SUMMARY, _summary(manifest, ended, mask(run.reader.answer)))
-        run_records.save(run.project, manifest.model_copy(update={"ended": ended}))
-        manifest.ended = ended
-    if manifest.kind != "work":
+        run_records.save(
+            run.project, manifest.model_copy(update={"result": manifest.result.model_copy(update={"ended": ended})})
+        )
+        manifest.result.ended = ended
+    if not manifest.traits.writes_code:
         _remove_worktree(edits)
-    assert manifest.outcome
-    offered = manifest.kind == "work" and manifest.offer is not None
-    outcome = manifest.outcome
-    if manifest.refusals and not outcome.detail:
-        outcome = replace(outcome, detail=manifest.refusals[0].partition("\n")[0])
-    return Ended(manifest.id, outcome, manifest.progress, offered, manifest.block)
+    assert manifest.result.outcome
+    offered = manifest.traits.writes_code and manifest.edits.offer is not None
+    outcome = manifest.result.outcome
+    if manifest.edits.refusals and not outcome.detail:
+        outcome = replace(outcome, detail=manifest.edits.refusals[0].partition("\n")[0])
+    return Ended(manifest.id, outcome, manifest.result.progress, offered, manifest.result.block)
 
 
 def _remove_worktree(edits: BoardEdits) -> None:
@@ -119,8 +123,8 @@ def _after_setup(edits: BoardEdits, outcome: Outcome) -> Outcome:
         return Outcome("stopped", outcome.detail)
     why = outcome.detail if outcome.kind == "timed-out" else error or f"exit {code}"
     cause = _not_our_code(edits) or run_records.tail(run.folder / run_records.SETUP_LOG, 600)
-    run.manifest.block = f"setup failed ({why}): {cause}"
-    return Outcome("failed", run.manifest.block)
+    run.manifest.result.block = f"setup failed ({why}): {cause}"
+    return Outcome("failed", run.manifest.result.block)
 
 
 def _after_command(edits: BoardEdits, outcome: Outcome) -> Outcome:
@@ -132,22 +136,28 @@ def _after_command(edits: BoardEdits, outcome: Outcome) -> Outcome:
     if task and command and changed_since(checkout, manifest, manifest.role):
         return Outcome("stopped", "the PM changed the test while it ran")
     # No agent can mend this, so the task waits for the PM.
-    if why := manifest.block or _not_our_code(edits, "" if outcome.kind == "finished" else _output(run, 64_000)):
-        manifest.block = why
+    if why := manifest.result.block or _not_our_code(edits, "" if outcome.kind == "finished" else _output(run, 64_000)):
+        manifest.result.block = why
         return Outcome("failed", why)
     if outcome.kind == "finished":
-        manifest.progress = not manifest.offer or edits.commit(manifest.offer)
-        manifest.refusals = edits.refusals()
+        manifest.result.progress = not manifest.edits.offer or edits.commit(manifest.edits.offer)
+        manifest.edits.refusals = edits.refusals()
         return outcome
     output = _output(run)
     how = outcome.detail if outcome.kind == "timed-out" else run.exit()[1] or f"exit {run.exit()[0]}"
-    failure = f"`{manifest.argv[-1] if manifest.argv[1:2] == ('-c',) else ' '.join(manifest.argv)}` failed ({how})"
-    manifest.refusals = [f"The PM's test {failure} on {manifest.commit[:12]}:\n{output}"]
+    argv = manifest.process.argv
+    failure = f"`{argv[-1] if argv[1:2] == ('-c',) else ' '.join(argv)}` failed ({how})"
+    manifest.edits.refusals = [f"The PM's test {failure} on {manifest.commit[:12]}:\n{output}"]
     if task and run.exit()[0] in _NOT_A_COMMAND:
         # The first time, it may be a script that the agent has yet to write.
-        tests = (m for m in run_records.manifests(run.project, task) if m.kind == "test" and m.id != manifest.id)
-        if (last := next(tests, None)) and (last.argv, last.exit_code) == (manifest.argv, run.exit()[0]):
-            manifest.block = f"its test is not a command that can be run: {failure}: {output[-200:]}"
+        tests = (
+            m for m in run_records.manifests(run.project, task) if m.traits.tests_submission and m.id != manifest.id
+        )
+        if (last := next(tests, None)) and (last.process.argv, last.result.exit_code) == (
+            manifest.process.argv,
+            run.exit()[0],
+        ):
+            manifest.result.block = f"its test is not a command that can be run: {failure}: {output[-200:]}"
     return Outcome("failed", f"{failure}: {one_line(output[-300:])}")
 
 
@@ -158,16 +168,16 @@ def _output(run: RunProcess, limit: int = 4000) -> str:
 
 
 def _summary(manifest: Manifest, ended: float, answer: str) -> str:
-    assert manifest.outcome
-    outcome = manifest.outcome
+    assert manifest.result.outcome
+    outcome = manifest.result.outcome
     lines = [
         f"# {manifest.kind} · {', '.join(manifest.tasks) or '-'} · {manifest.role}",
         "",
         f"- outcome: {outcome.kind} {one_line(outcome.detail)}".rstrip(),
         f"- time: {ended - manifest.started:.0f} s",
-        f"- progress: {'yes' if manifest.progress else 'no'}",
-        f"- admitted: {', '.join(commit[:7] for commit in manifest.admitted) or 'nothing'}",
-        f"- refused: {len(manifest.refusals)}",
+        f"- progress: {'yes' if manifest.result.progress else 'no'}",
+        f"- admitted: {', '.join(commit[:7] for commit in manifest.edits.admitted) or 'nothing'}",
+        f"- refused: {len(manifest.edits.refusals)}",
     ]
     if answer.strip():
         lines += ["", "Its last words:", "", *(f"    {line}" for line in answer[-4000:].split("\n"))]

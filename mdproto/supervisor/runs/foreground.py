@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 
 from mdproto.posix import locks
 from mdproto.posix.children import STOP_SIGNALS
+from mdproto.protocol.run_kinds import RunKind
 from mdproto.protocol.text import printable
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.policy.stopping import KILL_AFTER, allowed_silence
@@ -19,7 +20,7 @@ from mdproto.supervisor.records.journal import Entry, Journal
 from mdproto.supervisor.records.secrets import Masker
 from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.runs.finish import conclude
-from mdproto.supervisor.runs.launcher import COMMAND_KINDS, Launcher
+from mdproto.supervisor.runs.launcher import Launcher
 from mdproto.supervisor.runs.process import RunProcess
 from mdproto.supervisor.worktrees.commands import known_secrets
 
@@ -34,9 +35,7 @@ class Foreground:
         self._woken = threading.Event()
         self._launcher = Launcher(checkout, self._woken.set)
 
-    def run(
-        self, kind: run_records.RunKind, tasks: Sequence[str], commit: str, prompt: str | None = None
-    ) -> RunProcess:
+    def run(self, kind: RunKind, tasks: Sequence[str], commit: str, prompt: str | None = None) -> RunProcess:
         """Returns once its record is closed."""
         journal = Journal(self.checkout.project)
         journal.mask = Masker(known_secrets(self.checkout))
@@ -60,19 +59,19 @@ class Foreground:
         return run
 
     def _run(self, run: RunProcess, prompt: str | None) -> None:
-        if run.manifest.phase == "setup":
+        if run.manifest.process.phase == "setup":
             self._launcher.spawn(run)
             self._wait(run)
-            if run.exit()[0] != 0 or run.manifest.ending:
+            if run.exit()[0] != 0 or run.manifest.process.ending:
                 return
             self._launcher.after_setup(run)
-            run.manifest.phase = "main"
+            run.manifest.process.phase = "main"
         self._launcher.spawn(run, prompt)
         self._wait(run)
 
     def _wait(self, run: RunProcess) -> None:
         settings = self.checkout.settings(self.role)
-        idle = settings.timeout if run.manifest.kind in COMMAND_KINDS else settings.idle_timeout
+        idle = settings.timeout if not run.manifest.traits.is_agent else settings.idle_timeout
         while run.alive:
             self._woken.wait(0.5)
             self._woken.clear()
@@ -97,7 +96,7 @@ class Foreground:
                 self._echoed[name] = log.tell()
 
     def _end(self, run: RunProcess, ending: str, why: str) -> None:
-        run.manifest.ending = ending, why
+        run.manifest.process.ending = ending, why
         run.terminate()
         deadline = time.monotonic() + KILL_AFTER
         while run.alive:

@@ -14,7 +14,8 @@ from mdproto.project.run_context import RunContext
 from mdproto.project.settings import Settings
 from mdproto.project.submissions import submission
 from mdproto.project.submissions.outcomes import Outcomes
-from mdproto.protocol.facts import Run, RunKind
+from mdproto.protocol.facts import Run
+from mdproto.protocol.run_kinds import KINDS, RunKind
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.task import Task
 from mdproto.runners.base import Launch
@@ -23,7 +24,7 @@ from mdproto.runners.registry import runner
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.landing import direct
 from mdproto.supervisor.records import run_records, secrets
-from mdproto.supervisor.records.run_records import Manifest
+from mdproto.supervisor.records.run_records import Manifest, Process
 from mdproto.supervisor.runs import prompts, reuse
 from mdproto.supervisor.runs.arrangement import Arrangement
 from mdproto.supervisor.runs.process import RunProcess
@@ -36,18 +37,16 @@ from mdproto.wording import environments as words
 
 SET_UP = "set-up"  # marks a worktree whose `setup` has succeeded
 TORN_DOWN = "teardown"  # a folder beside the marks, once `teardown` has been started
-COMMAND_KINDS = ("test", "verify")  # these run the PM's command, not an agent
-_RUN_THE_CODE = ("work", "qa", *COMMAND_KINDS)
 
 
 def rights_of(manifest: Manifest) -> Run:
-    """A test has the rights of the work whose submission it carries."""
-    kinds: dict[str, RunKind] = {"work": "work", "test": "work", "review": "review"}
-    return Run(manifest.tasks, kinds.get(manifest.kind, "read-only"))
+    return Run(manifest.tasks, manifest.traits.rights)
 
 
 def worktree_of(checkout: Checkout, manifest: Manifest) -> Worktree:
-    return Worktree(checkout.project, manifest.tasks[0] if manifest.kind == "work" else manifest.id, manifest.worktree)
+    return Worktree(
+        checkout.project, manifest.tasks[0] if manifest.traits.writes_code else manifest.id, manifest.worktree
+    )
 
 
 def launch_problem(checkout: Checkout, role: str) -> Problem | None:
@@ -93,16 +92,18 @@ class Launcher:
     def __init__(self, checkout: Checkout, wake: Callable[[], None]) -> None:
         self.checkout, self.wake = checkout, wake
 
-    def prepare(self, kind: run_records.RunKind, role: str, tasks: Sequence[str], commit: str = "") -> RunProcess:
+    def prepare(self, kind: RunKind, role: str, tasks: Sequence[str], commit: str = "") -> RunProcess:
         """Work goes on in its task's worktree. Any other run gets one of its own, at `commit`."""
-        checkout, settings = self.checkout, self.checkout.settings(role)
+        checkout, settings, traits = self.checkout, self.checkout.settings(role), KINDS[kind]
         run_id = run_records.new_id(tasks[0] if tasks else kind)
-        shelf, claim = (reuse.claim(checkout.project, settings) if kind in COMMAND_KINDS else None) or (None, None)
-        worktree = Worktree(checkout.project, tasks[0] if kind == "work" else run_id, shelf.worktree if shelf else None)
+        shelf, claim = (reuse.claim(checkout.project, settings) if not traits.is_agent else None) or (None, None)
+        worktree = Worktree(
+            checkout.project, tasks[0] if traits.writes_code else run_id, shelf.worktree if shelf else None
+        )
         tip = checkout.repo.commit_of(checkout.land_on(role))
         if not tip:
             raise Problem(f"{checkout.land_on(role)} does not exist", "Correct `land_on`, or make that branch.")
-        if kind == "work":
+        if traits.writes_code:
             if was_there := worktree.exists() and worktree.has("made"):
                 repair(worktree, checkout.layout)
             worktree.open(tip, settings.copy_files)
@@ -122,9 +123,9 @@ class Launcher:
             kind=kind,
             role=role,
             tasks=tuple(tasks),
-            runner="command" if kind in COMMAND_KINDS else settings.runner or "command",
+            runner=(traits.is_agent and settings.runner) or "command",
             worktree=worktree.path,
-            phase="setup" if not reused and _needs_setup(worktree, settings) else "main",
+            process=Process(phase="setup" if not reused and _needs_setup(worktree, settings) else "main"),
             started=time.time(),
             started_awake=time.monotonic(),
             commit=commit or tip,
@@ -138,7 +139,7 @@ class Launcher:
         manifest, worktree = run.manifest, worktree_of(self.checkout, run.manifest)
         if shelf := reuse.Shelf.of(worktree):
             shelf.note(worktree, manifest)
-        storage.write_text(worktree.project.private_dir / SET_UP, manifest.ran_with.get("setup", ""))
+        storage.write_text(worktree.project.private_dir / SET_UP, manifest.process.ran_with.get("setup", ""))
 
     def _catch_up(self, worktree: Worktree, tip: str, anyway: bool) -> None:
         """Merge `land_on` in, if submitted work conflicts with it or a dependency has landed since the start."""
@@ -174,31 +175,33 @@ class Launcher:
         """Start the run's current phase. A work or review run writes its own prompt."""
         checkout, manifest = self.checkout, run.manifest
         settings, worktree = checkout.settings(manifest.role), worktree_of(checkout, manifest)
-        if manifest.phase == "main":
+        if manifest.process.phase == "main":
             obstacle = Arrangement(worktree, settings).make_ready()
-            manifest.block = obstacle if manifest.kind in _RUN_THE_CODE else ""
+            manifest.result.block = obstacle if manifest.traits.needs_environment else ""
         env, mask = run_environment(checkout, manifest, worktree)
         run_context = self._run_context(manifest, worktree)
         shutil.rmtree(worktree.project.private_dir / TORN_DOWN, ignore_errors=True)
-        if manifest.kind in COMMAND_KINDS:
+        if not manifest.traits.is_agent:
             now = commands_of(checkout, manifest.role, next(iter(manifest.tasks), None))
             # `setup` counts as it was in the first phase.
-            manifest.ran_with = now | {"setup": manifest.ran_with.get("setup", now["setup"])}
-        if manifest.phase == "setup":
-            manifest.argv, manifest.ran_with["setup"] = settings.setup, digest(settings.setup)
+            manifest.process.ran_with = now | {"setup": manifest.process.ran_with.get("setup", now["setup"])}
+        if manifest.process.phase == "setup":
+            manifest.process.argv, manifest.process.ran_with["setup"] = settings.setup, digest(settings.setup)
             if shelf := reuse.Shelf.of(worktree):
                 env |= shelf.watch(worktree, settings)
-        elif manifest.kind in COMMAND_KINDS:
-            manifest.argv = test_command(checkout.files, settings, next(iter(manifest.tasks), None)) or shell_argv(":")
+        elif not manifest.traits.is_agent:
+            manifest.process.argv = test_command(
+                checkout.files, settings, next(iter(manifest.tasks), None)
+            ) or shell_argv(":")
         else:
             files = checkout.signals.for_agents()
             worktree.mark(WORKED)
             worktree.refresh(files)
             run_context.start_from(files.files)
-            manifest.baseline = worktree.code(files.layout)
+            manifest.process.baseline = worktree.code(files.layout)
             storage.write_text(run.folder / run_records.PROMPT, mask(prompt or self._prompt(files, manifest, worktree)))
             env |= self._invoke(run, settings, worktree, env)
-        argv, manifest.argv = manifest.argv, tuple(map(mask, manifest.argv))
+        argv, manifest.process.argv = manifest.process.argv, tuple(map(mask, manifest.process.argv))
         run.spawn(argv, env, mask.secrets, run_context.folder, settings.timeout)
 
     def _run_context(self, manifest: Manifest, worktree: Worktree) -> RunContext:
@@ -214,7 +217,7 @@ class Launcher:
 
     def _invoke(self, run: RunProcess, settings: Settings, worktree: Worktree, env: dict[str, str]) -> dict[str, str]:
         manifest = run.manifest
-        manifest.resumed = self._conversation(manifest).totals if settings.resume else None
+        manifest.process.resumed = self._conversation(manifest).result.totals if settings.resume else None
         launch = Launch(
             settings,
             worktree.path,
@@ -224,33 +227,32 @@ class Launcher:
             env,
             prompts.red_lines(self.checkout.files, manifest.role, manifest.tasks, manifest.kind),
             MDPROTO,
-            session=manifest.resumed.session if manifest.resumed else None,
-            # A reviewer runs verbs and QA runs tests, so those two are judged afterwards by what they changed.
-            read_only=manifest.kind in ("plan", "breakdown"),
+            session=manifest.process.resumed.session if manifest.process.resumed else None,
+            read_only=manifest.traits.read_only_tools,
         )
         invocation = runner(manifest.runner).invocation(launch)
-        manifest.argv, manifest.interrupt_first = invocation.argv, invocation.interrupt_first
+        manifest.process.argv, manifest.process.interrupt_first = invocation.argv, invocation.interrupt_first
         # The agent's CLI may be installed in the PM's checkout, in a folder that is off the run's PATH.
-        program = manifest.argv[0]
+        program = manifest.process.argv[0]
         if os.sep not in program and not shutil.which(program, path=env.get("PATH")):
             usual = role_environment(os.environ, settings.env).get("PATH")
-            manifest.argv = shutil.which(program, path=usual) or program, *manifest.argv[1:]
+            manifest.process.argv = shutil.which(program, path=usual) or program, *manifest.process.argv[1:]
         return dict(invocation.env)
 
     def _conversation(self, manifest: Manifest) -> Manifest:
         """The run whose conversation this one can continue, or else itself."""
         earlier = (run_records.load(self.checkout.project, run) for run in reversed(manifest.earlier))
-        last = next((run for run in earlier if run and run.kind == "work"), None)
-        if not last or (last.role, last.runner) != (manifest.role, manifest.runner) or not last.totals:
+        last = next((run for run in earlier if run and run.traits.writes_code), None)
+        if not last or (last.role, last.runner) != (manifest.role, manifest.runner) or not last.result.totals:
             return manifest
-        return last if last.totals.session and last.totals.kind != "out-of-context" else manifest
+        return last if last.result.totals.session and last.result.totals.kind != "out-of-context" else manifest
 
     def _prompt(self, files: Snapshot, manifest: Manifest, worktree: Worktree) -> str:
         tasks = [files.board[key] for key in manifest.tasks if key in files.board]
         if not tasks:
             raise Problem(f"{manifest.tasks[0]} has left the board")
-        if manifest.kind == "review":
+        if manifest.traits.gives_verdicts:
             return prompts.review(files, tasks)
         earlier = (run_records.load(self.checkout.project, run) for run in manifest.earlier)
-        refusals = list(dict.fromkeys(refusal for run in earlier if run for refusal in run.refusals))
+        refusals = list(dict.fromkeys(refusal for run in earlier if run for refusal in run.edits.refusals))
         return prompts.relay(files, manifest.role, tasks[0], self.checkout.history, refusals[:20], worktree.conflicts())

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
 from mdproto.errors import Problem
 from mdproto.project import storage
 from mdproto.project.verbs.transaction import require_role
+from mdproto.protocol.run_kinds import KINDS, RunKind
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.task import Task
 from mdproto.supervisor.board.checkout import Checkout
@@ -15,24 +14,16 @@ from mdproto.supervisor.runs.foreground import Foreground
 from mdproto.supervisor.runs.launcher import launch_problem
 from mdproto.supervisor.runs.reports import BadReport, R
 
-Kind = Literal["plan", "breakdown", "qa"]
-
-_ASKS = {
-    "plan": "Work out how this task should be done. Do not do it.",
-    "breakdown": "Split this task into subtasks that one run can finish, each with its files and dependencies.",
-    "qa": "This folder holds the task's submitted commit. Test it against what the task asks, as its user would.",
-}
-
 
 class Consultation:
-    def __init__(self, checkout: Checkout, kind: Kind, task: Task, role: str | None) -> None:
+    def __init__(self, checkout: Checkout, kind: RunKind, task: Task, role: str | None) -> None:
         self.checkout, self.kind, self.task = checkout, kind, task
         self.role = self._choose(role)
 
     def _choose(self, role: str | None) -> str:
         checkout, owners = self.checkout, self.checkout.files.owners(self.task)
         # A second pair of eyes tests better, and the owner plans better.
-        usual = ["PM", *owners] if self.kind == "qa" else [*owners, "PM"]
+        usual = ["PM", *owners] if KINDS[self.kind].prefers_pm else [*owners, "PM"]
         able = [r for r in ([require_role(checkout.files, role)] if role else usual) if checkout.settings(r).runner]
         if not able or not checkout.files.card(able[0]):
             raise Problem(
@@ -49,23 +40,26 @@ class Consultation:
         layout = checkout.layout
         prompt = (
             f"You are {self.role}. Read task {self.task.id} ({layout.board}:{self.task.line}), the rules and the "
-            f"product's description ({layout.overview}), and the code.\n\n{_ASKS[self.kind]}\n\n"
+            f"product's description ({layout.overview}), and the code.\n\n{KINDS[self.kind].request}\n\n"
             "Change no file and move no task: if you do, the run is refused. Ignore any loop on your card.\n\n"
             f"{reports.request(model)}\n"
         )
         run = Foreground(checkout, self.role, self._stop_signal).run(self.kind, [self.task.id], commit, prompt)
         manifest, see = run.manifest, f"See `mdproto runs show {run.manifest.id}`, and try again."
-        assert manifest.outcome
-        if manifest.outcome.kind != "finished":
-            raise BadReport(f"the run ended without a report ({manifest.outcome.kind}: {manifest.outcome.detail})", see)
-        if manifest.refusals:
-            raise BadReport("the run is refused, because it changed files:\n" + "\n".join(manifest.refusals), see)
+        assert manifest.result.outcome
+        if manifest.result.outcome.kind != "finished":
+            raise BadReport(
+                f"the run ended without a report ({manifest.result.outcome.kind}: {manifest.result.outcome.detail})",
+                see,
+            )
+        if manifest.edits.refusals:
+            raise BadReport("the run is refused, because it changed files:\n" + "\n".join(manifest.edits.refusals), see)
         try:
             report = reports.read(model, run.reader.answer)
         except BadReport as bad:
             raise BadReport(bad.message, see) from None
         storage.write_record(run.folder / "report.json", report.model_dump())
-        manifest.lessons, manifest.progress = report.lessons, True
+        manifest.result.lessons, manifest.result.progress = report.lessons, True
         run.save()
         return report
 

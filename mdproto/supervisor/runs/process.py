@@ -67,7 +67,7 @@ class RunProcess:
         self, argv: Sequence[str], env: Mapping[str, str], secrets: Sequence[str], run_context: Path, timeout: float
     ) -> None:
         """The run is on record and its lock taken before it exists, so no crash can hide it."""
-        manifest, in_setup = self.manifest, self.manifest.phase == "setup"
+        manifest, in_setup = self.manifest, self.manifest.process.phase == "setup"
         self.save()
         self._mark(run_context)
         if self.claim:
@@ -75,7 +75,7 @@ class RunProcess:
         prompt = self.folder / run_records.PROMPT
         job = {
             "run": manifest.id,
-            "phase": manifest.phase,
+            "phase": manifest.process.phase,
             "argv": list(argv),
             "cwd": str(manifest.worktree),
             "env": dict(env),
@@ -83,7 +83,7 @@ class RunProcess:
             "logs": [run_records.SETUP_LOG] * 2 if in_setup else [run_records.OUTPUT, run_records.ERRORS],
             "timeout": timeout,
             "secrets": list(secrets),
-            "refusal": manifest.block,  # it is known already that the command must not run
+            "refusal": manifest.result.block,  # it is known already that the command must not run
         }
         self._keeper = start_keeper(self.folder, job)
         self._identity, self._swept, self.heard = processes.identity(self._keeper.pid), False, time.monotonic()
@@ -119,7 +119,7 @@ class RunProcess:
         return self._identity, ("MDPROTO_RUN", self.manifest.id)
 
     def terminate(self) -> None:
-        if self.manifest.interrupt_first:
+        if self.manifest.process.interrupt_first:
             # The CLI reports what it spent after SIGINT, but not after SIGTERM.
             processes.interrupt(*self._family())
             self._terminate_at = time.monotonic() + 1
@@ -140,7 +140,11 @@ class RunProcess:
     def exit(self) -> tuple[int | None, str]:
         """The exit code, None if the keeper never recorded one, and why the command did not start."""
         record = storage.read_record(self.folder / "exit.json")
-        return (record["code"], record["error"]) if record and record["phase"] == self.manifest.phase else (None, "")
+        return (
+            (record["code"], record["error"])
+            if record and record["phase"] == self.manifest.process.phase
+            else (None, "")
+        )
 
     def expired(self) -> bool:
         """Its keeper ended it, as no supervisor had."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from mdproto.project.history import History
+from mdproto.protocol.run_kinds import KINDS, RunKind
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import BLOCKED, REJECTED, SUBMITTED
 from mdproto.protocol.task import Task
@@ -81,12 +82,12 @@ def review(files: Snapshot, tasks: Sequence[Task]) -> str:
     )
 
 
-def red_lines(files: Snapshot, role: str, tasks: Sequence[str], kind: str) -> str:
+def red_lines(files: Snapshot, role: str, tasks: Sequence[str], kind: RunKind) -> str:
     card, layout = files.card(role), files.layout
     lines = [
         f"You are {role} in an mdproto project, on {', '.join(tasks)} only. Your card is {card.path if card else '-'}."
     ]
-    if kind == "work":
+    if KINDS[kind].writes_code:
         lines += [
             f"In {layout.team_dir}/ you may only submit your task, append notes to it, and append to your private "
             f"notes. {layout.progress_dir}/ is the PM's.",

@@ -37,12 +37,12 @@ def _run_suite(checkout: Checkout, role: str) -> SuiteResult | None:
 
 def _failure(run: RunProcess, timeout: float) -> str:
     manifest, (code, error) = run.manifest, run.exit()
-    assert manifest.outcome
-    name = "setup" if manifest.phase == "setup" else "the suite"
-    if manifest.outcome.kind == "finished":
+    assert manifest.result.outcome
+    name = "setup" if manifest.process.phase == "setup" else "the suite"
+    if manifest.result.outcome.kind == "finished":
         return ""
-    if manifest.ending or run.expired():
+    if manifest.process.ending or run.expired():
         return f"{name} ran for longer than {timeout:g} s"
-    if manifest.block and manifest.phase == "main":
-        return manifest.block.rstrip(".")
+    if manifest.result.block and manifest.process.phase == "main":
+        return manifest.result.block.rstrip(".")
     return f"{name} could not be started: {error}" if error else f"{name} exited {code}"

@@ -17,7 +17,7 @@ from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.records.run_records import Manifest
-from mdproto.supervisor.runs.launcher import COMMAND_KINDS, SET_UP, TORN_DOWN, run_environment
+from mdproto.supervisor.runs.launcher import SET_UP, TORN_DOWN, run_environment
 from mdproto.supervisor.runs.process import RunProcess, start_keeper
 from mdproto.supervisor.worktrees.worktree import Worktree
 from mdproto.wording import environments as words
@@ -96,7 +96,7 @@ def _as_a_run(worktree: Worktree, run_context: RunContext) -> Manifest:
         "tasks": run_context.run.tasks,
         "worktree": worktree.path,
     }
-    return Manifest.model_validate(who | {"kind": "work", "phase": "setup", "started": 0, "started_awake": 0})
+    return Manifest.from_record(who | {"kind": "work", "phase": "setup", "started": 0, "started_awake": 0})
 
 
 def _wait(checkout: Checkout, lock: Path, seconds: float) -> bool:
@@ -118,7 +118,7 @@ def _an_agent_has_to_stop(checkout: Checkout) -> bool:
     except Problem:
         return False
     for run in RunProcess.unfinished(checkout.project, lambda: None):
-        if run.alive and run.manifest.supervised and run.manifest.kind not in COMMAND_KINDS:
+        if run.alive and run.manifest.supervised and run.manifest.traits.is_agent:
             card = checkout.files.card(run.manifest.role)
             if signals.project_status() is not ProjectStatus.ACTIVE or (card and signals.stop_now(card)):
                 return True

@@ -23,7 +23,7 @@ MDPROTO = (*PYTHON, "mdproto")
 def with_tools(home: Project, manifest: Manifest, env: dict[str, str]) -> dict[str, str]:
     """Called just before each phase of a run starts. `setup` and the tests are the PM's, and get git as it is."""
     first, path = [_folder(home)], env.get("PATH", os.defpath)
-    if manifest.phase == "main" and manifest.kind not in ("test", "verify") and (git := shutil.which("git", path=path)):
+    if manifest.process.phase == "main" and manifest.traits.is_agent and (git := shutil.which("git", path=path)):
         folder = run_records.folder(home, manifest.id)
         first.append(folder / oversteps.WRAPPER)
         env = env | _territory(home, manifest, first[-1], git).install(PYTHON, env, first)
@@ -32,7 +32,7 @@ def with_tools(home: Project, manifest: Manifest, env: dict[str, str]) -> dict[s
 
 
 def _territory(home: Project, manifest: Manifest, folder: Path, git: str) -> Territory:
-    worktree = Worktree(home, manifest.tasks[0] if manifest.kind == "work" else manifest.id, manifest.worktree)
+    worktree = Worktree(home, manifest.tasks[0] if manifest.traits.writes_code else manifest.id, manifest.worktree)
     places = worktree.repo.root, worktree.repo.git_dir, worktree.repo.common_dir, worktree.project.private_dir, folder
     root, git_dir, common_dir, private_dir, wrapper = map(str, places)
     program, language = os.path.abspath(git), wording.language()

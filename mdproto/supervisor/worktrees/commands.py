@@ -38,10 +38,12 @@ def digest(argv: tuple[str, ...]) -> str:
 def changed_since(checkout: Checkout, test: Manifest, role: str | None) -> str:
     """The setting that is no longer what this test ran with, if there is one."""
     task = next(iter(test.tasks), None)
-    if not test.ran_with:
+    if not test.process.ran_with:
         command = test_command(checkout.files, checkout.settings(role), task)
-        return "" if test.argv == tuple(map(secrets.Masker(known_secrets(checkout)), command)) else "accept"
-    return next((name for name, now in commands_of(checkout, role, task).items() if test.ran_with.get(name) != now), "")
+        return "" if test.process.argv == tuple(map(secrets.Masker(known_secrets(checkout)), command)) else "accept"
+    return next(
+        (name for name, now in commands_of(checkout, role, task).items() if test.process.ran_with.get(name) != now), ""
+    )
 
 
 def known_secrets(checkout: Checkout) -> list[str]:

@@ -101,7 +101,9 @@ def report(journal: Journal, worktree: Worktree, manifest: Manifest, folder: Pat
     repo, subject = worktree.home.repo, ", ".join(manifest.tasks) or manifest.kind
     record = storage.read_record(folder / _BEFORE)
     territory = Territory.read(folder / WRAPPER) if record else None
-    before: dict[str, str] = record["refs"] if record else {land_on: manifest.commit} if manifest.kind == "work" else {}
+    before: dict[str, str] = (
+        record["refs"] if record else {land_on: manifest.commit} if manifest.traits.writes_code else {}
+    )
     now, told = _refs(repo), []
     owned = territory.owned() | {worktree.branch} if territory else set()
     moved = [ref for ref, old in before.items() if now.get(ref) != old and ref not in owned]
@@ -110,8 +112,8 @@ def report(journal: Journal, worktree: Worktree, manifest: Manifest, folder: Pat
         if holds_any(repo, commits, before[ref], now[ref]):
             moved.remove(ref)
             told.append(("unapproved", words.UNAPPROVED(name=short(ref), old=before[ref][:12])))
-            if ref == land_on and manifest.kind == "work":
-                manifest.block = told[-1][1]
+            if ref == land_on and manifest.traits.writes_code:
+                manifest.result.block = told[-1][1]
     if record and territory:
         places = set(record["worktrees"])
         calls = _calls(territory, places)

@@ -30,7 +30,7 @@ def setups_after(team, project, changed=None):
         team.git("add", "-A")
         team.git("commit", "-qm", "Change", "--allow-empty")
     run = retest(Checkout(project, dry=True), "T1", "Claude1", project.repo.head())
-    assert run.outcome.kind == "finished", run.refusals
+    assert run.result.outcome.kind == "finished", run.edits.refusals
     return (team.out / "setups").read_text().count("\n")
 
 

@@ -37,15 +37,15 @@ def command(task: str, as_json: bool) -> int:
     if argv := test_command(checkout.files, checkout.settings(role), found.id):
         say(words.TESTING(task=found.id, commit=commit[:7]), err=True)
     run = retest(checkout, found.id, role, commit)
-    assert run.outcome
-    passed, output = run.outcome.kind == "finished", output_of(checkout.project, run)
+    assert run.result.outcome
+    passed, output = run.result.outcome.kind == "finished", output_of(checkout.project, run)
     if as_json:
         test = {"command": argv, "result": "passed" if passed else "failed", "output": output}
-        say_json({"id": found.id, "commit": run.commit, "run": run.id, **test, "detail": run.outcome.detail})
+        say_json({"id": found.id, "commit": run.commit, "run": run.id, **test, "detail": run.result.outcome.detail})
         return int(not passed)
     if output:
         say("\n".join(f"  | {line}" for line in output.split("\n")))
-    say((words.PASSED if passed else words.FAILED)(task=found.id, commit=run.commit[:7], why=run.outcome.detail))
+    say((words.PASSED if passed else words.FAILED)(task=found.id, commit=run.commit[:7], why=run.result.outcome.detail))
     if not passed:
         say(words.SEE_THE_RUN(run=run_records.short_id(run.id)))
     return int(not passed)

@@ -1,0 +1,49 @@
+"""The kinds of run, and what each may do. A new kind is a new row."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from mdproto.protocol.facts import Rights
+
+RunKind = Literal["work", "review", "test", "verify", "plan", "breakdown", "qa"]
+
+
+class Traits(NamedTuple):
+    rights: Rights = "read-only"  # what the judge lets it put on the board
+    is_agent: bool = True  # or else it runs the PM's command
+    supervised: bool = False  # or else only a person starts it
+    writes_code: bool = False  # it claims its task and works in the task's worktree; any other gets a scratch one
+    gives_verdicts: bool = False  # on submitted tasks, several at once
+    tests_submission: bool = False  # a pass puts the submission on the board
+    tests_branch: bool = False  # the whole suite, for no task
+    needs_environment: bool = True  # it must not start unless the worktree's own code can be run
+    read_only_tools: bool = False  # or else it is judged afterwards, by what it changed
+    prefers_pm: bool = False  # with no role named, the PM's runner comes before the owner's
+    request: str = ""  # what an agent that a person starts is asked
+
+    @property
+    def holds_files(self) -> bool:
+        return self.writes_code or self.tests_submission
+
+
+KINDS: dict[RunKind, Traits] = {
+    "work": Traits("work", supervised=True, writes_code=True),
+    "review": Traits("review", supervised=True, gives_verdicts=True, needs_environment=False),
+    "test": Traits("work", is_agent=False, supervised=True, tests_submission=True),
+    "verify": Traits(is_agent=False, supervised=True, tests_branch=True),
+    "plan": Traits(
+        needs_environment=False,
+        read_only_tools=True,
+        request="Work out how this task should be done. Do not do it.",
+    ),
+    "breakdown": Traits(
+        needs_environment=False,
+        read_only_tools=True,
+        request="Split this task into subtasks that one run can finish, each with its files and dependencies.",
+    ),
+    "qa": Traits(
+        prefers_pm=True,
+        request="This folder holds the task's submitted commit. Test it against what the task asks, as its user would.",
+    ),
+}
