@@ -119,8 +119,8 @@ class _Section:
         """The latest first."""
         roles = [None, *self.files.roles.values()]
         refs = {self.project.board_branch or "HEAD", *(target_of(self.project, self.files, role) for role in roles)}
-        tips = list(filter(None, map(self.project.repo.commit_of, sorted(refs))))
-        commits = log.commits(self.project.repo, f"--grep=^{trailers.SUBMITTED}: ", *tips) if tips else ()
+        tips = list(filter(None, map(self.project.code.commit_of, sorted(refs))))
+        commits = log.commits(self.project.code, f"--grep=^{trailers.SUBMITTED}: ", *tips) if tips else ()
         undone = {task for task, outcome in self.outcomes.items() if outcome.kind == "reverted"}
         return [(task, commit) for commit in commits for task in commit.values(trailers.TASK) if task not in undone]
 

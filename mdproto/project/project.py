@@ -28,8 +28,9 @@ _LOCK_PATIENCE = 60
 
 
 class Project:
-    def __init__(self, repo: Repository) -> None:
-        self.repo, self.root = repo, repo.root
+    def __init__(self, repo: Repository, code: Repository | None = None) -> None:
+        self.repo, self.root = repo, repo.root  # where the board is
+        self.code = code or repo  # where tasks have their branches and worktrees, and land
         self.caller = repo  # the checkout that the command was run in
         self.private_dir = repo.git_dir / "mdproto"
         self.remote: Link | None = None  # set by `--remote`
@@ -58,7 +59,7 @@ class Project:
         """The project in the checkout that has the board's branch. If none has, it reads what is committed there."""
         if self.run_context or isinstance(self.repo, BoardRepository):
             return self
-        project = Project(self._board_repo.nearest())
+        project = Project(self._board_repo.nearest(), None if self.code is self.repo else self.code)
         project.caller = self.caller
         return project
 

@@ -146,7 +146,7 @@ class Executor:
             submitter = run_records.load(self.checkout.project, start.earlier[0])
             if not submitter or not (offer := submitter.edits.offer):
                 raise Problem("the record of the submission is gone")
-            commit = self.checkout.repo.commit_of(offer.commit) or offer.commit
+            commit = self.checkout.code.commit_of(offer.commit) or offer.commit
         elif start.traits.gives_verdicts and len(start.tasks) == 1:
             work = submission.last_of(self.checkout.project, self.checkout.files, board[start.tasks[0]])
             commit = work.commit if work else ""
@@ -158,7 +158,7 @@ class Executor:
 
     def _go_on_from_submission(self, key: str) -> None:
         """A branch that was neither landed nor cancelled, and is gone, was tidied away."""
-        repo, task = self.checkout.repo, self.checkout.files.board.get(key)
+        repo, task = self.checkout.code, self.checkout.files.board.get(key)
         if task and task.submissions and not repo.refs(trailers.TASK_BRANCHES + key, trailers.RETIRED_BRANCHES + key):
             work = repo.commit_of(task_base.BASES + key) and submission.last_of(
                 self.checkout.project, self.checkout.files, task
@@ -238,8 +238,8 @@ class Executor:
 
     def _keep_branch(self, work: Submission) -> None:
         """If it was deleted, the owner would have nothing to go on from after a conflict or a rejection."""
-        if not self.checkout.repo.commit_of(branch := trailers.TASK_BRANCHES + work.task):
-            self.checkout.repo.move_ref(branch, work.commit, None, f"revive {work.task}")
+        if not self.checkout.code.commit_of(branch := trailers.TASK_BRANCHES + work.task):
+            self.checkout.code.move_ref(branch, work.commit, None, f"revive {work.task}")
 
     def _put_on(self, key: str, work: Submission | None) -> str | None:
         def land(writer: Writer) -> str | None:
@@ -266,7 +266,7 @@ class Executor:
         yield events.Landed(key)
         left_behind = review.left_behind(checkout, work) if work else []
         if work:
-            direct.record(checkout.repo, work, commit)
+            direct.record(checkout.code, work, commit)
         self.retire(key)
         name = work.target.removeprefix("refs/heads/") if work else ""
         message = f"{key} landed on {name} as {commit[:7]}" if commit else f"{key} had no code to land"

@@ -40,7 +40,7 @@ class Observer:
 
     def refs(self) -> tuple[frozenset[str], dict[str, str]]:
         """The tasks that have a branch, and the tips of the other branches."""
-        refs = self.checkout.repo.refs("refs/heads/")
+        refs = self.checkout.code.refs("refs/heads/")
         branches = [ref for ref in refs if ref.startswith(TASK_BRANCHES)]
         for ref in branches:
             del refs[ref]

@@ -33,8 +33,8 @@ def submitted_diff(project: Project, snapshot: Snapshot, task: Task) -> dict[str
     """What the last submission would land or, if it was committed on the shared branch, what it changed."""
     if not (work := submission.last_of(project, snapshot, task)):
         return {"commit": None, "files": [], "truncated": False}
-    tree = submission.tree_of(project.repo, work)
-    found = patches(project.repo, work.base, tree, files=_MOST_FILES, lines=_MOST_LINES)
+    tree = submission.tree_of(project.code, work)
+    found = patches(project.code, work.base, tree, files=_MOST_FILES, lines=_MOST_LINES)
     outside = set(path_patterns.outside(task.files, work.paths))
     files = [patch_json(patch) | {"outside": patch.path in outside} for patch in found[:_MOST_FILES]]
     where = {"commit": work.commit, "base": work.base, "target": work.target}

@@ -95,7 +95,7 @@ def _submitted(
 ) -> Submission | None:
     from mdproto.project.submissions import submission
 
-    commit = project.repo.commit_of(block.commit) if _HASH.fullmatch(block.commit) else None
+    commit = project.code.commit_of(block.commit) if _HASH.fullmatch(block.commit) else None
     if not commit or not commit.startswith(block.commit):  # a branch may be named like a hash
         return None
     facts, target = change.facts, None

@@ -82,7 +82,7 @@ class Outcomes:
         tips: Mapping[str, str] | None = None,
         save: bool = True,
     ) -> None:
-        self._project, self._repo, self._files, self._history = project, project.repo, files, history
+        self._project, self._repo, self._files, self._history = project, project.code, files, history
         self._branches, self._save = branches, save and not project.run_context
         self._tips = project.remote.refs if tips is None and project.remote else tips
         self._targets: dict[str, str] = {}
@@ -113,7 +113,7 @@ class Outcomes:
         if not self._history:
             from mdproto.project.history import History
 
-            self._history = History(self._project, self._files.layout, save=self._save).at(self._repo.head())
+            self._history = History(self._project, self._files.layout, save=self._save).at(self._project.repo.head())
         return self._history.is_abandoned(task.id, says_so=task.says_cancelled)
 
     def _code(self, tasks: list[Accepted]) -> Iterator[tuple[str, TaskOutcome]]:
@@ -266,19 +266,19 @@ def task_branches(project: Project) -> frozenset[str]:
     """A task's branch is retired when it lands, here or on the machine that lands it."""
     if project.remote:
         return project.remote.unlanded()
-    refs = project.repo.refs(trailers.TASK_BRANCHES, _FETCHED_BRANCHES)
+    refs = project.code.refs(trailers.TASK_BRANCHES, _FETCHED_BRANCHES)
     here = {ref.rpartition("/")[2] for ref in refs if ref.startswith(trailers.TASK_BRANCHES)}
     if fetched := {ref.rpartition("/")[2] for ref in refs} - here:
         from mdproto.git import log
 
         # `git pull` does not notice that a branch has gone, but it brings the landing.
-        landings = log.commits(project.repo, f"--grep=^{trailers.SUBMITTED}: ", "--branches", "--remotes")
+        landings = log.commits(project.code, f"--grep=^{trailers.SUBMITTED}: ", "--branches", "--remotes")
         fetched -= {task for commit in landings for task in commit.values(trailers.TASK)}
     return frozenset(here | fetched)
 
 
 def started_here(project: Project) -> frozenset[str]:
-    return frozenset(ref.removeprefix(trailers.TASK_BRANCHES) for ref in project.repo.refs(trailers.TASK_BRANCHES))
+    return frozenset(ref.removeprefix(trailers.TASK_BRANCHES) for ref in project.code.refs(trailers.TASK_BRANCHES))
 
 
 def why_not_landed(outcome: TaskOutcome, submitted: str) -> str:
@@ -305,9 +305,9 @@ def expect_approval(project: Project, files: Snapshot, task: Task) -> None:
     outcomes = Outcomes(project, files)
     if not any(outcomes.ever_run(task.id)) or not (work := submission.last_of(project, files, task)):
         return
-    stored = submission_records.read(project.repo, task.id)
+    stored = submission_records.read(project.code, task.id)
     stored = stored if stored and stored.commit == work.commit else None
     outcome = outcomes.of([Accepted.as_if(task)._replace(written=None)])[task.id]
     landing = outcome.commit if outcome.kind == "landed" else ""
     if (record := work.record()._replace(landing=landing, revert=outcome.revert)) != stored:
-        submission_records.write(project.repo, task.id, record)
+        submission_records.write(project.code, task.id, record)

@@ -18,7 +18,7 @@ from mdproto.protocol.vocabulary import role_key
 
 def since_claim(project: Project, files: Snapshot, task: str, role: str, tip: str) -> list[str]:
     """Those with code, the oldest first, less those signed by another role or submitted for another task."""
-    repo = project.repo
+    repo = project.code
     history = History(project, files.layout).at(repo.head())
     if not (claim := history.claim(task)):
         return []

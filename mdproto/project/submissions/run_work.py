@@ -22,7 +22,7 @@ _DRAFT = re.compile(r"(?:.*/)?\..*\.[0-9a-f]{8}\.tmp")
 
 
 def examined(project: Project, files: Snapshot, task: Task, submission: Submission, work: Work) -> Work:
-    repo = project.repo
+    repo = project.code
     return work._replace(
         nested=tuple(path for path in nested.undeclared(repo, submission.commit) if path in submission.paths),
         markers=_markers(repo, submission),
@@ -56,7 +56,7 @@ def _counts(repo: Repository, commit: str, paths: list[str], pattern: re.Pattern
 
 def _all_uncommitted(project: Project, files: Snapshot, task: Task, submission: Submission) -> tuple[str, ...]:
     """The worktree's changes, if the submission has no commit: none at all, or none since the last one."""
-    repo, layout = project.repo, files.layout
+    repo, layout = project.code, files.layout
     if submission.paths:
         earlier = repo.commit_of(task.submissions[-1].commit or "-") if task.submissions else None
         if not earlier or any(lands(layout, path) for path in repo.paths_between(earlier, submission.commit)):
@@ -89,7 +89,7 @@ def _copied(project: Project, files: Snapshot, submission: Submission) -> tuple[
     """The PM's own files, which `copy` brought and the submission adds."""
     if not has_setting(files, "copy"):
         return ()
-    repo = project.repo
+    repo = project.code
     removed = changes.committed(repo, submission.base, submission.commit)
     added = [path for path in submission.paths if removed.get(path, True) is None]
     return tuple(_copies(project, files, submission.role, added))

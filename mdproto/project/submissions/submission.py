@@ -43,7 +43,7 @@ def target_of(project: Project, files: Snapshot, role: str | None) -> str:
 
 def last_of(project: Project, files: Snapshot, task: Task) -> Submission | None:
     """None if it has none, or if its commit is not in this repository."""
-    repo, named = project.repo, task.submissions[-1].commit if task.submissions else ""
+    repo, named = project.code, task.submissions[-1].commit if task.submissions else ""
     if not named.isalnum():
         return None
     return named_by(project, files, task.id, named, task.submitter, submission_records.read(repo, task.id))
@@ -54,10 +54,10 @@ def named_by(
 ) -> Submission | None:
     """As recorded. One that was typed by hand, or made on another machine, is worked out in the same way."""
     if record and record.commit.startswith(named):
-        exists = project.repo.commit_of(task_base.as_last_seen(project.repo, record.target))
+        exists = project.code.commit_of(task_base.as_last_seen(project.code, record.target))
         target = record.target if exists else target_of(project, files, record.role)
-        return between(project.repo, files.layout, task, record._replace(target=target))
-    commit = project.repo.commit_of(named)
+        return between(project.code, files.layout, task, record._replace(target=target))
+    commit = project.code.commit_of(named)
     return of_commit(project, files, task, commit, files.spell(role)) if commit else None
 
 
@@ -73,7 +73,7 @@ def of_commit(
     target: str | None = None,
 ) -> Submission:
     """`alone`: on a branch that the team shares, it is that commit without the role's earlier ones."""
-    repo, target = project.repo, target or target_of(project, files, role)
+    repo, target = project.code, target or target_of(project, files, role)
     base = task_base.own_base(repo, task, task_base.as_last_seen(repo, target), commit)
     if base is None or (base == commit and not in_a_run and commit != repo.commit_of(task_base.BASES + task)):
         from mdproto.project.submissions import own_commits
@@ -86,12 +86,12 @@ def of_commit(
 def up_to(project: Project, files: Snapshot, task: str, head: str, role: str) -> Submission:
     """On a branch that the team shares, `head` may be another role's commit. The role's own last one is taken."""
     target = target_of(project, files, role)
-    if not project.run_context and project.repo.commit_of(target) and project.repo.is_ancestor(head, target):
+    if not project.run_context and project.code.commit_of(target) and project.code.is_ancestor(head, target):
         from mdproto.project.submissions import own_commits
 
         if own := own_commits.since_claim(project, files, task, role, head):
-            record = Record(own[-1], own_commits.base_of(project.repo, own), target, role)
-            return between(project.repo, files.layout, task, record)
+            record = Record(own[-1], own_commits.base_of(project.code, own), target, role)
+            return between(project.code, files.layout, task, record)
     return of_commit(project, files, task, head, role, in_a_run=bool(project.run_context), alone=True)
 
 

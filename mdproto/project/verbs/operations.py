@@ -228,7 +228,7 @@ class Verbs:
                 return plan(before, found)
 
             done = commit_edit(writer, self.actor, edit, known=Facts(commits=known))
-            submission_records.write(writer.repo, made[-1].task, made[-1].record())
+            submission_records.write(writer.project.code, made[-1].task, made[-1].record())
             return done
 
         return write(self.project, commit)
@@ -283,7 +283,7 @@ def _roles(snapshot: Snapshot, names: str) -> list[str]:
 
 def free_id(project: Project, committed: Snapshot) -> str:
     """An id that no task has on the board, in a pending edit, in the archive or as a branch."""
-    refs = list(project.repo.refs(trailers.TASK_BRANCHES, trailers.RETIRED_BRANCHES))
+    refs = list(project.code.refs(trailers.TASK_BRANCHES, trailers.RETIRED_BRANCHES))
     refs += [ref for ref in project.remote.refs if ref.startswith(trailers.RETIRED_BRANCHES)] if project.remote else []
     working = project.working(committed.layout).reusing(committed)
     taken = frozenset(ref.rpartition("/")[2] for ref in refs)

@@ -50,7 +50,7 @@ def wait(
         done = WaitResult("stop", "this run has nothing more to do, so exit now")
         return _stop(files, actor.roles) or (WaitResult("work", None, own) if own else done)
     deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
-    landings = project.repo.common_dir / trailers.TASK_BRANCHES
+    landings = project.code.common_dir / trailers.TASK_BRANCHES
     due = float("inf")
     with closing(Follower(project, files.layout, _QUIET, poll=poll, also=[landings])) as follower:
         while True:

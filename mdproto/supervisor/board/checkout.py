@@ -33,7 +33,7 @@ def _signals(files: Snapshot) -> object:
 class Checkout:
     def __init__(self, project: Project, *, dry: bool = False) -> None:
         project = project.on_the_board()
-        self.project, self.repo, self.dry = project, project.repo, dry
+        self.project, self.repo, self.code, self.dry = project, project.repo, project.code, dry
         branch = project.board_branch
         if not branch:
             raise Problem("HEAD is detached, so the board has no branch", "Check out the board's branch first.")

@@ -31,7 +31,7 @@ def _audit(checkout: Checkout, task: Task, outcome: TaskOutcome) -> Audited:
     typed, name, commit = task.submissions[-1].commit, outcome.target.split("/", 2)[-1], outcome.commit or None
     if outcome.kind == "reverted":
         return Audited(task.id, commit, "it was reverted. If that is meant, block the task and cancel it", True)
-    if not commit and not task.outcome and not checkout.repo.commit_of(typed or "-"):
+    if not commit and not task.outcome and not checkout.code.commit_of(typed or "-"):
         return Audited(task.id, None, f"its submitted commit, {typed}, does not exist", True)
     if not outcome.public:
         return Audited(
@@ -53,4 +53,4 @@ def _paths(checkout: Checkout, task: Task, commit: str) -> tuple[str, ...]:
     """A clone that lacks the submitted commit still has the landing."""
     if work := submission.last_of(checkout.project, checkout.files, task):
         return work.paths
-    return tuple(path for path in checkout.repo.paths_of(commit) if submission.lands(checkout.layout, path))
+    return tuple(path for path in checkout.code.paths_of(commit) if submission.lands(checkout.layout, path))

@@ -18,7 +18,7 @@ def of_tasks(project: Project, files: Snapshot, tasks: Iterable[Task]) -> list[F
     tasks = [task for task in tasks if task.submissions]
     if project.run_context or not tasks:
         return []
-    refs = project.repo.refs(trailers.TASK_BRANCHES, task_base.BASES, "refs/remotes/*/mdproto/*")
+    refs = project.code.refs(trailers.TASK_BRANCHES, task_base.BASES, "refs/remotes/*/mdproto/*")
     started = {ref.rpartition("/")[2] for ref in refs}
     tasks = [task for task in tasks if task.id in started]
     if not (tasks := [t for t in tasks if t.state is SUBMITTED or trailers.TASK_BRANCHES + t.id in refs]):

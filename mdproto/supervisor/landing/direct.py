@@ -41,19 +41,21 @@ def land(writer: Writer, task: Task, work: Submission) -> str | None:
     """The commit that holds the task's code. None if it has none."""
     if work.target == writer.ref:
         return _land(writer, task, work, writer)
-    checkout = next((path for path, ref in worktrees.checkouts(writer.repo.root).items() if ref == work.target), None)
+    checkout = next(
+        (path for path, ref in worktrees.checkouts(writer.project.code.root).items() if ref == work.target), None
+    )
     if checkout and checkout.exists():
         return write(Project.at(checkout), lambda other: _land(writer, task, work, other))
     return _land(writer, task, work, None)
 
 
 def _land(board: Writer, task: Task, work: Submission, checkout: Writer | None) -> str | None:
-    tip = checkout.head if checkout else board.repo.commit_of(work.target)
+    tip = checkout.head if checkout else board.project.code.commit_of(work.target)
     commit, is_new = commit_for(board.project, board.before, task, work, tip)
     if commit and is_new and checkout:
         checkout.advance(commit, f"land {task.id}")
     elif commit and is_new:
-        board.repo.move_ref(work.target, commit, tip, f"land {task.id}")
+        board.project.code.move_ref(work.target, commit, tip, f"land {task.id}")
     return commit
 
 
@@ -61,7 +63,7 @@ def commit_for(
     project: Project, files: Snapshot, task: Task, work: Submission, tip: str | None
 ) -> tuple[str | None, bool]:
     """The task's landing on `tip`, and whether its target has yet to be moved to it."""
-    repo, name = project.repo, work.target.removeprefix("refs/heads/")
+    repo, name = project.code, work.target.removeprefix("refs/heads/")
     if not tip:
         raise Busy(f"the branch {name} does not exist", f"Run `git branch {name}`.")
     outcome = Outcomes(project, files, branches=[task.id], tips={work.target: tip}).of_tasks([task])[task.id]

@@ -53,20 +53,20 @@ def left_behind(checkout: Checkout, submission: Submission) -> list[str]:
 
 def branch_tip(checkout: Checkout, task: str) -> str | None:
     """Here or, for work done on another machine, as last fetched."""
-    fetched = checkout.repo.refs(f"refs/remotes/*/mdproto/{task}").values()
-    return checkout.repo.commit_of(trailers.TASK_BRANCHES + task) or next(iter(fetched), None)
+    fetched = checkout.code.refs(f"refs/remotes/*/mdproto/{task}").values()
+    return checkout.code.commit_of(trailers.TASK_BRANCHES + task) or next(iter(fetched), None)
 
 
 def _changed_later(checkout: Checkout, submission: Submission) -> list[str]:
     """To merge the target in changes nothing of the task's own."""
     tip = branch_tip(checkout, submission.task)
-    if not tip or checkout.repo.is_ancestor(tip, submission.commit):
+    if not tip or checkout.code.is_ancestor(tip, submission.commit):
         return []
     latest = submissions.of_commit(
         checkout.project, checkout.files, submission.task, tip, submission.role, in_a_run=True, target=submission.target
     )
     own = {*latest.paths, *submission.paths}
-    return [path for path in checkout.repo.paths_between(submission.commit, tip) if path in own]
+    return [path for path in checkout.code.paths_between(submission.commit, tip) if path in own]
 
 
 def _dropped(checkout: Checkout, submission: Submission) -> list[str]:
@@ -77,5 +77,5 @@ def _dropped(checkout: Checkout, submission: Submission) -> list[str]:
         return []
     theirs = "--invert-grep", f"--grep=^{trailers.SUPERVISOR}: ", "--no-merges", "--no-renames", "--no-show-signature"
     span = f"{submission.base}..{submission.commit}"
-    written = set(checkout.repo.items("log", "-z", "--format=", "--name-only", *theirs, span, "--", *paths[:500]))
+    written = set(checkout.code.items("log", "-z", "--format=", "--name-only", *theirs, span, "--", *paths[:500]))
     return [path for path in paths if path in written]

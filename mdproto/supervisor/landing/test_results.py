@@ -51,7 +51,7 @@ def under_test(project: Project, task_id: str) -> list[str]:
     for name in run_records.ids(project, task_id):
         if (name == waiting or run_records.is_open(project, name)) and (run := run_records.load(project, name)):
             if run.traits.writes_code and run.edits.offer:
-                found.append(project.repo.commit_of(run.edits.offer.commit or "-") or run.edits.offer.commit)
+                found.append(project.code.commit_of(run.edits.offer.commit or "-") or run.edits.offer.commit)
             elif (
                 run.traits.tests_submission
                 and not run.result.outcome

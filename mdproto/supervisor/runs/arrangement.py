@@ -24,7 +24,7 @@ _MAKES_A_VENV = re.compile(r"\.venv|uv venv")
 class Arrangement:
     def __init__(self, worktree: Worktree, settings: Settings) -> None:
         self.worktree, self.settings = worktree, settings
-        self.checkout, self.root = worktree.home.root.resolve(), worktree.path.resolve()
+        self.checkout, self.root = worktree.home.code.root.resolve(), worktree.path.resolve()
         private = worktree.project.private_dir.resolve()
         self.overlay, self.hook, self._commands = private / python.OVERLAY, private / python.HOOK, private / "node-bin"
 
@@ -132,4 +132,4 @@ class Arrangement:
         return (why := python.refusal(self.hook)) and self.with_the_fix(why)
 
     def with_the_fix(self, cause: str) -> str:
-        return f"{cause}. {setups.advice(self.worktree.home.repo, self.settings)}"
+        return f"{cause}. {setups.advice(self.worktree.home.code, self.settings)}"

@@ -118,9 +118,9 @@ class BoardEdits:
             return None
         edit = Edit(after, _summary(offer), offer.task)
         commit = commit_edit(writer, self.actor, lambda _: edit, [(trailers.RUN, self.manifest.id)]).commit
-        if task and (submitted := offer.commit and writer.repo.commit_of(offer.commit)):
+        if task and (submitted := offer.commit and writer.project.code.commit_of(offer.commit)):
             work = submission.of_commit(writer.project, before, task.id, submitted, offer.role, in_a_run=True)
-            submission_records.write(writer.repo, task.id, work.record())
+            submission_records.write(writer.project.code, task.id, work.record())
         return commit
 
     def _judge(self, before: Snapshot, after: Snapshot, touched: tuple[str, ...] = ()) -> list[Finding]:

@@ -64,7 +64,7 @@ def launch_problem(checkout: Checkout, role: str) -> Problem | None:
         path = os.path.join(checkout.project.root, program) if relative else program
         if not shutil.which(path, path=environ.get("PATH")):
             return Problem(f"{program} is not installed, or is not executable", "Install it, or correct the card.")
-    if settings.land_on and not checkout.repo.commit_of(checkout.land_on(role)):
+    if settings.land_on and not checkout.code.commit_of(checkout.land_on(role)):
         return Problem(
             f"`land_on` names {settings.land_on}, which is not a branch", f"Run `git branch {settings.land_on}`."
         )
@@ -100,7 +100,7 @@ class Launcher:
         worktree = Worktree(
             checkout.project, tasks[0] if traits.writes_code else run_id, shelf.worktree if shelf else None
         )
-        tip = checkout.repo.commit_of(checkout.land_on(role))
+        tip = checkout.code.commit_of(checkout.land_on(role))
         if not tip:
             raise Problem(f"{checkout.land_on(role)} does not exist", "Correct `land_on`, or make that branch.")
         if traits.writes_code:
@@ -161,7 +161,7 @@ class Launcher:
             Outcomes(checkout.project, checkout.files).of_tasks(map(checkout.files.board.get, task.after)).values()
         )
         return any(
-            one.kind == "landed" and one.commit and not checkout.repo.is_ancestor(one.commit, head) for one in outcomes
+            one.kind == "landed" and one.commit and not checkout.code.is_ancestor(one.commit, head) for one in outcomes
         )
 
     def _conflicts(self, task: Task, head: str, tip: str) -> bool:
@@ -169,7 +169,7 @@ class Launcher:
         work = submission.of_commit(
             checkout.project, checkout.files, task.id, head, task.submitter, in_a_run=True, target=tip
         )
-        return bool(direct.merged(checkout.repo, work, tip)[1])
+        return bool(direct.merged(checkout.code, work, tip)[1])
 
     def spawn(self, run: RunProcess, prompt: str | None = None) -> None:
         """Start the run's current phase. A work or review run writes its own prompt."""

@@ -28,7 +28,7 @@ def _run_suite(checkout: Checkout, role: str) -> SuiteResult | None:
     command = test_command(checkout.files, settings, None)
     if not command:
         return None
-    commit = checkout.repo.commit_of(task_base.as_last_seen(checkout.repo, branch))
+    commit = checkout.code.commit_of(task_base.as_last_seen(checkout.code, branch))
     if not commit:
         raise Problem(f"{branch} does not exist", "Correct `land_on`, or make that branch.")
     run = Foreground(checkout, role, echo=True).run("verify", [], commit)

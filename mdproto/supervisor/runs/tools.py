@@ -27,7 +27,7 @@ def with_tools(home: Project, manifest: Manifest, env: dict[str, str]) -> dict[s
         folder = run_records.folder(home, manifest.id)
         first.append(folder / oversteps.WRAPPER)
         env = env | _territory(home, manifest, first[-1], git).install(PYTHON, env, first)
-        oversteps.note_what_is_shared(home.repo, folder)
+        oversteps.note_what_is_shared(home.code, folder)
     return env | {"PATH": os.pathsep.join([*map(str, first), path])}
 
 

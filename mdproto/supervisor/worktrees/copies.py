@@ -17,7 +17,7 @@ def _named(home: Project, patterns: Iterable[str]) -> Iterator[Path]:
     for pattern in patterns:
         if not pattern.strip("./") or pattern.startswith("/") or ".." in Path(pattern).parts:
             raise Problem(f"`copy` names {pattern}, which is not inside the project", "Give a path such as .env.")
-        yield from home.root.glob(pattern)
+        yield from home.code.root.glob(pattern)
 
 
 def _within(path: Path) -> list[Path]:
@@ -35,21 +35,21 @@ def copy_missing(home: Project, patterns: Iterable[str], folder: Path) -> None:
     """A link inside a copied folder stays a link: `node_modules` and virtual environments are made of them."""
     for named in _named(home, patterns):
         # A link to the project's own code must not become a copy of the PM's version.
-        ours = named.is_symlink() and in_worktree(str(named.resolve()), str(home.root), str(folder))
+        ours = named.is_symlink() and in_worktree(str(named.resolve()), str(home.code.root), str(folder))
         is_a_link = bool(ours and os.path.isdir(ours))
         sources = [named] if is_a_link else _within(named)
-        copied = [each for each in sources if not os.path.lexists(folder / each.relative_to(home.root))]
+        copied = [each for each in sources if not os.path.lexists(folder / each.relative_to(home.code.root))]
         for source in copied:
-            target = folder / source.relative_to(home.root)
+            target = folder / source.relative_to(home.code.root)
             target.parent.mkdir(parents=True, exist_ok=True)
             if source.is_symlink() and (source != named or is_a_link):
-                target.symlink_to(_link_in(folder, home.root, source))
+                target.symlink_to(_link_in(folder, home.code.root, source))
             else:
                 shutil.copy2(source, target)
                 if source.parent.name == ".bin":
-                    node.rehome(target, home.root, folder)
+                    node.rehome(target, home.code.root, folder)
         for venv in (source.parent for source in copied if source.name == "pyvenv.cfg"):
-            python.rehome(venv, folder / venv.relative_to(home.root))
+            python.rehome(venv, folder / venv.relative_to(home.code.root))
 
 
 def _link_in(folder: Path, checkout: Path, link: Path) -> Path:

@@ -54,7 +54,7 @@ def own_commits(worktree: Worktree) -> set[str]:
     shape = f"--format=%H%x01%gs%x01%(trailers:key={trailers.SUPERVISOR},valueonly)"
     listing = ("log", "-z", "--walk-reflogs", "--no-show-signature", "--ignore-missing", shape)
     found = set()
-    for repo, ref in [(worktree.home.repo, worktree.branch), *([(worktree.repo, "HEAD")] if worktree.exists() else [])]:
+    for repo, ref in [(worktree.home.code, worktree.branch), *([(worktree.repo, "HEAD")] if worktree.exists() else [])]:
         for row in repo.items(*listing, ref, "--"):
             commit, how, *_, trailer = row.split("\x01")
             if _MADE_HERE.match(how) or (how.startswith("mdproto") and trailer.strip() == "refresh"):
@@ -98,7 +98,7 @@ def _calls(territory: Territory, checkouts: set[str]) -> list[_Call]:
 
 def report(journal: Journal, worktree: Worktree, manifest: Manifest, folder: Path, land_on: str) -> None:
     """A run that an earlier release started has no record, and only `land_on` is looked at."""
-    repo, subject = worktree.home.repo, ", ".join(manifest.tasks) or manifest.kind
+    repo, subject = worktree.home.code, ", ".join(manifest.tasks) or manifest.kind
     record = storage.read_record(folder / _BEFORE)
     territory = Territory.read(folder / WRAPPER) if record else None
     before: dict[str, str] = (

@@ -41,7 +41,7 @@ def _reconnect(worktree: Worktree) -> None:
     link = worktree.path / ".git"
     if link.is_file() or not worktree.path.is_dir():
         return
-    for record in (worktree.home.repo.common_dir / "worktrees").glob("*/gitdir"):
+    for record in (worktree.home.code.common_dir / "worktrees").glob("*/gitdir"):
         if (storage.read_text(record) or "").strip() == str(link):
             if link.exists():
                 shutil.move(link, worktree.path.with_name(f"{worktree.name}.{time.time_ns()}.git"))

@@ -23,7 +23,7 @@ _MOST_NAMED = 10
 def retire(journal: Journal, worktree: Worktree) -> None:
     rescue(journal, worktree)
     worktree.retire()
-    if worktree.home.repo.commit_of(stash := STASHES + worktree.name):
+    if worktree.home.code.commit_of(stash := STASHES + worktree.name):
         journal.say("stashed", words.STASH_KEPT(task=worktree.name, ref=stash), task=worktree.name)
 
 
@@ -34,7 +34,7 @@ def rescue(journal: Journal, worktree: Worktree) -> None:
     _hand_over_submodules(worktree)
     folder, kept = worktree.path.with_name(f"{worktree.name}.{time.time_ns()}.kept"), []
     try:
-        for path in nested.with_work(worktree.repo, worktree.home.repo.commit_of(task_base.BASES + worktree.name)):
+        for path in nested.with_work(worktree.repo, worktree.home.code.commit_of(task_base.BASES + worktree.name)):
             _move(worktree.path / path, folder / path)
             (worktree.path / path).mkdir()
             kept.append(path)
@@ -55,8 +55,8 @@ def rescue(journal: Journal, worktree: Worktree) -> None:
 def _hand_over_submodules(worktree: Worktree) -> None:
     """So that the PM's `git submodule update` finds the commit that has landed."""
     for path in submodules.checked_out(worktree.repo):
-        if (worktree.home.root / path / ".git").exists():
-            theirs, wanted = Git(worktree.home.root / path), f"+HEAD:{trailers.RETIRED_BRANCHES}{worktree.name}"
+        if (worktree.home.code.root / path / ".git").exists():
+            theirs, wanted = Git(worktree.home.code.root / path), f"+HEAD:{trailers.RETIRED_BRANCHES}{worktree.name}"
             head = Git(worktree.path / path).maybe("rev-parse", "-q", "--verify", "HEAD")
             if head and theirs.maybe("cat-file", "-e", head) is None:
                 theirs.call("fetch", "-q", "--no-tags", str(worktree.path / path), wanted, ok=(0, 1, 128))

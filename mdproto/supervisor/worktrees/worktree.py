@@ -71,7 +71,7 @@ class Worktree:
         """Make the task's worktree, or find it as its last run left it."""
         if self.exists() and self.has("made"):
             return
-        repo = self.home.repo
+        repo = self.home.code
         tip = repo.commit_of(self.branch)
         if not tip:
             task_base.note_base(repo, self.name, start)
@@ -99,7 +99,7 @@ class Worktree:
         shutil.rmtree(self.path, ignore_errors=True)
         vars(self).pop("project", None)
         folders = [folder for layout in LAYOUTS for folder in layout.dirs]
-        worktrees.add(self.home.repo, self.path, revision, detach=detach, folders=folders)
+        worktrees.add(self.home.code, self.path, revision, detach=detach, folders=folders)
 
     def furnish(self, copies: Iterable[str]) -> None:
         Furnishings(self.project).begin(is_new=not self.has(WORKED))
@@ -117,7 +117,7 @@ class Worktree:
         if not self.has(WORKED):
             tracked = objects.index_entries(self.repo, [])
             for source in copied_files(self.home, copies):
-                path = source.relative_to(self.home.root)
+                path = source.relative_to(self.home.code.root)
                 if path.as_posix() not in tracked and not (self.path / path).is_dir():
                     (self.path / path).unlink(missing_ok=True)
         self.furnish(copies)
@@ -151,13 +151,15 @@ class Worktree:
 
     def left_out(self, layout: Layout, copies: Iterable[str]) -> LeftOut:
         """What an agent or the PM wrote here and did not commit. Safe while an agent runs."""
-        return Leftovers(self.home.root, self.project).left_out(layout, copies) if self.exists() else LeftOut([], [])
+        return (
+            Leftovers(self.home.code.root, self.project).left_out(layout, copies) if self.exists() else LeftOut([], [])
+        )
 
     def tree_on_disk(self, also: Collection[str] = ()) -> str:
         """The task's files, committed or not: nothing that is ignored, furnished or huge, unless `also` names it."""
         repo = self.repo
         with status.own_index(repo) as env:
-            leftovers = Leftovers(self.home.root, self.project, env)
+            leftovers = Leftovers(self.home.code.root, self.project, env)
             refused = leftovers.not_for_git()
             if staged := [path for path in refused if leftovers.codes.get(path, " ")[0] == "A"]:
                 repo.call("update-index", "--force-remove", "--", *staged, env=env)
@@ -223,7 +225,7 @@ class Worktree:
 
     def _make_way(self, head: str, in_the_way: Sequence[str]) -> None:
         """Commit the task's unfinished work. What `copy` or `setup` left gives way to the merge."""
-        furnishings = Leftovers(self.home.root, self.project).furnishings if in_the_way else None
+        furnishings = Leftovers(self.home.code.root, self.project).furnishings if in_the_way else None
         furnished = [path for path in in_the_way if furnishings and furnishings.is_untouched(path)]
         tree = self.tree_on_disk(set(in_the_way) - set(furnished))
         if self.repo.paths_between(head, tree):
@@ -246,11 +248,11 @@ class Worktree:
         return self.repo.items("diff", "-z", "--name-only", "--diff-filter=U") if self.repo.operation() else []
 
     def remove(self) -> None:
-        worktrees.remove(self.home.root, self.path)
+        worktrees.remove(self.home.code.root, self.path)
 
     def retire(self) -> None:
         """The branch goes last, because it is what says that this is still to be done."""
-        repo = self.home.repo
+        repo = self.home.code
         # The PM may have edited in there, and a cancelled task may be wanted after all.
         kept = self.keep_unfinished() if self.exists() else repo.commit_of(UNFINISHED_WORK + self.name)
         if kept := kept or repo.commit_of(self.branch):

@@ -30,7 +30,7 @@ def command(task: str, as_json: bool) -> None:
         raise NoSuchTask(files, task)
     if not found.submissions:
         raise Problem(f"{found.id} has no submission yet", f"`mdproto task try {found.id}` leads to its work so far.")
-    checkout, repo, work = Checkout(project, dry=True), project.repo, submission.last_of(project, files, found)
+    checkout, repo, work = Checkout(project, dry=True), project.code, submission.last_of(project, files, found)
     role, paths = (work.role, work.paths) if work else (files.spell(found.submitter), ())
     outside, warnings = (
         path_patterns.outside(found.files, paths),
@@ -64,4 +64,4 @@ def command(task: str, as_json: bool) -> None:
 
 def _was_pushed(project: Project, task: str) -> bool:
     """A test's record stays on the machine that ran it."""
-    return bool(project.repo.refs(f"refs/remotes/*/mdproto/{task}", f"refs/mdproto/remotes/*/retired/{task}"))
+    return bool(project.code.refs(f"refs/remotes/*/mdproto/{task}", f"refs/mdproto/remotes/*/retired/{task}"))

@@ -17,7 +17,7 @@ def command(verbs: Verbs, task: str, test: str, commit: str, artifacts: tuple[st
     """Hand in committed work for review."""
     done = verbs.submit(task, test, commit, artifacts)
     if verbs.project.run_context:
-        left = [path for path in verbs.project.repo.uncommitted_paths() if path.partition("/")[0] not in FOLDERS]
+        left = [path for path in verbs.project.code.uncommitted_paths() if path.partition("/")[0] not in FOLDERS]
         if left:
             say(f"warning: not committed, and so not submitted: {', '.join(left[:10])}", err=True)
     return done

@@ -25,7 +25,7 @@ def command(task: str, argv: tuple[str, ...]) -> int:
         raise NoSuchTask(files, task)
     path = next((path for path, ref in checkouts(project.root).items() if ref == TASK_BRANCHES + key), None)
     if not path or not path.is_dir():
-        fetched = project.repo.refs(f"refs/remotes/*/mdproto/{key}")
+        fetched = project.code.refs(f"refs/remotes/*/mdproto/{key}")
         if fetched and key in task_branches(project):
             branch = min(fetched).removeprefix("refs/remotes/")
             fix = f"Its code is on {branch}. To try it here, run `git worktree add --detach ../{key} {branch}`."
