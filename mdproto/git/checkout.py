@@ -17,7 +17,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mdproto.errors import Busy, Problem
-from mdproto.git import cone, objects, on_disk, survey
+from mdproto.git import objects, on_disk, sparse, survey
 from mdproto.git.on_disk import PLAIN_INDEX, barrier, is_file, look, parents
 from mdproto.git.repository import Repository
 from mdproto.git.run import GitError, encode
@@ -68,7 +68,7 @@ class Move:
         repo, index = self.repo, on_disk.read_index(self.repo)
         coming = [path for path, change in self._changes.items() if change.after]
         absent = [path for path in coming if not look(self.root / path)]
-        self._left_out = cone.left_out(repo, absent) | {p for p in absent if p in index and index[p].skips_worktree}
+        self._left_out = sparse.left_out(repo, absent) | {p for p in absent if p in index and index[p].skips_worktree}
         wanted = [path for path in coming if path not in self._left_out]
         for path in self._changes.keys() - self._left_out:
             folder = next(up for up in (self.root / path).parents if up.is_dir())

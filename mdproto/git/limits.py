@@ -18,7 +18,7 @@ from mdproto.git.caller import Caller
 from mdproto.git.commands import CHANGE_FILES, CHANGE_REFS, HARMLESS, MOVE_HEAD, SWITCH, TAKE_IN, Command
 from mdproto.git.own_stash import OwnStash
 from mdproto.git.run import decode
-from mdproto.git.wrapper import Territory
+from mdproto.git.wrapper import RunScope
 from mdproto.wording import worktrees as words
 
 _NEVER_OWN = ("refs/heads/mdproto/", "refs/mdproto/", "refs/stash", "refs/remotes/")
@@ -32,10 +32,10 @@ class Refused(Exception):
 
 
 class Limits:
-    def __init__(self, territory: Territory, argv: list[str]) -> None:
-        self.territory, self.owned = territory, territory.owned()
+    def __init__(self, scope: RunScope, argv: list[str]) -> None:
+        self.scope, self.owned = scope, scope.owned()
         self.command = Command(argv)
-        self.git = Caller([territory.git, *self.command.globals])
+        self.git = Caller([scope.git, *self.command.globals])
         self._expand_aliases()
 
     def _expand_aliases(self) -> None:
@@ -43,7 +43,7 @@ class Limits:
             name = self.command.name
             alias = "" if name in _BUILT_IN else self.git.ask("config", "--get", f"alias.{name}")
             if alias.startswith("!"):  # git puts itself first on such a command's PATH
-                self.git.env |= self.territory.tracing()
+                self.git.env |= self.scope.tracing()
             if not alias or alias.startswith("!"):
                 return
             with suppress(ValueError):
@@ -51,19 +51,19 @@ class Limits:
                 self.git.argv += self.command.globals
 
     def run(self) -> int:
-        command, git, territory = self.command, self.git, self.territory
+        command, git, scope = self.command, self.git, self.scope
         top = git.ask("rev-parse", "--show-toplevel")
-        is_home = top == territory.worktree and git.ask("rev-parse", "--absolute-git-dir") == territory.git_dir
+        is_home = top == scope.worktree and git.ask("rev-parse", "--absolute-git-dir") == scope.git_dir
         is_own = is_home or top in self.owned
         if command.changes_files() and not is_own:
-            raise Refused(words.NOT_YOUR_WORKTREE(path=top or territory.common_dir))
+            raise Refused(words.NOT_YOUR_WORKTREE(path=top or scope.common_dir))
         if command.changes_what_is_shared() or self._changes_a_setting():
             raise Refused(words.SHARED())
         new = [*self._refs(), *self._worktrees(), *self._pushes()]
-        territory.claim(new)
+        scope.claim(new)
         if not is_own:
             return git.run(command.name, *command.args)
-        stash = OwnStash(git, territory.name, Path(territory.common_dir))
+        stash = OwnStash(git, scope.name, Path(scope.common_dir))
         if command.name == "stash":
             return stash.run(command)
         args = stash.named_in(command)
@@ -88,7 +88,7 @@ class Limits:
         return code
 
     def _is_own(self, ref: str) -> bool:
-        return ref == self.territory.branch or ref in self.owned
+        return ref == self.scope.branch or ref in self.owned
 
     def _is_free(self, ref: str) -> bool:
         return "*" not in ref and not ref.startswith(_NEVER_OWN) and not self.git.ask("show-ref", "--verify", ref)
@@ -150,7 +150,7 @@ class Limits:
         """Only git can say what a push means under the PM's settings."""
         if self.command.name != "push":
             return
-        self.git.env = self.territory.free_to_push(self.git.env)
+        self.git.env = self.scope.free_to_push(self.git.env)
         if self.command.has("-n --dry-run -h --help"):
             return
         args = list(self.command.args)
@@ -164,7 +164,7 @@ class Limits:
             source, _colon, target = refspec.rpartition(":")
             source = self._in_full(source)
             is_new = flag == "*" and (self._is_own(target) or self._is_free(target))
-            to_own = target == self.territory.branch or f"pushed {target}" in self.owned or is_new
+            to_own = target == self.scope.branch or f"pushed {target}" in self.owned or is_new
             if flag != "=" and not (to_own and (self._is_own(source) or not source.startswith("refs/"))):
                 raise Refused(words.NOT_YOURS_TO_PUSH(name=short(source if to_own else target)), target)
             yield from [f"pushed {target}"] * is_new
@@ -175,13 +175,13 @@ def short(ref: str) -> str:
 
 
 def main(record: str, *argv: str) -> int:
-    territory = Territory.read(Path(record))
-    wording.language = lambda: territory.language
+    scope = RunScope.read(Path(record))
+    wording.language = lambda: scope.language
     try:
-        return Limits(territory, list(argv)).run()
+        return Limits(scope, list(argv)).run()
     except Refused as refused:
         command = shlex.join(["git", *argv])[:200]
-        territory.note_refusal(command, refused.ref)
+        scope.note_refusal(command, refused.ref)
         print(words.REFUSED(command=command, reason=refused.reason, fix=words.STAY_ON_YOUR_BRANCH()), file=sys.stderr)
         return 1
 

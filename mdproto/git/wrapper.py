@@ -62,7 +62,7 @@ exec {limits} "$@"
 _LOGIN = '! shopt -q login_shell || PATH={folders}:"$PATH"\n'
 
 
-class Territory(NamedTuple):
+class RunScope(NamedTuple):
     """What is a run's own in the repository."""
 
     name: str
@@ -76,7 +76,7 @@ class Territory(NamedTuple):
     language: str
 
     @classmethod
-    def read(cls, folder: Path) -> Territory:
+    def read(cls, folder: Path) -> RunScope:
         return cls(*json.loads((folder / "territory.json").read_bytes()))
 
     def install(self, python: Sequence[str], env: Mapping[str, str], path: Sequence[Path]) -> dict[str, str]:

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from mdproto.errors import Problem
-from mdproto.git import cone, objects, survey, trials
+from mdproto.git import dry_runs, objects, sparse, survey
 from mdproto.project import storage, trailers
 from mdproto.project.project import FOLDERS, Project
 from mdproto.protocol.snapshot import layout_of
@@ -52,7 +52,7 @@ def git_version() -> str:
 
 
 def left_out(project: Project, paths: Collection[str]) -> Iterator[Problem]:
-    if missing := sorted(cone.left_out(project.repo, paths)):
+    if missing := sorted(sparse.left_out(project.repo, paths)):
         folders = " ".join(_folders_with(missing[0]))
         yield Problem(words.OUTSIDE_THE_CONE(path=missing[0]), words.WIDEN_THE_CONE(folders=folders))
 
@@ -75,7 +75,7 @@ def _filters(project: Project, config: dict[str, str]) -> Iterator[Problem]:
     repo, layout = project.repo, project.layout_on_disk()
     names = sorted({key[len("filter.") : key.rindex(".")] for key in config if key.startswith("filter.")})
     for name in (name for name in names if f"filter.{name}.required" in config):
-        if failure := trials.filter_failure(repo, name):
+        if failure := dry_runs.filter_failure(repo, name):
             path, cause = failure
             yield Problem(words.FILTER_FAILS(name=name, path=path, cause=cause), words.MEND_THE_FILTER())
             return
@@ -86,7 +86,7 @@ def _filters(project: Project, config: dict[str, str]) -> Iterator[Problem]:
 
 
 def filtered(project: Project, paths: Sequence[str]) -> Iterator[Problem]:
-    if altered := trials.altered_by_filter(project.repo, paths):
+    if altered := dry_runs.altered_by_filter(project.repo, paths):
         yield _stored_through(*altered)
 
 
@@ -106,6 +106,6 @@ def _ref_hook(project: Project, config: dict[str, str]) -> Iterator[Problem]:
     if not os.access(hook, os.X_OK) or not (head := repo.head()):
         return
     for ref in (repo.branch_ref(), f"{trailers.TASK_BRANCHES}T0", f"{trailers.RETIRED_BRANCHES}T0"):
-        if ref and (cause := trials.hook_refusal(repo, ref, head)):
+        if ref and (cause := dry_runs.hook_refusal(repo, ref, head)):
             yield Problem(words.HOOK_REFUSES_REFS(ref=ref, cause=cause), words.LET_OUR_REFS_PASS(hook=hook))
             return

@@ -20,7 +20,7 @@ from mdproto.project.saves.commit import is_protocol
 from mdproto.project.saves.distance import EXISTS, difference
 from mdproto.project.saves.timeline import Timeline, recent_positions
 from mdproto.project.storage import same_text
-from mdproto.project.write.disk_versions import Sighting, note_save, read_sightings, write_sightings
+from mdproto.project.write.disk_versions import DiskVersion, note_save, read_versions, write_versions
 from mdproto.project.write.half_written import stops_short
 from mdproto.project.write.writer import Writer
 from mdproto.protocol.board import Board
@@ -50,23 +50,23 @@ class StaleGuard:
         project, before = self.project, writer.before
         if not writer.head or project.repo.operation():
             return []
-        stored = read_sightings(project)
+        stored = read_versions(project)
         edited = [path for path in saved.changed_paths(before) if self._is_an_edit(before, saved, path)]
         clean = [path for path in stored if same_text(saved.files.get(path, ""), before.files.get(path))]
-        sightings = stored | {path: _less_discarded(stored[path], writer.head) for path in clean}
+        disk_versions = stored | {path: _less_discarded(stored[path], writer.head) for path in clean}
         positions = recent_positions(project.repo, writer.ref) if edited else []
         restorations, conflicts = [], []
         for path in edited if positions and positions[-1].commit == writer.head else ():
             timeline = self._timelines.setdefault(path, Timeline(project.repo, path, board=path == before.layout.board))
-            file = _File(writer, path, timeline, positions, timeline.usable(positions, sightings.get(path, ())))
+            file = _File(writer, path, timeline, positions, timeline.usable(positions, disk_versions.get(path, ())))
             if restoration := file.mend(saved):
                 restorations.append(restoration)
                 conflicts += [(path, conflict) for conflict in file.conflicts]
-            sightings[path] = file.sightings
+            disk_versions[path] = file.disk_versions
             timeline.rest()
         keep_conflicts(project, before, saved, conflicts)
-        if sightings != stored:
-            write_sightings(project, sightings)
+        if disk_versions != stored:
+            write_versions(project, disk_versions)
         return restorations
 
     def _is_an_edit(self, before: Snapshot, saved: Snapshot, path: str) -> bool:
@@ -77,57 +77,57 @@ class StaleGuard:
         return still_there and is_utf8(text) and is_protocol(before, saved, path)
 
 
-def _less_discarded(sightings: list[Sighting], head: str) -> list[Sighting]:
+def _less_discarded(disk_versions: list[DiskVersion], head: str) -> list[DiskVersion]:
     """The file is as committed, so a submission that was pending has been committed, or stashed or thrown away."""
-    return list(takewhile(lambda sighting: not (sighting.without_agents and sighting.head == head), sightings))
+    return list(takewhile(lambda seen: not (seen.without_agents and seen.head == head), disk_versions))
 
 
 class _File:
     """One file, during one look at it."""
 
     def __init__(
-        self, writer: Writer, path: str, timeline: Timeline, positions: list[Position], sightings: list[Sighting]
+        self, writer: Writer, path: str, timeline: Timeline, positions: list[Position], disk_versions: list[DiskVersion]
     ) -> None:
         self._writer, self._path, self._timeline, self._positions = writer, path, timeline, positions
         self._board = path == writer.before.layout.board
-        self.sightings: list[Sighting] = []
+        self.disk_versions: list[DiskVersion] = []
         self.conflicts: list[Conflict] = []
         self._repeated = False  # the same stale text as before: the PM may be insisting
-        for sighting in sightings:
-            if sighting.whole:
-                self.sightings.append(sighting)
+        for seen in disk_versions:
+            if seen.whole:
+                self.disk_versions.append(seen)
             else:
-                self._examine(sighting)
+                self._examine(seen)
 
     def mend(self, saved: Snapshot) -> Restoration | None:
         project, text, head = self._writer.project, saved.files[self._path], self._positions[-1].commit
-        whole = self._examine(Sighting(head, self._timeline.store(text)), text)
+        whole = self._examine(DiskVersion(head, self._timeline.store(text)), text)
         if whole is None or (whole == text and not self.conflicts):
             return None
         backup, file = back_up(project, self._path, text), project.root / self._path
         if whole != text:
             # The editor still holds this text, so it has to be on record even if we are killed now.
-            note_save(project, self._path, Sighting(head, self.sightings[-1].blob))
+            note_save(project, self._path, DiskVersion(head, self.disk_versions[-1].blob))
             storage.remove_drafts(file)
             if not storage.write_text(file, whole, unless=lambda: storage.read_text(file) != text, durable=True):
-                self.sightings[-1] = self.sightings[-1]._replace(whole=None)  # saved again: its turn is coming
+                self.disk_versions[-1] = self.disk_versions[-1]._replace(whole=None)  # saved again: its turn is coming
                 return None
-            last = self.sightings[-1]
-            self.sightings.append(Sighting(head, last.whole or last.blob, last.whole))
+            last = self.disk_versions[-1]
+            self.disk_versions.append(DiskVersion(head, last.whole or last.blob, last.whole))
         tasks = frozenset(conflict.task for conflict in self.conflicts if conflict.task)
         return Restoration(self._path, self._report(saved, whole, backup), backup, tasks, whole)
 
-    def _examine(self, sighting: Sighting, text: str | None = None) -> str | None:
+    def _examine(self, seen: DiskVersion, text: str | None = None) -> str | None:
         """Record the text, and return it with what it lacks. None: it is not a finished save."""
         timeline = self._timeline
-        timeline.lay_out(self._positions, self.sightings, sighting.head)
+        timeline.lay_out(self._positions, self.disk_versions, seen.head)
         if not timeline.versions:
             return None
-        text = timeline.text(sighting.blob) if text is None else text
+        text = timeline.text(seen.blob) if text is None else text
         blobs = [version.blob for version in timeline.versions]
-        if sighting.made_from and self.sightings and self.sightings[-1].blob == sighting.made_from in blobs:
+        if seen.made_from and self.disk_versions and self.disk_versions[-1].blob == seen.made_from in blobs:
             # It lacks what its source lacked, and any part of the commit that did not apply for that reason.
-            index = len(blobs) - 1 - blobs[::-1].index(sighting.made_from)
+            index = len(blobs) - 1 - blobs[::-1].index(seen.made_from)
             found, mended = map(timeline.text, timeline.versions[index][:2])
             whole, conflicts = timeline.replay(index, merge(found, text, mended, board=self._board).text, keep_ours)
         else:
@@ -140,13 +140,13 @@ class _File:
             whole, conflicts = merge(base, text, expected, board=self._board)
             if (conflicts or not same_text(whole, text)) and self._is_deliberate(text, index, distance):
                 whole, conflicts = text, []
-            sighting = sighting._replace(without_agents=self._without_agents(text, expected))
+            seen = seen._replace(without_agents=self._without_agents(text, expected))
         if not difference(text, whole, board=self._board):
             whole = text
         self.conflicts += conflicts
-        sighting = sighting._replace(whole=sighting.blob if whole == text else timeline.store(whole))
-        if not self.sightings or self.sightings[-1][:3] != sighting[:3]:
-            self.sightings.append(sighting)
+        seen = seen._replace(whole=seen.blob if whole == text else timeline.store(whole))
+        if not self.disk_versions or self.disk_versions[-1][:3] != seen[:3]:
+            self.disk_versions.append(seen)
         return whole
 
     def _is_deliberate(self, text: str, index: int, distance: int) -> bool:

@@ -22,7 +22,7 @@ from mdproto.project.saves.distance import (
     takes_back,
     total,
 )
-from mdproto.project.write.disk_versions import Sighting
+from mdproto.project.write.disk_versions import DiskVersion
 from mdproto.protocol.merge import Merged, Resolver, keep_theirs, merge
 from mdproto.protocol.vocabulary import PM, is_pm
 
@@ -83,14 +83,14 @@ class Timeline:
         self._texts: dict[str, str] = {}
         self.versions: list[Version] = []
 
-    def usable(self, positions: Sequence[reflog.Position], sightings: Sequence[Sighting]) -> list[Sighting]:
+    def usable(self, positions: Sequence[reflog.Position], disk_versions: Sequence[DiskVersion]) -> list[DiskVersion]:
         """Those made at one of these commits, whose texts git still has."""
         commits = {position.commit for position in positions}
-        kept = [sighting for sighting in sightings if sighting.head in commits]
+        kept = [seen for seen in disk_versions if seen.head in commits]
         blobs = list({blob for s in kept for blob in (s.blob, s.whole, s.without_agents) if blob})
         return kept if all(reflog.find_blobs(self._repo, blobs)) else []
 
-    def lay_out(self, positions: Sequence[reflog.Position], sightings: Sequence[Sighting], until: str) -> None:
+    def lay_out(self, positions: Sequence[reflog.Position], disk_versions: Sequence[DiskVersion], until: str) -> None:
         """Set `versions` to what the file has held up to the commit `until`, the oldest first."""
         unknown = [p.commit for p in positions if p.commit not in self._in_commit]
         found = reflog.find_blobs(self._repo, [f"{commit}:{self._path}" for commit in unknown])
@@ -105,7 +105,7 @@ class Timeline:
             elif blob != previous:
                 versions.append(_committed(position, blob, previous))
             previous, largest = blob, max(largest, size)
-            here = (sighting for sighting in sightings if sighting.head == position.commit)
+            here = (seen for seen in disk_versions if seen.head == position.commit)
             versions += [Version(s.blob, s.whole or s.blob, s.without_agents) for s in here]
             if position.commit == until:
                 break

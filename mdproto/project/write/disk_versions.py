@@ -15,7 +15,7 @@ from mdproto.project.project import Project
 _MOST_PER_FILE = 60
 
 
-class Sighting(NamedTuple):
+class DiskVersion(NamedTuple):
     head: str  # the commit at the time
     blob: str
     whole: str | None = None  # the text with what it lacked restored; None until it has been examined
@@ -23,29 +23,29 @@ class Sighting(NamedTuple):
     without_agents: str | None = None  # the text without the submissions that agents wrote in by hand
 
 
-def read_sightings(project: Project) -> dict[str, list[Sighting]]:
+def read_versions(project: Project) -> dict[str, list[DiskVersion]]:
     files = (storage.read_record(project.private_dir / "sightings.json") or {}).get("files", {})
-    return {path: [Sighting(*row) for row in rows] for path, rows in files.items()}
+    return {path: [DiskVersion(*row) for row in rows] for path, rows in files.items()}
 
 
-def write_sightings(project: Project, files: dict[str, list[Sighting]]) -> None:
+def write_versions(project: Project, files: dict[str, list[DiskVersion]]) -> None:
     kept = {path: rows[-_MOST_PER_FILE:] for path, rows in files.items() if rows}
     storage.write_record(project.private_dir / "sightings.json", {"files": kept})
 
 
-def note_save(project: Project, path: str, sighting: Sighting) -> None:
-    files = read_sightings(project)
+def note_save(project: Project, path: str, seen: DiskVersion) -> None:
+    files = read_versions(project)
     rows = files.setdefault(path, [])
-    if not rows or rows[-1][:2] != sighting[:2]:
-        write_sightings(project, files | {path: [*rows, sighting]})
+    if not rows or rows[-1][:2] != seen[:2]:
+        write_versions(project, files | {path: [*rows, seen]})
 
 
 def note_replay(project: Project, path: str, commits: tuple[str, str], texts: tuple[str, str]) -> None:
     """A commit was merged into a file with pending edits, which may be a stale save that nobody has seen yet."""
     found, left = (objects.write_blob(project.repo, path, text) for text in texts)
-    files = read_sightings(project)
+    files = read_versions(project)
     rows = files.setdefault(path, [])
     if not rows or rows[-1][:2] != (commits[0], found):
-        rows.append(Sighting(commits[0], found))
-    rows.append(Sighting(commits[1], left, made_from=found))
-    write_sightings(project, files)
+        rows.append(DiskVersion(commits[0], found))
+    rows.append(DiskVersion(commits[1], left, made_from=found))
+    write_versions(project, files)

@@ -7,7 +7,7 @@ from mdproto.git.run import GitError
 from mdproto.project import storage, task_base
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.runs.board_edits import BoardEdits
-from mdproto.supervisor.worktrees import oversteps
+from mdproto.supervisor.worktrees import shared_git
 from mdproto.supervisor.worktrees.repair import repair
 from mdproto.wording import worktrees as words
 
@@ -22,7 +22,7 @@ def after_agent(edits: BoardEdits) -> None:
 
     advice, touched = None, []
     try:
-        oversteps.report(edits.journal, worktree, manifest, run.folder, checkout.land_on(manifest.role))
+        shared_git.report(edits.journal, worktree, manifest, run.folder, checkout.land_on(manifest.role))
         advice = repair(worktree, checkout.layout) if manifest.traits.writes_code else None
         if manifest.process.baseline and worktree.exists():
             code = worktree.code(checkout.layout)
@@ -52,7 +52,7 @@ def _measure(edits: BoardEdits, before: tuple[str, str], after: tuple[str, str])
     kept, land_on = worktree.keep_unfinished(), edits.checkout.land_on(manifest.role)
     base = None if repo.operation() else task_base.fork_point(repo, manifest.tasks[0], land_on, kept)
     noted = repo.commit_of(task_base.BASES + manifest.tasks[0])
-    if base and noted and base != noted and oversteps.holds_any(repo, oversteps.own_commits(worktree), noted, base):
+    if base and noted and base != noted and shared_git.holds_any(repo, shared_git.own_commits(worktree), noted, base):
         base = noted  # its own commits have reached `land_on`, and it still answers for them
     elif base:
         task_base.note_base(repo, manifest.tasks[0], base)  # the agent may have merged `land_on` itself

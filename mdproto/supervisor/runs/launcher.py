@@ -111,7 +111,7 @@ class Launcher:
             setup_failed = bool(was_there and _needs_setup(worktree, settings))
             self._catch_up(worktree, tip, setup_failed)
             if setup_failed:
-                worktree.furnish_again(settings.copy_files)
+                worktree.renew_copies(settings.copy_files)
         else:
             commit = commit or tip
             worktree.open_scratch(commit, settings.copy_files)

@@ -16,7 +16,7 @@ from mdproto.git.repository import Repository
 from mdproto.project.project import Project
 from mdproto.protocol.vocabulary import Layout
 from mdproto.supervisor.worktrees.byproducts import is_cache, is_output
-from mdproto.supervisor.worktrees.furnishings import Furnishings, folders_of
+from mdproto.supervisor.worktrees.setup_files import SetupFiles, folders_of
 
 HUGE = 20 * 1024 * 1024  # a file above this is never put into git by us
 _ALL_TOGETHER = 5 * HUGE
@@ -34,7 +34,7 @@ class Leftovers:
     def __init__(self, home: Path, project: Project, index: dict[str, str] | None = None) -> None:
         self.home, self.repo, self.root = home, project.repo, project.root
         self.codes = status.codes(self.repo, index)
-        self.furnishings = Furnishings(project).so_far(self.codes)
+        self.setup_files = SetupFiles(project).so_far(self.codes)
         self.output: list[str] = []  # of builds and tests, which `ignored` has passed over
         self._is_cache = cache(lambda path: is_cache(self.root / path))
 
@@ -54,14 +54,14 @@ class Leftovers:
         for path, code in self.codes.items():
             if code == status.IGNORED or (code == status.UNTRACKED and self._cache_of(path)):
                 continue
-            if code[0] not in " ?" or not self.furnishings.is_untouched(path):
+            if code[0] not in " ?" or not self.setup_files.is_untouched(path):
                 yield path
 
     def not_for_git(self) -> set[str]:
         """The files and folders that are not ignored, and that no commit of ours takes."""
         written, found, sizes = set(self.changed()), set(), []
         for path, code in self.codes.items():
-            if code == status.UNTRACKED and (entry := self._cache_of(path) or self.furnishings.entry_of(path)):
+            if code == status.UNTRACKED and (entry := self._cache_of(path) or self.setup_files.entry_of(path)):
                 found.add(entry)
             elif path in written:
                 with suppress(OSError):
@@ -94,7 +94,7 @@ class Leftovers:
             if not self._cache_of(top):
                 files = islice(self._files(top), most)
                 yield from (
-                    path for path in files if not self.furnishings.is_untouched(path) and not self._pm_has(path)
+                    path for path in files if not self.setup_files.is_untouched(path) and not self._pm_has(path)
                 )
 
     def _files(self, path: str) -> Iterator[str]:
@@ -102,10 +102,10 @@ class Leftovers:
         if is_cache(file) or file.name == ".git":
             return
         if is_output(file):
-            self.output += [] if self.furnishings.entry_of(path) else [path]
+            self.output += [] if self.setup_files.entry_of(path) else [path]
         elif not path.endswith("/"):
             yield from [path] * (os.path.isfile(file) or os.path.islink(file))
-        elif os.path.lexists(file / ".git") and not self.furnishings.entry_of(path):
+        elif os.path.lexists(file / ".git") and not self.setup_files.entry_of(path):
             yield path
         else:
             with suppress(OSError), os.scandir(file) as entries:

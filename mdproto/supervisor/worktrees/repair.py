@@ -25,7 +25,7 @@ def repair(worktree: Worktree, layout: Layout) -> str | None:
             lock.unlink()
     if not repo.head():  # `git checkout --orphan`
         repo.call("symbolic-ref", "HEAD", worktree.branch)
-    _mend_index(worktree)
+    _repair_index(worktree)
     keep_branch(worktree)
     return None if repo.branch_ref() == worktree.branch or repo.operation() else _return(worktree, layout)
 
@@ -48,7 +48,7 @@ def _reconnect(worktree: Worktree) -> None:
             storage.write_text(link, f"gitdir: {record.parent}\n")
 
 
-def _mend_index(worktree: Worktree) -> None:
+def _repair_index(worktree: Worktree) -> None:
     """A full disk or a power cut leaves it empty."""
     index = worktree.repo.git_dir / "index"
     try:

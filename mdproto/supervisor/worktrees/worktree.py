@@ -19,8 +19,8 @@ from mdproto.project.project import Project
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.vocabulary import LAYOUTS, Layout
 from mdproto.supervisor.worktrees.copies import copied_files, copy_missing
-from mdproto.supervisor.worktrees.furnishings import Furnishings, folders_of
 from mdproto.supervisor.worktrees.leftovers import LeftOut, Leftovers
+from mdproto.supervisor.worktrees.setup_files import SetupFiles, folders_of
 
 WORKED = "worked"  # marks a worktree that may hold an agent's work
 UNFINISHED_WORK = "refs/mdproto/unfinished/"  # what was not committed when a task's last run ended
@@ -64,7 +64,7 @@ class Worktree:
 
     def mark(self, mark: str) -> None:
         if mark == WORKED:
-            self.finish_furnishing()
+            self.finish_setup()
         storage.write_text(self.project.private_dir / mark, "")
 
     def open(self, start: str, copies: Iterable[str]) -> None:
@@ -86,11 +86,11 @@ class Worktree:
             worktrees.update_submodules(self.repo)
             self.repo.call("reset", "-q")
             self.mark(WORKED)
-        self.furnish(copies)
+        self.add_copies(copies)
 
     def open_scratch(self, commit: str, copies: Iterable[str]) -> None:
         self._add(commit, detach=True)
-        self.furnish(copies)
+        self.add_copies(copies)
 
     def _add(self, revision: str, *, detach: bool) -> None:
         if self.path.exists() and not self.exists() and any(self.path.iterdir()):
@@ -101,18 +101,18 @@ class Worktree:
         folders = [folder for layout in LAYOUTS for folder in layout.dirs]
         worktrees.add(self.home.code, self.path, revision, detach=detach, folders=folders)
 
-    def furnish(self, copies: Iterable[str]) -> None:
-        Furnishings(self.project).begin(is_new=not self.has(WORKED))
+    def add_copies(self, copies: Iterable[str]) -> None:
+        SetupFiles(self.project).begin(is_new=not self.has(WORKED))
         copy_missing(self.home, copies, self.path)
         self.mark("made")
 
-    def finish_furnishing(self) -> None:
+    def finish_setup(self) -> None:
         """Whatever is written from now on is somebody's work."""
-        furnishings = Furnishings(self.project)
-        furnishings.finish()
-        furnishings.hide_from_git()
+        setup_files = SetupFiles(self.project)
+        setup_files.finish()
+        setup_files.hide_from_git()
 
-    def furnish_again(self, copies: Sequence[str]) -> None:
+    def renew_copies(self, copies: Sequence[str]) -> None:
         """Until an agent has worked here, the copies are the PM's to mend."""
         if not self.has(WORKED):
             tracked = objects.index_entries(self.repo, [])
@@ -120,7 +120,7 @@ class Worktree:
                 path = source.relative_to(self.home.code.root)
                 if path.as_posix() not in tracked and not (self.path / path).is_dir():
                     (self.path / path).unlink(missing_ok=True)
-        self.furnish(copies)
+        self.add_copies(copies)
 
     def refresh(self, files: Snapshot) -> None:
         """Before a run. It is committed, so that the agent's `git stash` or `reset` brings no old board back."""
@@ -225,15 +225,15 @@ class Worktree:
 
     def _make_way(self, head: str, in_the_way: Sequence[str]) -> None:
         """Commit the task's unfinished work. What `copy` or `setup` left gives way to the merge."""
-        furnishings = Leftovers(self.home.code.root, self.project).furnishings if in_the_way else None
-        furnished = [path for path in in_the_way if furnishings and furnishings.is_untouched(path)]
-        tree = self.tree_on_disk(set(in_the_way) - set(furnished))
+        setup_files = Leftovers(self.home.code.root, self.project).setup_files if in_the_way else None
+        from_setup = [path for path in in_the_way if setup_files and setup_files.is_untouched(path)]
+        tree = self.tree_on_disk(set(in_the_way) - set(from_setup))
         if self.repo.paths_between(head, tree):
             self._commit(tree, head, f"Unfinished work on {self.name}")
         self.repo.call("reset", "-q")
-        for path in furnished:
+        for path in from_setup:
             (self.path / path).unlink()
-        if furnished and (tracked := objects.index_entries(self.repo, furnished)):
+        if from_setup and (tracked := objects.index_entries(self.repo, from_setup)):
             self.repo.call("checkout-index", "-u", "-z", "--stdin", stdin=_joined(tracked))
 
     def finish_merge(self, merged: str) -> None:

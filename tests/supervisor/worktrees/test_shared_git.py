@@ -10,7 +10,7 @@ from mdproto.project.project import Project
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.runs.tools import with_tools
-from mdproto.supervisor.worktrees import oversteps
+from mdproto.supervisor.worktrees import shared_git
 from mdproto.supervisor.worktrees.worktree import WORKED, Worktree
 from tests.supervisor.team import SUBMIT, kinds
 from tests.support import task
@@ -53,7 +53,7 @@ class Run:
 
     def alarms(self):
         folder = run_records.folder(self.worktree.home, self.manifest.id)
-        oversteps.report(self.journal, self.worktree, self.manifest, folder, "refs/heads/main")
+        shared_git.report(self.journal, self.worktree, self.manifest, folder, "refs/heads/main")
         return "\n".join(event["message"] for event in self.events if event["needs_pm"])
 
 

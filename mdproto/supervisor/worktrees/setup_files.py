@@ -20,7 +20,7 @@ _SMALL = 256 * 1024  # a file that is known by its text, since tools write the s
 _MANY = 200  # files in a new folder, above which the folder is noted and not each file
 
 
-class Furnishings:
+class SetupFiles:
     """Whatever appears between `begin` and `finish`. A file has its fingerprint, and a `folder/` the time."""
 
     def __init__(self, project: Project) -> None:
@@ -47,7 +47,7 @@ class Furnishings:
         text = "\n".join([storage.read_text(self.repo.root / users) or "", *patterns, ""])
         storage.write_text(self._path.with_name(EXCLUDED), text)
 
-    def so_far(self, codes: Mapping[str, str]) -> Furnishings:
+    def so_far(self, codes: Mapping[str, str]) -> SetupFiles:
         """With what has appeared since `begin`, if that is still going on."""
         if self._before is None:
             return self

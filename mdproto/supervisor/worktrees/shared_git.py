@@ -15,7 +15,7 @@ from mdproto.git import commands, own_stash, worktrees
 from mdproto.git.commands import Command
 from mdproto.git.limits import short
 from mdproto.git.repository import Repository
-from mdproto.git.wrapper import Territory
+from mdproto.git.wrapper import RunScope
 from mdproto.project import storage, trailers
 from mdproto.protocol.text import one_line
 from mdproto.supervisor.records.journal import Journal
@@ -77,10 +77,10 @@ class _Call:
         return one_line(shlex.join(["git", self.command.name, *self.command.args]), 200)
 
 
-def _calls(territory: Territory, checkouts: set[str]) -> list[_Call]:
+def _calls(scope: RunScope, checkouts: set[str]) -> list[_Call]:
     """Those that went past the wrapper, in this repository, and may have changed something."""
     calls: dict[str, _Call] = {}
-    for event in territory.trace():
+    for event in scope.trace():
         kind, process = event.get("event"), event.get("sid", "")
         if kind == "start" and (command := Command(event["argv"][1:])).name in _WATCHED:
             calls[process] = _Call(command)
@@ -100,12 +100,12 @@ def report(journal: Journal, worktree: Worktree, manifest: Manifest, folder: Pat
     """A run that an earlier release started has no record, and only `land_on` is looked at."""
     repo, subject = worktree.home.code, ", ".join(manifest.tasks) or manifest.kind
     record = storage.read_record(folder / _BEFORE)
-    territory = Territory.read(folder / WRAPPER) if record else None
+    scope = RunScope.read(folder / WRAPPER) if record else None
     before: dict[str, str] = (
         record["refs"] if record else {land_on: manifest.commit} if manifest.traits.writes_code else {}
     )
     now, told = _refs(repo), []
-    owned = territory.owned() | {worktree.branch} if territory else set()
+    owned = scope.owned() | {worktree.branch} if scope else set()
     moved = [ref for ref, old in before.items() if now.get(ref) != old and ref not in owned]
     commits = own_commits(worktree) if any(ref in now and not _OF_A_TASK.match(ref) for ref in moved) else set()
     for ref in [ref for ref in moved if commits and ref in now and not _OF_A_TASK.match(ref)]:
@@ -114,20 +114,20 @@ def report(journal: Journal, worktree: Worktree, manifest: Manifest, folder: Pat
             told.append(("unapproved", words.UNAPPROVED(name=short(ref), old=before[ref][:12])))
             if ref == land_on and manifest.traits.writes_code:
                 manifest.result.block = told[-1][1]
-    if record and territory:
+    if record and scope:
         places = set(record["worktrees"])
-        calls = _calls(territory, places)
+        calls = _calls(scope, places)
         named = _named_by(calls, now)
-        territory.claim(ref for ref in named if ref not in before and not _OF_A_TASK.match(ref))
+        scope.claim(ref for ref in named if ref not in before and not _OF_A_TASK.match(ref))
         found = [*_moves([ref for ref in moved if ref in named], before, now)]
-        found += _in_worktrees(calls, places - owned - {territory.worktree})
+        found += _in_worktrees(calls, places - owned - {scope.worktree})
         found += _put_back(repo, calls, record["stash"], short(worktree.branch))
         told += [("overstepped", text) for text in found]
-        _tell_of_refusals(journal, territory.refusals(), subject, land_on, before.get(land_on, ""), manifest.id)
+        _tell_of_refusals(journal, scope.refusals(), subject, land_on, before.get(land_on, ""), manifest.id)
     for event, text in told[:_MOST_TOLD]:
         journal.say(event, f"{subject}: {text}", needs_pm=True, run=manifest.id)
-    if territory:
-        territory.forget_calls()
+    if scope:
+        scope.forget_calls()
         storage.write_record(folder / _BEFORE, {"refs": {}, "stash": [], "worktrees": []})
 
 
