@@ -33,7 +33,7 @@ _RACE = re.compile(
     r"\((fetch first|non-fast-forward|stale info|incorrect old value provided|reference already exists)\)"
     r"|cannot lock ref|\((failed to update refs?|atomic transaction failed)\)"
 )
-_BENEFIT_OF_THE_DOUBT = 60.0
+_LOGIN_TRUSTED_FOR = 60.0
 _LOGIN_IN_URL = re.compile(r"(?<=://)[^/@\s]+@")
 
 
@@ -53,7 +53,11 @@ class Rejected(Busy):
     """The remote refused a push for a reason of its own, such as a hook or a protected branch."""
 
 
-class Raced(Busy):
+class TryAgain(Busy):
+    """Another machine changed something first. Read the board again, and decide again."""
+
+
+class Raced(TryAgain):
     """A ref was not where the push expected it. Nothing was changed."""
 
 
@@ -73,7 +77,7 @@ class Remote:
             raise Problem(f"there is no git remote named {name}", fix)
         self.repo, self.name = repo, name
         self.timeout = 40.0
-        self._welcomed = float("-inf")
+        self._fetched_at = float("-inf")
         self._copies = {HEADS: f"refs/remotes/{name}/", OURS: f"{MIRRORS}{name}/"}
         self._refspecs = [f"+{theirs}*:{copy}*" for theirs, copy in self._copies.items()]
 
@@ -87,11 +91,11 @@ class Remote:
         options = ("-q", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=")
         code, _, errors = self._call(give_up, "fetch", *options, "--", self.name, *self._refspecs)
         if not code:
-            self._welcomed = time.monotonic()
+            self._fetched_at = time.monotonic()
             return
         failure = self._failure(errors)
         # Git also says "Authentication failed" if the connection drops just after the server has asked who it is.
-        if isinstance(failure, Denied) and time.monotonic() - self._welcomed < _BENEFIT_OF_THE_DOUBT:
+        if isinstance(failure, Denied) and time.monotonic() - self._fetched_at < _LOGIN_TRUSTED_FOR:
             raise Unreachable(f"{self.name} dropped the connection, or refused the login: {_words(errors)}")
         raise failure
 

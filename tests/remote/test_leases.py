@@ -22,7 +22,7 @@ def test_a_lease_runs_out_once_one_value_has_been_seen_for_its_whole_length():
 
 
 def test_time_without_sight_of_the_remote_does_not_count():
-    watcher = Leases("b").saw(value("1"), at(0)).blind()
+    watcher = Leases("b").saw(value("1"), at(0)).out_of_sight()
     assert "T1" in watcher.elsewhere(at(1000))
     assert "T1" in watcher.saw(value("1"), at(1000)).elsewhere(at(1119))
 

@@ -6,7 +6,7 @@ from mdproto.git import log, objects
 from mdproto.git.remote import Update
 from mdproto.git.repository import Repository
 from mdproto.project import trailers
-from mdproto.project.remote.connection import UNFINISHED, Link
+from mdproto.project.remote.connection import UNFINISHED, Connection
 
 KEPT = "refs/mdproto/kept/"  # work of a machine that lost its lease
 _JOIN = "join"
@@ -27,20 +27,23 @@ def head_of(repo: Repository, tip: str) -> str:
     return commit.parents[0] if commit.values(trailers.SUPERVISOR) == [_JOIN] else tip
 
 
-def has_commits_by_hand(link: Link, task: str, head: str) -> bool:
+def has_commits_by_hand(connection: Connection, task: str, head: str) -> bool:
     """Whether someone has pushed to the task's branch what neither `head` nor any run's pushed work had."""
-    repo, tip, unfinished = link.project.repo, *(link.refs.get(p + task) for p in (trailers.TASK_BRANCHES, UNFINISHED))
+    repo, tip, unfinished = (
+        connection.project.repo,
+        *(connection.refs.get(p + task) for p in (trailers.TASK_BRANCHES, UNFINISHED)),
+    )
     if not tip or repo.is_ancestor(theirs := head_of(repo, tip), head):
         return False
     return not (unfinished and repo.is_ancestor(theirs, unfinished))
 
 
-def branch_update(link: Link, task: str, head: str, submitted: str | None = None) -> list[Update]:
-    repo, ref = link.project.repo, trailers.TASK_BRANCHES + task
-    tip = link.refs.get(ref)
+def branch_update(connection: Connection, task: str, head: str, submitted: str | None = None) -> list[Update]:
+    repo, ref = connection.project.repo, trailers.TASK_BRANCHES + task
+    tip = connection.refs.get(ref)
     if tip and head_of(repo, tip) == head and (not submitted or repo.is_ancestor(submitted, tip)):
         return []
-    if tip and has_commits_by_hand(link, task, head):
+    if tip and has_commits_by_hand(connection, task, head):
         tree, conflicts = objects.merge_trees(repo, tip, head)
         if repo.is_ancestor(head, tip):
             head = tip
@@ -50,13 +53,13 @@ def branch_update(link: Link, task: str, head: str, submitted: str | None = None
     return [Update(ref, tip, new)] * (new != tip)
 
 
-def retirement(link: Link, task: str) -> list[Update]:
+def retirement(connection: Connection, task: str) -> list[Update]:
     """The branch goes by compare-and-swap, which is why a task lands once."""
     branch, unfinished, retired = (
-        Update(prefix + task, link.refs.get(prefix + task), None)
+        Update(prefix + task, connection.refs.get(prefix + task), None)
         for prefix in (trailers.TASK_BRANCHES, UNFINISHED, trailers.RETIRED_BRANCHES)
     )
     if not (latest := unfinished.old or branch.old):
         return []
-    kept = joined(link.project.repo, latest, branch.old, retired.old)
+    kept = joined(connection.project.repo, latest, branch.old, retired.old)
     return [*(deletion for deletion in (branch, unfinished) if deletion.old), retired._replace(new=kept)]

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from mdproto.errors import Busy, Problem
-from mdproto.git.remote import HEADS, Denied, Raced, Rejected, Remote, TimedOut, Unreachable, Update
+from mdproto.errors import Problem
+from mdproto.git.remote import HEADS, Denied, Raced, Rejected, Remote, TimedOut, TryAgain, Unreachable, Update
 from mdproto.project import trailers
 from mdproto.project.project import Project
 
@@ -21,22 +21,18 @@ T = TypeVar("T")
 UNFINISHED = "refs/mdproto/unfinished/"
 FIRST_REFUSAL_WAIT, _LONGEST_REFUSAL_WAIT = 60.0, 900.0
 _REFUSALS_OF_A_KIND = 3
-_RACES_WITH_NOBODY = 6
+_MOST_FRUITLESS_RACES = 6
 _LONGEST_TURN = 3.0
 _STILL_CURRENT = 0.5
 _GRACE = 2.0  # a call that is this young is left to finish, whatever else is urgent
 
 
-class Later(Busy):
-    """Nothing is wrong: look at the board again, and decide again."""
-
-
-class Errand(NamedTuple):
-    """What a write is for. `riders` gives the refs that move with its commit, or not at all."""
+class Purpose(NamedTuple):
+    """What a write is for. `other_refs` gives the refs that move with its commit, or not at all."""
 
     kind: str = "change"
     subject: str = ""
-    riders: Callable[[], Sequence[Update]] | None = None
+    other_refs: Callable[[], Sequence[Update]] | None = None
     fetch_first: bool = True
     sends: int = 3  # how often the push is sent, while no answer comes
     overrules: frozenset[str] = frozenset()  # files whose only pending edit is this write's own
@@ -48,15 +44,15 @@ class Refusal(NamedTuple):
     wait: float
 
 
-class Link:
-    """Whoever fetches or pushes holds `line()`. Anyone may read `refs`, which is replaced and never changed."""
+class Connection:
+    """Whoever fetches or pushes holds `locked()`. Anyone may read `refs`, which is replaced and never changed."""
 
     def __init__(self, project: Project, name: str, branch: str) -> None:
         self.project, self.branch = project, branch
         self.remote = Remote(project.repo, name)
         self.refs = self.remote.refs()
         self.shown = project.repo.head()  # the board that the caller had, before any pull
-        self.errand = Errand()
+        self.purpose = Purpose()
         self.attempts = 30
         self.trouble: Problem | None = None  # why the remote cannot be used, until a fetch succeeds
         self.refusals: dict[tuple[str, str], Refusal] = {}
@@ -64,9 +60,9 @@ class Link:
         self.urgent: Callable[[], bool] = bool  # whether the caller has something better to do than wait
         self.on_change: Callable[[], None] = lambda: None
         self.on_unsure: Callable[[str], None] = lambda commit: None
-        self._line = threading.RLock()
+        self._lock = threading.RLock()
         self._stale, self._current_at = True, 0.0
-        self._crowd = 0.0  # about how many others want the branch
+        self._contenders = 0.0  # about how many others want the branch
         self._races: tuple[object, int] = (None, 0)
 
     @property
@@ -79,32 +75,32 @@ class Link:
             ref.rpartition("/")[2] for ref in self.refs if ref.startswith((trailers.TASK_BRANCHES, UNFINISHED))
         )
 
-    def _impatience(self) -> Callable[[], bool]:
+    def _give_up_check(self) -> Callable[[], bool]:
         started = time.monotonic()
         return lambda: time.monotonic() - started > _GRACE and self.urgent()
 
     @contextmanager
-    def line(self) -> Iterator[None]:
-        give_up = self._impatience()
-        while not self._line.acquire(timeout=0.2):
+    def locked(self) -> Iterator[None]:
+        give_up = self._give_up_check()
+        while not self._lock.acquire(timeout=0.2):
             if give_up():
-                raise Later(f"{self.remote.name} is slow to answer")
+                raise TryAgain(f"{self.remote.name} is slow to answer")
         try:
             yield
         finally:
-            self._line.release()
+            self._lock.release()
 
     @contextmanager
-    def doing(self, errand: Errand) -> Iterator[None]:
-        earlier, self.errand = self.errand, errand
+    def pushing(self, purpose: Purpose) -> Iterator[None]:
+        earlier, self.purpose = self.purpose, purpose
         try:
             yield
         finally:
-            self.errand = earlier
+            self.purpose = earlier
 
     def fetch(self) -> None:
         try:
-            self.remote.fetch(self._impatience())
+            self.remote.fetch(self._give_up_check())
         except Problem as trouble:
             self.trouble = trouble
             raise
@@ -114,17 +110,17 @@ class Link:
         finally:
             self.on_change()
 
-    def push(self, updates: Sequence[Update], errand: Errand) -> None:
+    def push(self, updates: Sequence[Update], purpose: Purpose) -> None:
         """Returns only if the remote took all of them. What it refused is not sent again for a while."""
-        self.require_welcome(errand)
+        self.require_not_refused(purpose)
         try:
-            self._deliver(updates, errand.sends)
+            self._deliver(updates, purpose.sends)
         except (Rejected, Denied) as problem:
-            last = self.refusals.get(errand[:2])
+            last = self.refusals.get(purpose[:2])
             wait = min(last.wait * 2, _LONGEST_REFUSAL_WAIT) if last else FIRST_REFUSAL_WAIT
-            self.refusals = self.refusals | {errand[:2]: Refusal(problem, time.monotonic() + wait, wait)}
+            self.refusals = self.refusals | {purpose[:2]: Refusal(problem, time.monotonic() + wait, wait)}
             raise
-        self.refusals = {key: refusal for key, refusal in self.refusals.items() if key != errand[:2]}
+        self.refusals = {key: refusal for key, refusal in self.refusals.items() if key != purpose[:2]}
         moved = self.refs | {update.ref: update.new for update in updates}
         self.refs = {ref: oid for ref, oid in moved.items() if oid}
         self.pushes += 1
@@ -132,22 +128,22 @@ class Link:
             self._current_at = time.monotonic()
         self.on_change()
 
-    def refusal(self, errand: Errand) -> Problem | None:
-        standing = {key: r for key, r in self.refusals.items() if key[0] == errand.kind and r.until > time.monotonic()}
-        if errand[:2] in standing:
-            return standing[errand[:2]].problem
+    def refusal(self, purpose: Purpose) -> Problem | None:
+        standing = {key: r for key, r in self.refusals.items() if key[0] == purpose.kind and r.until > time.monotonic()}
+        if purpose[:2] in standing:
+            return standing[purpose[:2]].problem
         return next(iter(standing.values())).problem if len(standing) >= _REFUSALS_OF_A_KIND else None
 
-    def require_welcome(self, errand: Errand) -> None:
-        if problem := self.refusal(errand):
+    def require_not_refused(self, purpose: Purpose) -> None:
+        if problem := self.refusal(purpose):
             raise problem.with_traceback(None)
 
     def _deliver(self, updates: Sequence[Update], sends: int) -> None:
         """A push whose answer was lost is looked for. Only the same push is sent again, which cannot count twice."""
-        unsure, turned_away = False, 0
+        unsure, refused = False, 0
         for _ in range(sends):
             try:
-                return self.remote.push(updates, self._impatience())
+                return self.remote.push(updates, self._give_up_check())
             except Raced as race:
                 self._stale = True
                 if not unsure:
@@ -158,22 +154,22 @@ class Link:
                     return None
                 raise
             except Unreachable as trouble:
-                unsure, silence = True, trouble
+                unsure, no_answer = True, trouble
                 self.on_unsure(updates[0].new or "")
                 if self.urgent():
                     break
-                turned_away += not isinstance(trouble, TimedOut)
+                refused += not isinstance(trouble, TimedOut)
             self.fetch()
             if self.holds(updates[0]):
                 return None
             if any(self.refs.get(update.ref) != update.old for update in updates):
                 raise Raced(f"{self.remote.name} keeps moving", "Try again.")
-        if turned_away == sends > 1:
-            words = silence.message.replace("cannot be reached", "can be fetched from, but takes no push")
+        if refused == sends > 1:
+            words = no_answer.message.replace("cannot be reached", "can be fetched from, but takes no push")
             raise Rejected(words, "Check that this login may push.")
-        self.trouble = silence
+        self.trouble = no_answer
         self.on_change()
-        raise silence
+        raise no_answer
 
     def holds(self, update: Update) -> bool:
         found = self.refs.get(update.ref)
@@ -183,23 +179,23 @@ class Link:
         """To lose again and again while nothing moves is no race: the server has a stale lock file, or a full disk."""
         expected = [update[:2] for update in updates]
         self._races = expected, self._races[1] + 1 if self._races[0] == expected else 1
-        if self._races[1] < _RACES_WITH_NOBODY:
+        if self._races[1] < _MOST_FRUITLESS_RACES:
             return race
         return Rejected(race.message.replace("keeps moving", "cannot update its refs"), "Mend that on the server.")
 
     def attempt(self, action: Callable[[], T]) -> T:
         """Call `action` on the remote as last seen, and again each time that another machine gets there first."""
-        self.require_welcome(self.errand)
+        self.require_not_refused(self.purpose)
         for _ in range(self.attempts):
             if self.trouble:
                 raise self.trouble.with_traceback(None)
             if self.urgent():
                 break
-            with self.line():
+            with self.locked():
                 if self.trouble:
                     continue
-                crowded = self._crowd > 0.25 and time.monotonic() - self._current_at > _STILL_CURRENT
-                if self._stale or (crowded and self.errand.fetch_first):
+                contended = self._contenders > 0.25 and time.monotonic() - self._current_at > _STILL_CURRENT
+                if self._stale or (contended and self.purpose.fetch_first):
                     self.fetch()
                 started, pushes = time.monotonic(), self.pushes
                 try:
@@ -207,12 +203,12 @@ class Link:
                 except Raced:
                     self.retries += 1
                 else:
-                    self._crowd *= 0.7 if self.pushes > pushes else 1
+                    self._contenders *= 0.7 if self.pushes > pushes else 1
                     return result
             # Losers that came straight back would collide again, so they spread out over as many turns as they are.
-            self._crowd = min(self._crowd * 1.5 + 1, 16)
-            self._pause(random.uniform(0, self._crowd) * min(time.monotonic() - started, _LONGEST_TURN))
-        raise Later(f"{self.remote.name} keeps moving", "Try again.")
+            self._contenders = min(self._contenders * 1.5 + 1, 16)
+            self._pause(random.uniform(0, self._contenders) * min(time.monotonic() - started, _LONGEST_TURN))
+        raise TryAgain(f"{self.remote.name} keeps moving", "Try again.")
 
     def _pause(self, seconds: float) -> None:
         until = time.monotonic() + seconds
@@ -225,20 +221,20 @@ class Link:
         return self.attempt(lambda: write_through(self, plan, patience))
 
 
-def connect(project: Project, name: str) -> Link:
+def connect(project: Project, name: str) -> Connection:
     """From here on, every write to this project counts only once the remote has accepted it."""
     branch = project.board_branch
     if not branch:
         raise Problem("HEAD is detached, so the board has no branch", "Check out the board's branch first.")
-    link = Link(project, name, branch)
+    connection = Connection(project, name, branch)
     here, board = branch.removeprefix(HEADS), project.repo.config("mdproto.branch")
     default = None if board else project.repo.maybe("symbolic-ref", "-q", f"refs/remotes/{name}/HEAD")
     if default and project.repo.commit_of(default) and project.committed(default).has_board:
         board = default.removeprefix(f"refs/remotes/{name}/")
     if board and board != here:
         raise wrong_branch(name, board, here)
-    project.remote = link
-    return link
+    project.remote = connection
+    return connection
 
 
 def wrong_branch(remote: str, board: str, here: str) -> Problem:

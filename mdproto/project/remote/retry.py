@@ -9,7 +9,7 @@ from mdproto.git import log
 from mdproto.git.remote import Unreachable, Update
 from mdproto.project import storage
 from mdproto.project.project import Project
-from mdproto.project.remote.connection import Link, connect
+from mdproto.project.remote.connection import Connection, connect
 from mdproto.project.verbs.transaction import Done
 from mdproto.project.write import pull_conflicts
 from mdproto.project.write.writer import write
@@ -21,28 +21,28 @@ def perform(project: Project, remote: str, name: str, given: object, verb: Calla
     """`given` is who asks, and with which arguments."""
     if project.run_context:
         return verb()  # the supervisor pushes what it admits
-    link, path = connect(project, remote), project.private_dir / "unanswered.json"
-    unanswered, wish = storage.read_record(path) or {}, f"{name} {given!r}"
-    if wish in unanswered and (done := _accepted(link, name, unanswered[wish])):
-        storage.write_record(path, {key: commit for key, commit in unanswered.items() if key != wish})
+    connection, path = connect(project, remote), project.private_dir / "unanswered.json"
+    unanswered, command = storage.read_record(path) or {}, f"{name} {given!r}"
+    if command in unanswered and (done := _accepted(connection, name, unanswered[command])):
+        storage.write_record(path, {key: commit for key, commit in unanswered.items() if key != command})
         return done
     sent: list[str] = []
 
     def remember(commit: str) -> None:
         if commit != project.repo.head():
             sent.append(commit)
-            storage.write_record(path, unanswered | {wish: commit})
+            storage.write_record(path, unanswered | {command: commit})
 
-    link.on_unsure = remember
+    connection.on_unsure = remember
     try:
         done = verb()
-    except Unreachable as silence:
+    except Unreachable as no_answer:
         if sent:
             fix = "It may have been accepted. Run the same command again: it finds out, and does nothing twice."
-            raise Unreachable(silence.message, fix) from None
+            raise Unreachable(no_answer.message, fix) from None
         raise
-    if sent or wish in unanswered:
-        storage.write_record(path, {key: commit for key, commit in unanswered.items() if key != wish})
+    if sent or command in unanswered:
+        storage.write_record(path, {key: commit for key, commit in unanswered.items() if key != command})
     return done._replace(warnings=[*done.warnings, *pull_conflicts.unsettled(project)])
 
 
@@ -53,11 +53,11 @@ def go_through(project: Project, remote: str | None) -> Project:
     return project
 
 
-def _accepted(link: Link, name: str, commit: str) -> Done | None:
-    project = link.project
+def _accepted(connection: Connection, name: str, commit: str) -> Done | None:
+    project = connection.project
     write(project, lambda writer: None)
     try:
-        if not link.holds(Update(link.branch, None, commit)):
+        if not connection.holds(Update(connection.branch, None, commit)):
             return None
     except Problem:
         return None  # git has thrown the commit away, so nothing holds it

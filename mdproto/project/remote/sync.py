@@ -15,17 +15,17 @@ from mdproto.protocol.snapshot import Snapshot
 
 class RemoteFollower:
     def __init__(self, project: Project, name: str, complain: Callable[[Problem], None]) -> None:
-        self._project, self._link, self._complain = project, connect(project, name), complain
+        self._project, self._connection, self._complain = project, connect(project, name), complain
         self._said = ""
         self.due = 0.0  # of the next fetch
 
     def sync(self) -> None:
         """Trouble that may pass is said once. A refused login is raised, since it waits for a person."""
-        project, link, repo = self._project, self._link, self._project.repo
+        project, connection, repo = self._project, self._connection, self._project.repo
         try:
-            link.fetch()
+            connection.fetch()
             head = repo.head()
-            if head and link.tip and head != link.tip and repo.is_ancestor(head, link.tip):
+            if head and connection.tip and head != connection.tip and repo.is_ancestor(head, connection.tip):
                 write(project, lambda writer: None)
             self._said = ""
         except Busy as trouble:
@@ -36,7 +36,7 @@ class RemoteFollower:
 
     def ahead(self) -> Snapshot | None:
         """The remote's files, while they have something that could not be pulled."""
-        tip, head = self._link.tip, self._project.repo.head()
+        tip, head = self._connection.tip, self._project.repo.head()
         if not tip or tip == head or (head and self._project.repo.is_ancestor(tip, head)):
             return None
         return self._project.committed(tip)

@@ -12,7 +12,7 @@ from mdproto.git.remote import HEADS, Raced, Update
 from mdproto.project import trailers
 from mdproto.project.remote import trust
 from mdproto.project.remote.branches import branch_update
-from mdproto.project.remote.connection import Errand, Link, wrong_branch
+from mdproto.project.remote.connection import Connection, Purpose, wrong_branch
 from mdproto.project.remote.merge import merged
 from mdproto.project.write import pull_conflicts
 from mdproto.project.write.writer import Intent, Overtaken, Writer, code_alone
@@ -22,9 +22,9 @@ from mdproto.protocol.snapshot import Snapshot
 T = TypeVar("T")
 
 
-def write_through(link: Link, plan: Callable[[Writer], T], patience: float) -> T:
-    with link.project.locked():
-        writer = RemoteWriter(link, patience)
+def write_through(connection: Connection, plan: Callable[[Writer], T], patience: float) -> T:
+    with connection.project.locked():
+        writer = RemoteWriter(connection, patience)
         try:
             writer.catch_up()
             return plan(writer)
@@ -33,24 +33,24 @@ def write_through(link: Link, plan: Callable[[Writer], T], patience: float) -> T
 
 
 class RemoteWriter(Writer):
-    def __init__(self, link: Link, patience: float) -> None:
-        super().__init__(link.project, patience)
-        if self.ref != link.branch:
+    def __init__(self, connection: Connection, patience: float) -> None:
+        super().__init__(connection.project, patience)
+        if self.ref != connection.branch:
             raise Busy("HEAD has left the board's branch")
-        self._link, self._overruled = link, link.errand.overrules
-        self._riders: Sequence[Update] = ()
+        self._connection, self._overruled = connection, connection.purpose.overrules
+        self._other_refs: Sequence[Update] = ()
         self._accepted: str | None = None
 
     def catch_up(self) -> None:
         """Make the branch here and on the remote the same. Commits made here keep their hashes."""
-        link, head, tip = self._link, self.head, self._link.tip
+        connection, head, tip = self._connection, self.head, self._connection.tip
         if head == tip:
             return
         name = self.ref.removeprefix("refs/heads/")
         base = head and tip and self.repo.merge_base(head, tip)
         if not head or (tip and not base):
-            fix = f"Clone {link.remote.name} afresh, or name the right remote."
-            raise Busy(f"{name} shares no history with {link.remote.name}/{name}", fix)
+            fix = f"Clone {connection.remote.name} afresh, or name the right remote."
+            raise Busy(f"{name} shares no history with {connection.remote.name}/{name}", fix)
         if not tip:
             self._require_no_other_board(name)
         if base != head:
@@ -58,20 +58,22 @@ class RemoteWriter(Writer):
             if base:
                 self._require_not_rewritten(name, head)
                 trust.allow_own_commits(self.project, self.ref, base)
-            joined = merged(self.project, head, tip, base, link.remote.name) if tip and base and base != tip else head
-            link.push([Update(self.ref, tip, joined)], Errand("local commits", head))
-        if link.tip and link.tip != head:
-            self._pull(head, link.tip)
+            joined = (
+                merged(self.project, head, tip, base, connection.remote.name) if tip and base and base != tip else head
+            )
+            connection.push([Update(self.ref, tip, joined)], Purpose("local commits", head))
+        if connection.tip and connection.tip != head:
+            self._pull(head, connection.tip)
 
     def _require_no_other_board(self, name: str) -> None:
-        for ref, tip in self._link.refs.items():
+        for ref, tip in self._connection.refs.items():
             is_a_branch = ref.startswith(HEADS) and not ref.startswith(trailers.TASK_BRANCHES)
             if is_a_branch and ref != f"{HEADS}HEAD" and self.project.committed(tip).has_board:
-                raise wrong_branch(self._link.remote.name, ref.removeprefix(HEADS), name)
+                raise wrong_branch(self._connection.remote.name, ref.removeprefix(HEADS), name)
 
     def _require_not_rewritten(self, name: str, head: str) -> None:
         """Commits that the remote had and dropped are not ours to push back: one may have held a secret."""
-        theirs = f"{self._link.remote.name}/{name}"
+        theirs = f"{self._connection.remote.name}/{name}"
         had = self.repo.maybe("merge-base", "--fork-point", f"refs/remotes/{theirs}", head)
         if had and not self.repo.is_ancestor(had, f"refs/remotes/{theirs}"):
             fix = f"Run `git rebase --onto {theirs} {had[:12]}` to follow it, or `git push` to put them back."
@@ -87,7 +89,7 @@ class RemoteWriter(Writer):
                 raise Busy(f"{path} has changed on the remote, and is missing or half written here", fix)
         pull_conflicts.require_both_fit(before, pulled, self.staged, self.project.working(before.layout))
         intent = Intent(self.ref, head, tip, "all")
-        source, code = f"from {self._link.remote.name}", code_alone(self.project, head, tip)
+        source, code = f"from {self._connection.remote.name}", code_alone(self.project, head, tip)
         room = self._making_room(head, code, f"pulling {source}") if code else nullcontext(lambda: None)
         with room as bring_files, super()._moving(intent, source):
             self._with_index(bring_files)
@@ -97,7 +99,7 @@ class RemoteWriter(Writer):
     def commit(self, after: Snapshot, message: str, *, files: bool = True) -> str:
         before = self.before
         trust.allow_local(self.project, before, after)
-        self._riders = list(self._submitted_work(before, after)) if not self._link.errand.riders else ()
+        self._other_refs = list(self._submitted_work(before, after)) if not self._connection.purpose.other_refs else ()
         # Two machines that make the same change in the same second must not make the same commit: both would win.
         message += f"{trailers.PUSH}: {os.urandom(6).hex()}\n"
         with self._at_most_once():
@@ -122,9 +124,9 @@ class RemoteWriter(Writer):
     @contextmanager
     def _moving(self, intent: Intent, reason: str) -> Iterator[None]:
         self._wait_for_git()
-        link = self._link
-        riders = link.errand.riders() if link.errand.riders else self._riders
-        link.push([Update(intent.ref, intent.old, intent.new), *riders], link.errand)
+        connection = self._connection
+        other_refs = connection.purpose.other_refs() if connection.purpose.other_refs else self._other_refs
+        connection.push([Update(intent.ref, intent.old, intent.new), *other_refs], connection.purpose)
         self._accepted = intent.new
         with super()._moving(intent, reason):
             yield
@@ -136,4 +138,4 @@ class RemoteWriter(Writer):
             blocks = new_submissions(before.board.get(key), task) if task else []
             commit = self.repo.commit_of(blocks[-1].commit or "-") if blocks else None
             if commit and self.head and not self.repo.is_ancestor(commit, self.head):
-                yield from branch_update(self._link, key, commit)
+                yield from branch_update(self._connection, key, commit)

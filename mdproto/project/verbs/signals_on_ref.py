@@ -13,7 +13,7 @@ from mdproto.project import other_branch, trailers
 from mdproto.project.actor import Actor
 from mdproto.project.check.judging import Refused, judge, require
 from mdproto.project.project import FOLDERS, Project
-from mdproto.project.remote.connection import Link
+from mdproto.project.remote.connection import Connection
 from mdproto.project.verbs.transaction import Done, Plan, require_role, signed
 from mdproto.wording import board_branch as words
 
@@ -21,11 +21,15 @@ _ATTEMPTS = 20
 
 
 def send(project: Project, ref: str, actor: Actor, plan: Plan) -> Done:
-    link = project.remote
+    connection = project.remote
     try:
-        done = link.attempt(partial(_push, link, actor, plan)) if link else _commit(project, ref, actor, plan)
+        done = (
+            connection.attempt(partial(_push, connection, actor, plan))
+            if connection
+            else _commit(project, ref, actor, plan)
+        )
     except Problem as problem:
-        if link and not isinstance(problem, Refused):
+        if connection and not isinstance(problem, Refused):
             summary = _commit(project, ref, actor, plan).summary
             problem.message = words.NOT_PUSHED(summary=summary, cause=problem.message)
         raise
@@ -51,13 +55,13 @@ def _commit(project: Project, ref: str, actor: Actor, plan: Plan) -> Done:
     raise Busy(words.KEEPS_MOVING(board=ref.removeprefix(HEADS)), words.TRY_AGAIN())
 
 
-def _push(link: Link, actor: Actor, plan: Plan) -> Done:
-    project, ref, tip = link.project, link.branch, link.tip
+def _push(connection: Connection, actor: Actor, plan: Plan) -> Done:
+    project, ref, tip = connection.project, connection.branch, connection.tip
     if not tip:
-        raise Busy(words.NOT_ON_REMOTE(remote=link.remote.name, board=ref.removeprefix(HEADS)))
+        raise Busy(words.NOT_ON_REMOTE(remote=connection.remote.name, board=ref.removeprefix(HEADS)))
     done = _built_on(project, tip, actor, plan, f"{trailers.PUSH}: {os.urandom(6).hex()}\n")
     if done.commit:
-        link.push([Update(ref, tip, done.commit)], link.errand)
+        connection.push([Update(ref, tip, done.commit)], connection.purpose)
     here, there = project.repo.commit_of(ref), done.commit or tip
     if here and here != there and project.repo.is_ancestor(here, there):
         _move(project, ref, there, here, done.summary, "pull")

@@ -5,33 +5,36 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from mdproto.git.remote import Update
-from mdproto.project.remote.connection import Errand
+from mdproto.project.remote.connection import Purpose
 from mdproto.protocol.admission import Offer
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.records.journal import Journal
-from mdproto.supervisor.remote.heartbeat import LeaseGone, Member
+from mdproto.supervisor.remote.heartbeat import Heartbeat, LeaseGone
 from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.runs.process import RunProcess
 
 
 class LeasedEdits(BoardEdits):
-    def __init__(self, checkout: Checkout, journal: Journal, run: RunProcess, member: Member) -> None:
+    def __init__(self, checkout: Checkout, journal: Journal, run: RunProcess, heartbeat: Heartbeat) -> None:
         super().__init__(checkout, journal, run)
-        self._member = member
+        self._heartbeat = heartbeat
         self._too_late: list[str] = []
 
     def commit(self, offer: Offer, *, hold_back: bool = False) -> bool:
-        member, tasks = self._member, [offer.task] if offer.task else self.manifest.tasks[:1]
+        heartbeat, tasks = self._heartbeat, [offer.task] if offer.task else self.manifest.tasks[:1]
 
-        def riders() -> list[Update]:
-            updates = [member.renewing(task) for task in tasks]
+        def other_refs() -> list[Update]:
+            updates = [heartbeat.to_renew(task) for task in tasks]
             if offer.task and offer.state and not self.manifest.traits.gives_verdicts:
                 submitted = self.checkout.repo.commit_of(offer.commit) if offer.commit else None
-                updates += member.work.updates(offer.task, submitted)
+                updates += heartbeat.work.updates(offer.task, submitted)
             return updates
 
         try:
-            with member.link.doing(Errand("admission", self.manifest.id, riders)), member.timing(tasks):
+            with (
+                heartbeat.connection.pushing(Purpose("admission", self.manifest.id, other_refs)),
+                heartbeat.timing(tasks),
+            ):
                 return super().commit(offer, hold_back=hold_back)
         except LeaseGone as gone:
             self._too_late = [f"Nothing more was admitted from this run: {gone.message}."]

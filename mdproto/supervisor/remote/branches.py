@@ -9,7 +9,7 @@ from mdproto.git import log, objects
 from mdproto.git.remote import Update
 from mdproto.project import trailers
 from mdproto.project.remote.branches import KEPT, branch_update, has_commits_by_hand, head_of
-from mdproto.project.remote.connection import UNFINISHED, Link
+from mdproto.project.remote.connection import UNFINISHED, Connection
 from mdproto.supervisor.worktrees.copies import copied_files
 from mdproto.supervisor.worktrees.worktree import UNFINISHED_WORK, Worktree
 
@@ -17,11 +17,11 @@ _HOLDER = "Mdproto-Holder"
 _TAKEN_UP = "refs/mdproto/taken-up/"  # another machine's work, from which the worktree here was made
 
 
-class Work:
+class TaskWork:
     """Whoever calls these holds the link's line."""
 
-    def __init__(self, link: Link, me: str, machine: str) -> None:
-        self.link, self.project, self.repo = link, link.project, link.project.repo
+    def __init__(self, connection: Connection, me: str, machine: str) -> None:
+        self.connection, self.project, self.repo = connection, connection.project, connection.project.repo
         self.me, self.machine = me, machine
         self.private: tuple[str, ...] = ()  # the patterns of `copy`: those files stay here even if git would take them
         self._last: dict[str, tuple[str, str, str]] = {}  # a head and a tree, and the commit made of them
@@ -53,13 +53,13 @@ class Work:
         """What the remote lacks of the work done here."""
         if self.is_superseded(task) or not (snapshot := self._snapshot(task)):
             return []
-        unfinished = Update(UNFINISHED + task, self.link.refs.get(UNFINISHED + task), snapshot[1])
+        unfinished = Update(UNFINISHED + task, self.connection.refs.get(UNFINISHED + task), snapshot[1])
         changed = unfinished.old != unfinished.new
-        return branch_update(self.link, task, snapshot[0], submitted) + [unfinished] * changed
+        return branch_update(self.connection, task, snapshot[0], submitted) + [unfinished] * changed
 
     def is_superseded(self, task: str) -> bool:
         """Whether the latest work is another machine's, and has not been taken up here."""
-        pushed = self.link.refs.get(UNFINISHED + task)
+        pushed = self.connection.refs.get(UNFINISHED + task)
         if not pushed or pushed == self._last.get(task, ("",))[-1] or self._taken_up(task) == pushed:
             return False
         return next(log.commits(self.repo, "-1", pushed)).values(_HOLDER) != [self.me]
@@ -69,10 +69,10 @@ class Work:
 
     def take_up(self, task: str, rescue: Callable[[Worktree], None]) -> str | None:
         """Go on from the last pushed work. Returns where work done here was put, if the remote lacked it."""
-        worktree, tip = Worktree(self.project, task), self.link.refs.get(trailers.TASK_BRANCHES + task)
-        pushed, here = self.link.refs.get(UNFINISHED + task), self.repo.commit_of(worktree.branch)
+        worktree, tip = Worktree(self.project, task), self.connection.refs.get(trailers.TASK_BRANCHES + task)
+        pushed, here = self.connection.refs.get(UNFINISHED + task), self.repo.commit_of(worktree.branch)
         tip = tip or (pushed and self.repo.commit_of(f"{pushed}^"))
-        if not tip or (here and not self.is_superseded(task) and not has_commits_by_hand(self.link, task, here)):
+        if not tip or (here and not self.is_superseded(task) and not has_commits_by_hand(self.connection, task, here)):
             return None
         kept = self.keep(task)
         rescue(worktree)
@@ -87,7 +87,7 @@ class Work:
         """Give the work here a ref of its own, unless the remote has had all of it."""
         if not (snapshot := self._snapshot(task)) or self._delivered.get(task) == snapshot[1]:
             return None
-        tip = self.link.refs.get(trailers.TASK_BRANCHES + task)
+        tip = self.connection.refs.get(trailers.TASK_BRANCHES + task)
         if tip and self.repo.is_ancestor(snapshot[0], tip) and not self.repo.paths_between(*snapshot):
             return None
         ref = f"{KEPT}{task}/{re.sub(r'[^A-Za-z0-9_]+', '-', self.machine)}-{snapshot[1][:7]}"
@@ -95,7 +95,7 @@ class Work:
         return ref
 
     def note_deliveries(self) -> None:
-        refs = self.link.refs
+        refs = self.connection.refs
         self._delivered |= {
             task: last[2] for task, last in self._last.items() if refs.get(UNFINISHED + task) == last[2]
         }

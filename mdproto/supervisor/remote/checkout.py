@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from mdproto.errors import Busy, Problem
 from mdproto.git import worktrees
-from mdproto.git.remote import Raced
+from mdproto.git.remote import TryAgain
 from mdproto.project.project import Project
 from mdproto.project.remote import trust
-from mdproto.project.remote.connection import Errand, Later, Link
+from mdproto.project.remote.connection import Connection, Purpose
 from mdproto.project.remote.trust import Command
 from mdproto.project.write.writer import Writer, write
 from mdproto.protocol.states import IN_PROGRESS
@@ -20,45 +20,47 @@ ALLOW = "Read it with `mdproto allow --list`, and run `mdproto allow` on this ma
 
 
 class RemoteCheckout(Checkout):
-    def __init__(self, link: Link, *, trusting: bool, dry: bool = False) -> None:
-        self.link, self.trusting = link, trusting
+    def __init__(self, connection: Connection, *, trusting: bool, dry: bool = False) -> None:
+        self.connection, self.trusting = connection, trusting
         self._pushed_at: object = None
         self._stuck = ""
         self._followed: dict[str, tuple[str | None, str | None]] = {}
-        self._trust = trust.read(link.project)
-        super().__init__(link.project, dry=dry)
+        self._trust = trust.read(connection.project)
+        super().__init__(connection.project, dry=dry)
 
     def catch_up(self) -> None:
         """Bring in what was fetched, and push what was committed here by hand."""
         try:
-            if self.repo.commit_of(self.branch) != self.link.tip and not (self.link.trouble or self.obstacle()):
-                with self.link.doing(Errand("pull", fetch_first=False)):
+            if self.repo.commit_of(self.branch) != self.connection.tip and not (
+                self.connection.trouble or self.obstacle()
+            ):
+                with self.connection.pushing(Purpose("pull", fetch_first=False)):
                     self.write(lambda writer: None)
-            if not self.link.trouble:
+            if not self.connection.trouble:
                 self.follow_landings()
             self._stuck = ""
-        except (Later, Raced):
+        except TryAgain:
             raise
         except Problem as problem:
-            self._stuck = "" if self.link.trouble else words(problem)
+            self._stuck = "" if self.connection.trouble else words(problem)
 
     def follow_landings(self) -> None:
         for ref in {self.land_on(role) for role in self.files.roles.values()} - {self.branch}:
-            if self._followed.get(ref) != (self.repo.commit_of(ref), self.link.refs.get(ref)):
-                with self.link.line():
+            if self._followed.get(ref) != (self.repo.commit_of(ref), self.connection.refs.get(ref)):
+                with self.connection.locked():
                     self._follow(ref)
-                    self._followed[ref] = self.repo.commit_of(ref), self.link.refs.get(ref)
+                    self._followed[ref] = self.repo.commit_of(ref), self.connection.refs.get(ref)
 
     def _follow(self, ref: str) -> None:
         """Keep a `land_on` that is not the board's branch the same here as on the remote."""
         repo, name = self.repo, ref.removeprefix("refs/heads/")
-        here, there = repo.commit_of(ref), self.link.refs.get(ref)
+        here, there = repo.commit_of(ref), self.connection.refs.get(ref)
         if here == there:
             return
         # It is never pushed from here unasked: whoever can push could name a private branch in `land_on`.
         if not there or (here and not repo.is_ancestor(here, there)):
             fix = f"Push {name}, after a pull if need be, or correct `land_on`."
-            raise Busy(f"{name}, where work lands, has commits here that {self.link.remote.name} lacks", fix)
+            raise Busy(f"{name}, where work lands, has commits here that {self.connection.remote.name} lacks", fix)
         folder = next((path for path, out in worktrees.checkouts(repo.root).items() if out == ref), None)
         if folder and folder.exists():
             write(Project.at(folder), lambda other: other.advance(there, "pull"), patience=1)
@@ -71,13 +73,13 @@ class RemoteCheckout(Checkout):
         self.files = self.disk = self._settled = self.project.committed(tip, self.layout)
 
     def obstacle(self) -> str:
-        if self.branch != self.link.branch:
+        if self.branch != self.connection.branch:
             return MOVED(board=self.branch.removeprefix("refs/heads/"))
         return super().obstacle()
 
     def look(self) -> None:
         super().look()
-        tip, trouble = self.link.tip, self.link.trouble
+        tip, trouble = self.connection.tip, self.connection.trouble
         self.hold = self.hold or (words(trouble) if trouble else self._stuck)
         if (self.head, tip) != self._pushed_at:
             behind = tip and tip != self.head and not (self.head and self.repo.is_ancestor(tip, self.head))
@@ -88,7 +90,7 @@ class RemoteCheckout(Checkout):
     @property
     def cannot_sync(self) -> bool:
         """The remote answers, but this checkout needs a person."""
-        return bool(self.hold) and not self.link.trouble
+        return bool(self.hold) and not self.connection.trouble
 
     def has_moved_on(self, task: str, role: str) -> bool:
         """Whether the board that could not be pulled has taken this task from the role."""
@@ -114,7 +116,7 @@ class RemoteSaves(Saves):
         checkout = self.checkout
         if checkout.due is not None and checkout.project.working(checkout.layout).files != checkout.disk.files:
             return  # it is being typed in, and the next look starts the wait again
-        with checkout.link.doing(Errand("save", fetch_first=False)):
+        with checkout.connection.pushing(Purpose("save", fetch_first=False)):
             super().settle()
 
     def take_effect(self, writer: Writer) -> None:

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from mdproto.errors import Busy, Problem
-from mdproto.git.remote import Denied, Raced, Update
+from mdproto.git.remote import Denied, TryAgain, Update
 from mdproto.project import trailers
 from mdproto.project.remote import trust
 from mdproto.project.remote.branches import retirement
-from mdproto.project.remote.connection import Errand, Later
+from mdproto.project.remote.connection import Purpose
 from mdproto.project.submissions.submission import Submission
 from mdproto.project.write.writer import Writer
 from mdproto.protocol.snapshot import Snapshot
@@ -24,7 +24,7 @@ from mdproto.supervisor.policy import actions, events
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.remote.board_edits import LeasedEdits
 from mdproto.supervisor.remote.checkout import RemoteCheckout
-from mdproto.supervisor.remote.heartbeat import Member
+from mdproto.supervisor.remote.heartbeat import Heartbeat
 from mdproto.supervisor.remote.observer import rivals_in
 from mdproto.supervisor.remote.revive import revive
 from mdproto.supervisor.runs.board_edits import BoardEdits
@@ -60,10 +60,12 @@ class GuardedLauncher(Launcher):
 class RemoteExecutor(Executor):
     checkout: RemoteCheckout
 
-    def __init__(self, checkout: RemoteCheckout, journal: Journal, wake: Callable[[], None], member: Member) -> None:
+    def __init__(
+        self, checkout: RemoteCheckout, journal: Journal, wake: Callable[[], None], heartbeat: Heartbeat
+    ) -> None:
         super().__init__(checkout, journal, wake)
         self.launcher = GuardedLauncher(checkout, wake)
-        self.member, self.link = member, member.link
+        self.heartbeat, self.connection = heartbeat, heartbeat.connection
         self.begin_turn()
 
     def begin_turn(self) -> None:
@@ -71,7 +73,7 @@ class RemoteExecutor(Executor):
         self._overtaken = False  # the rest of this turn's plan is dropped, and made again
 
     def _edits(self, run: RunProcess) -> BoardEdits:
-        return LeasedEdits(self.checkout, self.journal, run, self.member)
+        return LeasedEdits(self.checkout, self.journal, run, self.heartbeat)
 
     def execute(self, action: actions.Action) -> Iterator[events.Event]:
         writes = isinstance(
@@ -81,19 +83,19 @@ class RemoteExecutor(Executor):
             yield from super().execute(action)
 
     def _put_off(self, task: str, obstacle: Exception) -> Iterator[events.Event]:
-        if isinstance(obstacle, Later | Raced) or self.link.trouble:
+        if isinstance(obstacle, TryAgain) or self.connection.trouble:
             self._overtaken = True
         else:
             yield from super()._put_off(task, obstacle)
 
     def _as_planned(self, writer: Writer, key: str) -> Task:
-        self.member.require_free([key])
+        self.heartbeat.require_free([key])
         if not (task := as_planned(self.checkout, writer.before, key)):
-            raise Later(f"{key} has changed")
+            raise TryAgain(f"{key} has changed")
         return task
 
     def _prepare(self, start: actions.Start) -> RunProcess:
-        if start.traits.tests_submission and not self.member.leases.is_ours(start.tasks[0]):
+        if start.traits.tests_submission and not self.heartbeat.leases.is_ours(start.tasks[0]):
             raise Problem("its lease has gone to another machine")
         try:
             return super()._prepare(start)
@@ -101,15 +103,15 @@ class RemoteExecutor(Executor):
             raise Busy(denied.message, denied.fix) from None  # no fault of the task's
 
     def _reserve(self, start: actions.Start) -> None:
-        member, link, tasks = self.member, self.link, start.tasks
+        heartbeat, connection, tasks = self.heartbeat, self.connection, start.tasks
         if not tasks:
             return
         kind = "review" if start.traits.gives_verdicts else "work"
 
-        def riders() -> list[Update]:
-            updates = member.taking(tasks, start.role, kind)
-            if kind == "work" and tasks[0] not in link.unlanded():
-                first = link.refs.get(self.checkout.land_on(start.role)) or link.tip
+        def other_refs() -> list[Update]:
+            updates = heartbeat.to_take(tasks, start.role, kind)
+            if kind == "work" and tasks[0] not in connection.unlanded():
+                first = connection.refs.get(self.checkout.land_on(start.role)) or connection.tip
                 here = self.checkout.repo.commit_of(trailers.TASK_BRANCHES + tasks[0])
                 updates.append(Update(trailers.TASK_BRANCHES + tasks[0], None, here or first))
             return updates
@@ -119,98 +121,98 @@ class RemoteExecutor(Executor):
             states = [self._as_planned(writer, task).state for task in tasks]
             self._require_still_wanted(writer, start)
             claims = start.traits.writes_code and states[0] is not IN_PROGRESS
-            if not claims and all(member.holds(task, start.role, kind) for task in tasks):
+            if not claims and all(heartbeat.holds(task, start.role, kind) for task in tasks):
                 return False
-            with member.timing(tasks):
+            with heartbeat.timing(tasks):
                 if claims:
                     self._claim(writer, start)
                 else:
-                    link.push(riders(), link.errand)
+                    connection.push(other_refs(), connection.purpose)
             return not claims
 
-        with link.doing(Errand("claim", start.role, riders)):
+        with connection.pushing(Purpose("claim", start.role, other_refs)):
             if self.checkout.write(reserve):
-                with link.line():
-                    link.fetch()
+                with connection.locked():
+                    connection.fetch()
                 self.checkout.write(lambda writer: [self._as_planned(writer, task) for task in tasks])
         self.checkout.look()
         if start.traits.writes_code:
             self.checkout.follow_landings()
-            with link.line():
-                self.say_kept(tasks[0], member.work.take_up(tasks[0], self._make_way))
+            with connection.locked():
+                self.say_kept(tasks[0], heartbeat.work.take_up(tasks[0], self._make_way))
 
     def _require_still_wanted(self, writer: Writer, start: actions.Start) -> None:
         """The policy decided on an older board."""
         files = writer.before
         if _grounds(files, start) != _grounds(self._planned_on, start):
-            raise Later("the task or a stop signal has changed")
-        if start.traits.writes_code and not self.member.leases.is_ours(task := start.tasks[0]):
-            rivals = rivals_in(files, self.checkout.settings().parallel, self.member.leases.elsewhere(now()))
+            raise TryAgain("the task or a stop signal has changed")
+        if start.traits.writes_code and not self.heartbeat.leases.is_ours(task := start.tasks[0]):
+            rivals = rivals_in(files, self.checkout.settings().parallel, self.heartbeat.leases.elsewhere(now()))
             if rival := rivals.of(task, files.board[task].files):
-                raise Later(f"{rival} has started elsewhere")
+                raise TryAgain(f"{rival} has started elsewhere")
 
     def say_kept(self, task: str, ref: str | None) -> None:
         if ref:
             with suppress(Problem):
-                if ref not in self.link.refs:
-                    self.link.push([Update(ref, None, self.checkout.repo.commit_of(ref))], Errand("kept work"))
-            message = f"{task} went on elsewhere. The work done on {self.member.machine} is kept at {ref}"
+                if ref not in self.connection.refs:
+                    self.connection.push([Update(ref, None, self.checkout.repo.commit_of(ref))], Purpose("kept work"))
+            message = f"{task} went on elsewhere. The work done on {self.heartbeat.machine} is kept at {ref}"
             self.journal.say("kept", message, task=task, ref=ref)
 
     def _block(self, block: actions.Block) -> None:
-        def riders() -> list[Update]:
-            ours = self.member.leases.is_ours(block.task)
-            return self.member.clearing(block.task) + (self.member.work.updates(block.task) if ours else [])
+        def other_refs() -> list[Update]:
+            ours = self.heartbeat.leases.is_ours(block.task)
+            return self.heartbeat.to_clear(block.task) + (self.heartbeat.work.updates(block.task) if ours else [])
 
-        self.member.require_free([block.task])
-        with self.link.doing(Errand("block", block.task, riders)):
+        self.heartbeat.require_free([block.task])
+        with self.connection.pushing(Purpose("block", block.task, other_refs)):
             super()._block(block)
 
     def _finishing(self, key: str) -> list[Update]:
-        if key not in self.link.unlanded() and trailers.RETIRED_BRANCHES + key in self.link.refs:
-            raise Later(f"{key} was landed by another machine")
-        return retirement(self.link, key) + self.member.clearing(key)
+        if key not in self.connection.unlanded() and trailers.RETIRED_BRANCHES + key in self.connection.refs:
+            raise TryAgain(f"{key} was landed by another machine")
+        return retirement(self.connection, key) + self.heartbeat.to_clear(key)
 
     def _abandon(self, key: str) -> None:
         def abandon(writer: Writer) -> None:
             self._as_planned(writer, key)
             if updates := self._finishing(key):
-                self.link.push(updates, self.link.errand)
+                self.connection.push(updates, self.connection.purpose)
 
-        with self.link.doing(Errand("landing", key)):
+        with self.connection.pushing(Purpose("landing", key)):
             self.checkout.write(abandon)
         super()._abandon(key)
 
     def _write_outcomes(self, tasks: tuple[str, ...]) -> None:
-        with self.link.doing(Errand("landing", tasks[0])):
+        with self.connection.pushing(Purpose("landing", tasks[0])):
             super()._write_outcomes(tasks)
 
     def _keep_branch(self, work: Submission) -> None:
-        revive(self.link, self.checkout.files, work)
+        revive(self.connection, self.checkout.files, work)
 
     def _put_on(self, key: str, work: Submission | None) -> str | None:
         def land(writer: Writer) -> str | None:
             task, updates = self._as_planned(writer, key), self._finishing(key)
-            tip = self.link.refs.get(target)
+            tip = self.connection.refs.get(target)
             commit, is_new = (
                 direct.commit_for(writer.project, writer.before, task, work, tip) if work else (None, False)
             )
             if commit and is_new and target == writer.ref:
-                with self.link.doing(self.link.errand._replace(riders=lambda: updates)):
+                with self.connection.pushing(self.connection.purpose._replace(other_refs=lambda: updates)):
                     writer.advance(commit, f"land {key}")
             elif updates := [Update(target, tip, commit)] * is_new + updates:
-                self.link.push(updates, self.link.errand)
+                self.connection.push(updates, self.connection.purpose)
             return commit
 
         target = work.target if work else self.checkout.branch
-        with self.link.doing(Errand("landing", key)):
+        with self.connection.pushing(Purpose("landing", key)):
             if target != self.checkout.branch:
-                with self.link.line():
-                    self.link.fetch()  # this push does not move the board, so it would not notice a newer one
+                with self.connection.locked():
+                    self.connection.fetch()  # this push does not move the board, so it would not notice a newer one
             return self.checkout.write(land)
 
     def retire(self, key: str) -> None:
-        with self.link.line():
+        with self.connection.locked():
             if self.checkout.repo.commit_of(trailers.TASK_BRANCHES + key):
                 super().retire(key)
-                self.member.work.forget(key)
+                self.heartbeat.work.forget(key)

@@ -17,7 +17,7 @@ from mdproto.supervisor.policy.world import Now
 _BEATS_PER_LEASE = 4
 
 
-class Sighting(NamedTuple):
+class SeenLease(NamedTuple):
     value: str
     lease: Lease
     since: float | None  # on the awake clock; None while the remote cannot be seen
@@ -26,7 +26,7 @@ class Sighting(NamedTuple):
 @dataclass(frozen=True)
 class Leases:
     me: str
-    seen: dict[str, Sighting] = field(default_factory=dict)
+    seen: dict[str, SeenLease] = field(default_factory=dict)
     sent: dict[str, Now] = field(default_factory=dict)  # when each of ours was last pushed, read before the push
 
     def saw(self, found: Mapping[str, tuple[str, Lease]], now: Now) -> Leases:
@@ -35,12 +35,12 @@ class Leases:
         for task, (value, lease) in found.items():
             old = self.seen.get(task)
             watched = old and old.value == value and old.since is not None
-            seen[task] = old if old and watched else Sighting(value, lease, now.awake)
+            seen[task] = old if old and watched else SeenLease(value, lease, now.awake)
         return replace(self, seen=seen, sent={task: at for task, at in self.sent.items() if task in seen})
 
-    def blind(self) -> Leases:
+    def out_of_sight(self) -> Leases:
         """It may be the server that is down. Then no holder could renew, and each gets a whole lease to do so."""
-        return replace(self, seen={task: sighting._replace(since=None) for task, sighting in self.seen.items()})
+        return replace(self, seen={task: found._replace(since=None) for task, found in self.seen.items()})
 
     def renewed(self, tasks: Iterable[str], sent: Now) -> Leases:
         later = (task for task in tasks if task not in self.sent or self.sent[task].awake < sent.awake)
@@ -76,7 +76,7 @@ class Leases:
             if lease.holder != self.me and (since is None or now.awake - since < lease.seconds)
         }
 
-    def run_out(self, now: Now) -> list[str]:
+    def expired(self, now: Now) -> list[str]:
         return sorted(self.seen.keys() - self.elsewhere(now).keys() - set(self.ours()))
 
 

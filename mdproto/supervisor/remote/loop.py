@@ -9,9 +9,9 @@ from dataclasses import replace
 from typing import Any
 
 from mdproto.errors import Busy, Problem
-from mdproto.git.remote import Denied, Raced
+from mdproto.git.remote import Denied, TryAgain
 from mdproto.project import trailers
-from mdproto.project.remote.connection import Errand, Later
+from mdproto.project.remote.connection import Purpose
 from mdproto.project.submissions.outcomes import started_here
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import IN_PROGRESS, SUBMITTED, WORKABLE
@@ -23,7 +23,7 @@ from mdproto.supervisor.policy.world import Options
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.remote.checkout import RemoteCheckout, RemoteSaves
 from mdproto.supervisor.remote.executor import RemoteExecutor
-from mdproto.supervisor.remote.heartbeat import Member
+from mdproto.supervisor.remote.heartbeat import Heartbeat
 from mdproto.supervisor.remote.leases import worth_keeping
 from mdproto.supervisor.remote.observer import RemoteObserver
 
@@ -38,13 +38,19 @@ class RemoteSupervisor(Supervisor):
     _observer: RemoteObserver
 
     def __init__(
-        self, checkout: RemoteCheckout, member: Member, journal: Journal, options: Options, *, poll: float | None = None
+        self,
+        checkout: RemoteCheckout,
+        heartbeat: Heartbeat,
+        journal: Journal,
+        options: Options,
+        *,
+        poll: float | None = None,
     ) -> None:
         super().__init__(checkout, journal, options, poll=poll)
-        self.member, self.link = member, member.link
-        self._observer = RemoteObserver(checkout, member)
+        self.heartbeat, self.connection = heartbeat, heartbeat.connection
+        self._observer = RemoteObserver(checkout, heartbeat)
         self._saves = RemoteSaves(checkout, journal)
-        self._executor = RemoteExecutor(checkout, journal, self.wake, member)
+        self._executor = RemoteExecutor(checkout, journal, self.wake, heartbeat)
         self._worked: set[str] = set()
         self._in_order_at = time.monotonic()
         self._said: set[str] = set()
@@ -54,15 +60,15 @@ class RemoteSupervisor(Supervisor):
         self._was_cut_off = self._put_off = False
         self._tidied: object = None
         self._thread = threading.current_thread()
-        member.wake, self.link.urgent, self.link.attempts = self.wake, self._is_urgent, _ATTEMPTS
+        heartbeat.wake, self.connection.urgent, self.connection.attempts = self.wake, self._is_urgent, _ATTEMPTS
 
     def run(self) -> int:
         self._thread = threading.current_thread()
-        self.member.start()
+        self.heartbeat.start()
         try:
             return super().run()
         finally:
-            self.member.close()
+            self.heartbeat.close()
 
     def _is_urgent(self) -> bool:
         """Asked while the network is being waited for. A stop signal or a deadline comes first."""
@@ -87,7 +93,7 @@ class RemoteSupervisor(Supervisor):
 
     def _signals_of(self, disk: Snapshot) -> object:
         """On disk, and on the remote as last fetched."""
-        if (tip := self.link.tip) != self._pushed[0]:
+        if (tip := self.connection.tip) != self._pushed[0]:
             files = (
                 self.checkout.files if tip == self.checkout.head else self.project.committed(tip, self.checkout.layout)
             )
@@ -95,7 +101,7 @@ class RemoteSupervisor(Supervisor):
         return _signals(disk), self._pushed[1]
 
     def _tick(self) -> events.Tick:
-        leases, moment = self.member.leases, now()
+        leases, moment = self.heartbeat.leases, now()
         runs = self.state.live.values()
         # A review of several tasks goes on while it has any of them.
         unleased = [run.id for run in runs if run.tasks and not any(leases.may_run(t, moment) for t in run.tasks)]
@@ -109,9 +115,9 @@ class RemoteSupervisor(Supervisor):
             try:
                 action()
             except Problem as problem:
-                if not (isinstance(problem, Later | Raced) or self.link.trouble):
+                if not (isinstance(problem, TryAgain) or self.connection.trouble):
                     raise
-                self._put_off = not self.link.trouble
+                self._put_off = not self.connection.trouble
                 self._look_soon(0.05)  # the next look sees the new board, or holds everything
 
         super()._attempt(name, quietly)
@@ -123,17 +129,17 @@ class RemoteSupervisor(Supervisor):
         finally:
             super()._read_checkout()
             self._signals = self._signals_of(self.checkout.disk)
-        self.member.configure(self.checkout)
+        self.heartbeat.configure(self.checkout)
 
     def _look(self) -> None:
         super()._look()
-        refused = {words(refusal.problem) for key, refusal in self.link.refusals.items() if key[0] in _UNATTENDED}
+        refused = {words(refusal.problem) for key, refusal in self.connection.refusals.items() if key[0] in _UNATTENDED}
         for message in sorted((self._observer.unallowed | refused) - self._said):
             self.journal.say("push-refused" if message in refused else "not-allowed", message, needs_pm=True)
         self._said = self._observer.unallowed | refused
-        if self._was_cut_off and not self.link.trouble:
-            self.journal.say("reconnected", f"{self.link.remote.name} answers again")
-        self._was_cut_off = bool(self.link.trouble)
+        if self._was_cut_off and not self.connection.trouble:
+            self.journal.say("reconnected", f"{self.connection.remote.name} answers again")
+        self._was_cut_off = bool(self.connection.trouble)
 
     def _decide(self) -> int | None:
         self._executor.begin_turn()
@@ -144,7 +150,7 @@ class RemoteSupervisor(Supervisor):
         if self._put_off and code is not None and not self._is_urgent():
             code, self._next_wake = None, None  # a run's last changes are still to be pushed
         leaving = replace(self.state, shutdown=code) if code is not None else self.state
-        self.member.want(self._to_keep(leaving))
+        self.heartbeat.want(self._to_keep(leaving))
         return code if code is None or self.state.shutdown is not None else self._exit_code(code)
 
     def _to_keep(self, state: PolicyState) -> frozenset[str]:
@@ -157,28 +163,30 @@ class RemoteSupervisor(Supervisor):
         return frozenset(task for run in state.live.values() if not run.exited for task in run.tasks)
 
     def _cannot_block(self, task: str) -> bool:
-        return bool(self.link.refusal(Errand("block", task)))
+        return bool(self.connection.refusal(Purpose("block", task)))
 
     def _exit_code(self, code: int) -> int | None:
         """Idle on an old board is not idle."""
-        link, seen = self.link, (self.checkout.head, self.link.unlanded())
+        connection, seen = self.connection, (self.checkout.head, self.connection.unlanded())
         if not self.checkout.hold:
             self._attempt("fetch", self._fetch)
             self._attempt("world", self._look)
-            if (link.tip, link.unlanded()) != seen or self.state.world.settling:
+            if (connection.tip, connection.unlanded()) != seen or self.state.world.settling:
                 self._look_soon(0)
-                self.member.want(self._to_keep(self.state))
+                self.heartbeat.want(self._to_keep(self.state))
                 return None
-        refused = any(refusal.until > time.monotonic() for refusal in link.refusals.values())
-        return Busy.exit_code if refused or self.checkout.cannot_sync or isinstance(link.trouble, Denied) else code
+        refused = any(refusal.until > time.monotonic() for refusal in connection.refusals.values())
+        return (
+            Busy.exit_code if refused or self.checkout.cannot_sync or isinstance(connection.trouble, Denied) else code
+        )
 
     def _fetch(self) -> None:
-        with self.link.line():
-            self.link.fetch()
+        with self.connection.locked():
+            self.connection.fetch()
 
     def _tidy(self) -> None:
         """Put away what is left here of tasks that went on elsewhere."""
-        link, leases, state = self.link, self.member.leases, self.state
+        connection, leases, state = self.connection, self.heartbeat.leases, self.state
         busy = {task for run in state.live.values() for task in run.tasks}
         for key in (state.memory.counters.keys() & state.world.tasks.keys()) - busy:
             workable, counters = state.world.tasks[key].state in WORKABLE, state.memory.counters[key]
@@ -187,31 +195,37 @@ class RemoteSupervisor(Supervisor):
             if workable and (counters.offer or block) and not leases.is_ours(key):
                 self._feed(events.Superseded(key))
         for key in sorted(self._worked - busy - set(leases.ours())):
-            with link.line():
-                self._executor.say_kept(key, self.member.work.keep(key))
+            with connection.locked():
+                self._executor.say_kept(key, self.heartbeat.work.keep(key))
             self._worked.discard(key)
-        for key in leases.run_out(now()):
+        for key in leases.expired(now()):
             # One on a task in progress stays: if nobody else takes the task, its holder may yet come back and go on.
             task = state.world.tasks.get(key)
             if not task or task.state is not (IN_PROGRESS if leases.seen[key].lease.kind == "work" else SUBMITTED):
-                self.member.sweep(key)
-        if (link.unlanded(), busy) != self._tidied:
-            for key in sorted(started_here(self.project) - link.unlanded() - busy):
+                self.heartbeat.sweep(key)
+        if (connection.unlanded(), busy) != self._tidied:
+            for key in sorted(started_here(self.project) - connection.unlanded() - busy):
                 self._put_away(key)
-            self._tidied = link.unlanded(), busy
+            self._tidied = connection.unlanded(), busy
 
     def _put_away(self, key: str) -> None:
-        link = self.link
-        with link.line():
-            if trailers.RETIRED_BRANCHES + key in link.refs:
+        connection = self.connection
+        with connection.locked():
+            if trailers.RETIRED_BRANCHES + key in connection.refs:
                 self._executor.retire(key)
-            elif updates := self.member.work.updates(key):  # it was started before there was a remote
-                link.push(updates, Errand("work in progress", key))
+            elif updates := self.heartbeat.work.updates(key):  # it was started before there was a remote
+                connection.push(updates, Purpose("work in progress", key))
 
     def _activity_now(self) -> dict[str, Any]:
-        link = self.link
-        remote = {"name": link.remote.name, "machine": self.member.machine, "reachable": not link.trouble}
-        return super()._activity_now() | {"remote": remote | {"pushes": link.pushes, "retries": link.retries}}
+        connection = self.connection
+        remote = {
+            "name": connection.remote.name,
+            "machine": self.heartbeat.machine,
+            "reachable": not connection.trouble,
+        }
+        return super()._activity_now() | {
+            "remote": remote | {"pushes": connection.pushes, "retries": connection.retries}
+        }
 
 
 def _signals(files: Snapshot) -> object:

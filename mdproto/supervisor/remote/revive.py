@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from mdproto.git.remote import Raced, Update
+from mdproto.git.remote import Raced, TryAgain, Update
 from mdproto.project import trailers
-from mdproto.project.remote.connection import Errand, Later, Link
+from mdproto.project.remote.connection import Connection, Purpose
 from mdproto.project.submissions.outcomes import Outcomes
 from mdproto.project.submissions.submission import Submission
 from mdproto.protocol.snapshot import Snapshot
 
 
-def revive(link: Link, files: Snapshot, work: Submission) -> None:
-    with link.line():
-        if trailers.RETIRED_BRANCHES + work.task not in link.refs or work.task in link.unlanded():
+def revive(connection: Connection, files: Snapshot, work: Submission) -> None:
+    with connection.locked():
+        if trailers.RETIRED_BRANCHES + work.task not in connection.refs or work.task in connection.unlanded():
             return
         # Another machine may have landed it since this one last looked.
-        outcome = Outcomes(link.project, files).of_tasks([files.board.get(work.task)]).get(work.task)
+        outcome = Outcomes(connection.project, files).of_tasks([files.board.get(work.task)]).get(work.task)
         if outcome and outcome.kind == "pending":
             try:
-                link.push([Update(trailers.TASK_BRANCHES + work.task, None, work.commit)], Errand("landing", work.task))
+                connection.push(
+                    [Update(trailers.TASK_BRANCHES + work.task, None, work.commit)], Purpose("landing", work.task)
+                )
             except Raced:
-                raise Later(f"{work.task} has changed") from None
+                raise TryAgain(f"{work.task} has changed") from None

@@ -9,7 +9,7 @@ from mdproto.git.remote import Denied
 from mdproto.project import board_branch
 from mdproto.project.project import Project
 from mdproto.project.remote import trust
-from mdproto.project.remote.connection import Link, connect
+from mdproto.project.remote.connection import Connection, connect
 from mdproto.project.settings import BadSetting
 from mdproto.project.write.writer import write
 from mdproto.supervisor import startup
@@ -18,7 +18,7 @@ from mdproto.supervisor.policy.planner import Schedule
 from mdproto.supervisor.policy.world import Options
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.remote.checkout import RemoteCheckout
-from mdproto.supervisor.remote.heartbeat import Member
+from mdproto.supervisor.remote.heartbeat import Heartbeat
 from mdproto.supervisor.remote.loop import RemoteSupervisor
 from mdproto.supervisor.remote.observer import RemoteObserver
 
@@ -45,22 +45,22 @@ def supervisor(
     local: Checkout, name: str, journal: Journal, options: Options, *, trusting: bool, poll: float | None
 ) -> RemoteSupervisor:
     project = local.project
-    link = connect(project, name)
+    connection = connect(project, name)
     if not trust.has_list(project):
         # The first time, the operator has chosen to run this checkout as it stands.
         with project.locked(on_any_branch=True):
             trust.record(project, allowed=trust.named_in(local.files))
-    member = Member(link, local)
+    heartbeat = Heartbeat(connection, local)
     try:
-        link.fetch()
+        connection.fetch()
     except Problem as trouble:
         # A service that starts before the network does should wait for it.
         if isinstance(trouble, Denied) or options.until_idle:
             raise
     else:
         with suppress(Problem):
-            member.beat()  # for the runs that are about to be adopted
-    checkout = RemoteCheckout(link, trusting=trusting)
+            heartbeat.beat()  # for the runs that are about to be adopted
+    checkout = RemoteCheckout(connection, trusting=trusting)
     with suppress(Problem):
         checkout.catch_up()
     checkout.look()
@@ -68,18 +68,23 @@ def supervisor(
         checkout.catch_up()  # what was pulled may name another `land_on`
     if not checkout.hold:
         startup.require_a_runner(checkout, options)
-    if link.tip:  # or else the remote may have its board on another branch
+    if connection.tip:  # or else the remote may have its board on another branch
         board_branch.record(project.repo, checkout.branch)
-    return RemoteSupervisor(checkout, member, journal, options, poll=poll)
+    return RemoteSupervisor(checkout, heartbeat, journal, options, poll=poll)
 
 
 def dry_run(project: Project, name: str, branch: str, options: Options, *, trusting: bool) -> Schedule:
     """It fetches, and changes nothing else."""
     _require_whole_history(project, name)
-    link = Link(project, name, branch)
-    checkout = RemoteCheckout(link, trusting=trusting or not trust.has_list(project), dry=True)
-    member = Member(link, checkout)
-    link.fetch()
-    if link.tip and checkout.head and link.tip != checkout.head and project.repo.is_ancestor(checkout.head, link.tip):
-        checkout.pretend_at(link.tip)
-    return startup.dry_run(checkout, options, RemoteObserver(checkout, member))
+    connection = Connection(project, name, branch)
+    checkout = RemoteCheckout(connection, trusting=trusting or not trust.has_list(project), dry=True)
+    heartbeat = Heartbeat(connection, checkout)
+    connection.fetch()
+    if (
+        connection.tip
+        and checkout.head
+        and connection.tip != checkout.head
+        and project.repo.is_ancestor(checkout.head, connection.tip)
+    ):
+        checkout.pretend_at(connection.tip)
+    return startup.dry_run(checkout, options, RemoteObserver(checkout, heartbeat))
