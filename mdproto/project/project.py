@@ -21,7 +21,7 @@ from mdproto.protocol.snapshot import MAX_FILE_BYTES, Snapshot, layout_of
 from mdproto.protocol.vocabulary import LAYOUTS, ZH, Layout
 
 if TYPE_CHECKING:
-    from mdproto.project.remote.connection import Connection
+    from mdproto.project.upstream import Upstream
 
 FOLDERS = tuple(folder for layout in LAYOUTS for folder in layout.dirs)
 _LOCK_PATIENCE = 60
@@ -33,7 +33,7 @@ class Project:
         self.code = code or repo  # where tasks have their branches and worktrees, and land
         self.caller = repo  # the checkout that the command was run in
         self.private_dir = repo.git_dir / "mdproto"
-        self.remote: Connection | None = None  # set by `--remote`
+        self.remote: Upstream | None = None  # set by `--remote`. Without one, a write is a local commit
         self._texts: dict[str, str] = {}  # by blob id: the last two versions read
 
     @classmethod

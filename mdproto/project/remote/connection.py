@@ -6,7 +6,7 @@ import random
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from mdproto.errors import Problem
@@ -48,7 +48,7 @@ class Connection:
     """Whoever fetches or pushes holds `locked()`. Anyone may read `refs`, which is replaced and never changed."""
 
     def __init__(self, project: Project, name: str, branch: str) -> None:
-        self.project, self.branch = project, branch
+        self.project, self.name, self.branch = project, name, branch
         self.remote = Remote(project.repo, name)
         self.refs = self.remote.refs()
         self.shown = project.repo.head()  # the board that the caller had, before any pull
@@ -84,7 +84,7 @@ class Connection:
         give_up = self._give_up_check()
         while not self._lock.acquire(timeout=0.2):
             if give_up():
-                raise TryAgain(f"{self.remote.name} is slow to answer")
+                raise TryAgain(f"{self.name} is slow to answer")
         try:
             yield
         finally:
@@ -97,6 +97,12 @@ class Connection:
             yield
         finally:
             self.purpose = earlier
+
+    def overruling(self, paths: frozenset[str]) -> AbstractContextManager[None]:
+        return self.pushing(self.purpose._replace(overrules=paths))
+
+    def push_board(self, old: str, new: str) -> None:
+        self.push([Update(self.branch, old, new)], self.purpose)
 
     def fetch(self) -> None:
         try:
@@ -163,7 +169,7 @@ class Connection:
             if self.holds(updates[0]):
                 return None
             if any(self.refs.get(update.ref) != update.old for update in updates):
-                raise Raced(f"{self.remote.name} keeps moving", "Try again.")
+                raise Raced(f"{self.name} keeps moving", "Try again.")
         if refused == sends > 1:
             words = no_answer.message.replace("cannot be reached", "can be fetched from, but takes no push")
             raise Rejected(words, "Check that this login may push.")
@@ -208,7 +214,7 @@ class Connection:
             # Losers that came straight back would collide again, so they spread out over as many turns as they are.
             self._contenders = min(self._contenders * 1.5 + 1, 16)
             self._pause(random.uniform(0, self._contenders) * min(time.monotonic() - started, _LONGEST_TURN))
-        raise TryAgain(f"{self.remote.name} keeps moving", "Try again.")
+        raise TryAgain(f"{self.name} keeps moving", "Try again.")
 
     def _pause(self, seconds: float) -> None:
         until = time.monotonic() + seconds

@@ -49,8 +49,8 @@ class RemoteWriter(Writer):
         name = self.ref.removeprefix("refs/heads/")
         base = head and tip and self.repo.merge_base(head, tip)
         if not head or (tip and not base):
-            fix = f"Clone {connection.remote.name} afresh, or name the right remote."
-            raise Busy(f"{name} shares no history with {connection.remote.name}/{name}", fix)
+            fix = f"Clone {connection.name} afresh, or name the right remote."
+            raise Busy(f"{name} shares no history with {connection.name}/{name}", fix)
         if not tip:
             self._require_no_other_board(name)
         if base != head:
@@ -58,9 +58,7 @@ class RemoteWriter(Writer):
             if base:
                 self._require_not_rewritten(name, head)
                 trust.allow_own_commits(self.project, self.ref, base)
-            joined = (
-                merged(self.project, head, tip, base, connection.remote.name) if tip and base and base != tip else head
-            )
+            joined = merged(self.project, head, tip, base, connection.name) if tip and base and base != tip else head
             connection.push([Update(self.ref, tip, joined)], Purpose("local commits", head))
         if connection.tip and connection.tip != head:
             self._pull(head, connection.tip)
@@ -69,11 +67,11 @@ class RemoteWriter(Writer):
         for ref, tip in self._connection.refs.items():
             is_a_branch = ref.startswith(HEADS) and not ref.startswith(trailers.TASK_BRANCHES)
             if is_a_branch and ref != f"{HEADS}HEAD" and self.project.committed(tip).has_board:
-                raise wrong_branch(self._connection.remote.name, ref.removeprefix(HEADS), name)
+                raise wrong_branch(self._connection.name, ref.removeprefix(HEADS), name)
 
     def _require_not_rewritten(self, name: str, head: str) -> None:
         """Commits that the remote had and dropped are not ours to push back: one may have held a secret."""
-        theirs = f"{self._connection.remote.name}/{name}"
+        theirs = f"{self._connection.name}/{name}"
         had = self.repo.maybe("merge-base", "--fork-point", f"refs/remotes/{theirs}", head)
         if had and not self.repo.is_ancestor(had, f"refs/remotes/{theirs}"):
             fix = f"Run `git rebase --onto {theirs} {had[:12]}` to follow it, or `git push` to put them back."
@@ -89,7 +87,7 @@ class RemoteWriter(Writer):
                 raise Busy(f"{path} has changed on the remote, and is missing or half written here", fix)
         pull_conflicts.require_both_fit(before, pulled, self.staged, self.project.working(before.layout))
         intent = Intent(self.ref, head, tip, "all")
-        source, code = f"from {self._connection.remote.name}", code_alone(self.project, head, tip)
+        source, code = f"from {self._connection.name}", code_alone(self.project, head, tip)
         room = self._making_room(head, code, f"pulling {source}") if code else nullcontext(lambda: None)
         with room as bring_files, super()._moving(intent, source):
             self._with_index(bring_files)

@@ -52,7 +52,7 @@ def send_signal(project: Project, actor: Actor, plan: Plan) -> Done:
                 # The signal replaces whatever value the pull brings, so the two are no conflict.
                 committed = project.committed(project.repo.head(), files.layout).files
                 own = frozenset(path for path in written if storage.same_text(files.files[path], committed.get(path)))
-                lock.enter_context(connection.pushing(connection.purpose._replace(overrules=own)))
+                lock.enter_context(connection.overruling(own))
             return Done(edit.summary, None, write(project, commit), warnings)
         except Problem as problem:
             if project.remote:

@@ -7,13 +7,13 @@ from functools import partial
 
 from mdproto.errors import Busy, Problem
 from mdproto.git import objects
-from mdproto.git.remote import HEADS, Update
+from mdproto.git.remote import HEADS
 from mdproto.git.run import GitError
 from mdproto.project import other_branch, trailers
 from mdproto.project.actor import Actor
 from mdproto.project.check.judging import Refused, judge, require
 from mdproto.project.project import FOLDERS, Project
-from mdproto.project.remote.connection import Connection
+from mdproto.project.upstream import Upstream
 from mdproto.project.verbs.transaction import Done, Plan, require_role, signed
 from mdproto.wording import board_branch as words
 
@@ -24,7 +24,7 @@ def send(project: Project, ref: str, actor: Actor, plan: Plan) -> Done:
     connection = project.remote
     try:
         done = (
-            connection.attempt(partial(_push, connection, actor, plan))
+            connection.attempt(partial(_push, project, connection, actor, plan))
             if connection
             else _commit(project, ref, actor, plan)
         )
@@ -55,13 +55,13 @@ def _commit(project: Project, ref: str, actor: Actor, plan: Plan) -> Done:
     raise Busy(words.KEEPS_MOVING(board=ref.removeprefix(HEADS)), words.TRY_AGAIN())
 
 
-def _push(connection: Connection, actor: Actor, plan: Plan) -> Done:
-    project, ref, tip = connection.project, connection.branch, connection.tip
+def _push(project: Project, connection: Upstream, actor: Actor, plan: Plan) -> Done:
+    ref, tip = connection.branch, connection.refs.get(connection.branch)
     if not tip:
-        raise Busy(words.NOT_ON_REMOTE(remote=connection.remote.name, board=ref.removeprefix(HEADS)))
+        raise Busy(words.NOT_ON_REMOTE(remote=connection.name, board=ref.removeprefix(HEADS)))
     done = _built_on(project, tip, actor, plan, f"{trailers.PUSH}: {os.urandom(6).hex()}\n")
     if done.commit:
-        connection.push([Update(ref, tip, done.commit)], connection.purpose)
+        connection.push_board(tip, done.commit)
     here, there = project.repo.commit_of(ref), done.commit or tip
     if here and here != there and project.repo.is_ancestor(here, there):
         _move(project, ref, there, here, done.summary, "pull")

@@ -138,7 +138,7 @@ class RemoteSupervisor(Supervisor):
             self.journal.say("push-refused" if message in refused else "not-allowed", message, needs_pm=True)
         self._said = self._observer.unallowed | refused
         if self._was_cut_off and not self.connection.trouble:
-            self.journal.say("reconnected", f"{self.connection.remote.name} answers again")
+            self.journal.say("reconnected", f"{self.connection.name} answers again")
         self._was_cut_off = bool(self.connection.trouble)
 
     def _decide(self) -> int | None:
@@ -219,7 +219,7 @@ class RemoteSupervisor(Supervisor):
     def _activity_now(self) -> dict[str, Any]:
         connection = self.connection
         remote = {
-            "name": connection.remote.name,
+            "name": connection.name,
             "machine": self.heartbeat.machine,
             "reachable": not connection.trouble,
         }
