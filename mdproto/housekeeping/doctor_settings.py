@@ -12,6 +12,7 @@ from mdproto.housekeeping.doctor_environment import check_environment
 from mdproto.housekeeping.results import Result, failed
 from mdproto.project import settings
 from mdproto.project.project import Project
+from mdproto.project.setting_values import BadSetting
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.runners import registry
 from mdproto.runners.environment import role_environment, with_own_programs
@@ -24,7 +25,7 @@ def _loaded(files: Snapshot) -> Iterator[tuple[str | None, settings.Settings]]:
     for role in [None, *(card.role for card in files.cards)]:
         try:
             yield role, settings.load(files, role)
-        except settings.BadSetting:
+        except BadSetting:
             continue
 
 

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from mdproto.git.run import decode
-from mdproto.project.plain_settings import plain_setting
+from mdproto.project.setting_values import setting_word
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.vocabulary import LAYOUTS, Lang
 
@@ -15,7 +15,7 @@ _ENOUGH_FOR_SETTINGS = 64 * 1024
 
 def language(snapshot: Snapshot | None) -> Lang:
     """The project's `lang` setting, or else the locale."""
-    setting = (plain_setting(snapshot, "lang") or "").lower() if snapshot else ""
+    setting = (setting_word(snapshot, "lang") or "").lower() if snapshot else ""
     locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
     return "zh" if (setting if setting in ("zh", "en") else locale.lower()).startswith("zh") else "en"
 

@@ -5,27 +5,24 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self
 
-import yaml
-from frontmatter.default_handlers import YAMLHandler
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
 
-from mdproto.errors import Problem
 from mdproto.posix.children import shell_argv
+from mdproto.project import setting_values
+from mdproto.project.setting_values import BadSetting, as_word
 from mdproto.protocol.frontmatter import FrontMatter, read_front_matter
 from mdproto.protocol.snapshot import Snapshot
-
-
-def _word(value: object) -> object:
-    # YAML reads a bare `off` as false.
-    return "off" if value is False else value.lower() if isinstance(value, str) else value
+from mdproto.wording import settings as words
 
 
 def _argv(value: object) -> object:
     if isinstance(value, str):
-        raise ValueError('must be a list, such as ["pnpm", "install"]: it runs with no shell')
+        raise ValueError(words.MUST_BE_A_LIST())
     if isinstance(value, list):
         # `[sleep, 5]` and `[true]` are command lines, whatever YAML makes of them.
         return [str(word).lower() if isinstance(word, bool) else word for word in value]
@@ -46,7 +43,8 @@ def _line_or_argv(value: object) -> object:
     return _argv(value)
 
 
-Word = BeforeValidator(_word)
+Word = BeforeValidator(as_word)
+Runner = Annotated[Literal["command", "claude", "codex", "gemini", "opencode"], Word]
 Argv = Annotated[tuple[str, ...], BeforeValidator(_argv)]
 Step = Annotated[tuple[str, ...], BeforeValidator(_line_or_argv)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
@@ -56,25 +54,36 @@ Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=1)]
 
 
+# Those before an agent count as one, since taking an argument away can loosen as much as adding one.
+Before = Literal["setup", "agent", "test", "suite", "teardown"]
+
+
+@dataclass(frozen=True)
+class NeedsAllow:
+    """Marks a setting that runs a command, widens a sandbox or directs a token. `mdproto allow` covers it."""
+
+    before: Before
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
     role: str | None = None
     lang: Annotated[Literal["zh", "en"], Word] | None = None
 
-    runner: Annotated[Literal["command", "claude", "codex", "gemini", "opencode"], Word] | None = None
-    command: Argv = ()
+    runner: Annotated[Runner | None, NeedsAllow("agent")] = None
+    command: Annotated[Argv, NeedsAllow("agent")] = ()
     model: str | None = None
-    args: Argv = ()
-    network: bool = False
-    env: Names = ()
-    bypass_permissions: bool = False
+    args: Annotated[Argv, NeedsAllow("agent")] = ()
+    network: Annotated[bool, NeedsAllow("agent")] = False
+    env: Annotated[Names, NeedsAllow("agent")] = ()
+    bypass_permissions: Annotated[bool, NeedsAllow("agent")] = False
     resume: bool = False
 
-    copy_files: Names = Field(default=(), alias="copy")
-    setup: Step = ()
+    copy_files: Annotated[Names, NeedsAllow("setup")] = Field(default=(), alias="copy")
+    setup: Annotated[Step, NeedsAllow("setup")] = ()
     # Left out of the digest that wakes a resting role: it has no part in starting one.
-    teardown: Step = Field(default=(), exclude=True)
+    teardown: Annotated[Step, NeedsAllow("teardown")] = Field(default=(), exclude=True)
     settle: Seconds = 3
     pm_saves: Annotated[Literal["commit", "verbs"], Word] = "commit"
     land_on: str | None = None
@@ -95,13 +104,19 @@ class Settings(BaseModel):
 
     parallel: Annotated[Literal["roles", "declared", "off"], Word] = "roles"
     strict_scope: Annotated[Literal["warn", "fail", "off"], Word] = "warn"
-    accept: TestCommand | None = None
-    verify: TestCommand | None = None
+    accept: Annotated[TestCommand | None, NeedsAllow("test")] = None
+    verify: Annotated[TestCommand | None, NeedsAllow("suite")] = None
     review: Annotated[Literal["task", "layer"], Word] = "task"
     max_rejections: Count = 3
 
     sync_interval: Positive = 10
     lease: Positive = 120
+
+    def needing_allow(self, before: Before) -> dict[str, object]:
+        """By key, the settings that have to be allowed before that, and are not at their default."""
+        mark = NeedsAllow(before)
+        fields = ((name, field) for name, field in type(self).model_fields.items() if mark in field.metadata)
+        return {field.alias or name: value for name, field in fields if (value := getattr(self, name)) != field.default}
 
     @property
     def setup_line(self) -> str:
@@ -115,7 +130,7 @@ class Settings(BaseModel):
     @model_validator(mode="after")
     def _command_runner_has_a_command(self) -> Self:
         if self.runner == "command" and not self.command:
-            raise ValueError('`runner: command` needs a line such as `command: ["./agent.sh"]`')
+            raise ValueError(words.NEEDS_A_COMMAND())
         return self
 
 
@@ -124,24 +139,15 @@ KEYS = frozenset(field.alias or name for name, field in Settings.model_fields.it
 _LATE_KEY = "teardown"
 
 
-class BadSetting(Problem):
-    def __init__(self, path: str, line: int, cause: str, fix: str) -> None:
-        super().__init__(f"{path}:{line}: {cause}", fix)
-        self.path, self.line, self.cause = path, line, cause
-
-
 def load(snapshot: Snapshot, role: str | None = None) -> Settings:
     """The project's settings, or a role's: its card's over the project's."""
-    paths = [snapshot.layout.overview]
-    if role and (card := snapshot.card(role)):
-        paths.append(card.path)
-    sources = [(path, read_front_matter(snapshot.files.get(path, ""))) for path in paths]
+    sources = setting_values.sources(snapshot, role)
     values: dict[str, Any] = {}
     for path, matter in sources:
         own = _values(path, matter)
         if role is None or role.casefold() == "pm":
             # A runner in the overview is a default for the agents. It never makes the PM one.
-            own = {key: value for key, value in own.items() if key != "runner" or path != paths[0]}
+            own = {key: value for key, value in own.items() if key != "runner" or path != snapshot.layout.overview}
         values |= own
     try:
         return Settings.model_validate(values)
@@ -149,10 +155,14 @@ def load(snapshot: Snapshot, role: str | None = None) -> Settings:
         error = invalid.errors()[0]
         key = str(error["loc"][0]) if error["loc"] else "runner"
         path, matter = next(source for source in reversed(sources) if key in source[1].lines)
-        cause = error["msg"].removeprefix("Value error, ")
-        raise BadSetting(
-            path, matter.lines[key], f"setting `{key}` is {values[key]!r}: {cause}", f"Correct `{key}`."
-        ) from None
+        cause = words.WRONG_VALUE(key=key, value=repr(values[key]), cause=_cause(error))
+        raise BadSetting(path, matter.lines[key], cause, words.CORRECT_IT(key=key)) from None
+
+
+def _cause(error: ErrorDetails) -> str:
+    context = error.get("ctx", {})
+    said = words.EXPECTED.get(error["type"])
+    return said(**context, library=error["msg"]) if said else str(context.get("error", error["msg"]))
 
 
 def problems(snapshot: Snapshot) -> list[BadSetting]:
@@ -167,25 +177,12 @@ def problems(snapshot: Snapshot) -> list[BadSetting]:
 
 
 def _values(path: str, matter: FrontMatter) -> Mapping[str, Any]:
-    if matter.repeated:
-        key, line = matter.repeated
-        raise BadSetting(path, line, f"setting `{key}` is given twice", "Keep one of the two lines.")
-    try:
-        values = YAMLHandler().load(matter.yaml) or {}
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = f"the front matter is not valid YAML: {getattr(error, 'problem', error)}"
-        fix = "Write each setting as `key: value`, and quote a value that holds `:` or `#`."
-        raise BadSetting(path, mark.line + 1 if mark else 1, cause, fix) from None
-    if not isinstance(values, dict):
-        raise BadSetting(path, 1, "the front matter is not a set of keys", "Write `key: value` lines.")
+    values = setting_values.values(path, matter)
     for key, line in matter.lines.items():
         # Other tools keep keys here too (`title`, `tags`), so only a near miss is taken for a typo.
         if key not in KEYS and (near := get_close_matches(key, KEYS - {_LATE_KEY}, n=1, cutoff=0.8)):
-            raise BadSetting(path, line, f"`{key}` is not a setting", f"Did you mean `{near[0]}`?")
-    return {
-        key: value for key, value in values.items() if key in KEYS and value is not None and not _is_foreign(key, value)
-    }
+            raise BadSetting(path, line, words.NOT_A_SETTING(key=key), words.DID_YOU_MEAN(key=near[0]))
+    return {key: value for key, value in values.items() if key in KEYS and not _is_foreign(key, value)}
 
 
 def _is_foreign(key: str, value: object) -> bool:

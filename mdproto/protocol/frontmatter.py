@@ -11,6 +11,7 @@ from mdproto.protocol.lines import plain
 _OPENING = re.compile(r"\s*+(#[ \t][^\n]*+\s*+)?---[ \t]*\n")
 _CLOSING = r"(?m)^(?:---|\.\.\.)[ \t]*$"
 _KEY = r"""["']?(\w[\w -]{0,60}?)["']?[ \t\u3000]*[:：][ \t\u3000]*"""
+_BARE_WORD = r"(?!(?i:null|true|false|yes|no|on|off)(?: |$))([^\W\d_][\w./-]*)(?: +#.*)?"
 _SECTION = r"(?m)^##"
 _TASK = r"(?m)^##++[^\w\n]*+[A-Za-z]++[-_]?\d"
 _SIGNALS = ("stop_now", "project_status")
@@ -25,6 +26,13 @@ class FrontMatter(NamedTuple):
     def word(self, key: str) -> str:
         """A value that is one word, without its quotes or a comment."""
         return self.raw.get(key, "").partition(" #")[0].strip("\"' ")
+
+    def bare_word(self, key: str) -> str:
+        """The key's value, if it is a word that YAML reads as itself. That spares `check` the import of YAML."""
+        own, *below = self.yaml.split("\n")[self.lines[key] - 1 :]
+        goes_on = next((line for line in below if line.strip() and not line.lstrip().startswith("#")), "")[:1].isspace()
+        word = re.fullmatch(_BARE_WORD, own.removeprefix(f"{key}: "))
+        return word[1] if word and not goes_on and not self.repeated else ""
 
 
 def front_matter_span(text: str) -> tuple[int, int]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from mdproto.project import settings
 from mdproto.project.project import Project
+from mdproto.project.setting_values import BadSetting
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.supervisor.policy.state import Memory
 from mdproto.supervisor.records import journal, live_status, saved_counters
@@ -90,7 +91,7 @@ class Agents:
 def _runner(files: Snapshot, role: str) -> str | None:
     try:
         return settings.load(files, role).runner
-    except settings.BadSetting:
+    except BadSetting:
         return None  # it is among the findings
 
 

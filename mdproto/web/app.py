@@ -18,8 +18,8 @@ from starlette.staticfiles import StaticFiles
 from mdproto.errors import Problem
 from mdproto.project.actor import Actor
 from mdproto.project.language import language
-from mdproto.project.plain_settings import plain_setting
 from mdproto.project.project import Project
+from mdproto.project.setting_values import setting_word
 from mdproto.project.verbs.operations import Verbs
 from mdproto.protocol.fields import task_id
 from mdproto.protocol.findings import ERROR, WARNING
@@ -91,7 +91,7 @@ class Routes:
             {
                 "revision": view.revision,
                 "name": self.project.root.name,
-                "lang": _LANGS.get((plain_setting(files, "lang") or "").lower()),
+                "lang": _LANGS.get((setting_word(files, "lang") or "").lower()),
                 "acting_as": [files.spell(role) for role in self.actor.roles],
                 "project_status": view.files.project_status,
                 "roles": [{"name": card.role, "stop_now": card.stop_now} for card in files.cards],

@@ -7,6 +7,7 @@ from mdproto.cli.options import json_option
 from mdproto.cli.output import say, say_json
 from mdproto.errors import Problem
 from mdproto.project.project import Project
+from mdproto.wording import settings as words
 
 
 @click.command("allow")
@@ -18,7 +19,7 @@ def command(only_list: bool, as_json: bool) -> None:
 
     project = Project.of_caller()
     if project.callers_run_context:
-        raise Problem("this is a supervised run", "Only this machine's operator allows commands.")
+        raise Problem(words.IN_A_RUN(), words.ONLY_THE_OPERATOR())
     files = project.committed(project.repo.head())
     if not files.has_board:
         raise project.no_board()
@@ -26,12 +27,12 @@ def command(only_list: bool, as_json: bool) -> None:
     if as_json:
         say_json([{"setting": c.setting, "role": c.role or None, "value": json.loads(c.value)} for c in new])
     else:
-        say("\n".join(f"{found}: {found.value}" for found in new) or "Nothing waits to be allowed.")
+        say("\n".join(f"{found}: {found.value}" for found in new) or words.NOTHING_WAITS())
     if only_list or not new:
         return
-    if sys.stdin.isatty() and not click.confirm("Run these on this machine?", err=True):
-        raise Problem("nothing was allowed")
+    if sys.stdin.isatty() and not click.confirm(words.RUN_THESE(), err=True):
+        raise Problem(words.NOT_ALLOWED())
     with project.locked():
         trust.record(project, allowed=new)
     if not as_json:
-        say("Allowed.")
+        say(words.ALLOWED())

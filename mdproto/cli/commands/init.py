@@ -41,7 +41,7 @@ def command(folder: Path, lang: str | None, roles: tuple[str, ...], runner: str 
 
 def _next_steps(project: Project, files: Snapshot) -> Iterator[str]:
     from mdproto.project.actor import resolve
-    from mdproto.project.plain_settings import plain_setting
+    from mdproto.project.setting_values import setting_word
     from mdproto.project.verbs.operations import free_id
     from mdproto.protocol.vocabulary import is_pm
 
@@ -51,7 +51,7 @@ def _next_steps(project: Project, files: Snapshot) -> Iterator[str]:
     yield f"1. Write a task in {files.layout.board}, or:"
     add = f'mdproto task add "TITLE" --owner {role}{as_pm}'
     yield f"     {add} && mdproto task dispatch {free_id(project, files)}{as_pm}"
-    if any(plain_setting(files, "runner", each.role) for each in cards):
+    if any(setting_word(files, "runner", each.role) for each in cards):
         yield "2. Start the agents, which spends your model usage:"
     else:
         choice = "Choose an installed agent CLI" if installed() else "Install an agent CLI"

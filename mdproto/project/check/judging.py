@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from mdproto.errors import Problem
 from mdproto.project import path_patterns
 from mdproto.project.actor import Actor
-from mdproto.project.plain_settings import plain_setting
 from mdproto.project.project import Project
+from mdproto.project.setting_values import setting_word
 from mdproto.protocol.change import Change, new_submissions
 from mdproto.protocol.facts import Facts, Fault, Work
 from mdproto.protocol.fields import read_names
@@ -86,7 +86,7 @@ def _with_submissions(project: Project, change: Change, facts: Facts, tip: str) 
                     from mdproto.project.submissions.run_work import examined
 
                     commits[task.id, block.commit] = examined(project, change.before, old or task, found, work)
-            scope = (plain_setting(change.before, "strict_scope", role) or scope).lower()
+            scope = (setting_word(change.before, "strict_scope", role) or scope).lower()
     return facts._replace(commits=commits, strict_scope=scope)
 
 
@@ -101,7 +101,7 @@ def _submitted(
     facts, target = change.facts, None
     if facts.historic:
         # Where another branch stood at the time is not recorded, so only the commit itself can be held against it.
-        target = commit if plain_setting(change.before, "land_on", role) else tip
+        target = commit if setting_word(change.before, "land_on", role) else tip
     options = {"in_a_run": bool(facts.run), "alone": facts.historic}
     return submission.of_commit(project, change.before, task.id, commit, role, target=target, **options)
 

@@ -19,12 +19,11 @@ from mdproto.project.project import Project
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import DONE
 from mdproto.protocol.task import Task
+from mdproto.wording.settings import ROLES_SETTING
 
 if TYPE_CHECKING:
-    from mdproto.project.settings import Settings
+    from mdproto.project.settings import Before, Settings
 
-# These count as one, since taking an argument away can loosen as much as adding one.
-_LAUNCH = {"runner", "command", "args", "env", "bypass_permissions", "network"}
 _MOST_COMMITS = 200
 
 
@@ -34,23 +33,27 @@ class Command(NamedTuple):
     value: str  # JSON
 
     def __str__(self) -> str:
-        return f"{self.role}'s {self.setting}" if self.role else f"`{self.setting}`"
+        return ROLES_SETTING(role=self.role, setting=self.setting) if self.role else f"`{self.setting}`"
 
 
 def _command(setting: str, value: object, role: str = "") -> list[Command]:
     return [Command(setting, role, json.dumps(value, ensure_ascii=False, sort_keys=True))] if value else []
 
 
+def _marked(settings: Settings, before: Before) -> list[Command]:
+    return [each for key, value in settings.needing_allow(before).items() for each in _command(key, value)]
+
+
 def to_tear_down(settings: Settings) -> list[Command]:
-    return _command("teardown", settings.teardown)
+    return _marked(settings, "teardown")
 
 
 def to_prepare(settings: Settings) -> list[Command]:
-    return _command("setup", settings.setup) + _command("copy", settings.copy_files) + to_tear_down(settings)
+    return _marked(settings, "setup") + to_tear_down(settings)
 
 
 def _launch(settings: Settings, role: str) -> list[Command]:
-    return _command("command", settings.model_dump(include=_LAUNCH, exclude_defaults=True), role)
+    return _command("command", settings.needing_allow("agent"), role)
 
 
 def to_launch(settings: Settings, role: str) -> list[Command]:
@@ -58,11 +61,11 @@ def to_launch(settings: Settings, role: str) -> list[Command]:
 
 
 def to_test(settings: Settings, accept: str | None) -> list[Command]:
-    return _command("accept", accept or settings.accept)
+    return _command("accept", accept) or _marked(settings, "test")
 
 
 def to_verify(settings: Settings) -> list[Command]:
-    return _command("verify", settings.verify) or to_test(settings, None)
+    return _marked(settings, "suite") or to_test(settings, None)
 
 
 def _tests(tasks: Iterable[Task]) -> set[Command]:

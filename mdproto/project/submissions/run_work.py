@@ -9,8 +9,8 @@ from mdproto.errors import Problem
 from mdproto.git import changes, nested, objects
 from mdproto.git.repository import Repository
 from mdproto.project import path_patterns, task_base, trailers
-from mdproto.project.plain_settings import has_setting
 from mdproto.project.project import Project
+from mdproto.project.setting_values import has_setting
 from mdproto.project.submissions.submission import Submission, lands
 from mdproto.protocol.facts import Work
 from mdproto.protocol.snapshot import Snapshot

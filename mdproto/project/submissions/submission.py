@@ -7,8 +7,8 @@ from typing import NamedTuple
 from mdproto.git import objects
 from mdproto.git.repository import Repository
 from mdproto.project import task_base
-from mdproto.project.plain_settings import plain_setting
 from mdproto.project.project import Project
+from mdproto.project.setting_values import setting_word
 from mdproto.project.submissions import submission_records
 from mdproto.project.submissions.submission_records import Record
 from mdproto.protocol.snapshot import Snapshot
@@ -37,7 +37,7 @@ class Submission(NamedTuple):
 
 
 def target_of(project: Project, files: Snapshot, role: str | None) -> str:
-    name = plain_setting(files, "land_on", role)
+    name = setting_word(files, "land_on", role)
     return f"refs/heads/{name}" if name else project.board_branch or "HEAD"
 
 

@@ -10,7 +10,7 @@ from mdproto.project import board_branch
 from mdproto.project.project import Project
 from mdproto.project.remote import trust
 from mdproto.project.remote.connection import Connection, connect
-from mdproto.project.settings import BadSetting
+from mdproto.project.setting_values import BadSetting
 from mdproto.project.write.writer import write
 from mdproto.supervisor import startup
 from mdproto.supervisor.board.checkout import Checkout
