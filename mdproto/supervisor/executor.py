@@ -7,23 +7,25 @@ from contextlib import suppress
 from functools import partial
 
 from mdproto.errors import Busy, Problem
+from mdproto.git.remote import Denied, TryAgain
 from mdproto.project import task_base, trailers
-from mdproto.project.actor import THE_PM, Actor
+from mdproto.project.actor import THE_PM
 from mdproto.project.check.judging import Refused
 from mdproto.project.submissions import submission
-from mdproto.project.submissions.submission import Submission
-from mdproto.project.verbs.transaction import commit_edit
-from mdproto.project.write.writer import Writer
+from mdproto.project.verbs.transaction import Done, Plan, commit_edit
 from mdproto.protocol import verbs
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, WORKABLE
+from mdproto.protocol.states import ACCEPTED, BLOCKED, WORKABLE
 from mdproto.protocol.text import listed, one_line
 from mdproto.protocol.vocabulary import PM
 from mdproto.supervisor.board import written_outcomes
 from mdproto.supervisor.board.checkout import Checkout
+from mdproto.supervisor.board.obstacles import explain
 from mdproto.supervisor.landing import direct, review
 from mdproto.supervisor.landing.audit import audit
-from mdproto.supervisor.landing.removed_tasks import as_planned, last_version
+from mdproto.supervisor.landing.branches import Merge
+from mdproto.supervisor.landing.removed_tasks import last_version
+from mdproto.supervisor.mode import Mode
 from mdproto.supervisor.policy import actions, events
 from mdproto.supervisor.policy.state import Live
 from mdproto.supervisor.records import run_records
@@ -33,10 +35,7 @@ from mdproto.supervisor.runs import prompts
 from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.runs.launcher import Launcher, worktree_of
 from mdproto.supervisor.runs.process import RunProcess
-from mdproto.supervisor.runs.teardown import tear_down
-from mdproto.supervisor.worktrees import retirement
 from mdproto.supervisor.worktrees.commands import test_command
-from mdproto.supervisor.worktrees.worktree import Worktree
 from mdproto.wording.runs import LINGERED
 from mdproto.wording.submissions import LEFT_BEHIND, OUTCOME_WRITTEN
 
@@ -49,20 +48,31 @@ def as_live(manifest: Manifest) -> Live:
     return Live(manifest.id, manifest.kind, manifest.role, manifest.tasks, manifest.started_awake)
 
 
+def _writes(action: actions.Action) -> bool:
+    if isinstance(action, actions.Start):
+        return not action.traits.tests_branch
+    return isinstance(action, actions.Block | actions.Land | actions.Retire | actions.WriteOutcomes)
+
+
 class Executor:
-    def __init__(self, checkout: Checkout, journal: Journal, wake: Callable[[], None]) -> None:
+    def __init__(self, checkout: Checkout, journal: Journal, mode: Mode, wake: Callable[[], None]) -> None:
         self.checkout, self.journal = checkout, journal
+        self._holder, self._branches = mode.holder, mode.branches
         self.launcher = Launcher(checkout, wake)
         self.runs: dict[str, BoardEdits] = {}
+        self.begin_turn()
+
+    def begin_turn(self) -> None:
+        self._planned_on = self.checkout.files  # each start reads the checkout again, and may find the board changed
+        self._overtaken = False  # by another machine: the rest of this turn's writes are dropped, and planned again
 
     def track(self, run: RunProcess) -> events.Started:
-        self.runs[run.manifest.id] = self._edits(run)
+        self.runs[run.manifest.id] = BoardEdits(self.checkout, self.journal, run, self._holder)
         return events.Started(as_live(run.manifest))
 
-    def _edits(self, run: RunProcess) -> BoardEdits:
-        return BoardEdits(self.checkout, self.journal, run)
-
     def execute(self, action: actions.Action) -> Iterator[events.Event]:
+        if self._overtaken and _writes(action):
+            return
         match action:
             case actions.Start():
                 yield from self._start(action)
@@ -96,7 +106,10 @@ class Executor:
                 self.journal.say(event, message, needs_pm=needs_pm)
 
     def _put_off(self, task: str, obstacle: Exception) -> Iterator[events.Event]:
-        yield events.Deferred(task, words(obstacle))
+        if isinstance(obstacle, TryAgain) or self.checkout.sync.is_offline():
+            self._overtaken = True
+        else:
+            yield events.Deferred(task, explain(obstacle))
 
     def _say(self, event: str, run: str, text: str) -> None:
         say_of(self.journal, self.runs[run].manifest, event, text)
@@ -129,17 +142,17 @@ class Executor:
             if not start.traits.writes_code:
                 with suppress(Problem, OSError):
                     worktree_of(self.checkout, run.manifest).remove()
-        # A busy repository or a full disk is nothing that the task should be blocked for.
-        if isinstance(obstacle, Busy | Refused) or any(sign in str(obstacle) for sign in _FULL_DISK):
+        # A busy repository, a refused login or a full disk is nothing that the task should be blocked for.
+        if isinstance(obstacle, Busy | Refused | Denied) or any(sign in str(obstacle) for sign in _FULL_DISK):
             yield from (event for task in start.tasks for event in self._put_off(task, obstacle))
         else:
-            message = f"{', '.join(start.tasks) or start.kind} could not be started: {words(obstacle)}"
+            message = f"{', '.join(start.tasks) or start.kind} could not be started: {explain(obstacle)}"
             self.journal.say("not-started", message, needs_pm=not start.tasks)
-            yield events.CouldNotStart(start.kind, start.tasks, start.role, words(obstacle))
+            yield events.CouldNotStart(start.kind, start.tasks, start.role, explain(obstacle))
 
     def _prepare(self, start: actions.Start) -> RunProcess:
         board, commit, offer = self.checkout.files.board, "", None
-        self._reserve(start)
+        self._holder.take(start, self._planned_on)
         if start.traits.writes_code:
             self._go_on_from_submission(start.tasks[0])
         elif start.traits.tests_submission:
@@ -164,20 +177,7 @@ class Executor:
                 self.checkout.project, self.checkout.files, task
             )
             if work:
-                self._keep_branch(work)
-
-    def _reserve(self, start: actions.Start) -> None:
-        if start.traits.writes_code:
-            self.checkout.write(lambda writer: self._claim(writer, start))
-            self.checkout.look()
-
-    def _claim(self, writer: Writer, start: actions.Start) -> None:
-        task, planned = writer.before.board.get(start.tasks[0]), self.checkout.files.board.get(start.tasks[0])
-        if not task or not planned or task.state is not planned.state or not task.is_owned_by(start.role):
-            raise Busy("it changed while it was being started")
-        if task.state is not IN_PROGRESS:
-            plan = lambda before: verbs.move(before, task.id, "claim", IN_PROGRESS)  # noqa: E731
-            commit_edit(writer, Actor((start.role,)), plan, [(trailers.SUPERVISOR, "claim")])
+                self._branches.restore(work)
 
     def _has_a_suite(self, role: str) -> bool:
         return bool(test_command(self.checkout.files, self.checkout.settings(role), None))
@@ -186,7 +186,7 @@ class Executor:
         try:
             audited = list(audit(self.checkout))
         except Problem as problem:
-            self.journal.say("audit", f"the audit failed: {words(problem)}", needs_pm=True)
+            self.journal.say("audit", f"the audit failed: {explain(problem)}", needs_pm=True)
         else:
             faults = [f"{task.task}: {task.problem}" for task in audited if task.problem]
             message = "; ".join(faults[:10]) or f"all {len(audited)} approved tasks are on the branch and in scope"
@@ -202,19 +202,10 @@ class Executor:
             self._abandon(action.task)
 
     def _abandon(self, key: str) -> None:
-        self.retire(key)
+        self._branches.abandon(key)
+        self._holder.retire(key)
         message = f"{key} was abandoned. Its work is kept at {trailers.RETIRED_BRANCHES}{key}"
         self.journal.say("retired", message, task=key)
-
-    def retire(self, key: str) -> None:
-        worktree = Worktree(self.checkout.project, key)
-        tear_down(self.checkout, self.journal, worktree)
-        retirement.retire(self.journal, worktree)
-
-    def _make_way(self, worktree: Worktree) -> None:
-        """Before another machine's work replaces a worktree."""
-        tear_down(self.checkout, self.journal, worktree)
-        retirement.rescue(self.journal, worktree)
 
     def _block(self, block: actions.Block) -> None:
         reason = one_line(self.journal.mask(block.reason), _LONGEST_REASON)
@@ -225,36 +216,30 @@ class Executor:
                 raise Busy("it changed while it was being blocked")
             return verbs.move(before, block.task, "block", BLOCKED, reason, "blocked")
 
-        done = self.checkout.write(lambda writer: commit_edit(writer, THE_PM, plan, [(trailers.SUPERVISOR, "block")]))
+        with self._holder.blocking(block.task):
+            done = self._commit(plan, "block")
         message = f"{block.task} is blocked: {reason}"
         self.journal.say("blocked", message, needs_pm=True, task=block.task, commit=done.commit)
 
     def _write_outcomes(self, tasks: tuple[str, ...]) -> None:
         plan = partial(written_outcomes.brought_in_step, self.checkout.project, keys=list(tasks))
-        done = self.checkout.write(lambda writer: commit_edit(writer, THE_PM, plan, [(trailers.SUPERVISOR, "outcome")]))
+        with self.checkout.sync.pushing("landing", tasks[0]):
+            done = self._commit(plan, "outcome")
         self.checkout.look()
         if done.commit:
             self.journal.say("outcome", OUTCOME_WRITTEN(tasks=listed(tasks)), commit=done.commit)
 
-    def _keep_branch(self, work: Submission) -> None:
-        """If it was deleted, the owner would have nothing to go on from after a conflict or a rejection."""
-        if not self.checkout.code.commit_of(branch := trailers.TASK_BRANCHES + work.task):
-            self.checkout.code.move_ref(branch, work.commit, None, f"revive {work.task}")
-
-    def _put_on(self, key: str, work: Submission | None) -> str | None:
-        def land(writer: Writer) -> str | None:
-            if not (task := as_planned(self.checkout, writer.before, key)):
-                raise Busy("it changed while it was being landed")
-            return direct.land(writer, task, work) if work else None
-
-        return self.checkout.write(land)
+    def _commit(self, plan: Plan, why: str) -> Done:
+        return self.checkout.write(lambda writer: commit_edit(writer, THE_PM, plan, [(trailers.SUPERVISOR, why)]))
 
     def _land(self, key: str) -> Iterator[events.Event]:
         checkout, task = self.checkout, last_version(self.checkout, key)
         try:
             if work := direct.submission_of(checkout.project, checkout.files, task) if task else None:
-                self._keep_branch(work)
-            commit = self._put_on(key, work)
+                self._branches.restore(work)
+                commit = self._branches.merge(key, work.target, partial(direct.commit_for, checkout.project, work))
+            else:
+                commit = self._branches.merge(key, checkout.branch, lambda *_: Merge())
         except direct.CannotLand as cannot:
             if key not in checkout.files.board:
                 fix = f"Merge the branch mdproto/{key} by hand and delete it, or put the task back."
@@ -267,17 +252,13 @@ class Executor:
         left_behind = review.left_behind(checkout, work) if work else []
         if work:
             direct.record(checkout.code, work, commit)
-        self.retire(key)
+        self._holder.retire(key)
         name = work.target.removeprefix("refs/heads/") if work else ""
         message = f"{key} landed on {name} as {commit[:7]}" if commit else f"{key} had no code to land"
         self.journal.say("landed", message, task=key, commit=commit)
         if left_behind:
             message = LEFT_BEHIND(task=key, files=listed(left_behind), ref=trailers.RETIRED_BRANCHES + key)
             self.journal.say("left-out", message, needs_pm=True, task=key)
-
-
-def words(obstacle: Exception) -> str:
-    return f"{obstacle.message}. {obstacle.fix}".strip() if isinstance(obstacle, Problem) else str(obstacle)
 
 
 def say_of(journal: Journal, manifest: Manifest, event: str, text: str, needs_pm: bool = False, **more: object) -> None:

@@ -7,16 +7,20 @@ import queue
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from mdproto.errors import Busy, Problem
+from mdproto.git.remote import TryAgain
 from mdproto.project.watcher import Watcher, project_folders
 from mdproto.protocol.states import SUBMITTED, WORKABLE
 from mdproto.supervisor.board.checkout import Checkout
+from mdproto.supervisor.board.obstacles import explain
 from mdproto.supervisor.board.saves import Saves
-from mdproto.supervisor.executor import Executor, say_of, words
+from mdproto.supervisor.executor import Executor, say_of
+from mdproto.supervisor.mode import Mode, local
 from mdproto.supervisor.observer import Observer
-from mdproto.supervisor.policy import actions, events
+from mdproto.supervisor.policy import actions, events, stopping
 from mdproto.supervisor.policy.state import PolicyState
 from mdproto.supervisor.policy.step import step
 from mdproto.supervisor.policy.world import Now, Options
@@ -33,6 +37,7 @@ RESCAN = 15.0  # an event can be lost, so the files are read now and then withou
 _LISTEN = 0.5
 _RETRY = 1.0
 _PRUNE = 3600.0
+_LAST_PUSHES = 5.0  # how long a supervisor that was told to stop goes on trying the network
 _TO_BE_TESTED = (*WORKABLE, SUBMITTED)
 
 
@@ -41,18 +46,30 @@ def now() -> Now:
 
 
 class Supervisor:
-    def __init__(self, checkout: Checkout, journal: Journal, options: Options, *, poll: float | None = None) -> None:
+    def __init__(
+        self,
+        checkout: Checkout,
+        journal: Journal,
+        options: Options,
+        mode: Mode | None = None,
+        *,
+        poll: float | None = None,
+    ) -> None:
+        mode = mode or local(checkout, journal)
+        self._holder, self._fleet = mode.holder, mode.fleet
         self.checkout, self.journal, self.project = checkout, journal, checkout.project
         self.state = PolicyState(options, memory=saved_counters.load(checkout.project))
         self.watchers: list[Callable[[dict[str, Any]], None]] = []  # told of each change in `activity`
         self._wakes: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._watcher = Watcher(self.wake, poll=poll)
-        self._observer = Observer(checkout)
+        self._observer = Observer(checkout, mode)
         self._saves = Saves(checkout, journal)
-        self._executor = Executor(checkout, journal, self.wake)
+        self._executor = Executor(checkout, journal, mode, self.wake)
         self._saved_memory = self.state.memory
         self._accounted: list[RunProcess] = []  # whose live marks go once the memory is saved
         self._stop_with: int | None = None
+        self._stopped_at: float | None = None
+        self._has_more_to_push = False
         self._look_at = self._prune_at = 0.0
         self._next_wake: float | None = None
         self._at_rest: tuple[PolicyState, events.Tick, str] | None = None  # what last gave nothing to do, and no alarm
@@ -69,6 +86,25 @@ class Supervisor:
         self.wake()
 
     def run(self) -> int:
+        with self._fleet.joined(self.wake, self._is_urgent):
+            return self._run()
+
+    def _is_urgent(self) -> bool:
+        """Whether a stop signal or a run's deadline needs the loop, while that waits for the network."""
+        if self._stop_with is not None:
+            self._stopped_at = self._stopped_at or time.monotonic()
+            if self.state.shutdown is None or time.monotonic() > self._stopped_at + _LAST_PUSHES:
+                return True
+        state, running = self.state, [tracked.run for tracked in list(self._executor.runs.values())]
+        live = [state.live[run.manifest.id] for run in running if run.manifest.id in state.live and run.alive]
+        if not live:
+            return False
+        tick = self._tick()
+        due = (action for run in live for action in stopping.watch(state, run, tick, now())[1])
+        has_to_stop = any(isinstance(action, actions.Terminate | actions.Kill) for action in due)
+        return has_to_stop or self._fleet.has_new_signal()
+
+    def _run(self) -> int:
         self.journal.mask = Masker(known_secrets(self.checkout))
         unreadable.listen(lambda message: self.journal.say("warning", message, needs_pm=True))
         teardown.is_stopping = lambda: self._stop_with is not None
@@ -123,11 +159,17 @@ class Supervisor:
         try:
             action()
         except (Problem, OSError) as trouble:
-            if self._troubles.get(name) != words(trouble):
+            offline = self.checkout.sync.is_offline()
+            if isinstance(trouble, TryAgain) or (offline and isinstance(trouble, Problem)):
+                self._has_more_to_push = not offline
+                self._troubles.pop(name, None)
+                self._look_soon(0.05)  # the next look sees the new board, or holds everything
+                return
+            if self._troubles.get(name) != explain(trouble):
                 run = self._executor.runs.get(name)
                 subject = f"{', '.join(run.manifest.tasks) or run.manifest.kind} waits: " if run else ""
-                self.journal.say("waiting", subject + words(trouble), needs_pm=not isinstance(trouble, Busy))
-            self._troubles[name] = words(trouble)
+                self.journal.say("waiting", subject + explain(trouble), needs_pm=not isinstance(trouble, Busy))
+            self._troubles[name] = explain(trouble)
             self._look_soon(_RETRY)
         else:
             self._troubles.pop(name, None)
@@ -141,7 +183,8 @@ class Supervisor:
         self._watcher.watch([*project_folders(self.project, self.checkout.layout), *copies])
 
     def _read_checkout(self) -> None:
-        self.checkout.look()
+        self._has_more_to_push = False
+        self._fleet.pull()
 
     def _look(self) -> None:
         world = self._observer.world()
@@ -149,12 +192,11 @@ class Supervisor:
             if world.roles != self.state.world.roles:
                 self.journal.mask = Masker(known_secrets(self.checkout))
             self._feed(events.Saw.between(self.state.world, world))
-        if (
-            self.checkout.role_settings.problem
-            and self._troubles.get("settings") != self.checkout.role_settings.problem
-        ):
-            self.journal.say("finding", self.checkout.role_settings.problem, needs_pm=True)
-        self._troubles["settings"] = self.checkout.role_settings.problem
+        problem = self.checkout.role_settings.problem
+        if problem and self._troubles.get("settings") != problem:
+            self.journal.say("finding", problem, needs_pm=True)
+        self._troubles["settings"] = problem
+        self._fleet.report()
 
     def _attend(self, tracked: BoardEdits) -> None:
         run, manifest = tracked.run, tracked.manifest
@@ -180,7 +222,7 @@ class Supervisor:
         try:
             self._executor.launcher.spawn(tracked.run)
         except (Problem, OSError) as obstacle:
-            tracked.manifest.process.ending = "timed-out", f"it could not be started: {words(obstacle)}"
+            tracked.manifest.process.ending = "timed-out", f"it could not be started: {explain(obstacle)}"
         return tracked.run.alive
 
     def _end(self, tracked: BoardEdits) -> None:
@@ -204,9 +246,34 @@ class Supervisor:
         live = [tracked.run for tracked in self._executor.runs.values()]
         hopeless = tuple(run.manifest.id for run in live if run.reader.hopeless())
         answered = tuple(run.manifest.id for run in live if run.reader.has_final_result())
-        return events.Tick({run.manifest.id: run.heard for run in live}, hopeless, answered=answered)
+        unleased = self._holder.lost(self.state.live.values())
+        return events.Tick({run.manifest.id: run.heard for run in live}, hopeless, unleased, answered)
 
     def _decide(self) -> int | None:
+        """Returns the exit code, once it is time to exit."""
+        self._executor.begin_turn()
+        self._attempt("tidy", self._tidy)
+        code = self._ask_the_policy()
+        if self._has_more_to_push and code is not None and not self._is_urgent():
+            code, self._next_wake = None, None
+        self._fleet.keep(self.state if code is None else replace(self.state, shutdown=code))
+        if code is None or self.state.shutdown is not None:
+            return code
+        if (code := self._fleet.exit_code(code, self._refresh)) is None:
+            self._look_soon(0)
+            self._fleet.keep(self.state)
+        return code
+
+    def _tidy(self) -> None:
+        for event in self._fleet.tidy(self.state):
+            self._feed(event)
+
+    def _refresh(self, fetch: Callable[[], None]) -> PolicyState:
+        self._attempt("fetch", fetch)
+        self._attempt("world", self._look)
+        return self.state
+
+    def _ask_the_policy(self) -> int | None:
         tick, before, moment, code = self._tick(), self.state, now(), None
         if self._at_rest == (before, tick, moment.day):
             return None  # to plan a large board again on each rescan would be most of an idle supervisor's work
@@ -277,6 +344,7 @@ class Supervisor:
             "retries": retries,
             "next_wake": min([*resting.values(), *retries.values()], default=None),
             "notices": sorted(map(self.journal.mask, self.state.said)),
+            **self._fleet.status(),
         }
 
     def _publish(self) -> None:

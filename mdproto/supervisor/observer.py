@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from mdproto.project.history import Move
 from mdproto.project.settings import Settings
 from mdproto.project.submissions.outcomes import Accepted, Outcomes, expect_approval, why_not_landed
-from mdproto.project.trailers import TASK_BRANCHES
 from mdproto.protocol.fields import read_names
 from mdproto.protocol.states import BLOCKED, DONE, DRAFT, IN_PROGRESS, REJECTED, SUBMITTED
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
@@ -19,6 +18,7 @@ from mdproto.protocol.vocabulary import is_pm
 from mdproto.supervisor.board import written_outcomes
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.landing.removed_tasks import last_version
+from mdproto.supervisor.mode import Mode, local
 from mdproto.supervisor.policy.world import Limits, RoleView, TaskView, World
 from mdproto.supervisor.runs.launcher import launch_problem
 
@@ -32,23 +32,15 @@ class _Read(NamedTuple):
 
 
 class Observer:
-    def __init__(self, checkout: Checkout) -> None:
-        self.checkout = checkout
+    def __init__(self, checkout: Checkout, mode: Mode | None = None) -> None:
+        self.checkout, self._mode = checkout, mode or local(checkout)
         self._tasks: dict[str, TaskView] = {}
         self._tasks_from: object = None
         self._read: dict[tuple[object, ...], _Read] = {}
 
-    def refs(self) -> tuple[frozenset[str], dict[str, str]]:
-        """The tasks that have a branch, and the tips of the other branches."""
-        refs = self.checkout.code.refs("refs/heads/")
-        branches = [ref for ref in refs if ref.startswith(TASK_BRANCHES)]
-        for ref in branches:
-            del refs[ref]
-        return frozenset(ref.removeprefix(TASK_BRANCHES) for ref in branches), refs
-
     def world(self) -> World:
         checkout = self.checkout
-        if (source := (checkout.head, *self.refs())) != self._tasks_from:
+        if (source := (checkout.head, *self._mode.branches.read())) != self._tasks_from:
             self._tasks, self._tasks_from = self._read_tasks(*source[1:]), source
         tasks = dict(self._tasks)
         for key in checkout.pending_tasks() & tasks.keys():
@@ -60,7 +52,7 @@ class Observer:
         world = World(
             tasks, roles, _limits(checkout.settings()), checkout.signals.project_status(), checkout.hold, settling
         )
-        return replace(world, verifiers=checkout.verifiers())
+        return self._mode.holder.restrict(replace(world, verifiers=checkout.verifiers()))
 
     def _read_tasks(self, branches: frozenset[str], tips: dict[str, str]) -> dict[str, TaskView]:
         """A finished task matters only while something is left to do for it, or another depends on it."""

@@ -19,6 +19,7 @@ from mdproto.protocol.verbs import NoSuchTask
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.executor import as_live
 from mdproto.supervisor.loop import now
+from mdproto.supervisor.mode import Mode
 from mdproto.supervisor.observer import Observer
 from mdproto.supervisor.policy.accounting import forget
 from mdproto.supervisor.policy.planner import Schedule, plan
@@ -86,9 +87,9 @@ def open_checkout(project: Project) -> Checkout:
     return Checkout(project)
 
 
-def dry_run(checkout: Checkout, options: Options, observer: Observer | None = None) -> Schedule:
+def dry_run(checkout: Checkout, options: Options, mode: Mode | None = None) -> Schedule:
     checkout.hold = checkout.obstacle()
-    world = (observer or Observer(checkout)).world()
+    world = Observer(checkout, mode).world()
     running = [run.manifest for run in RunProcess.unfinished(checkout.project, lambda: None) if run.alive]
     live = {manifest.id: as_live(manifest) for manifest in running if manifest.traits.supervised}
     return plan(PolicyState(options, world, forget(saved_counters.load(checkout.project), world), live), now())

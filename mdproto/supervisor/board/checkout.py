@@ -16,9 +16,11 @@ from mdproto.project.write.writer import Writer, write
 from mdproto.protocol.page import squeeze
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.vocabulary import PM
+from mdproto.supervisor.board.obstacles import explain
 from mdproto.supervisor.board.quick_cancel import QuickCancels
 from mdproto.supervisor.board.role_settings import RoleSettings
 from mdproto.supervisor.board.signals import Signals
+from mdproto.supervisor.board.sync import LocalSync, Sync
 
 T = TypeVar("T")
 _LEAST_QUIET = 0.02  # even with `settle: 0`, a file is read twice before it is believed
@@ -31,7 +33,8 @@ def _signals(files: Snapshot) -> object:
 
 
 class Checkout:
-    def __init__(self, project: Project, *, dry: bool = False) -> None:
+    def __init__(self, project: Project, sync: Sync | None = None, *, dry: bool = False) -> None:
+        self.sync = sync or LocalSync()
         project = project.on_the_board()
         self.project, self.repo, self.code, self.dry = project, project.repo, project.code, dry
         branch = project.board_branch
@@ -74,6 +77,16 @@ class Checkout:
         return tuple(by_branch.values())
 
     def look(self) -> None:
+        """Read the branch and the files again."""
+        self._look_here()
+        self.sync.look(self)
+
+    def pretend_at(self, tip: str) -> None:
+        """Show the board of this commit. A dry run uses it in place of a pull."""
+        self.head, self.history = tip, self.history.at(tip)
+        self.files = self.disk = self._settled = self.project.committed(tip, self.layout)
+
+    def _look_here(self) -> None:
         self.branch = self.project.recorded_branch or self.branch  # it may have been renamed, or another chosen
         head = self.repo.commit_of(self.branch)
         moved = head != self.head
@@ -121,11 +134,13 @@ class Checkout:
             return 0
 
     def obstacle(self) -> str:
+        """Why nothing can be written now, or an empty string."""
+        if why := self.sync.obstacle(self.branch):
+            return why
         if operation := self.repo.operation():
             return f"{operation} is under way"
         if self.repo.branch_ref() != self.branch:
-            why = other_branch.refusal(self.repo, self.branch)
-            return f"{why.message}. {why.fix}"
+            return explain(other_branch.refusal(self.repo, self.branch))
         if (self._lock_age() or 0) > _LOCK_GRACE:
             return f"git's index is locked. If no git command is open, delete {self.repo.git_dir / 'index.lock'}"
         return ""

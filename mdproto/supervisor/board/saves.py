@@ -7,6 +7,7 @@ from mdproto.project.saves.commit import commit_saves
 from mdproto.project.saves.stale import StaleGuard
 from mdproto.project.write.writer import Writer
 from mdproto.protocol.findings import ERROR
+from mdproto.protocol.snapshot import Snapshot
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.records.journal import Journal
 
@@ -20,14 +21,21 @@ class Saves:
     def settle(self) -> None:
         """Let the last save take effect, if it has been quiet for long enough."""
         checkout = self.checkout
+        if checkout.sync.pulls and checkout.due is not None and self._on_disk().files != checkout.disk.files:
+            return  # it is being typed in, and the next look starts the wait again
         if checkout.has_settled() and not checkout.hold:
-            checkout.write(self.take_effect)
+            with checkout.sync.pushing("save"):
+                checkout.write(self.take_effect)
             checkout.due = None
             checkout.look()
 
+    def _on_disk(self) -> Snapshot:
+        return self.checkout.project.working(self.checkout.layout).reusing(self.checkout.disk)
+
     def take_effect(self, writer: Writer) -> None:
-        checkout, journal = self.checkout, self.journal
-        saved = checkout.project.working(checkout.layout).reusing(checkout.disk)
+        checkout, journal, saved = self.checkout, self.journal, self._on_disk()
+        if checkout.sync.pulls:
+            checkout.disk = saved  # the pull has changed the files, which is no reason to wait again
         if saved.files != checkout.disk.files:
             return
         for restored in self._stale.reconcile(writer, saved):

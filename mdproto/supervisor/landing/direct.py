@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from mdproto.errors import Busy, Problem
-from mdproto.git import objects, worktrees
+from mdproto.git import objects
 from mdproto.git.repository import Repository
 from mdproto.project import task_base, trailers
 from mdproto.project.project import Project
@@ -11,10 +11,10 @@ from mdproto.project.submissions import submission, submission_records
 from mdproto.project.submissions.landings import overruled
 from mdproto.project.submissions.outcomes import Outcomes
 from mdproto.project.submissions.submission import Submission
-from mdproto.project.write.writer import Writer, write
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.task import Task
 from mdproto.protocol.vocabulary import PM
+from mdproto.supervisor.landing.branches import Merge
 
 
 class CannotLand(Problem):
@@ -37,46 +37,22 @@ def submission_of(project: Project, files: Snapshot, task: Task) -> Submission |
     return found
 
 
-def land(writer: Writer, task: Task, work: Submission) -> str | None:
-    """The commit that holds the task's code. None if it has none."""
-    if work.target == writer.ref:
-        return _land(writer, task, work, writer)
-    checkout = next(
-        (path for path, ref in worktrees.checkouts(writer.project.code.root).items() if ref == work.target), None
-    )
-    if checkout and checkout.exists():
-        return write(Project.at(checkout), lambda other: _land(writer, task, work, other))
-    return _land(writer, task, work, None)
-
-
-def _land(board: Writer, task: Task, work: Submission, checkout: Writer | None) -> str | None:
-    tip = checkout.head if checkout else board.project.code.commit_of(work.target)
-    commit, is_new = commit_for(board.project, board.before, task, work, tip)
-    if commit and is_new and checkout:
-        checkout.advance(commit, f"land {task.id}")
-    elif commit and is_new:
-        board.project.code.move_ref(work.target, commit, tip, f"land {task.id}")
-    return commit
-
-
-def commit_for(
-    project: Project, files: Snapshot, task: Task, work: Submission, tip: str | None
-) -> tuple[str | None, bool]:
-    """The task's landing on `tip`, and whether its target has yet to be moved to it."""
+def commit_for(project: Project, work: Submission, files: Snapshot, task: Task, tip: str | None) -> Merge:
+    """Squash the submission onto `tip`, unless it is there already."""
     repo, name = project.code, work.target.removeprefix("refs/heads/")
     if not tip:
         raise Busy(f"the branch {name} does not exist", f"Run `git branch {name}`.")
     outcome = Outcomes(project, files, branches=[task.id], tips={work.target: tip}).of_tasks([task])[task.id]
     if outcome.kind != "pending":
-        return outcome.commit or None, False
+        return Merge(outcome.commit or None)
     tree, conflicts = merged(repo, work, tip)
     if conflicts:
         raise CannotLand(f"it conflicts with {name} in {', '.join(conflicts[:20])}")
     if not repo.paths_between(tip, tree):
-        return None, False
+        return Merge()
     subject = f"{task.id}: {task.title}"
     lines = [(trailers.TASK, task.id), (trailers.SUBMITTED, work.commit), (trailers.ROLE, PM)]
-    return objects.write_commit(repo, tree, [tip], trailers.message(subject, lines)), True
+    return Merge(objects.write_commit(repo, tree, [tip], trailers.message(subject, lines)), is_new=True)
 
 
 def record(repo: Repository, work: Submission, commit: str | None) -> None:

@@ -1,106 +1,72 @@
-"""Moving a task's work between its worktree here and the remote."""
+"""Tasks' branches on the remote. The push that lands a task deletes its branch, so only one machine can land it."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
-
-from mdproto.git import log, objects
-from mdproto.git.remote import Update
-from mdproto.project import trailers
-from mdproto.project.remote.branches import KEPT, branch_update, has_commits_by_hand, head_of
-from mdproto.project.remote.connection import UNFINISHED, Connection
-from mdproto.supervisor.worktrees.copies import copied_files
-from mdproto.supervisor.worktrees.worktree import UNFINISHED_WORK, Worktree
-
-_HOLDER = "Mdproto-Holder"
-_TAKEN_UP = "refs/mdproto/taken-up/"  # another machine's work, from which the worktree here was made
+from mdproto.git.remote import HEADS, Raced, TryAgain, Update
+from mdproto.project.remote.branches import retirement
+from mdproto.project.remote.connection import Purpose
+from mdproto.project.submissions.outcomes import Outcomes, started_here
+from mdproto.project.submissions.submission import Submission
+from mdproto.project.trailers import RETIRED_BRANCHES, TASK_BRANCHES
+from mdproto.project.write.writer import Writer
+from mdproto.supervisor.board.checkout import Checkout
+from mdproto.supervisor.landing.branches import Build, Merge
+from mdproto.supervisor.remote.heartbeat import Heartbeat
+from mdproto.supervisor.remote.holder import require_unchanged
 
 
-class TaskWork:
-    """Whoever calls these holds the link's line."""
+class RemoteBranches:
+    def __init__(self, checkout: Checkout, heartbeat: Heartbeat) -> None:
+        self._checkout, self._heartbeat, self._connection = checkout, heartbeat, heartbeat.connection
 
-    def __init__(self, connection: Connection, me: str, machine: str) -> None:
-        self.connection, self.project, self.repo = connection, connection.project, connection.project.repo
-        self.me, self.machine = me, machine
-        self.private: tuple[str, ...] = ()  # the patterns of `copy`: those files stay here even if git would take them
-        self._last: dict[str, tuple[str, str, str]] = {}  # a head and a tree, and the commit made of them
-        self._delivered: dict[str, str] = {}
+    def read(self) -> tuple[frozenset[str], dict[str, str]]:
+        refs = self._connection.refs
+        never_pushed = (task for task in started_here(self._checkout.project) if RETIRED_BRANCHES + task not in refs)
+        others = (
+            ref for ref in refs if ref.startswith((HEADS, RETIRED_BRANCHES)) and not ref.startswith(TASK_BRANCHES)
+        )
+        return self._connection.unlanded().union(never_pushed), {ref: refs[ref] for ref in others}
 
-    def _snapshot(self, task: str) -> tuple[str, str] | None:
-        """The task's head here, and a commit on it with all that is on disk."""
-        worktree = Worktree(self.project, task)
-        if not (head := self.repo.commit_of(worktree.branch)):
-            return None
-        tree = f"{head}^{{tree}}"
-        # Files with conflict markers would be no use without the merge that they belong to.
-        if worktree.exists() and worktree.has("made") and not worktree.repo.operation():
-            tree = worktree.tree_on_disk()
-            copies = [
-                path.relative_to(self.project.root).as_posix() for path in copied_files(self.project, self.private)
-            ]
-            if copies:
-                committed = objects.tree_entries(self.repo, head, copies)
-                tree = objects.write_tree(self.repo, tree, {path: committed.get(path) for path in copies})
-        elif self.repo.commit_of(f"{UNFINISHED_WORK}{task}^") == head and not self.private:
-            tree = self.repo.text("rev-parse", f"{UNFINISHED_WORK}{task}^{{tree}}")
-        if self._last.get(task, ())[:2] != (head, tree):
-            message = trailers.message(f"Unfinished work on {task}", [(_HOLDER, self.me)])
-            self._last[task] = head, tree, objects.write_commit(self.repo, tree, [head], message)
-        return head, self._last[task][2]
+    def restore(self, work: Submission) -> None:
+        connection, files, key = self._connection, self._checkout.files, work.task
+        with connection.locked():
+            if not self._is_retired(key):
+                return
+            # Another machine may have landed it since this one last looked.
+            outcome = Outcomes(connection.project, files).of_tasks([files.board.get(key)]).get(key)
+            if outcome and outcome.kind == "pending":
+                try:
+                    connection.push([Update(TASK_BRANCHES + key, None, work.commit)], Purpose("landing", key))
+                except Raced:
+                    raise TryAgain(f"{key} has changed") from None
 
-    def updates(self, task: str, submitted: str | None = None) -> list[Update]:
-        """What the remote lacks of the work done here."""
-        if self.is_superseded(task) or not (snapshot := self._snapshot(task)):
-            return []
-        unfinished = Update(UNFINISHED + task, self.connection.refs.get(UNFINISHED + task), snapshot[1])
-        changed = unfinished.old != unfinished.new
-        return branch_update(self.connection, task, snapshot[0], submitted) + [unfinished] * changed
+    def _is_retired(self, task: str) -> bool:
+        return RETIRED_BRANCHES + task in self._connection.refs and task not in self._connection.unlanded()
 
-    def is_superseded(self, task: str) -> bool:
-        """Whether the latest work is another machine's, and has not been taken up here."""
-        pushed = self.connection.refs.get(UNFINISHED + task)
-        if not pushed or pushed == self._last.get(task, ("",))[-1] or self._taken_up(task) == pushed:
-            return False
-        return next(log.commits(self.repo, "-1", pushed)).values(_HOLDER) != [self.me]
+    def merge(self, task: str, target: str, build: Build) -> str | None:
+        connection = self._connection
 
-    def _taken_up(self, task: str) -> str | None:
-        return self.repo.commit_of(_TAKEN_UP + task)
+        def push(writer: Writer) -> str | None:
+            latest = require_unchanged(self._checkout, self._heartbeat, writer, task)
+            if self._is_retired(task):
+                raise TryAgain(f"{task} was landed by another machine")
+            updates = retirement(connection, task) + self._heartbeat.to_clear(task)
+            tip = connection.refs.get(target)
+            commit, is_new = build(writer.before, latest, tip)
+            if commit and is_new and target == writer.ref:
+                with connection.pushing(connection.purpose._replace(other_refs=lambda: updates)):
+                    writer.advance(commit, f"land {task}")
+            elif is_new:
+                connection.push([Update(target, tip, commit), *updates], connection.purpose)
+            elif updates:
+                connection.push(updates, connection.purpose)
+            return commit
 
-    def take_up(self, task: str, rescue: Callable[[Worktree], None]) -> str | None:
-        """Go on from the last pushed work. Returns where work done here was put, if the remote lacked it."""
-        worktree, tip = Worktree(self.project, task), self.connection.refs.get(trailers.TASK_BRANCHES + task)
-        pushed, here = self.connection.refs.get(UNFINISHED + task), self.repo.commit_of(worktree.branch)
-        tip = tip or (pushed and self.repo.commit_of(f"{pushed}^"))
-        if not tip or (here and not self.is_superseded(task) and not has_commits_by_hand(self.connection, task, here)):
-            return None
-        kept = self.keep(task)
-        rescue(worktree)
-        worktree.remove()
-        lines = [f"update {worktree.branch} {head_of(self.repo, tip)}"]
-        for ref in (UNFINISHED_WORK + task, _TAKEN_UP + task):
-            lines.append(f"update {ref} {pushed}" if pushed else f"delete {ref}")
-        self.repo.call("update-ref", "--stdin", stdin="".join(f"{line}\n" for line in lines).encode())
-        return kept
+        with connection.pushing(Purpose("landing", task)):
+            if target != self._checkout.branch:
+                with connection.locked():
+                    connection.fetch()  # this push does not move the board, so it would not notice a newer one
+            return self._checkout.write(push)
 
-    def keep(self, task: str) -> str | None:
-        """Give the work here a ref of its own, unless the remote has had all of it."""
-        if not (snapshot := self._snapshot(task)) or self._delivered.get(task) == snapshot[1]:
-            return None
-        tip = self.connection.refs.get(trailers.TASK_BRANCHES + task)
-        if tip and self.repo.is_ancestor(snapshot[0], tip) and not self.repo.paths_between(*snapshot):
-            return None
-        ref = f"{KEPT}{task}/{re.sub(r'[^A-Za-z0-9_]+', '-', self.machine)}-{snapshot[1][:7]}"
-        self.repo.call("update-ref", ref, snapshot[1])
-        return ref
-
-    def note_deliveries(self) -> None:
-        refs = self.connection.refs
-        self._delivered |= {
-            task: last[2] for task, last in self._last.items() if refs.get(UNFINISHED + task) == last[2]
-        }
-
-    def forget(self, task: str) -> None:
-        self._last.pop(task, None)
-        self._delivered.pop(task, None)
-        self.repo.call("update-ref", "-d", _TAKEN_UP + task)
+    def abandon(self, task: str) -> None:
+        self.merge(task, self._checkout.branch, lambda *_: Merge())

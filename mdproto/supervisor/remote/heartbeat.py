@@ -8,21 +8,18 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from mdproto.errors import Busy, Problem
+from mdproto.errors import Problem
 from mdproto.git.remote import Denied, Raced, Rejected, TryAgain, Unreachable, Update
 from mdproto.project.remote.connection import FIRST_REFUSAL_WAIT, Connection, Purpose
 from mdproto.project.remote.leases import LEASES, Lease, holder_id, read_leases, write_lease
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.loop import now
 from mdproto.supervisor.policy.state import backoff
-from mdproto.supervisor.remote.branches import TaskWork
 from mdproto.supervisor.remote.leases import Leases
+from mdproto.supervisor.remote.work import TaskWork
+from mdproto.supervisor.runs.holder import LeaseGone
 
 _SHORTEST_TIMEOUT = 5.0
-
-
-class LeaseGone(Busy):
-    """The task is no longer this machine's."""
 
 
 class Heartbeat:

@@ -14,13 +14,16 @@ from mdproto.project.setting_values import BadSetting
 from mdproto.project.write.writer import write
 from mdproto.supervisor import startup
 from mdproto.supervisor.board.checkout import Checkout
+from mdproto.supervisor.loop import Supervisor
+from mdproto.supervisor.mode import Mode
 from mdproto.supervisor.policy.planner import Schedule
 from mdproto.supervisor.policy.world import Options
 from mdproto.supervisor.records.journal import Journal
-from mdproto.supervisor.remote.checkout import RemoteCheckout
+from mdproto.supervisor.remote.branches import RemoteBranches
+from mdproto.supervisor.remote.fleet import RemoteFleet
 from mdproto.supervisor.remote.heartbeat import Heartbeat
-from mdproto.supervisor.remote.loop import RemoteSupervisor
-from mdproto.supervisor.remote.observer import RemoteObserver
+from mdproto.supervisor.remote.holder import LeaseHolder
+from mdproto.supervisor.remote.sync import RemoteSync
 
 
 def preview(project: Project, name: str) -> Checkout:
@@ -43,7 +46,7 @@ def _require_whole_history(project: Project, name: str) -> None:
 
 def supervisor(
     local: Checkout, name: str, journal: Journal, options: Options, *, trusting: bool, poll: float | None
-) -> RemoteSupervisor:
+) -> Supervisor:
     project = local.project
     connection = connect(project, name)
     if not trust.has_list(project):
@@ -60,24 +63,31 @@ def supervisor(
     else:
         with suppress(Problem):
             heartbeat.beat()  # for the runs that are about to be adopted
-    checkout = RemoteCheckout(connection, trusting=trusting)
+    sync = RemoteSync(connection, trusting=trusting)
+    checkout = Checkout(project, sync)
     with suppress(Problem):
-        checkout.catch_up()
+        sync.catch_up(checkout)
     checkout.look()
     with suppress(Problem):
-        checkout.catch_up()  # what was pulled may name another `land_on`
+        sync.catch_up(checkout)  # what was pulled may name another `land_on`
     if not checkout.hold:
         startup.require_a_runner(checkout, options)
     if connection.tip:  # or else the remote may have its board on another branch
         board_branch.record(project.repo, checkout.branch)
-    return RemoteSupervisor(checkout, heartbeat, journal, options, poll=poll)
+    return Supervisor(checkout, journal, options, _mode(checkout, journal, sync, heartbeat), poll=poll)
+
+
+def _mode(checkout: Checkout, journal: Journal, sync: RemoteSync, heartbeat: Heartbeat) -> Mode:
+    holder = LeaseHolder(checkout, journal, sync, heartbeat)
+    return Mode(holder, RemoteBranches(checkout, heartbeat), RemoteFleet(checkout, journal, sync, heartbeat, holder))
 
 
 def dry_run(project: Project, name: str, branch: str, options: Options, *, trusting: bool) -> Schedule:
     """It fetches, and changes nothing else."""
     _require_whole_history(project, name)
     connection = Connection(project, name, branch)
-    checkout = RemoteCheckout(connection, trusting=trusting or not trust.has_list(project), dry=True)
+    sync = RemoteSync(connection, trusting=trusting or not trust.has_list(project))
+    checkout = Checkout(project, sync, dry=True)
     heartbeat = Heartbeat(connection, checkout)
     connection.fetch()
     if (
@@ -87,4 +97,4 @@ def dry_run(project: Project, name: str, branch: str, options: Options, *, trust
         and project.repo.is_ancestor(checkout.head, connection.tip)
     ):
         checkout.pretend_at(connection.tip)
-    return startup.dry_run(checkout, options, RemoteObserver(checkout, heartbeat))
+    return startup.dry_run(checkout, options, _mode(checkout, Journal(project), sync, heartbeat))

@@ -29,6 +29,7 @@ from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.records.steps import record_verdict
+from mdproto.supervisor.runs.holder import Holder, LeaseGone, LocalHolder
 from mdproto.supervisor.runs.launcher import rights_of, worktree_of
 from mdproto.supervisor.runs.process import RunProcess
 from mdproto.supervisor.worktrees.commands import test_command
@@ -38,7 +39,9 @@ from mdproto.supervisor.worktrees.repair import keep_branch
 class BoardEdits:
     """Raises Busy while someone is in the way. Nothing is lost by that: the copy is read again later."""
 
-    def __init__(self, checkout: Checkout, journal: Journal, run: RunProcess) -> None:
+    def __init__(self, checkout: Checkout, journal: Journal, run: RunProcess, holder: Holder | None = None) -> None:
+        self._holder = holder or LocalHolder(checkout, journal)
+        self._too_late: list[str] = []  # said once the lease has gone
         self.checkout, self.journal, self.run, self.manifest = checkout, journal, run, run.manifest
         self.worktree = worktree_of(checkout, run.manifest)
         self.actor = Actor((run.manifest.role,), rights_of(run.manifest))
@@ -86,6 +89,14 @@ class BoardEdits:
 
     def commit(self, offer: Offer, *, hold_back: bool = False) -> bool:
         """Put the offer on the real files, in the role's name. `hold_back`: judge it only, and keep it for its test."""
+        try:
+            with self._holder.admitting(self.manifest, offer):
+                return self._write(offer, hold_back)
+        except LeaseGone as gone:
+            self._too_late = [f"Nothing more was admitted from this run: {gone.message}."]
+            return False
+
+    def _write(self, offer: Offer, hold_back: bool) -> bool:
         try:
             commit = self.checkout.write(partial(self._commit, offer, hold_back))
         except Refused as refusal:
@@ -148,6 +159,10 @@ class BoardEdits:
 
     def conclude(self, touched: tuple[str, ...], keep: Callable[[str, str], None]) -> list[str]:
         """After the run: admit what is legal, and return why the rest is refused."""
+        reasons = self._admit_the_rest(touched, keep)
+        return self._too_late + reasons
+
+    def _admit_the_rest(self, touched: tuple[str, ...], keep: Callable[[str, str], None]) -> list[str]:
         if not (run_context := self.run_context()):
             return []
         try:
@@ -181,7 +196,7 @@ class BoardEdits:
         ]
 
     def refusals(self) -> list[str]:
-        return [finding.as_text(language(self.checkout.files)) for finding in self._refused.values()]
+        return self._too_late + [finding.as_text(language(self.checkout.files)) for finding in self._refused.values()]
 
 
 def _refreshed(base: str | None, real: str | None, is_board: bool, copy: str | None) -> str | None:

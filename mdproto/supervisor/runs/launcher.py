@@ -26,6 +26,7 @@ from mdproto.supervisor.landing import direct
 from mdproto.supervisor.records import run_records, secrets
 from mdproto.supervisor.records.run_records import Manifest, Process
 from mdproto.supervisor.runs import prompts, reuse
+from mdproto.supervisor.runs.allowed import require_allowed
 from mdproto.supervisor.runs.arrangement import Arrangement
 from mdproto.supervisor.runs.process import RunProcess
 from mdproto.supervisor.runs.tools import MDPROTO, with_tools
@@ -174,6 +175,7 @@ class Launcher:
     def spawn(self, run: RunProcess, prompt: str | None = None) -> None:
         """Start the run's current phase. A work or review run writes its own prompt."""
         checkout, manifest = self.checkout, run.manifest
+        require_allowed(checkout, manifest)
         settings, worktree = checkout.settings(manifest.role), worktree_of(checkout, manifest)
         if manifest.process.phase == "main":
             obstacle = Arrangement(worktree, settings).make_ready()

@@ -54,9 +54,8 @@ def _run(checkout: Checkout, worktree: Worktree, run_context: RunContext, folder
     settings, keeper = checkout.settings(run_context.role), None
     # A supervisor that was killed may have started it already.
     if not (folder / "keeper.pid").exists() and not locks.is_held(folder / "lock"):
-        # Only a supervisor that shares its board takes commands from others.
-        if (unallowed := getattr(checkout, "unallowed", None)) and (why := unallowed(trust.to_tear_down(settings))):
-            return str(why)
+        if why := checkout.sync.unallowed(trust.to_tear_down(settings)):
+            return why
         env, mask = run_environment(checkout, _as_a_run(worktree, run_context), worktree)
         shutil.rmtree(folder, ignore_errors=True)
         for each in (folder, log.parent):

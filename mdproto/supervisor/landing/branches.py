@@ -1,0 +1,78 @@
+"""Where tasks' branches are, and those that they land on. `remote/branches.py` keeps them on a remote."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+from mdproto.errors import Busy
+from mdproto.git import worktrees
+from mdproto.project.project import Project
+from mdproto.project.submissions.submission import Submission
+from mdproto.project.trailers import TASK_BRANCHES
+from mdproto.project.write.writer import Writer, write
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.task import Task
+from mdproto.supervisor.board.checkout import Checkout
+from mdproto.supervisor.landing.removed_tasks import as_planned
+
+
+class Merge(NamedTuple):
+    commit: str | None = None  # the one that holds the task's code, if it has any
+    is_new: bool = False  # the target has yet to be moved to it
+
+
+# Makes a task's commit, given the latest board, the task on it, and the target's tip. It may be called again.
+Build = Callable[[Snapshot, Task, str | None], Merge]
+
+
+class Branches(Protocol):
+    def read(self) -> tuple[frozenset[str], dict[str, str]]:
+        """The tasks that have a branch, and the tips of the other branches."""
+
+    def restore(self, work: Submission) -> None:
+        """Make the task's branch again from its submission, if somebody deleted it."""
+
+    def merge(self, task: str, target: str, build: Build) -> str | None:
+        """Move `target` to the commit that `build` makes, unless the task has changed since it was read."""
+
+    def abandon(self, task: str) -> None:
+        """Tell other machines that the task's branch will never land."""
+
+
+class LocalBranches:
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout, self._code = checkout, checkout.code
+
+    def read(self) -> tuple[frozenset[str], dict[str, str]]:
+        refs = self._code.refs("refs/heads/")
+        tasks = frozenset(ref.removeprefix(TASK_BRANCHES) for ref in refs if ref.startswith(TASK_BRANCHES))
+        return tasks, {ref: tip for ref, tip in refs.items() if not ref.startswith(TASK_BRANCHES)}
+
+    def restore(self, work: Submission) -> None:
+        if not self._code.commit_of(branch := TASK_BRANCHES + work.task):
+            self._code.move_ref(branch, work.commit, None, f"revive {work.task}")
+
+    def merge(self, task: str, target: str, build: Build) -> str | None:
+        def with_the_board(board: Writer) -> str | None:
+            if not (latest := as_planned(self._checkout, board.before, task)):
+                raise Busy("it changed while it was being landed")
+
+            def move(checked_out: Writer | None) -> str | None:
+                tip = checked_out.head if checked_out else self._code.commit_of(target)
+                commit, is_new = build(board.before, latest, tip)
+                if commit and is_new and checked_out:
+                    checked_out.advance(commit, f"land {task}")
+                elif commit and is_new:
+                    self._code.move_ref(target, commit, tip, f"land {task}")
+                return commit
+
+            if target == board.ref:
+                return move(board)
+            folder = next((path for path, ref in worktrees.checkouts(self._code.root).items() if ref == target), None)
+            return write(Project.at(folder), move) if folder and folder.exists() else move(None)
+
+        return self._checkout.write(with_the_board)
+
+    def abandon(self, task: str) -> None:
+        pass

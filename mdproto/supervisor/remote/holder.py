@@ -1,0 +1,217 @@
+"""Holding a task by a lease. Each write for the task is pushed together with a swap of that lease."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+from mdproto.errors import Problem
+from mdproto.git.remote import TryAgain, Unreachable, Update
+from mdproto.project.remote import trust
+from mdproto.project.remote.connection import Purpose
+from mdproto.project.remote.leases import Lease
+from mdproto.project.trailers import TASK_BRANCHES
+from mdproto.project.write.writer import Writer
+from mdproto.protocol.admission import Offer
+from mdproto.protocol.signals import ProjectStatus
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.states import IN_PROGRESS, WORKABLE
+from mdproto.protocol.task import Task
+from mdproto.supervisor.board.checkout import Checkout
+from mdproto.supervisor.board.obstacles import explain
+from mdproto.supervisor.landing.removed_tasks import as_planned
+from mdproto.supervisor.loop import now
+from mdproto.supervisor.policy.actions import Start
+from mdproto.supervisor.policy.state import Live
+from mdproto.supervisor.policy.world import RoleView, TaskView, World
+from mdproto.supervisor.records.journal import Journal
+from mdproto.supervisor.records.run_records import Manifest
+from mdproto.supervisor.remote.heartbeat import Heartbeat
+from mdproto.supervisor.remote.leases import Rivals
+from mdproto.supervisor.remote.sync import RemoteSync
+from mdproto.supervisor.runs.holder import claim, retire
+from mdproto.supervisor.runs.teardown import tear_down
+from mdproto.supervisor.worktrees import retirement
+from mdproto.supervisor.worktrees.worktree import Worktree
+
+
+def require_unchanged(checkout: Checkout, heartbeat: Heartbeat, writer: Writer, key: str) -> Task:
+    """The task, unless the pull has changed it or another machine has taken it."""
+    heartbeat.require_free([key])
+    if not (task := as_planned(checkout, writer.before, key)):
+        raise TryAgain(f"{key} has changed")
+    return task
+
+
+def _rivals(files: Snapshot, mode: str, elsewhere: dict[str, Lease]) -> Rivals:
+    working = (key for key, lease in elsewhere.items() if lease.kind == "work" and key in files.board)
+    return Rivals(mode, {key: files.board[key].files for key in working})
+
+
+def _decided_by(files: Snapshot, start: Start) -> object:
+    card, tasks = files.card(start.role), map(files.board.get, start.tasks)
+    return files.project_status, card and card.stop_now, [task and task.text for task in tasks]
+
+
+class LeaseHolder:
+    def __init__(self, checkout: Checkout, journal: Journal, sync: RemoteSync, heartbeat: Heartbeat) -> None:
+        self._checkout, self._journal, self._sync = checkout, journal, sync
+        self._heartbeat, self._connection = heartbeat, heartbeat.connection
+        self.unallowed: set[str] = set()  # why tests may not run here, as of the last `restrict`
+
+    def restrict(self, world: World) -> World:
+        roles = {name: self._role(role) for name, role in world.roles.items()}
+        elsewhere = self._heartbeat.leases.elsewhere(now())
+        rivals = _rivals(self._checkout.files, world.limits.parallel, elsewhere)
+        self.unallowed = set()
+        tasks = {key: self._held(task, elsewhere, rivals) for key, task in world.tasks.items()}
+        # Work elsewhere may yet free a task, or die. And a remote that is out of reach may come back.
+        more_to_come = bool(elsewhere) or isinstance(self._connection.trouble, Unreachable)
+        waits = more_to_come and world.status is ProjectStatus.ACTIVE
+        working = any(lease.kind == "work" for lease in elsewhere.values())
+        return replace(world, tasks=tasks, roles=roles, settling=world.settling or waits, work_elsewhere=working)
+
+    def _held(self, task: TaskView, elsewhere: dict[str, Lease], rivals: Rivals) -> TaskView:
+        held = task.held
+        if task.id in elsewhere:
+            held = f"is leased to {elsewhere[task.id].machine}"
+        elif not held and task.state in WORKABLE:
+            held = self._unallowed_test(task)
+            if not (held or self._heartbeat.leases.is_ours(task.id)) and (rival := rivals.of(task.id, task.files)):
+                held = f"cannot run beside {rival}, which is leased to {elsewhere[rival].machine}"
+        return task if held == task.held else replace(task, held=held)
+
+    def _unallowed_test(self, task: TaskView) -> str:
+        checkout = self._checkout
+        accept = checkout.files.board[task.id].accept if task.id in checkout.files.board else None
+        tests = [test for role in task.owners for test in trust.to_test(checkout.settings(role), accept)]
+        if why := self._sync.unallowed(tests):
+            self.unallowed.add(f"{task.id} waits: {why}" if accept else why)
+        return why
+
+    def _role(self, role: RoleView) -> RoleView:
+        why = role.has_runner and self._sync.unallowed(trust.to_launch(self._checkout.settings(role.name), role.name))
+        if refusal := self._connection.refusal(Purpose("claim", role.name)):
+            why = explain(refusal)
+        return replace(role, problem=why) if why else role
+
+    def take(self, start: Start, planned_on: Snapshot) -> None:
+        checkout, heartbeat, connection, tasks = self._checkout, self._heartbeat, self._connection, start.tasks
+        if not tasks:
+            return
+        if start.traits.tests_submission and not heartbeat.leases.is_ours(tasks[0]):
+            raise Problem("its lease has gone to another machine")
+        kind = "review" if start.traits.gives_verdicts else "work"
+
+        def other_refs() -> list[Update]:
+            updates = heartbeat.to_take(tasks, start.role, kind)
+            if kind == "work" and tasks[0] not in connection.unlanded():
+                first = connection.refs.get(checkout.land_on(start.role)) or connection.tip
+                here = checkout.code.commit_of(TASK_BRANCHES + tasks[0])
+                updates.append(Update(TASK_BRANCHES + tasks[0], None, here or first))
+            return updates
+
+        def unchanged(writer: Writer) -> list[Task]:
+            return [require_unchanged(checkout, heartbeat, writer, task) for task in tasks]
+
+        def lease(writer: Writer) -> bool:
+            """Return True if the push did not move the board, and so would not have noticed a newer one."""
+            state = unchanged(writer)[0].state
+            self._require_still_wanted(writer.before, planned_on, start)
+            claims = start.traits.writes_code and state is not IN_PROGRESS
+            if not claims and all(heartbeat.holds(task, start.role, kind) for task in tasks):
+                return False
+            with heartbeat.timing(tasks):
+                if claims:
+                    claim(writer, checkout.files, start)
+                else:
+                    connection.push(other_refs(), connection.purpose)
+            return not claims
+
+        with connection.pushing(Purpose("claim", start.role, other_refs)):
+            if checkout.write(lease):
+                with connection.locked():
+                    connection.fetch()
+                checkout.write(unchanged)
+        checkout.look()
+        if start.traits.writes_code:
+            self._sync.follow_landings(checkout)
+            with connection.locked():
+                self._say_kept(tasks[0], heartbeat.work.take_up(tasks[0], self._make_way))
+
+    def _require_still_wanted(self, files: Snapshot, planned_on: Snapshot, start: Start) -> None:
+        """Raise if what the policy decided by has changed on the latest board."""
+        if _decided_by(files, start) != _decided_by(planned_on, start):
+            raise TryAgain("the task or a stop signal has changed")
+        if start.traits.writes_code and not self._heartbeat.leases.is_ours(task := start.tasks[0]):
+            rivals = _rivals(files, self._checkout.settings().parallel, self._heartbeat.leases.elsewhere(now()))
+            if rival := rivals.of(task, files.board[task].files):
+                raise TryAgain(f"{rival} has started elsewhere")
+
+    def _make_way(self, worktree: Worktree) -> None:
+        """Clean up a worktree that another machine's work is about to replace."""
+        tear_down(self._checkout, self._journal, worktree)
+        retirement.rescue(self._journal, worktree)
+
+    def keep_work(self, task: str) -> None:
+        """Push any work that the remote lacks to a ref of its own. For a task that this machine no longer holds."""
+        with self._connection.locked():
+            self._say_kept(task, self._heartbeat.work.keep(task))
+
+    def _say_kept(self, task: str, ref: str | None) -> None:
+        if ref:
+            with suppress(Problem):
+                if ref not in self._connection.refs:
+                    self._connection.push([Update(ref, None, self._checkout.code.commit_of(ref))], Purpose("kept work"))
+            message = f"{task} went on elsewhere. The work done on {self._heartbeat.machine} is kept at {ref}"
+            self._journal.say("kept", message, task=task, ref=ref)
+
+    def lost(self, runs: Iterable[Live]) -> tuple[str, ...]:
+        leases, moment = self._heartbeat.leases, now()
+        return tuple(
+            run.id
+            for run in runs
+            # A review of several tasks goes on while it has any of them.
+            if (run.tasks and not any(leases.may_run(task, moment) for task in run.tasks))
+            or (run.traits.writes_code and self._was_taken_away(run.tasks[0], run.role))
+        )
+
+    def _was_taken_away(self, task: str, role: str) -> bool:
+        """Whether a board that could not be pulled has taken this task from the role."""
+        if not (self._checkout.pushed and self._sync.needs_a_person(self._checkout)):
+            return False
+        found = self._checkout.pushed.board.get(task)
+        return not (found and found.state is IN_PROGRESS and found.is_owned_by(role))
+
+    @contextmanager
+    def admitting(self, run: Manifest, offer: Offer) -> Iterator[None]:
+        heartbeat, tasks = self._heartbeat, [offer.task] if offer.task else run.tasks[:1]
+
+        def other_refs() -> list[Update]:
+            updates = [heartbeat.to_renew(task) for task in tasks]
+            if offer.task and offer.state and not run.traits.gives_verdicts:
+                submitted = self._checkout.code.commit_of(offer.commit) if offer.commit else None
+                updates += heartbeat.work.updates(offer.task, submitted)
+            return updates
+
+        with self._connection.pushing(Purpose("admission", run.id, other_refs)), heartbeat.timing(tasks):
+            yield
+
+    @contextmanager
+    def blocking(self, task: str) -> Iterator[None]:
+        heartbeat = self._heartbeat
+
+        def other_refs() -> list[Update]:
+            ours = heartbeat.leases.is_ours(task)
+            return heartbeat.to_clear(task) + (heartbeat.work.updates(task) if ours else [])
+
+        heartbeat.require_free([task])
+        with self._connection.pushing(Purpose("block", task, other_refs)):
+            yield
+
+    def retire(self, task: str) -> None:
+        with self._connection.locked():
+            if self._checkout.code.commit_of(TASK_BRANCHES + task):
+                retire(self._checkout, self._journal, task)
+                self._heartbeat.work.forget(task)

@@ -1,0 +1,91 @@
+"""Who holds a task. Alone, a supervisor holds them all; `remote/holder.py` takes a lease on each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
+from typing import Protocol
+
+from mdproto.errors import Busy
+from mdproto.project import trailers
+from mdproto.project.actor import Actor
+from mdproto.project.verbs.transaction import commit_edit
+from mdproto.project.write.writer import Writer
+from mdproto.protocol import verbs
+from mdproto.protocol.admission import Offer
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.states import IN_PROGRESS
+from mdproto.supervisor.board.checkout import Checkout
+from mdproto.supervisor.policy.actions import Start
+from mdproto.supervisor.policy.state import Live
+from mdproto.supervisor.policy.world import World
+from mdproto.supervisor.records.journal import Journal
+from mdproto.supervisor.records.run_records import Manifest
+from mdproto.supervisor.runs.teardown import tear_down
+from mdproto.supervisor.worktrees import retirement
+from mdproto.supervisor.worktrees.worktree import Worktree
+
+
+class LeaseGone(Busy):
+    """The task is no longer this machine's."""
+
+
+class Holder(Protocol):
+    def restrict(self, world: World) -> World:
+        """Mark the tasks and roles that this machine may not run."""
+
+    def take(self, start: Start, planned_on: Snapshot) -> None:
+        """Take the tasks for a run, or raise. `planned_on` is the board on which the policy decided."""
+
+    def lost(self, runs: Iterable[Live]) -> tuple[str, ...]:
+        """The runs that have to stop, because another machine may take their task."""
+
+    def admitting(self, run: Manifest, offer: Offer) -> AbstractContextManager[None]:
+        """A write inside raises LeaseGone unless the run still holds its task."""
+
+    def blocking(self, task: str) -> AbstractContextManager[None]:
+        """A write inside also lets go of the task."""
+
+    def retire(self, task: str) -> None:
+        """Put away the worktree and the branch that the task has on this machine."""
+
+
+class LocalHolder:
+    def __init__(self, checkout: Checkout, journal: Journal) -> None:
+        self._checkout, self._journal = checkout, journal
+
+    def restrict(self, world: World) -> World:
+        return world
+
+    def take(self, start: Start, planned_on: Snapshot) -> None:
+        if start.traits.writes_code:
+            self._checkout.write(lambda writer: claim(writer, self._checkout.files, start))
+            self._checkout.look()
+
+    def lost(self, runs: Iterable[Live]) -> tuple[str, ...]:
+        return ()
+
+    def admitting(self, run: Manifest, offer: Offer) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def blocking(self, task: str) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def retire(self, task: str) -> None:
+        retire(self._checkout, self._journal, task)
+
+
+def claim(writer: Writer, last_read: Snapshot, start: Start) -> None:
+    """Move the task to in progress in its owner's name, unless it has changed since it was last read."""
+    task, planned = writer.before.board.get(start.tasks[0]), last_read.board.get(start.tasks[0])
+    if not task or not planned or task.state is not planned.state or not task.is_owned_by(start.role):
+        raise Busy("it changed while it was being started")
+    if task.state is not IN_PROGRESS:
+        plan = lambda before: verbs.move(before, task.id, "claim", IN_PROGRESS)  # noqa: E731
+        commit_edit(writer, Actor((start.role,)), plan, [(trailers.SUPERVISOR, "claim")])
+
+
+def retire(checkout: Checkout, journal: Journal, task: str) -> None:
+    worktree = Worktree(checkout.project, task)
+    tear_down(checkout, journal, worktree)
+    retirement.retire(journal, worktree)
