@@ -13,6 +13,7 @@ from mdproto.project.project import Project
 from mdproto.project.watcher import Watcher, project_folders
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.vocabulary import Layout
+from mdproto.wording.records import CHECK_THE_RIGHTS
 
 RESCAN_SECONDS = 30.0  # in case an event was lost
 
@@ -63,7 +64,7 @@ class Follower:
         except Problem as problem:
             return Reading(Snapshot({}, self._layout), problem)
         except OSError as error:
-            return Reading(Snapshot({}, self._layout), Problem(str(error), "Check the file's rights."))
+            return Reading(Snapshot({}, self._layout), Problem(str(error), CHECK_THE_RIGHTS()))
 
     def _arm(self) -> None:
         project, ref = self._project, self._project.away_from

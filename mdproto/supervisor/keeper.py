@@ -16,8 +16,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from mdproto import wording
 from mdproto.posix import children
 from mdproto.supervisor.records.secrets import Masker
+from mdproto.wording.launching import NOT_STARTED
 
 OUTPUT_LIMIT = 64 * 1024 * 1024
 _MARGIN = 10
@@ -73,7 +75,7 @@ def keep(folder: Path, job: dict[str, Any]) -> dict[str, Any]:
                 start_new_session=True,
             )
     except (OSError, ValueError) as error:
-        return {"code": 127, "error": f"{job['argv'][0]} could not be started: {error}"}
+        return {"code": 127, "error": NOT_STARTED(program=job["argv"][0], error=error)}
     assert command.stdout
     assert command.stderr
     mask = Masker(job["secrets"])
@@ -123,6 +125,7 @@ def _end_leftovers(run: str) -> None:
 def main() -> None:
     folder = Path.cwd()
     job = json.load(sys.stdin.buffer)
+    wording.language = lambda: str(job.get("language", ""))
     (folder / "keeper.pid").write_text(str(os.getpid()))  # from here on, the run has begun
     result = keep(folder, job)
     (folder / "exit.json").write_text(json.dumps({"version": 1, "phase": job["phase"], **result}))

@@ -13,3 +13,4 @@ BAD_MANIFEST = Words(
     "{path} cannot be read ({cause}), so that run is left out. Mend the file, or delete its folder",
     "无法读取 {path}（{cause}），已略过这次运行。请修复该文件，或删除它所在的目录",
 )
+CHECK_THE_RIGHTS = Words("Check the file's rights.", "请检查该文件的权限。")

@@ -3,6 +3,7 @@ import click
 from mdproto.cli.options import json_option
 from mdproto.cli.output import say, say_json, table
 from mdproto.project.project import Project
+from mdproto.wording import verifying as words
 
 
 @click.command("verify")
@@ -11,11 +12,11 @@ def command(as_json: bool) -> int:
     """Run the full suite on what has landed, and audit each approved task."""
     from mdproto.supervisor import startup
     from mdproto.supervisor.landing.audit import audit
+    from mdproto.supervisor.runs.retest import as_committed
     from mdproto.supervisor.runs.suite import run_suites
 
     project = Project.of_caller()
-    checkout = startup.preview(project)
-    checkout.files = project.committed(checkout.head, checkout.layout)  # only the PM's committed text is ever run
+    checkout = as_committed(startup.preview(project))
     tasks, suites = list(audit(checkout)), run_suites(checkout)
     suite = max(suites, key=lambda suite: bool(suite.failure), default=None)
     ok = not any(task.is_error for task in tasks) and not (suite and suite.failure)
@@ -24,13 +25,15 @@ def command(as_json: bool) -> int:
         ran = suite and {"command": suite.command, "commit": suite.commit, "ok": not suite.failure}
         say_json({"ok": ok, "tasks": rows, "suite": ran})
         return int(not ok)
-    verdicts = (f"{'error' if t.is_error else 'warning'}: {t.problem}" if t.problem else "ok" for t in tasks)
-    say(
-        table([(t.task, (t.commit or "-")[:7], verdict) for t, verdict in zip(tasks, verdicts, strict=True)])
-        or "No task is approved."
-    )
+    lines = []
+    for task in tasks:
+        verdict = (
+            (words.ERROR if task.is_error else words.WARNING)(problem=task.problem) if task.problem else words.OK()
+        )
+        lines.append((task.task, (task.commit or "-")[:7], verdict))
+    say(table(lines) or words.NONE_APPROVED())
     for each in suites:
-        say(f"On {each.commit[:7]}, {each.failure or 'the suite passed'}.")
+        say((words.FAILED if each.failure else words.PASSED)(commit=each.commit[:7], why=each.failure))
     if not suites:
-        say("No suite was run: name one with `verify` or `accept` in the settings.")
+        say(words.NO_SUITE())
     return int(not ok)

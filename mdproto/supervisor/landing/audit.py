@@ -10,6 +10,7 @@ from mdproto.project.submissions import submission
 from mdproto.project.submissions.outcomes import Outcomes, TaskOutcome
 from mdproto.protocol.task import Task
 from mdproto.supervisor.board.checkout import Checkout
+from mdproto.wording import verifying as words
 
 
 class Audited(NamedTuple):
@@ -30,13 +31,12 @@ def audit(checkout: Checkout) -> Iterator[Audited]:
 def _audit(checkout: Checkout, task: Task, outcome: TaskOutcome) -> Audited:
     typed, name, commit = task.submissions[-1].commit, outcome.target.split("/", 2)[-1], outcome.commit or None
     if outcome.kind == "reverted":
-        return Audited(task.id, commit, "it was reverted. If that is meant, block the task and cancel it", True)
+        return Audited(task.id, commit, words.REVERTED(), True)
     if not commit and not task.outcome and not checkout.code.commit_of(typed or "-"):
-        return Audited(task.id, None, f"its submitted commit, {typed}, does not exist", True)
+        return Audited(task.id, None, words.NO_COMMIT(commit=typed), True)
     if not outcome.public:
-        return Audited(
-            task.id, None, f"its code is not on {name}" + (" yet" if outcome.kind == "pending" else ""), True
-        )
+        said = words.NOT_THERE_YET if outcome.kind == "pending" else words.NOT_THERE
+        return Audited(task.id, None, said(branch=name), True)
     scope = checkout.settings(checkout.files.spell(task.submitter)).strict_scope
     if (
         commit
@@ -44,7 +44,7 @@ def _audit(checkout: Checkout, task: Task, outcome: TaskOutcome) -> Audited:
         and scope != "off"
         and (outside := path_patterns.outside(task.files, _paths(checkout, task, commit)))
     ):
-        problem = f"it touches paths outside its files: {', '.join(outside[:10])}"
+        problem = words.OUT_OF_SCOPE(paths=", ".join(outside[:10]))
         return Audited(task.id, commit, problem, scope == "fail")
     return Audited(task.id, commit)
 

@@ -25,6 +25,7 @@ from mdproto.protocol.judge import check
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import SUBMITTED
 from mdproto.protocol.verbs import Edit
+from mdproto.protocol.vocabulary import STATE_WORDS, word
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.journal import Journal
@@ -34,6 +35,7 @@ from mdproto.supervisor.runs.launcher import rights_of, worktree_of
 from mdproto.supervisor.runs.process import RunProcess
 from mdproto.supervisor.worktrees.commands import test_command
 from mdproto.supervisor.worktrees.repair import keep_branch
+from mdproto.wording import launching as words
 
 
 class BoardEdits:
@@ -112,7 +114,7 @@ class BoardEdits:
             for_a_person = offer.state is SUBMITTED and not self.checkout.settings("PM").runner
             details = {"task": offer.task, "role": offer.role, "run": manifest.id, "commit": commit}
             event = offer.state.value if offer.state else "admitted"
-            self.journal.say(event, _summary(offer), needs_pm=for_a_person, **details)
+            self.journal.say(event, _summary(offer, language(self.checkout.files)), needs_pm=for_a_person, **details)
         return True
 
     def _commit(self, offer: Offer, hold_back: bool, writer: Writer) -> str | None:
@@ -127,7 +129,7 @@ class BoardEdits:
         if hold_back:
             self.manifest.edits.offer = offer
             return None
-        edit = Edit(after, _summary(offer), offer.task)
+        edit = Edit(after, _summary(offer, "en"), offer.task)
         commit = commit_edit(writer, self.actor, lambda _: edit, [(trailers.RUN, self.manifest.id)]).commit
         if task and (submitted := offer.commit and writer.project.code.commit_of(offer.commit)):
             work = submission.of_commit(writer.project, before, task.id, submitted, offer.role, in_a_run=True)
@@ -205,12 +207,11 @@ def _refreshed(base: str | None, real: str | None, is_board: bool, copy: str | N
     return merge.merge(base, copy, real, board=is_board, resolve=merge.keep_theirs).text
 
 
-def _summary(offer: Offer) -> str:
-    if offer.state:
-        return f"{offer.role} moved {offer.task} to {offer.state}"
-    if offer.task:
-        return f"{offer.role} added a {'question' if offer.question else 'note'} to {offer.task}"
-    return f"{offer.role} added to its private notes"
+def _summary(offer: Offer, lang: str) -> str:
+    said = words.MOVED if offer.state else words.ASKED if offer.question else words.NOTED
+    said = said if offer.task else words.NOTED_PRIVATELY
+    state = offer.state and (word(STATE_WORDS, offer.state, "zh") if lang == "zh" else offer.state)
+    return (said.zh if lang == "zh" else said.en).format(role=offer.role, task=offer.task, state=state)
 
 
 def _diff(old: Snapshot, new: Snapshot, path: str) -> str:

@@ -35,6 +35,7 @@ from mdproto.supervisor.worktrees.copies import copied_files
 from mdproto.supervisor.worktrees.repair import repair
 from mdproto.supervisor.worktrees.worktree import WORKED, Worktree
 from mdproto.wording import environments as words
+from mdproto.wording import launching
 
 SET_UP = "set-up"  # marks a worktree whose `setup` has succeeded
 TORN_DOWN = "teardown"  # a folder beside the marks, once `teardown` has been started
@@ -64,10 +65,10 @@ def launch_problem(checkout: Checkout, role: str) -> Problem | None:
     if not (relative and settings.setup):
         path = os.path.join(checkout.project.root, program) if relative else program
         if not shutil.which(path, path=environ.get("PATH")):
-            return Problem(f"{program} is not installed, or is not executable", "Install it, or correct the card.")
+            return Problem(launching.NOT_INSTALLED(program=program), launching.INSTALL_IT())
     if settings.land_on and not checkout.code.commit_of(checkout.land_on(role)):
         return Problem(
-            f"`land_on` names {settings.land_on}, which is not a branch", f"Run `git branch {settings.land_on}`."
+            launching.NOT_A_BRANCH(branch=settings.land_on), launching.MAKE_THE_BRANCH(branch=settings.land_on)
         )
     return None
 
@@ -103,7 +104,7 @@ class Launcher:
         )
         tip = checkout.code.commit_of(checkout.land_on(role))
         if not tip:
-            raise Problem(f"{checkout.land_on(role)} does not exist", "Correct `land_on`, or make that branch.")
+            raise Problem(launching.NO_SUCH_BRANCH(branch=checkout.land_on(role)), launching.CORRECT_LAND_ON())
         if traits.writes_code:
             if was_there := worktree.exists() and worktree.has("made"):
                 repair(worktree, checkout.layout)
@@ -252,7 +253,7 @@ class Launcher:
     def _prompt(self, files: Snapshot, manifest: Manifest, worktree: Worktree) -> str:
         tasks = [files.board[key] for key in manifest.tasks if key in files.board]
         if not tasks:
-            raise Problem(f"{manifest.tasks[0]} has left the board")
+            raise Problem(launching.LEFT_THE_BOARD(task=manifest.tasks[0]))
         if manifest.traits.gives_verdicts:
             return prompts.review(files, tasks)
         earlier = (run_records.load(self.checkout.project, run) for run in manifest.earlier)

@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from mdproto import wording
 from mdproto.errors import Busy
 from mdproto.posix import children, locks, processes
 from mdproto.project import storage
@@ -21,6 +22,7 @@ from mdproto.runners.base import Reader
 from mdproto.runners.registry import runner
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.run_records import Manifest
+from mdproto.wording.launching import STILL_ALIVE
 
 # -P: a folder named `mdproto` in the user's repository is not us.
 PYTHON = (sys.executable, "-P", "-m")
@@ -30,10 +32,15 @@ def start_keeper(folder: Path, job: Mapping[str, object]) -> subprocess.Popen[by
     """The folder's lock is taken before the keeper exists, and is held for as long as it lives."""
     lock = locks.acquire(folder / "lock", patience=2)
     if lock is None:
-        raise Busy(f"run {job['run']} is still alive")
+        raise Busy(STILL_ALIVE(run=job["run"]))
     try:
         (folder / "keeper.pid").unlink(missing_ok=True)
-        return children.detach((*PYTHON, "mdproto.supervisor.keeper"), folder, lock, json.dumps(job).encode())
+        return children.detach(
+            (*PYTHON, "mdproto.supervisor.keeper"),
+            folder,
+            lock,
+            json.dumps({**job, "language": wording.language()}).encode(),
+        )
     finally:
         os.close(lock)
 

@@ -9,8 +9,9 @@ from typing import Annotated, Literal, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
 from mdproto.errors import Problem
+from mdproto.wording import launching as words
 
-Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 
 
 class BadReport(Problem):
@@ -20,24 +21,24 @@ class BadReport(Problem):
 class Report(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    summary: Words
-    lessons: list[Words] = Field(default=[], max_length=20, description="What a newcomer to this code should know.")
+    summary: Text
+    lessons: list[Text] = Field(default=[], max_length=20, description="What a newcomer to this code should know.")
 
 
 class PlanReport(Report):
-    steps: list[Words] = Field(min_length=1, max_length=50)
-    risks: list[Words] = Field(default=[], max_length=20)
+    steps: list[Text] = Field(min_length=1, max_length=50)
+    risks: list[Text] = Field(default=[], max_length=20)
 
 
 class Subtask(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    key: Words = Field(description="A short name, by which other subtasks refer to this one.")
-    title: Words
+    key: Text = Field(description="A short name, by which other subtasks refer to this one.")
+    title: Text
     description: str = Field(default="", max_length=4000)
     owner: str = Field(default="", description="A role. Default: the owner of the task.")
-    files: list[Words] = Field(default=[], max_length=50, description="Patterns for the paths that it will change.")
-    after: list[Words] = Field(default=[], max_length=50, description="Keys of subtasks, or ids on the board.")
+    files: list[Text] = Field(default=[], max_length=50, description="Patterns for the paths that it will change.")
+    after: list[Text] = Field(default=[], max_length=50, description="Keys of subtasks, or ids on the board.")
 
 
 class BreakdownReport(Report):
@@ -46,14 +47,14 @@ class BreakdownReport(Report):
     @model_validator(mode="after")
     def _keys_are_unique(self) -> Self:
         if len({subtask.key for subtask in self.subtasks}) < len(self.subtasks):
-            raise ValueError("two subtasks have the same key")
+            raise ValueError(words.SAME_KEY())
         return self
 
 
 class Check(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    what: Words = Field(description="What was run or tried, and what it showed.")
+    what: Text = Field(description="What was run or tried, and what it showed.")
     passed: bool = Field(strict=True)
 
 
@@ -64,7 +65,7 @@ class QaReport(Report):
     @model_validator(mode="after")
     def _a_pass_has_no_failed_check(self) -> Self:
         if self.verdict == "pass" and not all(check.passed for check in self.checks):
-            raise ValueError("the verdict is pass, but a check failed")
+            raise ValueError(words.PASS_WITH_A_FAILURE())
         return self
 
 
@@ -81,9 +82,9 @@ def read(model: type[R], answer: str) -> R:
     fenced = re.findall(r"^```(?:json)?[ \t]*\n(.*?)^```", answer, re.M | re.S)
     bare = re.search(r"^\s*\{", answer, re.M)
     if not fenced and not bare:
-        raise BadReport("the run gave no report")
+        raise BadReport(words.NO_REPORT())
     try:
         return model.model_validate_json(fenced[-1] if fenced else answer[bare.start() if bare else 0 :])
     except ValidationError as invalid:
         faults = (f"{'.'.join(map(str, e['loc'])) or 'report'}: {e['msg']}" for e in invalid.errors()[:5])
-        raise BadReport(f"the run's report is malformed ({'; '.join(faults)})") from None
+        raise BadReport(words.MALFORMED(faults="; ".join(faults))) from None

@@ -10,6 +10,7 @@ from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.runs.foreground import Foreground
 from mdproto.supervisor.runs.process import RunProcess
 from mdproto.supervisor.worktrees.commands import test_command
+from mdproto.wording import launching, verifying
 
 
 class SuiteResult(NamedTuple):
@@ -30,7 +31,7 @@ def _run_suite(checkout: Checkout, role: str) -> SuiteResult | None:
         return None
     commit = checkout.code.commit_of(task_base.as_last_seen(checkout.code, branch))
     if not commit:
-        raise Problem(f"{branch} does not exist", "Correct `land_on`, or make that branch.")
+        raise Problem(launching.NO_SUCH_BRANCH(branch=branch), launching.CORRECT_LAND_ON())
     run = Foreground(checkout, role, echo=True).run("verify", [], commit)
     return SuiteResult(command, commit, _failure(run, settings.timeout))
 
@@ -38,11 +39,11 @@ def _run_suite(checkout: Checkout, role: str) -> SuiteResult | None:
 def _failure(run: RunProcess, timeout: float) -> str:
     manifest, (code, error) = run.manifest, run.exit()
     assert manifest.result.outcome
-    name = "setup" if manifest.process.phase == "setup" else "the suite"
+    name = "setup" if manifest.process.phase == "setup" else verifying.THE_SUITE()
     if manifest.result.outcome.kind == "finished":
         return ""
     if manifest.process.ending or run.expired():
-        return f"{name} ran for longer than {timeout:g} s"
+        return verifying.TOO_LONG(name=name, seconds=timeout)
     if manifest.result.block and manifest.process.phase == "main":
         return manifest.result.block.rstrip(".")
-    return f"{name} could not be started: {error}" if error else f"{name} exited {code}"
+    return verifying.NOT_STARTED(name=name, error=error) if error else verifying.EXITED(name=name, code=code)
