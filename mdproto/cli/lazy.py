@@ -1,4 +1,4 @@
-"""A group whose commands are the modules of a package, each imported only when it is called."""
+"""A group of commands, each loaded only when it is called: the modules of a package, and rows of the table of verbs."""
 
 from __future__ import annotations
 
@@ -14,6 +14,11 @@ class LazyGroup(click.Group):
         super().__init__(name, **attributes)
         self.package = package
 
+    @property
+    def _path(self) -> str:
+        """The words between `mdproto` and a command of this group."""
+        return self.package.partition(".commands")[2].removeprefix(".")
+
     def _modules(self) -> dict[str, str]:
         names = os.listdir(importlib.import_module(self.package).__path__[0])
         stems = (name.removesuffix(".py") for name in names if name[0].isalpha())
@@ -21,18 +26,26 @@ class LazyGroup(click.Group):
         return {stem.rstrip("_").replace("_", "-"): stem for stem in stems}
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(self._modules())
+        from mdproto.cli import verb
+
+        return sorted([*self._modules(), *verb.names(self._path)])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = self._modules().get(cmd_name)
-        return importlib.import_module(f"{self.package}.{module}").command if module else None
+        if module := self._modules().get(cmd_name):
+            found: click.Command = importlib.import_module(f"{self.package}.{module}").command
+            return found
+        from mdproto.cli import verb
+
+        return verb.command(cmd_name) if cmd_name in verb.names(self._path) else None
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in self._modules() and not ctx.resilient_parsing and not args[0].startswith("-"):
+        name = args[0]
+        if not (name in self._modules() or ctx.resilient_parsing or name.startswith("-")):
             from mdproto.protocol.vocabulary import nearest
 
-            near = nearest(args[0], self._modules())
-            ctx.fail(f"No such command {args[0]!r}." + (f" Did you mean {near!r}?" if near else ""))
+            if name not in (known := self.list_commands(ctx)):
+                near = nearest(name, known)
+                ctx.fail(f"No such command {name!r}." + (f" Did you mean {near!r}?" if near else ""))
         return super().resolve_command(ctx, args)

@@ -9,6 +9,7 @@ from itertools import accumulate
 
 from mdproto.lsp import moves
 from mdproto.lsp.view import Suggestion, View
+from mdproto.project.verbs.table import VERBS
 from mdproto.protocol import edits
 from mdproto.protocol.change import state_word
 from mdproto.protocol.edits import Splice
@@ -164,7 +165,7 @@ def _heading(view: View, finding: Finding, task: Task) -> Iterator[Suggestion]:
 
 
 def _submission(view: View, finding: Finding, task: Task) -> Iterator[Suggestion]:
-    yield Suggestion(view.say("submit", task.id), [moves.submission_block(view, task)])
+    yield Suggestion(moves.title(view, VERBS["submit"], task, State.SUBMITTED), [moves.submission_block(view, task)])
 
 
 def _submitted_value(view: View, finding: Finding, task: Task) -> Iterator[Suggestion]:

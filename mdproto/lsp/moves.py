@@ -8,16 +8,13 @@ from collections.abc import Iterator
 from mdproto.lsp.view import Suggestion, View
 from mdproto.project.submissions import submission
 from mdproto.project.verbs.operations import free_id
+from mdproto.project.verbs.table import Verb, verbs_between
 from mdproto.protocol import edits
 from mdproto.protocol.board import Board, next_id
 from mdproto.protocol.change import new_submissions, state_word
 from mdproto.protocol.edits import Splice
 from mdproto.protocol.states import (
-    APPROVED,
     BLOCKED,
-    DONE,
-    IN_PROGRESS,
-    READY,
     REJECTED,
     SUBMITTED,
     Party,
@@ -27,34 +24,29 @@ from mdproto.protocol.states import (
 from mdproto.protocol.task import Task
 from mdproto.protocol.vocabulary import REASON_WORDS, word
 
-_VERBS = {
-    READY: "dispatch",
-    IN_PROGRESS: "claim",
-    SUBMITTED: "submit",
-    APPROVED: "approve",
-    REJECTED: "reject",
-    DONE: "close",
-    BLOCKED: "block",
-}
-
 
 def offers(view: View, offset: int) -> Iterator[Suggestion]:
     task = view.task_at(offset)
     if task and task.state:
         for state in steps(task.state, list(Party)):
-            if task.state is BLOCKED:
-                title, more = view.say("unblock", task.id, state_word(state, task)), []
-            else:
-                title, more = view.say(_VERBS[state], task.id), _what_goes_with(view, task, state)
-            if view.permits(splices := [edits.set_state(task, state), *more], task.key):
-                yield Suggestion(title, splices)
+            for verb in verbs_between(task.state, state).values():
+                splices = [edits.set_state(task, state), *_what_goes_with(view, task, state)]
+                if verb.editor and view.permits(splices, task.key):
+                    yield Suggestion(title(view, verb, task, state), splices)
     if view.is_board:
         new_id = unused_id(view)
         if view.permits(splices := [_new_task(view, new_id, task)], new_id):
             yield Suggestion(view.say("insert", new_id), splices)
 
 
+def title(view: View, verb: Verb, task: Task, state: State) -> str:
+    assert verb.editor
+    return verb.editor.in_language(view.lang, task=task.id, state=state_word(state, task))
+
+
 def _what_goes_with(view: View, task: Task, state: State) -> list[Splice]:
+    if task.state is BLOCKED:
+        return []
     if state in (REJECTED, BLOCKED):
         return [reason_line(task, state)]
     has_block = new_submissions(view.draft.before.board.get(task.key), task)

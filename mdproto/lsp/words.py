@@ -5,14 +5,6 @@ from __future__ import annotations
 from mdproto.protocol.vocabulary import Lang, word
 
 WORDS = {
-    "dispatch": ("派发 {}", "Dispatch {}"),
-    "claim": ("领取 {}", "Claim {}"),
-    "submit": ("提交 {}：插入提交块", "Submit {}: insert a submission block"),
-    "approve": ("通过 {}", "Approve {}"),
-    "reject": ("打回 {}", "Reject {}"),
-    "close": ("完成 {}", "Close {}"),
-    "block": ("阻塞 {}", "Block {}"),
-    "unblock": ("解除 {} 的阻塞，改为{}", "Unblock {} to {}"),
     "insert": ("插入任务 {}", "Insert task {}"),
     "title": ("标题", "Title"),
     "set": ("将 {} 改为{}", "Set {} to {}"),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
@@ -41,9 +41,17 @@ class Tool(NamedTuple):
         return self.function(caller, **dict(valid))
 
 
+def make_tool(
+    name: str, description: str, function: Callable[..., Any], fields: dict[str, Any], *, read_only: bool = False
+) -> Tool:
+    """`fields`: the type and the default of each argument."""
+    config = ConfigDict(extra="forbid", str_max_length=_LONGEST_TEXT)
+    return Tool(name, description, function, create_model(name, __config__=config, **fields), read_only)
+
+
 class Registry:
-    def __init__(self) -> None:
-        self._tools: dict[str, Tool] = {}
+    def __init__(self, tools: Iterable[Tool] = ()) -> None:
+        self._tools = {tool.name: tool for tool in tools}
 
     def tool(self, *, read_only: bool = False) -> Callable[[F], F]:
         """The function takes a Caller first. Its name, docstring and other parameters are what the model sees."""
@@ -53,11 +61,8 @@ class Registry:
             fields: dict[str, Any] = {
                 p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
             }
-            config = ConfigDict(extra="forbid", str_max_length=_LONGEST_TEXT)
             name, description = function.__name__, " ".join((function.__doc__ or "").split())
-            self._tools[name] = Tool(
-                name, description, function, create_model(name, __config__=config, **fields), read_only
-            )
+            self._tools[name] = make_tool(name, description, function, fields, read_only=read_only)
             return function
 
         return register

@@ -17,8 +17,9 @@ from mcp.server.stdio import stdio_server
 from mdproto import __version__
 from mdproto.errors import Problem
 from mdproto.mcp.caller import Caller
-from mdproto.mcp.registry import Tool
+from mdproto.mcp.registry import Registry, Tool
 from mdproto.mcp.tools import NO_ROLE_FIX, REGISTRY
+from mdproto.mcp.verb_tools import verb_tools
 from mdproto.protocol.text import printable
 
 INSTRUCTIONS = (
@@ -33,16 +34,17 @@ class Tools:
         self._folder, self._as_role = folder, as_role
         # A server that outlives its read-only run gains nothing by it.
         self._read_only = read_only or Caller(folder, as_role).is_read_only
+        self._registry = Registry([*REGISTRY.offered(read_only=False), *verb_tools()])
         self._one_writer = anyio.CapacityLimiter(1)
 
     async def list(self, _context: object, _params: object) -> types.ListToolsResult:
         read_only = self._read_only or Caller(self._folder, self._as_role).is_read_only
-        return types.ListToolsResult(tools=[_described(tool) for tool in REGISTRY.offered(read_only=read_only)])
+        return types.ListToolsResult(tools=[_described(tool) for tool in self._registry.offered(read_only=read_only)])
 
     async def call(self, _context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         caller, arguments = Caller(self._folder, self._as_role), params.arguments or {}
         try:
-            tool = REGISTRY.find(params.name, read_only=self._read_only or caller.is_read_only)
+            tool = self._registry.find(params.name, read_only=self._read_only or caller.is_read_only)
             # A write runs to its end even if the client gives up on it. A `wait` holds up no other call.
             limiter = None if tool.read_only else self._one_writer
             found = await to_thread.run_sync(

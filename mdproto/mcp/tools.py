@@ -1,4 +1,4 @@
-"""The tools. Each passes its arguments to a verb or a view, and the judge says whether the caller may."""
+"""The tools that only read. Those that write are the verbs, in `verb_tools`."""
 
 from __future__ import annotations
 
@@ -13,16 +13,14 @@ from mdproto.mcp.caller import Caller
 from mdproto.mcp.registry import Registry
 from mdproto.project.check.unread import unread_findings
 from mdproto.project.check.working import check_working
-from mdproto.project.project import FOLDERS
 from mdproto.project.submissions.outcomes import Outcomes
-from mdproto.project.verbs.transaction import Done, readable_files, require_role
+from mdproto.project.verbs.transaction import readable_files, require_role
 from mdproto.project.views.status import project_status
 from mdproto.project.views.tasks import task_details, task_row
 from mdproto.project.views.wait import WaitResult
 from mdproto.project.views.wait import wait as wait_for_work
 from mdproto.protocol.fields import task_id
 from mdproto.protocol.findings import errors
-from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.states import State
 from mdproto.protocol.verbs import NoSuchTask
 from mdproto.protocol.vocabulary import STATES, fold
@@ -33,23 +31,17 @@ tool = REGISTRY.tool
 
 Json = dict[str, Any]
 Id = Annotated[str, Field(description="A task's id, such as T12.")]
-Seen = Annotated[str, Field(description="The submitted commit that you reviewed. A newer submission is refused.")]
 StateName = Annotated[str, Field(description=f"One of: {', '.join(State)}.")]
-_MOST_ROWS = 100
+MOST_ROWS = 100
 _STINT = 4.0
 
 NO_ROLE_FIX = "The role is set where this server is configured: `mdproto mcp --as ROLE`, or MDPROTO_ROLE."
 
 
-def _state(typed: str) -> State | None:
+def read_state(typed: str) -> State | None:
     if typed and fold(typed) not in STATES:
         raise Problem(f"`{typed[:80]}` is not a state", f"Use one of: {', '.join(State)}.")
     return STATES.get(fold(typed))
-
-
-def _done(caller: Caller, done: Done) -> Json:
-    findings = caller.as_json(done.warnings)
-    return {"ok": True, "summary": done.summary, "id": done.task, "commit": done.commit, "findings": findings}
 
 
 def _patiently(caller: Caller, timeout: float) -> WaitResult:
@@ -80,10 +72,10 @@ def task_list(
     status: StateName = "",
     owner: str = "",
     offset: Annotated[int, Field(ge=0)] = 0,
-    limit: Annotated[int, Field(ge=1, le=1000)] = _MOST_ROWS,
+    limit: Annotated[int, Field(ge=1, le=1000)] = MOST_ROWS,
 ) -> Json:
     """The tasks in board order, all or those of one state or owner. `total` counts every match."""
-    files, state = caller.files, _state(status)
+    files, state = caller.files, read_state(status)
     owner = owner and require_role(files, owner)
     tasks = [t for t in files.board if (not state or t.state is state) and (not owner or t.is_owned_by(owner))]
     shown = tasks[offset : offset + limit]
@@ -108,14 +100,14 @@ def log(caller: Caller, id: Id) -> Json:
     moves = caller.history.by_task.get(key, [])
     if not moves and not caller.files.find(key):
         raise NoSuchTask(caller.files, id)
-    return {"total": len(moves), "moves": [move.as_json() for move in moves[-_MOST_ROWS:]]}
+    return {"total": len(moves), "moves": [move.as_json() for move in moves[-MOST_ROWS:]]}
 
 
 @tool(read_only=True)
 def check(caller: Caller) -> Json:
     """Judge the files as they are on disk. Call it after editing the board or your card by hand."""
     findings = sorted(check_working(caller.project, caller.actor), key=lambda finding: not errors([finding]))
-    return {"ok": not errors(findings), "total": len(findings), "findings": caller.as_json(findings[:_MOST_ROWS])}
+    return {"ok": not errors(findings), "total": len(findings), "findings": caller.as_json(findings[:MOST_ROWS])}
 
 
 @tool(read_only=True)
@@ -127,126 +119,6 @@ def wait(caller: Caller, timeout: Annotated[float, Field(ge=0, le=3600, descript
         raise Problem("it is not known whose work to wait for", NO_ROLE_FIX)
     role = ", ".join(require_role(files, role) for role in actor.roles)
     outcome = _patiently(caller, timeout)
-    tasks = [task_row(files, task) for task in outcome.tasks[:_MOST_ROWS]]
+    tasks = [task_row(files, task) for task in outcome.tasks[:MOST_ROWS]]
     said = {"result": outcome.result, "role": role, "reason": outcome.reason}
     return said | {"tasks": tasks, "committed": outcome.committed}
-
-
-@tool()
-def task_claim(caller: Caller, id: Id) -> Json:
-    """Start a task of yours that is ready or rejected."""
-    return _done(caller, caller.verbs.claim(id))
-
-
-@tool()
-def task_submit(
-    caller: Caller,
-    id: Id,
-    test: Annotated[str, Field(description="What you ran, and what it showed.")],
-    commit: Annotated[str, Field(pattern=r"^[^\x00]*$", description="Default: your commits since the claim.")] = "",
-    artifacts: Annotated[tuple[str, ...], Field(description="Default: the paths that the commit changes.")] = (),
-) -> Json:
-    """Hand in your work for review. Commit it with git first: `uncommitted` lists what was left out."""
-    done = _done(caller, caller.verbs.submit(id, test, commit, artifacts))
-    left = [path for path in caller.project.repo.uncommitted_paths() if path.partition("/")[0] not in FOLDERS]
-    return done | {"uncommitted": left[:_MOST_ROWS]}
-
-
-@tool()
-def task_ask(caller: Caller, id: Id, text: str) -> Json:
-    """Put a question about your task to the PM."""
-    return _done(caller, caller.verbs.ask(id, text))
-
-
-@tool()
-def note(caller: Caller, text: str, id: Id = "") -> Json:
-    """Append to the private notes on your card or, with `id`, to that task."""
-    return _done(caller, caller.verbs.note(text, id or None))
-
-
-@tool()
-def task_add(
-    caller: Caller,
-    title: str,
-    owner: str,
-    description: str = "",
-    files: Annotated[tuple[str, ...], Field(description="Globs of the paths that it may touch.")] = (),
-    after: Annotated[tuple[str, ...], Field(description="Ids of the tasks that it depends on.")] = (),
-    priority: Annotated[str, Field(description="P0 (first) to P9.")] = "",
-    accept: Annotated[str, Field(description="A command that each submission has to pass.")] = "",
-) -> Json:
-    """PM: add a draft. The result has its id."""
-    more = {"priority": priority, "accept": accept, "description": description}
-    return _done(caller, caller.verbs.add(title, owner, files, after, **more))
-
-
-@tool()
-def task_dispatch(caller: Caller, id: Id) -> Json:
-    """PM: make a draft ready for its owner."""
-    return _done(caller, caller.verbs.dispatch(id))
-
-
-@tool()
-def task_approve(caller: Caller, id: Id, seen: Seen = "") -> Json:
-    """PM or reviewer: accept a submission."""
-    return _done(caller, cautions.with_verdict(caller.project, id, lambda: caller.verbs.approve(id, seen)))
-
-
-@tool()
-def task_reject(caller: Caller, id: Id, reason: str, seen: Seen = "") -> Json:
-    """PM or reviewer: send a submission back to its owner."""
-    return _done(caller, caller.verbs.reject(id, reason, seen))
-
-
-@tool()
-def task_close(caller: Caller, id: Id) -> Json:
-    """PM: mark an approved task done."""
-    return _done(caller, cautions.with_verdict(caller.project, id, lambda: caller.verbs.close(id)))
-
-
-@tool()
-def task_block(caller: Caller, id: Id, reason: str) -> Json:
-    """PM: stop work on a task."""
-    return _done(caller, caller.verbs.block(id, reason))
-
-
-@tool()
-def task_unblock(caller: Caller, id: Id, to: StateName = "", answer: str = "") -> Json:
-    """PM: release a blocked task, by default to where it was. `answer` is written on it for the owner."""
-    return _done(caller, caller.verbs.unblock(id, _state(to), answer))
-
-
-@tool()
-def task_assign(caller: Caller, id: Id, owner: str) -> Json:
-    """PM: give a task to another role."""
-    return _done(caller, caller.verbs.assign(id, owner))
-
-
-@tool()
-def task_cancel(caller: Caller, id: Id, reason: str) -> Json:
-    """PM: abandon a task."""
-    return _done(caller, caller.verbs.cancel(id, reason))
-
-
-@tool()
-def stop(caller: Caller, agent: str, reason: str) -> Json:
-    """PM: set STOP_NOW on an agent's card."""
-    return _done(caller, caller.verbs.stop(agent, reason))
-
-
-@tool()
-def resume(caller: Caller, agent: str = "") -> Json:
-    """PM: clear an agent's STOP_NOW or, with no agent, make the project ACTIVE."""
-    return _done(caller, caller.verbs.resume(agent or None))
-
-
-@tool()
-def pause(caller: Caller) -> Json:
-    """PM: pause the whole project."""
-    return _done(caller, caller.verbs.set_project_status(ProjectStatus.PAUSED))
-
-
-@tool()
-def done(caller: Caller) -> Json:
-    """PM: end the whole project. To finish one task, use task_submit."""
-    return _done(caller, caller.verbs.set_project_status(ProjectStatus.DONE))

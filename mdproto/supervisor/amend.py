@@ -24,32 +24,32 @@ class NotAmended(Problem):
     exit_code = 1
 
 
-def amend(verbs: Verbs, typed: str, tell: Callable[[str], None] = lambda text: None) -> Done:
+def amend(verbs: Verbs, task: str, tell: Callable[[str], None] = lambda text: None) -> Done:
     """As with a run's submission, one that fails its test never reaches the board."""
     checkout = as_committed(startup.preview(verbs.project))
-    task = find(checkout.files, typed)
-    last, tip = submissions.last_of(checkout.project, checkout.files, task), review.branch_tip(checkout, task.id)
-    role = last.role if last else checkout.files.spell(task.submitter)
+    found = find(checkout.files, task)
+    last, tip = submissions.last_of(checkout.project, checkout.files, found), review.branch_tip(checkout, found.id)
+    role = last.role if last else checkout.files.spell(found.submitter)
     commit = tip or checkout.head or ""
-    new = submissions.of_commit(checkout.project, checkout.files, task.id, commit, role, in_a_run=True)
+    new = submissions.of_commit(checkout.project, checkout.files, found.id, commit, role, in_a_run=True)
     verbs.amend(new, "-", trial=True)
     if not tip:
-        raise NotAmended(words.NO_BRANCH(task=task.id), words.REJECT_INSTEAD(task=task.id))
-    worktree = Worktree(checkout.project, task.id)
+        raise NotAmended(words.NO_BRANCH(task=found.id), words.REJECT_INSTEAD(task=found.id))
+    worktree = Worktree(checkout.project, found.id)
     uncommitted = worktree.left_out(checkout.layout, checkout.settings(role).copy_files).uncommitted
     if last and (last.commit, last.target) == (new.commit, new.target):
         cause = words.ONLY_UNCOMMITTED if uncommitted else words.NOTHING_NEW
-        raise NotAmended(cause(task=task.id, files=listed(uncommitted)), words.COMMIT_THERE(task=task.id))
+        raise NotAmended(cause(task=found.id, files=listed(uncommitted)), words.COMMIT_THERE(task=found.id))
     said = words.UNTESTED()
-    if test_command(checkout.files, checkout.settings(role), task.id):
-        tell(TESTING(task=task.id, commit=tip[:7]))
-        run = retest(checkout, task.id, role, tip)
+    if test_command(checkout.files, checkout.settings(role), found.id):
+        tell(TESTING(task=found.id, commit=tip[:7]))
+        run = retest(checkout, found.id, role, tip)
         if not run.result.outcome or run.result.outcome.kind != "finished":
             output = test_results.output_of(checkout.project, run) or (
                 run.result.outcome.detail if run.result.outcome else ""
             )
-            cause_and_output = f"{words.TEST_FAILED(task=task.id, commit=tip[:7])}\n{output}".strip()
+            cause_and_output = f"{words.TEST_FAILED(task=found.id, commit=tip[:7])}\n{output}".strip()
             raise NotAmended(cause_and_output, SEE_THE_RUN(run=run_records.short_id(run.id)))
         said = words.TEST_PASSED()
-    done = verbs.amend(new, said, seen=task.submissions[-1].commit if task.submissions else "")
-    return done._replace(warnings=[*done.warnings, *review.warnings(checkout, task, new)])
+    done = verbs.amend(new, said, seen=found.submissions[-1].commit if found.submissions else "")
+    return done._replace(warnings=[*done.warnings, *review.warnings(checkout, found, new)])

@@ -1,161 +1,95 @@
-"""The verbs that the page can ask for, and which of them a task offers."""
+"""The table of verbs as the page has it: their fields and forms, and which of them a task offers."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
-from typing import Any
+from collections.abc import Collection, Mapping
+from functools import cache
+from typing import Annotated, Any
 
-from pydantic import ConfigDict, ValidationError, validate_call
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from mdproto.errors import Problem
 from mdproto.project.verbs.operations import Verbs
-from mdproto.project.verbs.transaction import Done, readable_files
-from mdproto.protocol.signals import ProjectStatus
-from mdproto.protocol.states import BLOCKED, DONE, IN_PROGRESS, SUBMITTED, Party, State, steps
+from mdproto.project.verbs.table import VERBS, Arg, Page, Verb, verbs_between
+from mdproto.project.verbs.transaction import Done
+from mdproto.protocol.states import BLOCKED, SUBMITTED, Party, State, steps
 from mdproto.protocol.task import Task
-from mdproto.protocol.verbs import find, required
-from mdproto.protocol.vocabulary import REASON_WORDS, word
-from mdproto.supervisor.landing import cautions
+from mdproto.protocol.verbs import required
+from mdproto.supervisor import perform as performing
 
-_VERB_INTO = {
-    State.READY: "dispatch",
-    IN_PROGRESS: "claim",
-    SUBMITTED: "submit",
-    State.APPROVED: "approve",
-    State.REJECTED: "reject",
-    DONE: "close",
-    BLOCKED: "block",
-}
-
-# Each takes the request's fields as its arguments, and its signature is what they are checked against.
-ACTIONS: dict[str, Callable[..., Done]] = {}
+_FAULTS = {"missing": "Missing required argument", "extra_forbidden": "Unexpected keyword argument"}
 
 
-def _action(function: Callable[..., Done]) -> None:
-    ACTIONS[function.__name__] = validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)
+def pages() -> dict[str, Page]:
+    return {name: verb.page for name, verb in VERBS.items() if verb.page}
 
 
-@_action
-def add(
-    verbs: Verbs,
-    /,
-    title: str,
-    owner: str,
-    files: tuple[str, ...] = (),
-    after: tuple[str, ...] = (),
-    priority: str = "",
-    accept: str = "",
-    description: str = "",
-) -> Done:
-    return verbs.add(title, owner, files, after, priority=priority, accept=accept, description=description)
+def _field(arg: Arg) -> tuple[Any, Any]:
+    """Its type, and its default. The page has no private notes, so a verb that takes a task is always given one."""
+    kind: Any = {"state": State, "commit": Annotated[str, Field(pattern=r"^[^\x00]*$")]}.get(arg.kind, str)
+    if arg.many:
+        return tuple[str, ...], ()
+    if arg.required or arg.name == "task":
+        return kind, ...
+    return (kind | None, None) if arg.kind in ("state", "role") else (kind, "")
 
 
-@_action
-def dispatch(verbs: Verbs, /, id: str) -> Done:
-    return verbs.dispatch(id)
-
-
-@_action
-def claim(verbs: Verbs, /, id: str) -> Done:
-    return verbs.claim(id)
-
-
-@_action
-def submit(verbs: Verbs, /, id: str, test: str, commit: str = "") -> Done:
-    return verbs.submit(id, test, commit)
-
-
-@_action
-def approve(verbs: Verbs, /, id: str, seen: str = "") -> Done:
-    return cautions.with_verdict(verbs.project, id, lambda: verbs.approve(id, seen))
-
-
-@_action
-def reject(verbs: Verbs, /, id: str, reason: str, seen: str = "") -> Done:
-    return verbs.reject(id, reason, seen)
-
-
-@_action
-def close(verbs: Verbs, /, id: str, seen: str = "") -> Done:
-    return cautions.with_verdict(verbs.project, id, lambda: verbs.close(id, seen))
-
-
-@_action
-def block(verbs: Verbs, /, id: str, reason: str) -> Done:
-    return verbs.block(id, reason)
-
-
-@_action
-def unblock(verbs: Verbs, /, id: str, to: State | None = None, answer: str = "") -> Done:
-    return verbs.unblock(id, to, answer)
-
-
-@_action
-def cancel(verbs: Verbs, /, id: str, reason: str) -> Done:
-    return verbs.cancel(id, reason)
-
-
-@_action
-def assign(verbs: Verbs, /, id: str, owner: str) -> Done:
-    return verbs.assign(id, owner)
-
-
-@_action
-def note(verbs: Verbs, /, id: str, text: str) -> Done:
-    return verbs.note(text, required(id, "the id"))
-
-
-@_action
-def ask(verbs: Verbs, /, id: str, text: str) -> Done:
-    return verbs.ask(id, text)
-
-
-@_action
-def answer(verbs: Verbs, /, id: str, text: str) -> Done:
-    """A question blocks its task only under a supervisor. Without one, the answer is a note."""
-    required(text, "the answer")
-    task = find(readable_files(verbs.project), id)
-    if task.state is BLOCKED:
-        return verbs.unblock(id, None, text)
-    return verbs.note(f"{word(REASON_WORDS, 'answer', task.lang)}: {text}", id)
-
-
-@_action
-def stop(verbs: Verbs, /, role: str, reason: str) -> Done:
-    return verbs.stop(role, reason)
-
-
-@_action
-def pause(verbs: Verbs, /) -> Done:
-    return verbs.set_project_status(ProjectStatus.PAUSED)
-
-
-@_action
-def resume(verbs: Verbs, /, role: str | None = None) -> Done:
-    return verbs.resume(role)
+@cache
+def _model(verb: Verb) -> type[BaseModel]:
+    fields: dict[str, Any] = {arg.key: _field(arg) for arg in verb.args if arg.on_page}
+    return create_model("Fields", __config__=ConfigDict(extra="forbid"), **fields)
 
 
 def perform(verbs: Verbs, name: str, fields: Mapping[str, Any]) -> Done:
+    verb = VERBS[name]
     try:
-        return ACTIONS[name](verbs, **fields)
+        valid = dict(_model(verb).model_validate(fields))
     except ValidationError as invalid:
         error = invalid.errors()[0]
-        raise Problem(f"`{error['loc'][0]}`: {error['msg']}", "docs/web.md lists each verb's fields.") from None
+        cause = _FAULTS.get(error["type"], error["msg"])
+        raise Problem(f"`{error['loc'][0]}`: {cause}", "docs/web.md lists each verb's fields.") from None
+    if any(arg.name == "task" and not arg.required for arg in verb.args):
+        required(valid["id"], "the id")
+    return performing.perform(verb, verbs, {arg.name: valid[arg.key] for arg in verb.args if arg.on_page})
+
+
+def described() -> list[dict[str, Any]]:
+    """What the page's script needs for each verb's button and form, with its words in both languages."""
+    return [
+        {
+            "name": name,
+            "label": page.label._asdict(),
+            "did": page.did._asdict(),
+            "tone": page.tone,
+            "icon": page.icon,
+            "takes_seen": any(arg.kind == "seen" for arg in VERBS[name].args),
+            "form": _form(VERBS[name], page),
+        }
+        for name, page in pages().items()
+    ]
+
+
+def _form(verb: Verb, page: Page) -> list[list[dict[str, Any]]]:
+    fields = {
+        arg.name: {"name": arg.key, "label": arg.label._asdict()}
+        | {key: getattr(arg, key) for key in ("kind", "required", "many", "example")}
+        for arg in verb.args
+        if arg.label
+    }
+    return [[fields[name] for name in row.split()] for row in page.form or fields]
 
 
 def offered(task: Task, parties: Collection[Party]) -> dict[str, Any]:
     """`moves`: the verb that leads to each state within reach. `verbs`: every verb worth a button."""
-    targets = steps(task.state, parties) if task.state else ()
-    if task.state is BLOCKED:
-        moves = {to: "cancel" if to is DONE else "unblock" for to in targets if to is not SUBMITTED or task.submissions}
-    else:
-        moves = {to: _VERB_INTO[to] for to in targets}
-    by_pm, owns = Party.PM in parties, Party.OWNER in parties
-    more = {
-        "answer": by_pm and task.question,
-        "ask": owns and task.state is IN_PROGRESS,
-        "note": parties,
-        "assign": by_pm and task.state is not DONE,
-        "cancel": by_pm and task.state is not DONE,
-    }
-    return {"moves": moves, "verbs": list(dict.fromkeys([*moves.values(), *(v for v, on in more.items() if on)]))}
+    moves: dict[State, str] = {}
+    names = []
+    if task.state:
+        for to in steps(task.state, parties):
+            if (task.state, to) == (BLOCKED, SUBMITTED) and not task.submissions:
+                continue
+            for name, verb in verbs_between(task.state, to).items():
+                if verb.page:
+                    moves.setdefault(to, name)
+                    names.append(name)
+    names += [name for name, page in pages().items() if page.offered and page.offered(task, parties)]
+    return {"moves": moves, "verbs": list(dict.fromkeys(names))}

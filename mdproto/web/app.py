@@ -55,6 +55,7 @@ class Routes:
             Route("/api/tasks/{id}/diff", self.diff),
             Route("/api/runs/{run}/output", lambda request: _json(runs.output(self.project, self.run(request)))),
             Route("/api/runs/{run}/diff", lambda request: _json(runs.changes(self.project, self.run(request)))),
+            Route("/api/verbs", lambda _: _json(actions.described())),
             Route("/api/verbs/{verb}", self.verb, methods=["POST"]),
             Mount("/static", StaticFiles(directory=STATIC)),
         ]
@@ -125,8 +126,8 @@ class Routes:
 
     async def verb(self, request: Request) -> Response:
         name = request.path_params["verb"]
-        if name not in actions.ACTIONS:
-            raise HTTPException(404, f"there is no such verb. The verbs: {', '.join(actions.ACTIONS)}")
+        if name not in actions.pages():
+            raise HTTPException(404, f"there is no such verb. The verbs: {', '.join(actions.pages())}")
         fields = await _fields(request)
         # A Project keeps a cache, so each thread has its own.
         done = await run_in_threadpool(actions.perform, Verbs(Project(self.project.repo), self.actor), name, fields)

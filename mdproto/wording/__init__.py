@@ -14,4 +14,7 @@ class Words(NamedTuple):
     zh: str
 
     def __call__(self, **fields: object) -> str:
-        return (self.zh if language() == "zh" else self.en).format_map(fields)
+        return self.in_language(language(), **fields)
+
+    def in_language(self, lang: str, /, **fields: object) -> str:
+        return (self.zh if lang == "zh" else self.en).format_map(fields)

@@ -50,7 +50,8 @@ def test_a_task_goes_through_every_verb_and_each_is_one_signed_commit(repo):
         ("a/search.py", "faster"),
     ]
     row = {"id": "T114", "title": "搜索", "status": "done", "owners": ["Claude2"], "files": ["a/**"], "after": ["T110"]}
-    assert repo.json("task", "list", "--status", "完成", "--owner", "claude2") == [row | {"line": shown["line"]}]
+    row |= {"outcome": "landed", "line": shown["line"]}
+    assert repo.json("task", "list", "--status", "完成", "--owner", "claude2") == [row]
 
 
 def test_cancel_is_two_commits(repo):

@@ -35,15 +35,14 @@ def test_each_action_is_a_verb_committed_as_the_pm(repo, server):
     assert not repo.git("status", "--porcelain")
 
 
-def test_an_answer_clears_the_question_and_unblocks_its_task(repo, server):
-    for blocked in (False, True):
-        repo.mdproto("task", "ask", "T112", "Which theme?", "--as", "Claude1")
-        if blocked:
-            server.verb("block", id="T112", reason="it asked")
-        server.until(lambda board: any(row["question"] == "Which theme?" for row in board["tasks"]))
-        server.verb("answer", id="T112", text="The dark one")
-        row = server.rows()["T112"]
-        assert (row["question"], row["status"]) == (None, "ready" if blocked else "in-progress")
+def test_a_question_brings_the_button_that_answers_it(repo, server):
+    assert "answer" not in server.rows()["T112"]["verbs"]
+    repo.mdproto("task", "ask", "T112", "Which theme?", "--as", "Claude1")
+    server.until(lambda board: any(row["question"] == "Which theme?" for row in board["tasks"]))
+    assert server.rows()["T112"]["verbs"] == ["block", "answer", "note", "assign", "cancel"]
+    [[field]] = next(verb["form"] for verb in server.get("verbs") if verb["name"] == "answer")
+    server.verb("answer", id="T112", **{field["name"]: "The dark one"})
+    assert server.rows()["T112"]["question"] is None
 
 
 def test_a_refusal_gives_its_finding_and_changes_nothing(repo, serve):

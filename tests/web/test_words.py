@@ -3,7 +3,6 @@ import re
 
 from mdproto.protocol.states import State
 from mdproto.protocol.vocabulary import STATE_WORDS
-from mdproto.web.actions import ACTIONS
 from mdproto.web.app import STATIC
 
 
@@ -18,5 +17,5 @@ def test_both_languages_have_every_word_that_the_page_uses():
     assert blanks[0] == blanks[1]
     scripts = "".join(path.read_text("utf-8") for path in (STATIC / "js").glob("*.js"))
     used = {*re.findall(r'\b(?:t|section|heading)\("([^"]+)"', scripts)}
-    assert used | {f"{kind}.{verb}" for verb in ACTIONS for kind in ("verb", "did")} <= english.keys()
+    assert used | {*re.findall(r'"(field\.\w+)"', scripts)} <= english.keys()
     assert [chinese[f"state.{state}"] for state in State] == [STATE_WORDS[state][0] for state in State]

@@ -1,4 +1,4 @@
-"""The verbs, as the command line, the page and the MCP server call them."""
+"""What each verb does. `table` lists them for the faces."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from mdproto.errors import Busy, Problem
 from mdproto.project import trailers
 from mdproto.project.actor import Actor, split_roles
 from mdproto.project.check.judging import judge, require, work_of
-from mdproto.project.project import Project
+from mdproto.project.project import FOLDERS, Project
 from mdproto.project.verbs.signals import send_signal
 from mdproto.project.verbs.transaction import Done, Plan, commit_edit, perform, planned, require_role
 from mdproto.project.write.writer import Writer, write
@@ -34,7 +34,7 @@ from mdproto.protocol.states import (
 )
 from mdproto.protocol.task import Task
 from mdproto.protocol.verbs import Edit, required
-from mdproto.protocol.vocabulary import PM
+from mdproto.protocol.vocabulary import PM, REASON_WORDS, word
 from mdproto.wording import submissions as words
 
 if TYPE_CHECKING:
@@ -196,6 +196,10 @@ class Verbs:
 
         return self._hand_in(work, lambda before, done: verbs.submit(before, task, _block(done, test, artifacts)))
 
+    def uncommitted_code(self) -> list[str]:
+        """The changed paths that a submission leaves out."""
+        return [path for path in self.project.code.uncommitted_paths() if path.partition("/")[0] not in FOLDERS]
+
     def amend(self, work: Submission, test: str, seen: str = "", *, trial: bool = False) -> Done:
         """`trial`: only ask the judge."""
 
@@ -235,6 +239,19 @@ class Verbs:
 
     def ask(self, task: str, text: str) -> Done:
         return self.perform(lambda before: verbs.append(before, task, "question", text))
+
+    def answer(self, task: str, text: str) -> Done:
+        """A question blocks its task only under a supervisor. Without one, the answer is a note."""
+        required(text, "the answer")
+
+        def plan(before: Snapshot) -> Edit:
+            found = verbs.find(before, task)
+            if found.state is not BLOCKED:
+                return verbs.append(before, task, "note", f"{word(REASON_WORDS, 'answer', found.lang)}: {text}")
+            state, outcome = self._where_it_was(before, found)
+            return verbs.move(before, task, "unblock", state, text, "answer", outcome)
+
+        return self.perform(plan)
 
     def note(self, text: str, task: str | None = None) -> Done:
         """On the caller's card or, with `task`, on that task."""

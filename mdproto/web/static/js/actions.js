@@ -3,54 +3,57 @@ import { post } from "./api.js";
 import { byId, h } from "./dom.js";
 import { button, finding, iconButton, refusal, toast } from "./parts.js";
 import { loadBoard, store } from "./store.js";
-import { t } from "./words.js";
+import { said, t } from "./words.js";
 
-const line = (name, more) => h("input", { name, autocomplete: "off", ...more });
-const area = (name, more) => h("textarea", { name, rows: 3, ...more });
+export const verbLabel = (verb) => said(store.verbs[verb].label);
+
 const choice = (name, options, selected) =>
   h(
     "select",
     { name },
     options.map(([value, label]) => h("option", { value, selected: value === selected }, label)),
   );
-const field = (key, control) => h("label.field", null, h("span", null, t(`field.${key}`)), control);
-const reason = () => [field("reason", area("reason", { required: true }))];
-const owner = (selected) =>
-  field(
-    "owner",
-    choice(
-      "owner",
-      [...new Set([...store.board.roles.map((role) => role.name), "PM"])].map((name) => [name, name]),
-      selected,
-    ),
-  );
 
-function unblockFields(task, to = "") {
-  const states = Object.keys(task.moves).filter((state) => task.moves[state] === "unblock");
-  const options = [["", t("where it was")], ...states.map((state) => [state, t(`state.${state}`)])];
-  return [field("answer", area("answer")), field("to", choice("to", options, to))];
+// The control for each kind of field. Any other kind is one line of text.
+const CONTROLS = {
+  text: ({ name, required }) => h("textarea", { name, rows: 3, required }),
+  role({ name }, { task }) {
+    const roles = new Set([...store.board.roles.map((role) => role.name), "PM"]);
+    return choice(
+      name,
+      [...roles].map((role) => [role, role]),
+      task ? task.owners[0] : store.filter.owner,
+    );
+  },
+  state({ name }, { verb, task, to = "" }) {
+    const states = Object.keys(task.moves).filter((state) => task.moves[state] === verb);
+    return choice(name, [["", t("where it was")], ...states.map((state) => [state, t(`state.${state}`)])], to);
+  },
+  priority: ({ name }) =>
+    choice(
+      name,
+      ["P0", "P1", "P2", "P3"].map((priority) => [priority === "P2" ? "" : priority, priority]),
+      "",
+    ),
+};
+const line = ({ name, required, example }) => h("input", { name, autocomplete: "off", required, placeholder: example });
+
+function formFields(about) {
+  const field = (each) =>
+    h("label.field", null, h("span", null, said(each.label)), (CONTROLS[each.kind] ?? line)(each, about));
+  return store.verbs[about.verb].form.map((row) => (row.length > 1 ? h("div.pair", null, row.map(field)) : field(row[0])));
 }
 
-// A verb with no fields is one click.
-const VERBS = {
-  approve: { icon: "check", kind: "good", verdict: true },
-  reject: { icon: "back", fields: reason, verdict: true },
-  dispatch: { icon: "send", kind: "primary" },
-  close: { icon: "check", kind: "primary", verdict: true },
-  claim: { icon: "play", kind: "primary" },
-  submit: {
-    icon: "send",
-    kind: "primary",
-    fields: () => [field("test", line("test", { required: true })), field("commit", line("commit", { placeholder: "HEAD" }))],
-  },
-  unblock: { icon: "play", kind: "primary", fields: unblockFields },
-  block: { icon: "block", fields: reason },
-  answer: { icon: "reply", kind: "primary", fields: () => [field("answer", area("text", { required: true }))] },
-  assign: { kind: "quiet", fields: (task) => [owner(task.owners[0])] },
-  note: { kind: "quiet", fields: () => [field("note", area("text", { required: true }))] },
-  ask: { kind: "quiet", fields: () => [field("question", area("text", { required: true }))] },
-  cancel: { kind: "quiet", fields: reason },
-};
+/** What was typed, with each list split. A comma inside `{a,b}` belongs to its glob. */
+function formValues(verb, form) {
+  const typed = Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
+  for (const { name, kind, many } of store.verbs[verb].form.flat()) {
+    if (!many || !typed[name]) continue;
+    const items = typed[name].split(kind === "path" ? /[,，、](?![^{]*\})/ : /[\s,，、]+/);
+    typed[name] = items.map((item) => item.trim()).filter(Boolean);
+  }
+  return typed;
+}
 
 export function showDialog(title, ...content) {
   const dialog = byId("form");
@@ -71,7 +74,7 @@ async function perform(verb, values) {
   const done = await post(`verbs/${verb}`, values);
   await loadBoard();
   toast(
-    t(`did.${verb}`, { id: done.id, role: values.role ?? t("the project") }),
+    said(store.verbs[verb].did, { id: done.id, role: values.role ?? t("the project") }),
     done.commit && h("code", null, done.commit.slice(0, 7)),
   );
   return done;
@@ -98,16 +101,15 @@ export async function act(verb, values = {}) {
 }
 
 /** Ask first. After a refusal the form stays, with what was typed. */
-function openForm(verb, title, fields, toValues) {
-  const submit = h("button.primary", { type: "submit" }, t(`verb.${verb}`));
+function openForm(verb, title, fields, given = {}) {
+  const submit = h("button.primary", { type: "submit" }, verbLabel(verb));
   const outcome = h("div");
   const onsubmit = async (event) => {
     event.preventDefault();
     if (submit.disabled) return;
     submit.disabled = true;
     try {
-      const typed = Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
-      const done = await perform(verb, toValues(typed));
+      const done = await perform(verb, { ...given, ...formValues(verb, form) });
       if (form.isConnected) byId("form").close();
       showWarnings(done);
     } catch (error) {
@@ -137,47 +139,24 @@ function openForm(verb, title, fields, toValues) {
 
 /** `confirm` asks even for a one-click verb: a key or a drag is too easily made by accident. */
 export function begin(verb, task, { confirm = false, to } = {}) {
-  const { fields, verdict } = VERBS[verb];
+  const { form, takes_seen } = store.verbs[verb];
   // A verdict is on the submission that was on the screen, not on one that arrives while a form is open.
-  const about = { id: task.id, ...(verdict && task.submitted && { seen: task.submitted }) };
-  if (!fields && !confirm) return act(verb, about);
+  const given = { id: task.id, ...(takes_seen && task.submitted && { seen: task.submitted }) };
+  if (!form.length && !confirm) return act(verb, given);
   const subject = h("p.subject", null, task.title, verb === "answer" && h("q", null, task.question));
-  return openForm(verb, `${t(`verb.${verb}`)} ${task.id}`, [subject, fields?.(task, to)], (typed) => ({
-    ...about,
-    ...typed,
-  }));
+  return openForm(verb, `${verbLabel(verb)} ${task.id}`, [subject, formFields({ verb, task, to })], given);
 }
 
-export const verbButton = (verb, task, kind = VERBS[verb].kind ?? "plain") =>
-  button(kind, VERBS[verb].icon, t(`verb.${verb}`), () => begin(verb, task), { "data-focus": `${verb} ${task.id}` });
+export const verbButton = (verb, task, tone = store.verbs[verb].tone) =>
+  button(tone, store.verbs[verb].icon || null, verbLabel(verb), () => begin(verb, task), {
+    "data-focus": `${verb} ${task.id}`,
+  });
 
+/** The quiet ones come last. */
 export const verbButtons = (task) =>
-  Object.keys(VERBS)
-    .filter((verb) => task.verbs.includes(verb))
-    .map((verb) => verbButton(verb, task));
+  Object.values(store.verbs)
+    .filter(({ name }) => task.verbs.includes(name))
+    .sort((a, b) => (a.tone === "quiet") - (b.tone === "quiet"))
+    .map(({ name }) => verbButton(name, task));
 
-export function beginAdd() {
-  const list = (text, separator) =>
-    (text ?? "")
-      .split(separator)
-      .map((item) => item.trim())
-      .filter(Boolean);
-  const priorities = [["", "P2"], ...["P0", "P1", "P3"].map((p) => [p, p])].sort((a, b) => a[1].localeCompare(b[1]));
-  const fields = [
-    field("title", line("title", { required: true })),
-    h("div.pair", null, owner(store.filter.owner), field("priority", choice("priority", priorities, ""))),
-    field("description", area("description", { rows: 4 })),
-    h(
-      "div.pair",
-      null,
-      field("files", line("files", { placeholder: "src/api/**, docs/*.md" })),
-      field("after", line("after", { placeholder: "T12, T13" })),
-    ),
-    field("accept", line("accept", { placeholder: "npm test" })),
-  ];
-  openForm("add", t("new task"), fields, (typed) => ({
-    ...typed,
-    files: list(typed.files, /[,，、](?![^{]*\})/),
-    after: list(typed.after, /[\s,，、]+/),
-  }));
-}
+export const beginAdd = () => openForm("add", t("new task"), formFields({ verb: "add" }));

@@ -1,5 +1,5 @@
 // One panel for each role: what it is running, what that has cost, and when it wakes next.
-import { act } from "./actions.js";
+import { act, verbLabel } from "./actions.js";
 import { byId, h, memo, sync } from "./dom.js";
 import { output } from "./output.js";
 import { avatar, button, clock, heading, icon, taskHref, taskLink, withCode } from "./parts.js";
@@ -26,8 +26,8 @@ function head(role) {
     standing(role),
     role.has_card &&
       (role.stop_now
-        ? button("plain", "play", t("verb.resume"), () => act("resume", { role: role.name }), more)
-        : button("danger", "stop", t("verb.stop"), stop, { ...more, title: "STOP_NOW" })),
+        ? button("plain", "play", verbLabel("resume"), () => act("resume", { role: role.name }), more)
+        : button("danger", "stop", verbLabel("stop"), stop, { ...more, title: "STOP_NOW" })),
   );
 }
 

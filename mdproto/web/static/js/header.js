@@ -1,5 +1,5 @@
 // The bar at the top, and the alerts below it.
-import { act } from "./actions.js";
+import { act, verbLabel } from "./actions.js";
 import { byId, h, memo, sync } from "./dom.js";
 import { showKeys } from "./keys.js";
 import { needsYou } from "./needs.js";
@@ -60,7 +60,7 @@ function controls({ acting_as: roles, project_status: status }) {
     }),
     iconButton("theme", t("theme"), switchTheme),
     h("span.desktop", null, iconButton("keys", t("keys"), showKeys)),
-    button(verb === "pause" ? "plain" : "primary", symbol, t(`verb.${verb}`), () => act(verb), {
+    button(verb === "pause" ? "plain" : "primary", symbol, verbLabel(verb), () => act(verb), {
       "data-focus": "pause",
     }),
   );

@@ -1,5 +1,5 @@
 // The keyboard.
-import { begin, beginAdd, showDialog } from "./actions.js";
+import { begin, beginAdd, showDialog, verbLabel } from "./actions.js";
 import { byId, h } from "./dom.js";
 import { store } from "./store.js";
 import { openTaskId } from "./task.js";
@@ -17,7 +17,7 @@ export function showKeys() {
     ["1 2 3 4", t("keys.sections")],
     ["h j k l", t("keys.move")],
     ["Enter", t("keys.open")],
-    ...Object.entries(VERB_KEYS).map(([key, verb]) => [key, t(`verb.${verb}`)]),
+    ...Object.entries(VERB_KEYS).map(([key, verb]) => [key, verbLabel(verb)]),
     ["Ctrl Enter", t("keys.send")],
     ["Esc", t("dismiss")],
     ["?", t("keys")],

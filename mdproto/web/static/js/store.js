@@ -10,6 +10,7 @@ export const store = {
   byId: new Map(),
   tasks: [],
   agents: null,
+  verbs: null, // /api/verbs, by name
   link: "live", // or "offline", or "expired" when the server no longer takes the token
   filter: { text: "", owner: "" },
 };
@@ -36,8 +37,12 @@ async function ask(path, query) {
 }
 
 export const loadBoard = coalesced(async () => {
-  const answer = await ask("board", { since: store.board?.revision ?? 0 });
-  if (!answer) return;
+  const [answer, verbs] = await Promise.all([
+    ask("board", { since: store.board?.revision ?? 0 }),
+    store.verbs ? [] : ask("verbs"),
+  ]);
+  if (!answer || !verbs) return;
+  store.verbs ??= Object.fromEntries(verbs.map((verb) => [verb.name, verb]));
   const { tasks, order, ...board } = answer;
   for (const task of tasks) store.byId.set(task.id, task);
   if (order) store.byId = new Map(order.map((id) => [id, store.byId.get(id)]));

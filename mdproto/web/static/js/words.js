@@ -18,7 +18,12 @@ export function switchLang() {
   location.reload();
 }
 
-export const t = (key, values = {}) => (TABLES[lang][key] ?? key).replace(/\{(\w+)\}/g, (_, name) => values[name]);
+const filled = (text, values) => text.replace(/\{(\w+)\}/g, (_, name) => values[name]);
+
+export const t = (key, values = {}) => filled(TABLES[lang][key] ?? key, values);
+
+/** For words that the server sent in both languages. */
+export const said = (words, values = {}) => filled(words[lang], values);
 
 /** For a key from the server's records, which may be newer than the page. */
 export const named = (kind, key) => TABLES[lang][`${kind}.${key}`] ?? key;

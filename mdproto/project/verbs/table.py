@@ -1,0 +1,269 @@
+"""Every verb, as plain data. The command line, the MCP tools, the page and the language server are built from it.
+
+To add a verb, add a row to VERBS. A face that the row says nothing about does not have it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import Literal, NamedTuple
+
+from mdproto.project.verbs.operations import Verbs
+from mdproto.project.verbs.transaction import Done
+from mdproto.protocol.signals import ProjectStatus
+from mdproto.protocol.states import (
+    APPROVED,
+    BLOCKED,
+    DONE,
+    DRAFT,
+    IN_PROGRESS,
+    READY,
+    REJECTED,
+    SUBMITTED,
+    Party,
+    State,
+)
+from mdproto.protocol.task import Task
+from mdproto.wording import Words
+
+# `text` may have several lines. `seen` is the submitted commit that the caller looked at.
+ArgKind = Literal["line", "text", "task", "role", "state", "priority", "path", "commit", "seen"]
+
+
+class Arg(NamedTuple):
+    name: str  # the keyword that the verb's function takes
+    kind: ArgKind
+    cli: str  # as in a usage line: `--reason`, `--files GLOB`, or `TITLE` for a positional argument
+    help: str = ""
+    required: bool = False
+    many: bool = False
+    tool_name: str = ""  # default: its name, or `id` for `task`
+    tool_help: str = ""
+    label: Words | None = None  # of its field in the page's form
+    example: str = ""  # shown in that field while it is empty
+    on_page: bool = True
+
+    @property
+    def key(self) -> str:
+        """Its name in JSON."""
+        return "id" if self.name == "task" else self.name
+
+
+class Page(NamedTuple):
+    label: Words
+    did: Words  # shown when it has worked, with {id} or {role}
+    tone: Literal["primary", "good", "plain", "quiet"] = "plain"
+    icon: str = ""
+    offered: Callable[[Task, Collection[Party]], bool] | None = None  # a button even where it is no move
+    form: tuple[str, ...] = ()  # the names of the fields in each row. Default: one to a row
+
+
+class Verb(NamedTuple):
+    # It takes `Verbs`, then the arguments by name. A function in `supervisor/` is named as "module:function",
+    # and also takes `tell`, for its progress.
+    run: Callable[..., Done] | str
+    args: tuple[Arg, ...] = ()
+    help: str = ""  # the command's
+    tool: str = ""  # the MCP tool's description
+    page: Page | None = None
+    editor: Words | None = None  # the title of its code action, with {task} and perhaps {state}
+    into: tuple[State, ...] = ()  # the states that it moves a task to
+    from_blocked: bool = False  # those moves start at blocked, and no other verb's do
+    group: Literal["task", ""] = "task"  # `mdproto task claim` and `task_claim`, or `mdproto pause` and `pause`
+    accepts_work: bool = False  # so the review's warnings are shown with its result
+    hands_in_work: bool = False  # so uncommitted paths are named with its result
+    prints_id: bool = False
+
+
+def _for_the_pm_until_done(task: Task, parties: Collection[Party]) -> bool:
+    return Party.PM in parties and task.state is not DONE
+
+
+# fmt: off
+_ID_HELP = "A task's id, such as T12."
+_TEST_HELP = "What you ran, and what it showed."
+_SEEN_HELP = "The submitted commit that you reviewed. A newer submission is refused."
+_ANSWER, _OWNER = Words("Answer", "答复"), Words("Owner", "负责")
+_UNBLOCK_TO = Words("Unblock {task} to {state}", "解除 {task} 的阻塞，改为{state}")
+
+TASK = Arg("task", "task", "ID", required=True, tool_help=_ID_HELP)
+REASON = Arg("reason", "text", "--reason", "Why. It is written on the task.", True, label=Words("Reason", "原因"))
+SEEN = Arg("seen", "seen", "--seen COMMIT", _SEEN_HELP, tool_help=_SEEN_HELP)
+
+VERBS: dict[str, Verb] = {
+    "claim": Verb(
+        Verbs.claim, (TASK,), into=(IN_PROGRESS,),
+        help="Start work on your task. Exactly one caller succeeds.",
+        tool="Start a task of yours that is ready or rejected.",
+        page=Page(Words("Claim", "领取"), Words("Claimed {id}", "已领取 {id}"), "primary", "play"),
+        editor=Words("Claim {task}", "领取 {task}"),
+    ),
+    "submit": Verb(
+        Verbs.submit,
+        (
+            TASK,
+            Arg("test", "line", "--test", _TEST_HELP, True, tool_help=_TEST_HELP, label=Words("Self-test", "自测")),
+            Arg("commit", "commit", "--commit REV", "The commit with the work. Default: yours since the claim.",
+                tool_help="Default: your commits since the claim.", label=Words("Commit", "commit"), example="HEAD"),
+            Arg("artifacts", "path", "--artifacts GLOB", "Default: the paths that it changes.", many=True,
+                tool_help="Default: the paths that the commit changes.", on_page=False),
+        ),
+        into=(SUBMITTED,), hands_in_work=True,
+        help="Hand in committed work for review.",
+        tool="Hand in your work for review. Commit it with git first: `uncommitted` lists what was left out.",
+        page=Page(Words("Submit", "提交"), Words("Submitted {id}", "已提交 {id}"), "primary", "send"),
+        editor=Words("Submit {task}: insert a submission block", "提交 {task}：插入提交块"),
+    ),
+    "answer": Verb(
+        Verbs.answer, (TASK, Arg("text", "text", "TEXT", required=True, label=_ANSWER)),
+        help="Answer a task's question, and release the task if it is blocked (PM).",
+        tool="PM: answer a task's question. If the task is blocked, that releases it.",
+        page=Page(_ANSWER, Words("Answered {id}", "已答复 {id}"), "primary", "reply",
+                  lambda task, parties: Party.PM in parties and bool(task.question)),
+    ),
+    "ask": Verb(
+        Verbs.ask, (TASK, Arg("text", "text", "TEXT", required=True, label=Words("Question", "问题"))),
+        help="Put a question to the PM. The supervisor blocks the task until it is answered.",
+        tool="Put a question about your task to the PM.",
+        page=Page(Words("Ask", "提问"), Words("Asked about {id}", "已就 {id} 提问"), "quiet",
+                  offered=lambda task, parties: Party.OWNER in parties and task.state is IN_PROGRESS),
+    ),
+    "note": Verb(
+        Verbs.note,
+        (
+            Arg("text", "text", "TEXT", required=True, label=Words("Note", "备注")),
+            Arg("task", "task", "--task", "Write on this task instead.", tool_help=_ID_HELP),
+        ),
+        group="",
+        help="Append to the private notes on your card.",
+        tool="Append to the private notes on your card or, with `id`, to that task.",
+        page=Page(Words("Note", "备注"), Words("Added a note to {id}", "已给 {id} 添加备注"), "quiet",
+                  offered=lambda task, parties: bool(parties)),
+    ),
+    "add": Verb(
+        Verbs.add,
+        (
+            Arg("title", "line", "TITLE", required=True, label=Words("Title", "标题")),
+            Arg("owner", "role", "--owner", "The role that will do it.", True, label=_OWNER),
+            Arg("files", "path", "--files GLOB", "The paths that it may touch.", many=True,
+                tool_help="Globs of the paths that it may touch.",
+                label=Words("Files", "文件"), example="src/api/**, docs/*.md"),
+            Arg("after", "task", "--after", "A task that it depends on.", many=True,
+                tool_help="Ids of the tasks that it depends on.", label=Words("After", "依赖"), example="T12, T13"),
+            Arg("priority", "priority", "--priority", "P0 (first) to P9. Default: P2.",
+                tool_help="P0 (first) to P9.", label=Words("Priority", "优先级")),
+            Arg("accept", "line", "--accept COMMAND", "A test that each submission has to pass.",
+                tool_help="A command that each submission has to pass.",
+                label=Words("Test command", "验收命令"), example="npm test"),
+            Arg("description", "text", "--description", "What is to be done.", label=Words("Description", "说明")),
+        ),
+        prints_id=True,
+        help="Add a draft, and print its id (PM).",
+        tool="PM: add a draft. The result has its id.",
+        page=Page(Words("Add as draft", "添加为草稿"), Words("Added {id}", "已添加 {id}"),
+                  form=("title", "owner priority", "description", "files after", "accept")),
+    ),
+    "dispatch": Verb(
+        Verbs.dispatch, (TASK,), into=(READY,),
+        help="Hand a draft to its owner (PM).",
+        tool="PM: make a draft ready for its owner.",
+        page=Page(Words("Dispatch", "派发"), Words("Dispatched {id}", "已派发 {id}"), "primary", "send"),
+        editor=Words("Dispatch {task}", "派发 {task}"),
+    ),
+    "approve": Verb(
+        Verbs.approve, (TASK, SEEN), into=(APPROVED,), accepts_work=True,
+        help="Accept a submission, so that its code lands (PM).",
+        tool="PM or reviewer: accept a submission.",
+        page=Page(Words("Approve", "通过"), Words("Approved {id}", "已通过 {id}"), "good", "check"),
+        editor=Words("Approve {task}", "通过 {task}"),
+    ),
+    "reject": Verb(
+        Verbs.reject, (TASK, REASON, SEEN), into=(REJECTED,),
+        help="Send a submission back to its owner (PM).",
+        tool="PM or reviewer: send a submission back to its owner.",
+        page=Page(Words("Reject", "打回"), Words("Rejected {id}", "已打回 {id}"), icon="back"),
+        editor=Words("Reject {task}", "打回 {task}"),
+    ),
+    # Not a tool, and not on the page: it runs the task's test, for as long as that takes and until Ctrl-C.
+    "amend": Verb(
+        "mdproto.supervisor.amend:amend", (TASK,),
+        help="Test the tip of a task's branch, and make it the submission (PM).",
+    ),
+    "close": Verb(
+        Verbs.close, (TASK, SEEN), into=(DONE,), accepts_work=True,
+        help="Mark a task done (PM).",
+        tool="PM: mark an approved task done.",
+        page=Page(Words("Mark done", "完成"), Words("{id} is done", "{id} 已完成"), "primary", "check"),
+        editor=Words("Close {task}", "完成 {task}"),
+    ),
+    "block": Verb(
+        Verbs.block, (TASK, REASON), into=(BLOCKED,),
+        help="Hold a task, and stop its run (PM).",
+        tool="PM: stop work on a task.",
+        page=Page(Words("Block", "阻塞"), Words("Blocked {id}", "已阻塞 {id}"), icon="block"),
+        editor=Words("Block {task}", "阻塞 {task}"),
+    ),
+    "unblock": Verb(
+        Verbs.unblock,
+        (
+            TASK,
+            Arg("to", "state", "--to", "Default: where it was, or ready if it was in progress.",
+                tool_help=f"One of: {', '.join(State)}.", label=Words("Goes to", "转到")),
+            Arg("answer", "text", "--answer", "Words for the owner, such as the answer to its question.",
+                label=_ANSWER),
+        ),
+        into=(DRAFT, READY, REJECTED, SUBMITTED), from_blocked=True,
+        help="Release a blocked task, and reset its counters (PM).",
+        tool="PM: release a blocked task, by default to where it was. `answer` is written on it for the owner.",
+        page=Page(Words("Unblock", "解除阻塞"), Words("Unblocked {id}", "{id} 已解除阻塞"), "primary", "play",
+                  form=("answer", "to")),
+        editor=_UNBLOCK_TO,
+    ),
+    "assign": Verb(
+        Verbs.assign, (TASK, Arg("owner", "role", "ROLE", required=True, label=_OWNER)),
+        help="Give a task to another role, which inherits its worktree (PM).",
+        tool="PM: give a task to another role.",
+        page=Page(Words("Assign", "改派"), Words("Assigned {id}", "已改派 {id}"), "quiet",
+                  offered=_for_the_pm_until_done),
+    ),
+    "cancel": Verb(
+        Verbs.cancel, (TASK, REASON), into=(DONE,), from_blocked=True,
+        help="Abandon a task: it is blocked, then done, and nothing lands (PM).",
+        tool="PM: abandon a task.",
+        page=Page(Words("Cancel task", "取消任务"), Words("Cancelled {id}", "已取消 {id}"), "quiet",
+                  offered=_for_the_pm_until_done),
+        editor=_UNBLOCK_TO,
+    ),
+    "stop": Verb(
+        Verbs.stop,
+        (Arg("role", "role", "ROLE", required=True, tool_name="agent"), Arg("reason", "line", "REASON", required=True)),
+        group="",
+        help="Set a role's STOP_NOW (PM).",
+        tool="PM: set STOP_NOW on an agent's card.",
+        page=Page(Words("Stop", "叫停"), Words("Set STOP_NOW for {role}", "已给 {role} 设置 STOP_NOW")),
+    ),
+    "resume": Verb(
+        Verbs.resume, (Arg("role", "role", "ROLE", tool_name="agent"),), group="",
+        help="Clear a role's STOP_NOW or, with no role, make the project ACTIVE (PM).",
+        tool="PM: clear an agent's STOP_NOW or, with no agent, make the project ACTIVE.",
+        page=Page(Words("Resume", "恢复"), Words("Resumed {role}", "{role} 已恢复")),
+    ),
+    "pause": Verb(
+        partial(Verbs.set_project_status, status=ProjectStatus.PAUSED), group="",
+        help="Stop every agent until `mdproto resume` (PM).",
+        tool="PM: pause the whole project.",
+        page=Page(Words("Pause", "暂停"), Words("Paused the project", "项目已暂停")),
+    ),
+    "done": Verb(
+        partial(Verbs.set_project_status, status=ProjectStatus.DONE), group="",
+        help="End the project: agents stop, and the supervisor exits (PM).",
+        tool="PM: end the whole project. To finish one task, use task_submit.",
+    ),
+}
+# fmt: on
+
+
+def verbs_between(old: State, new: State) -> dict[str, Verb]:
+    """The verbs that make this move."""
+    return {name: verb for name, verb in VERBS.items() if new in verb.into and verb.from_blocked == (old is BLOCKED)}
