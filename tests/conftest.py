@@ -1,10 +1,14 @@
 import os
 import shutil
+import signal
 
 import pytest
 from hypothesis import settings
 
 from tests.support import DATA, Repo, clean_environment
+
+# A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import groupby
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from mdproto.git.repository import Repository
 from mdproto.git.run import Git, decode
 
-_DIFF = ("-c", "core.quotePath=false", "-c", "core.attributesFile=", "diff-tree", "-r", "--ignore-submodules=none")
+_SHOW_ALL = ("-c", "core.quotePath=false", "-c", "core.attributesFile=", "-c", "core.bigFileThreshold=512m")
+_DIFF = (*_SHOW_ALL, "diff-tree", "-r", "--ignore-submodules=none")
 
 
 class Patch(NamedTuple):
@@ -20,10 +22,16 @@ class Patch(NamedTuple):
 
 
 def _diff_tree(repo: Repository, *args: str) -> str:
-    """Run where git finds no `.gitattributes`, whose `-diff` would show a changed file as binary."""
-    return decode(
-        Git(repo.common_dir).call(*_DIFF, *args, env={"GIT_INDEX_FILE": str(repo.common_dir / "none")}).stdout
-    )
+    """Run where git finds no attributes, whose `-diff` would show a changed file as binary."""
+    env = {"GIT_INDEX_FILE": str(repo.common_dir / "none")}
+    if not (repo.common_dir / "info" / "attributes").exists():
+        return decode(Git(repo.common_dir).call(*_DIFF, *args, env=env).stdout)
+    # No option turns that file off, so an empty repository borrows the objects.
+    with TemporaryDirectory() as empty:
+        hashing = repo.text("rev-parse", "--show-object-format")
+        repo.call("init", "-q", "--bare", "--template=", f"--object-format={hashing}", empty)
+        env |= {"GIT_DIR": empty, "GIT_OBJECT_DIRECTORY": str(repo.common_dir / "objects")}
+        return decode(repo.call(*_DIFF, *args, env=env).stdout)
 
 
 def diff(repo: Repository, old: str, new: str) -> str:

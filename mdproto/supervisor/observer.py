@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from mdproto.project.history import Move
 from mdproto.project.settings import Settings
-from mdproto.project.submissions.outcomes import Accepted, Outcomes, expect_approval, why_not_landed
+from mdproto.project.submissions.outcomes import Accepted, Outcomes, why_not_landed
+from mdproto.project.submissions.verdicts import note_verdict
 from mdproto.protocol.fields import read_names
 from mdproto.protocol.states import BLOCKED, DONE, DRAFT, IN_PROGRESS, REJECTED, SUBMITTED
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
@@ -90,7 +91,7 @@ class Observer:
         """The PM may approve it by a save, which runs no verb."""
         if task.state is SUBMITTED and not self.checkout.dry and any(outcomes.ever_run(task.id)):
             with self.checkout.project.locked(patience=1):
-                expect_approval(self.checkout.project, self.checkout.files, task)
+                note_verdict(self.checkout.project, self.checkout.files, task, "")
         return self._task(task)
 
     def _task(self, task: Task) -> _Read:

@@ -6,6 +6,7 @@ import os
 import re
 from pathlib import Path
 
+from mdproto.git import invocation
 from mdproto.git.repository import Repository
 from mdproto.git.run import encode
 from mdproto.project import storage, trailers
@@ -22,7 +23,8 @@ _APPEND = ("--no-divider", "--where=end", "--if-exists=addIfDifferent", "--if-mi
 
 
 def sign(project: Project, actor: Actor, message_file: Path) -> None:
-    lines = _trailers(NextCommit(project, actor))
+    lines = _trailers(commit := NextCommit(project, actor))
+    _note_verdicts(project, commit)
     typed = storage.read_text(message_file) or ""
     message = _TYPED.sub("", typed.removesuffix("\n") + "\n")
     if lines and (words := _words(project.repo, message)):
@@ -34,6 +36,17 @@ def sign(project: Project, actor: Actor, message_file: Path) -> None:
         message += "\n" + "".join(f"{key}: {value}\n" for key, value in lines)
     if message != typed:
         storage.write_text(message_file, message)
+
+
+def _note_verdicts(project: Project, commit: NextCommit) -> None:
+    layout = project.layout_on_disk()
+    # Only work that a supervisor ran can land.
+    is_supervised = not project.run_context and (project.state_dir / "counters.json").exists()
+    if layout and is_supervised and layout.board in commit.differ(commit.head):
+        from mdproto.project.submissions.verdicts import note_commit
+
+        staged = project.staged(layout, invocation.index_being_committed(project.repo))
+        note_commit(project, project.committed(commit.head, layout), staged)
 
 
 def _trailers(commit: NextCommit) -> list[tuple[str, str]]:

@@ -14,8 +14,9 @@ from mdproto.project.submissions.submission import Submission, merged
 # A squash keeps these lines anywhere in its message, and may indent them.
 _LINES = (
     rf"(?m)^[ \t*]*(?:{trailers.TASK}: (?P<task>\S+)\s+{trailers.SUBMITTED}: (?P<submitted>[0-9a-f]{{40,}})"
-    r'|(?P<subject>(?:Revert|Reapply) "(?P<quoted>.*)")|This reverts commit (?P<reverted>[0-9a-f]{40,}))'
+    r'|(?P<subject>(?:Revert|Reapply) "(?P<quoted>.*)")|This reverts commit (?P<reverted>[0-9a-f]{7,}))'
 )
+_SQUASHED = re.compile(r"(?m)^commit [0-9a-f]{40,}$")  # `git merge --squash` lists its commits so, the newest first
 _MOST_CANDIDATES, _MOST_PATHS, _MOST_POSITIONS = 50, 50, 500
 
 Effects = list[tuple[str, bool]]  # what a commit brought in, or took out: a task's submission, or another commit
@@ -47,18 +48,22 @@ class Landings:
 
     def _read(self, commit: str, message: str) -> None:
         known, effects, revert = self.stored["effects"], Effects(), None
+        message = "\n".join(reversed(_SQUASHED.split(message)))
         for line in re.finditer(_LINES, message):
             if line["submitted"]:
                 self.stored["landed"].setdefault(line["task"], {})[line["submitted"]] = commit
-                known[line["task"]] = found = [(f"{line['task']} {line['submitted']}", True)]
+                found = [(f"{line['task']} {line['submitted']}", True)]
+                subjects = re.findall(rf"(?m)^[ \t*]*({re.escape(line['task'])}: .*)", message[: line.start()])
+                known |= dict.fromkeys(subjects[-1:], found)
             elif line["quoted"]:
                 revert = line
                 continue
             else:
                 # After a rebase, the hash in a revert's message is no longer the branch's. The subject still is.
-                quoted = revert["quoted"] if revert else ""
-                undone = known.get(line["reverted"]) or known.get(quoted) or known.get(quoted.partition(": ")[0], [])
-                own = [] if any(name == line["reverted"] for name, _ in undone) else [(line["reverted"], True)]
+                named = line["reverted"]
+                named = named if len(named) >= 40 else self._repo.commit_of(named) or named
+                undone = known.get(named) or known.get(revert["quoted"] if revert else "", [])
+                own = [] if any(name == named for name, _ in undone) else [(named, True)]
                 found = [(name, not is_in) for name, is_in in (*undone, *own)]
                 if revert:
                     known[revert["subject"]] = found
@@ -88,11 +93,13 @@ class Landings:
         before = [f"^{commit}" for commit in (submission.base, since) if commit]
         candidates = repo.text("rev-list", "--reverse", "--topo-order", self.tip, *before, "--", *paths).split()
         candidates = list(dict.fromkeys([*candidates[:_MOST_CANDIDATES], *candidates[-1:]]))
+        found = None
         for commit in reversed(candidates):
-            tree, conflicts = merged(repo, submission, commit)
-            if not conflicts and not repo.paths_between(commit, tree) and not _is_hidden(repo, submission, commit):
-                return commit
-        return self._squash_with_edits(submission, candidates) if candidates else None
+            if has_change(repo, submission, commit):
+                found = commit  # the oldest of the latest that have it brought it in
+            elif found:
+                break
+        return found or (self._squash_with_edits(submission, candidates) if candidates else None)
 
     def _squash_with_edits(self, submission: Submission, candidates: list[str]) -> str | None:
         """Squashed with later edits, the change is no longer there to see. The reflog has what was squashed."""
@@ -124,5 +131,12 @@ def overruled(repo: Repository, submission: Submission, tip: str, tree: str) -> 
     return [path for path, driver in drivers if repo.config(f"merge.{driver}.driver")]
 
 
-def _is_hidden(repo: Repository, submission: Submission, commit: str) -> bool:
-    return bool(overruled(repo, submission, commit, commit))
+def has_change(repo: Repository, submission: Submission, commit: str) -> bool:
+    tree, conflicts = merged(repo, submission, commit)
+    return not (conflicts or repo.paths_between(commit, tree) or overruled(repo, submission, commit, commit))
+
+
+def lacks_change(repo: Repository, submission: Submission, commit: str) -> bool:
+    """For certain. After a conflict, it may be there with later edits."""
+    tree, conflicts = merged(repo, submission, commit)
+    return not conflicts and bool(repo.paths_between(commit, tree))

@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from mdproto.project import storage, task_base, trailers
 from mdproto.project.project import Project
 from mdproto.project.submissions import submission, submission_records
-from mdproto.project.submissions.landings import Landings
+from mdproto.project.submissions.landings import Landings, lacks_change
+from mdproto.project.submissions.submission import Submission
 from mdproto.project.submissions.submission_records import Record
 from mdproto.protocol.order import Why, holds_dependants
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import ACCEPTED, DONE, State
+from mdproto.protocol.states import ACCEPTED, DONE, SUBMITTED, State
 from mdproto.protocol.task import Task
 
 if TYPE_CHECKING:
-    from mdproto.project.history import History
+    from mdproto.project.history import History, Move
 
 # `pending` lands by itself. `reverted` and `missing` wait for the PM.
 Kind = Literal["landed", "no-code", "cancelled", "pending", "reverted", "missing"]
@@ -110,11 +111,24 @@ class Outcomes:
         """For a cancellation that is not written on the task: an older board's, or one that was just made by hand."""
         if outcome.kind == "landed" and not task.says_cancelled and (outcome.by_landing or not task.has_words):
             return False
+        record = submission_records.read(self._repo, task.id) if outcome.kind == "pending" else None
+        if record and record.verdict == "cancelled" and record.commit.startswith(task.commit):
+            return True
+        return self.history.is_abandoned(task.id, says_so=task.says_cancelled)
+
+    @property
+    def history(self) -> History:
         if not self._history:
             from mdproto.project.history import History
 
             self._history = History(self._project, self._files.layout, save=self._save).at(self._project.repo.head())
-        return self._history.is_abandoned(task.id, says_so=task.says_cancelled)
+        return self._history
+
+    def _approval(self, task: str) -> Move | None:
+        """The move that gave it the verdict that it has now."""
+        moves = (move for move in reversed(self.history.by_task.get(task, ())) if move.old is not move.new)
+        last = next((move for move in moves if move.old not in ACCEPTED or move.new not in (*ACCEPTED, None)), None)
+        return last if last and last.old is SUBMITTED and last.new in ACCEPTED else None
 
     def _code(self, tasks: list[Accepted]) -> Iterator[tuple[str, TaskOutcome]]:
         """Whether each one's code is on its target. Only what no message or earlier look has settled costs much."""
@@ -160,7 +174,7 @@ class Outcomes:
         self, task: Accepted, target: str, record: Record | None, commit: str | None, is_held: bool
     ) -> TaskOutcome:
         if not (landings := self._on(target)):
-            return TaskOutcome("missing", target)
+            return self._elsewhere(task, target) or TaskOutcome("missing", target)
         key, is_empty = f"{task.id} {task.commit}", task.artifacts == "-"
         looked = landings.stored["found"].get(key, ("", None))
         found: tuple[str, str, bool]
@@ -178,6 +192,8 @@ class Outcomes:
             assert work
             if not work.paths:
                 found = "no-code", "", False
+            elif record and not record.landing and any(self.ever_run(task.id)):
+                return self._merged_by_hand(task, work, landings, is_held)
             elif record and self._repo.commit_of(record.landing or "-") and landings.holding([record.landing]):
                 found = "landed", record.landing, not is_held
             elif is_held:
@@ -188,6 +204,22 @@ class Outcomes:
         if commit or found[0] == "landed":
             landings.stored["found"][key], self._learnt = list(found), True
         return self._known(task, target) or TaskOutcome("no-code" if found[0] == "no-code" else "missing", target)
+
+    def _merged_by_hand(self, task: Accepted, work: Submission, landings: Landings, is_held: bool) -> TaskOutcome:
+        """For work that we have yet to land. What the PM tried, and took out before approving, is no landing."""
+        commit = work.commit if is_held else landings.squash_of(work, None)
+        if commit:
+            approval = self._approval(task.id)
+            since = approval.commit if approval and self._is_in(approval.commit, landings.tip) else landings.tip
+            if lacks_change(self._repo, work, since) and self._is_in(commit, since):
+                commit = None
+        if not commit:
+            return TaskOutcome("missing", work.target)
+        revert = landings.revert_of(commit)
+        return TaskOutcome("reverted" if revert else "landed", work.target, commit, revert, not is_held)
+
+    def _is_in(self, commit: str, history_of: str) -> bool:
+        return not self._repo.call("merge-base", "--is-ancestor", commit, history_of, ok=(0, 1, 128)).returncode
 
     def _elsewhere(self, task: Accepted, target: str) -> TaskOutcome | None:
         """With no record of its target, a landing counts on any branch that work lands on."""
@@ -206,21 +238,51 @@ class Outcomes:
         paths = [path for path in task.artifacts.split(", ") if not re.search(r"[*(]", path)]
         if len(task.commit) != 12 or not paths or any(re.match(r"/|.*\.\.|$", path) for path in paths):
             return False
-        is_cut_off = task.done and (self._repo.common_dir / "shallow").exists()
-        return not is_cut_off and not self._repo.text("rev-list", "-1", tip, "--", *paths)
+        if task.done and (self._repo.common_dir / "shallow").exists():
+            return False
+        start = None if task.done else self._start_of(task.id)
+        since = [f"^{start}^@"] if start and self._is_in(start, tip) else []
+        return not self._repo.text("rev-list", "-1", tip, *since, "--", *paths)
+
+    def _start_of(self, task: str) -> str | None:
+        """A commit from before any of its code could reach the target, if this clone's history goes back so far."""
+        from mdproto.git import log
+
+        if claim := self.history.claim(task):
+            return claim
+        move = self.history.last_move(task, SUBMITTED)
+        by_a_run = move and move.old and next(log.commits(self._project.repo, "-1", move.commit)).values(trailers.RUN)
+        return move.commit if move and by_a_run else None
 
     def _unless_owed(self, task: Accepted, outcome: TaskOutcome, record: Record | None) -> TaskOutcome:
         """Code that is not there lands only if it never has, or was approved again since."""
-        is_open = bool(record and not record.landing)
         if outcome.kind == "reverted":
-            owed = bool(record and is_open and record.revert == outcome.revert and any(self.ever_run(task.id)))
+            owed = bool(record and any(self.ever_run(task.id)) and self._approved_after(task.id, outcome.revert))
         elif outcome.kind == "missing":
-            owed = task.id in self.branches or (is_open and any(self.ever_run(task.id)))
+            is_open = bool(record and not record.landing and any(self.ever_run(task.id)))
+            if record and is_open and record.reopened:
+                is_open = bool((approval := self._approval(task.id)) and self._time_of(approval) >= record.reopened)
+            owed = task.id in self.branches or is_open
             if not owed and task.written in ("landed", "no-code"):
                 return outcome._replace(kind="landed" if task.written == "landed" else "no-code")
         else:
             owed = outcome.kind == "no-code" and task.id in self.branches
         return outcome._replace(kind="pending") if owed else outcome
+
+    def _approved_after(self, task: str, revert: str) -> bool:
+        approval = self._approval(task)
+        moves = self.history.by_task.get(task, ())
+        # A squash of the board's commits may move a first approval past the revert, but never makes a second.
+        if not approval or not any(move.old in ACCEPTED and move.new not in (*ACCEPTED, None) for move in moves):
+            return False
+        if self._is_in(approval.commit, revert):
+            return False
+        written = int(self._repo.text("log", "-1", "--format=%at", revert))
+        return self._is_in(revert, approval.commit) or self._time_of(approval) > written
+
+    def _time_of(self, move: Move) -> int:
+        """The author's time, which a rebase keeps."""
+        return int(self._project.repo.text("log", "-1", "--format=%at", move.commit))
 
     def ever_run(self, task: str) -> tuple[bool, bool]:
         """Whether a supervisor has started it, and whether one has put its branch away."""
@@ -298,16 +360,3 @@ def holding_dependants(outcomes: Mapping[str, TaskOutcome]) -> tuple[frozenset[s
     """Those whose code is not there, and those that were cancelled."""
     unlanded = frozenset(key for key, outcome in outcomes.items() if not outcome.public)
     return unlanded, frozenset(key for key, outcome in outcomes.items() if outcome.kind == "cancelled")
-
-
-def expect_approval(project: Project, files: Snapshot, task: Task) -> None:
-    """The task is before the PM again. If its code is not on the target, an approval from now on lands it."""
-    outcomes = Outcomes(project, files)
-    if not any(outcomes.ever_run(task.id)) or not (work := submission.last_of(project, files, task)):
-        return
-    stored = submission_records.read(project.code, task.id)
-    stored = stored if stored and stored.commit == work.commit else None
-    outcome = outcomes.of([Accepted.as_if(task)._replace(written=None)])[task.id]
-    landing = outcome.commit if outcome.kind == "landed" else ""
-    if (record := work.record()._replace(landing=landing, revert=outcome.revert)) != stored:
-        submission_records.write(project.code, task.id, record)

@@ -22,7 +22,7 @@ def since_claim(project: Project, files: Snapshot, task: str, role: str, tip: st
     history = History(project, files.layout).at(repo.head())
     if not (claim := history.claim(task)):
         return []
-    commits = list(log.commits(repo, "--reverse", "--topo-order", "--no-merges", f"{claim}..{tip}"))
+    commits = list(log.commits(repo, "--reverse", "--topo-order", "--no-merges", tip, f"^{claim}^@"))
     place = {commit.oid: n for n, commit in enumerate(commits)}
     signed = [commit.oid for commit in commits if _may_be_by(commit, role)]
     changed = changes.of_each(repo, signed) if signed else {}

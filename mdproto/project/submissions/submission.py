@@ -75,7 +75,9 @@ def of_commit(
     """`alone`: on a branch that the team shares, it is that commit without the role's earlier ones."""
     repo, target = project.code, target or target_of(project, files, role)
     base = task_base.own_base(repo, task, task_base.as_last_seen(repo, target), commit)
-    if base is None or (base == commit and not in_a_run and commit != repo.commit_of(task_base.BASES + task)):
+    started = None if in_a_run else repo.commit_of(task_base.BASES + task)
+    is_shared = not in_a_run and commit != started and (base == commit or (not started and _is_shared(project, commit)))
+    if base is None or is_shared:
         from mdproto.project.submissions import own_commits
 
         own = [] if alone else own_commits.since_claim(project, files, task, role, commit)
@@ -86,13 +88,19 @@ def of_commit(
 def up_to(project: Project, files: Snapshot, task: str, head: str, role: str) -> Submission:
     """On a branch that the team shares, `head` may be another role's commit. The role's own last one is taken."""
     target = target_of(project, files, role)
-    if not project.run_context and project.code.commit_of(target) and project.code.is_ancestor(head, target):
+    if not project.run_context and _is_shared(project, head, target):
         from mdproto.project.submissions import own_commits
 
         if own := own_commits.since_claim(project, files, task, role, head):
             record = Record(own[-1], own_commits.base_of(project.code, own), target, role)
             return between(project.code, files.layout, task, record)
     return of_commit(project, files, task, head, role, in_a_run=bool(project.run_context), alone=True)
+
+
+def _is_shared(project: Project, commit: str, *others: str) -> bool:
+    """Whether it is on the board's branch or one of `others`, where every role may commit."""
+    tips = filter(None, map(project.code.commit_of, dict.fromkeys([project.board_branch or "HEAD", *others])))
+    return any(project.code.is_ancestor(commit, tip) for tip in tips)
 
 
 def between(repo: Repository, layout: Layout, task: str, record: Record) -> Submission:

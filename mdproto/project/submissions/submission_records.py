@@ -20,7 +20,8 @@ class Record(NamedTuple):
     target: str
     role: str
     landing: str = ""  # the commit of the target that held it. While this is empty, it has yet to land
-    revert: str = ""  # one that the PM knew of, and approved it again all the same
+    reopened: int = 0  # when it came before the PM again, with its landing gone from the target
+    verdict: str = ""  # "approved" or "cancelled", in case the commit that said so is squashed away
 
 
 def write(repo: Repository, task: str, record: Record) -> None:

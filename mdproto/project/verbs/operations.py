@@ -108,9 +108,9 @@ class Verbs:
                 raise Busy(words.WOULD_DROP(task=found.id), words.UNBLOCK_OR_CANCEL(task=found.id))
             edit = verbs.move(before, task, verb, state, reason, "rejected", outcome)
             if found.state is SUBMITTED and state in ACCEPTED and not self.project.run_context:
-                from mdproto.project.submissions.outcomes import expect_approval
+                from mdproto.project.submissions.verdicts import note_verdict
 
-                expect_approval(self.project, before, found)
+                note_verdict(self.project, before, found, "approved")
             return edit
 
         return self.perform(plan)
@@ -141,7 +141,14 @@ class Verbs:
         from mdproto.project.history import History
 
         block = History(self.project, before.layout).at(self.project.repo.head()).last_move(task.id, BLOCKED)
-        return (block.old, block.by_supervisor) if block else (None, False)
+        old = block.old if block else None
+        if task.submissions and old in (None, SUBMITTED):
+            from mdproto.project.submissions.verdicts import was_approved
+
+            # A shallow clone lacks the move, and a squash may have swallowed the approval before it.
+            is_finished = was_approved(self.project, task) or (not old and self._outcome_if_done(before, task))
+            old = (DONE if task.outcome else APPROVED) if is_finished else SUBMITTED
+        return old, bool(block and block.by_supervisor)
 
     def _outcome_if_done(self, before: Snapshot, task: Task) -> str:
         """For a task that was finished, and then blocked. Empty if its code is not on its target."""

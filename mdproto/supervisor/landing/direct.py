@@ -11,6 +11,7 @@ from mdproto.project.submissions import submission, submission_records
 from mdproto.project.submissions.landings import overruled
 from mdproto.project.submissions.outcomes import Outcomes
 from mdproto.project.submissions.submission import Submission
+from mdproto.project.submissions.verdicts import note_verdict
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.task import Task
 from mdproto.protocol.vocabulary import PM
@@ -47,6 +48,7 @@ def commit_for(project: Project, work: Submission, files: Snapshot, task: Task, 
         return Merge(outcome.commit or None)
     tree, conflicts = merged(repo, work, tip)
     if conflicts:
+        note_verdict(project, files, task, "approved")
         raise CannotLand(f"it conflicts with {name} in {', '.join(conflicts[:20])}")
     if not repo.paths_between(tip, tree):
         return Merge()
@@ -58,5 +60,5 @@ def commit_for(project: Project, work: Submission, files: Snapshot, task: Task, 
 def record(repo: Repository, work: Submission, commit: str | None) -> None:
     """From here on it lands again only after a new approval."""
     submission_records.write(
-        repo, work.task, work.record()._replace(landing=commit or repo.commit_of(work.target) or "")
+        repo, work.task, work.record()._replace(landing=commit or repo.commit_of(work.target) or "", verdict="approved")
     )

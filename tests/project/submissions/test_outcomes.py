@@ -1,5 +1,7 @@
 """What became of a task stays true whatever people do to branches and history."""
 
+from itertools import pairwise
+
 import pytest
 
 from tests.supervisor.team import WORK, Team, kinds
@@ -121,15 +123,82 @@ def test_an_approval_from_before_the_revert_is_not_a_new_one(landed):
     assert not (landed.root / "T1.txt").exists()
 
 
+def by_hand(team, *states):
+    for old, new in pairwise(states):
+        team.edit(f"状态: {old}", f"状态: {new}")
+        team.git("commit", "-qam", "By hand")
+
+
+def test_only_a_new_approval_lands_reverted_work_and_no_verb_need_give_it(landed):
+    team = landed
+    team.git("-c", "revert.reference=true", "revert", "--no-edit", "HEAD")
+    team.mdproto("task", "block", "T1", "--reason", "again")
+    team.mdproto("task", "unblock", "T1", "--to", "submitted")
+    team.supervise()
+    team.git("reset", "-q", "--hard", "HEAD~2")
+    team.supervise()
+    assert not (team.root / "T1.txt").exists()
+    by_hand(team, "通过", "阻塞", "提交", "通过")
+    team.supervise()
+    assert team.read("T1.txt") == "T1 1\n"
+
+
+@pytest.mark.parametrize("how", ["merged", "copied"])
+def test_code_that_was_tried_and_taken_out_before_its_approval_still_lands(submitted, how):
+    team = submitted
+    if how == "merged":
+        team.git("merge", "-q", "--no-ff", "-s", "ours", "--no-edit", "mdproto/T1")
+    else:
+        team.git("checkout", "mdproto/T1", "--", "T1.txt")
+        team.commit()
+        team.git("rm", "-q", "T1.txt")
+        team.commit()
+    team.mdproto("task", "approve", "T1")
+    team.supervise()
+    assert (team.read("T1.txt"), standing(team)) == ("T1 1\n", ("landed", False))
+
+
+def test_a_revert_counts_if_it_is_of_the_commit_that_brought_the_code(landed):
+    team = landed
+    team.write("other.txt", "a\n")
+    team.commit("T1: a follow-up")
+    team.git("revert", "--no-edit", "HEAD")
+    assert standing(team) == ("landed", False)
+    team.git("switch", "-qc", "test", team.landing)
+    team.git("revert", "--no-edit", "HEAD")
+    team.git("switch", "-qC", "main", f"{team.landing}^")
+    team.git("merge", "-q", "--squash", "test")
+    team.git("commit", "-q", "--no-edit", "--allow-empty")
+    assert standing(team) == (None, True)
+
+
+def test_a_clone_that_saw_the_claim_knows_that_an_edit_has_not_landed(repo):
+    team = Team(repo)
+    team.write("T1.txt", "old\n")
+    team.agent(WORK)
+    team.plan(task("T1"), task("T2", "待领取", "Codex", "- 依赖: T1"))
+    team.supervise()
+    team.mdproto("task", "approve", "T1")
+    assert standing(clone(team)) == standing(clone(team, "--depth=3")) == (None, True)
+
+
+def test_a_cancellation_by_hand_outlasts_a_squash_that_no_supervisor_saw(submitted):
+    team, before = submitted, submitted.git("rev-parse", "HEAD")
+    team.mdproto("hook", "install")
+    by_hand(team, "提交", "阻塞", "完成")
+    team.git("reset", "-q", "--soft", before)
+    team.git("commit", "-qm", "Everything")
+    team.supervise()
+    assert (standing(team), (team.root / "T1.txt").exists()) == (("cancelled", True), False)
+
+
 @pytest.mark.parametrize("by", ["verb", "hand"])
 def test_a_cancellation_is_written_on_the_task_and_outlasts_a_squash(submitted, by):
     team, before = submitted, submitted.git("rev-parse", "HEAD")
     if by == "verb":
         team.mdproto("task", "cancel", "T1", "--reason", "no")
     else:
-        for old, new in (("提交", "阻塞"), ("阻塞", "完成")):
-            team.edit(f"状态: {old}", f"状态: {new}")
-            team.commit()
+        by_hand(team, "提交", "阻塞", "完成")
         team.supervise()
     assert "- 结果: 已取消\n" in team.read()
     squash(team, before)
@@ -144,6 +213,9 @@ def test_a_cancellation_is_written_on_the_task_and_outlasts_a_squash(submitted, 
 def test_unblocking_finished_work_leaves_it_finished(landed):
     landed.mdproto("task", "close", "T1")
     landed.mdproto("task", "block", "T1", "--reason", "a doubt")
+    shallow = clone(landed, "--depth=1")
+    shallow.mdproto("task", "unblock", "T1", "--as", "PM")
+    assert shallow.state("T1") == "submitted"
     landed.mdproto("task", "unblock", "T1")
     landed.supervise()
     assert (landed.state("T1"), standing(landed), len(landed.runs("T1"))) == ("done", ("landed", False), 1)
@@ -151,9 +223,11 @@ def test_unblocking_finished_work_leaves_it_finished(landed):
 
 def test_closing_work_that_could_not_land_is_refused(submitted):
     submitted.write("T1.txt", "the PM's\n")
-    submitted.commit()
+    before = submitted.commit()
     submitted.mdproto("task", "approve", "T1")
     submitted.supervise()
+    submitted.mdproto("task", "close", "T1", code=1)
+    squash(submitted, before)
     assert "task cancel T1" in submitted.mdproto("task", "close", "T1", code=1).stderr
     assert submitted.state("T1") == "blocked"
 
@@ -203,5 +277,5 @@ def test_starting_a_dependant_reads_no_history_of_the_board(landed):
     landed.edit("状态: 待领取", "状态: 进行中")
     landed.git("add", BOARD)
     imports = landed.mdproto("check", "--staged", "--as", "Codex", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert "project.outcomes" in imports
+    assert "submissions.outcomes" in imports
     assert "project.history" not in imports

@@ -40,6 +40,9 @@ def test_no_git_setting_hides_or_drops_a_change(team):
     team.plan(task("T1"))
     team.supervise()
     assert "+sneaked" in team.json("task", "review", "T1")["diff"]
+    team.write(".git/info/attributes", "* -diff\n")
+    team.git("config", "core.bigFileThreshold", "1")
+    assert "+sneaked" in team.json("task", "review", "T1")["diff"]
     team.edit("0\n", "the PM's\n", "a.lock")
     team.commit()
     team.mdproto("task", "approve", "T1")
@@ -199,3 +202,16 @@ def test_by_hand_a_named_commit_stands_alone_and_with_none_of_its_own_it_is_head
     repo.mdproto("task", "submit", "T2", "--as", "Codex", "--test", "ok")
     assert [repo.json("task", "review", key)["paths"] for key in ("T1", "T3")] == [["b.txt"], ["a.txt"]]
     assert repo.json("task", "review", "T2")["commit"] == head
+
+
+def test_by_hand_code_in_the_claims_commit_counts_wherever_work_lands(repo):
+    repo.git("branch", "staging")
+    repo.write(OVERVIEW, "---\nland_on: staging\n---\n# Overview\n")
+    repo.write(BOARD, board(task("T1")))
+    repo.commit()
+    commit(repo, "Codex", "earlier.txt")
+    repo.edit("状态: 待领取", "状态: 进行中")
+    for role, path in (("Claude1", "a.txt"), ("Claude1", "b.txt"), ("Codex", "c.txt")):
+        commit(repo, role, path)
+    repo.mdproto("task", "submit", "T1", "--as", "Claude1", "--test", "ok")
+    assert repo.json("task", "review", "T1")["paths"] == ["a.txt", "b.txt"]
