@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 from mdproto.protocol.snapshot import Snapshot
+from tests import preloaded
 
 DATA = Path(__file__).parent / "data"
 BIN = Path(sys.executable).parent
@@ -105,16 +106,14 @@ class Repo:
 
     def run(self, *argv, code=0, env=None, cwd=None, stdin=None, timeout=120):
         """Run a command, and require its exit code unless `code` is None."""
-        done = subprocess.run(
-            [str(arg) for arg in argv],
-            cwd=cwd or self.root,
-            env=self.env | (env or {}),
-            input=stdin or "",
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=timeout,
-        )
+        words, cwd, env = [str(arg) for arg in argv], cwd or self.root, self.env | (env or {})
+        # Python reads these only as it starts.
+        starts_as_usual = env.get("LANG") == "C.UTF-8" and not any(name.startswith(("PYTHON", "LC_")) for name in env)
+        if argv[0] == BIN / "mdproto" and starts_as_usual:
+            done = preloaded.run(words, cwd, env, stdin or "", timeout)
+        else:
+            text = {"input": stdin or "", "capture_output": True, "encoding": "utf-8", "errors": "replace"}
+            done = subprocess.run(words, cwd=cwd, env=env, timeout=timeout, **text)
         done.output = done.stdout + done.stderr
         assert code in (None, done.returncode), f"{argv} exited {done.returncode}\n{done.output}"
         return done
