@@ -1,4 +1,4 @@
-"""Linked worktrees and diffs, through GitPython. Nothing here is on the path of `check` or a verb."""
+"""Making, listing and removing linked worktrees, and the diff of what a run did in one."""
 
 from __future__ import annotations
 
@@ -7,28 +7,19 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from git import Git as Porcelain
-from git import GitCommandError
-
 from mdproto.git import objects, submodules
 from mdproto.git.repository import Repository
-from mdproto.git.run import GitError, decode, environment
+from mdproto.git.run import Git, decode, environment
 
 _PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
-
-
-def _run(root: Path, *args: str) -> str:
-    try:
-        return str(Porcelain(root).execute(["git", "-c", "core.quotePath=false", *args]))
-    except GitCommandError as error:
-        raise GitError(args[0], str(error.stderr).strip().removeprefix("stderr: ").strip("'")) from None
 
 
 def add(home: Repository, path: Path, revision: str, *, detach: bool = False, folders: Sequence[str] = ()) -> None:
     """`folders` are checked out even where `home` is a sparse checkout without them."""
     path.parent.mkdir(parents=True, exist_ok=True)
     # Forced twice, it takes the place of a worktree that was deleted or whose making was cut short.
-    _run(home.root, "worktree", "add", "-q", "-f", "-f", "--no-checkout", *["--detach"] * detach, str(path), revision)
+    options = ["--detach"] if detach else []
+    Git(home.root).call("worktree", "add", "-q", "-f", "-f", "--no-checkout", *options, str(path), revision)
     repo = Repository.find(path)
     if (keys := home.git_dir / "git-crypt").is_dir():  # it looks for them in each worktree's own git folder
         (repo.git_dir / keys.name).symlink_to(keys)
@@ -54,23 +45,17 @@ def update_submodules(repo: Repository, before: Mapping[str, str] | None = None)
 def remove(root: Path, path: Path) -> None:
     shutil.rmtree(path, ignore_errors=True)
     if path in checkouts(root):
-        _run(root, "worktree", "remove", "-f", "-f", str(path))
+        Git(root).call("worktree", "remove", "-f", "-f", str(path))
 
 
 def checkouts(root: Path) -> dict[Path, str | None]:
     """Each worktree, and the branch that it has checked out."""
     found: dict[Path, str | None] = {}
-    for block in _run(root, "worktree", "list", "--porcelain", "-z").split("\0\0"):
+    for block in Git(root).text("worktree", "list", "--porcelain", "-z").split("\0\0"):
         fields = dict(line.partition(" ")[::2] for line in block.split("\0"))
         if "worktree" in fields:
             found[Path(fields["worktree"])] = fields.get("branch")
     return found
-
-
-def diff(root: Path, old: str, new: str, excluding: Sequence[str] = ()) -> str:
-    paths = (f":(top,exclude){folder}" for folder in excluding)
-    patch = _run(root, "diff", *_PLAIN_DIFF, old, new, "--", *paths)
-    return patch and patch + "\n"
 
 
 def start_of_diff(root: Path, old: str, new: str, limit: int) -> tuple[str, bool]:
