@@ -11,6 +11,7 @@ from mdproto.lsp import fixes, moves
 from mdproto.lsp.buffer import Buffer
 from mdproto.lsp.view import Suggestion, View
 from mdproto.protocol.findings import ERROR, Finding
+from mdproto.wording import editor
 
 Severity = types.DiagnosticSeverity
 Kind = types.CodeActionKind
@@ -37,7 +38,7 @@ def of_findings(view: View, findings: Sequence[Finding]) -> list[types.Diagnosti
     underlines = [_of_finding(view, finding) for finding in here[:_MOST_UNDERLINES]]
     for key in view.draft.behind[:_MOST_UNDERLINES] if view.is_board else ():
         line = task.line if (task := view.files.board.get(key)) else 1
-        underlines.append(_underline(view.buffer, line, view.say("behind", key), Severity.Information, None))
+        underlines.append(_underline(view.buffer, line, view.say(editor.BEHIND, task=key), Severity.Information, None))
     return underlines
 
 

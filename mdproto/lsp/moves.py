@@ -23,6 +23,7 @@ from mdproto.protocol.states import (
 )
 from mdproto.protocol.task import Task
 from mdproto.protocol.vocabulary import REASON_WORDS, word
+from mdproto.wording import editor
 
 
 def offers(view: View, offset: int) -> Iterator[Suggestion]:
@@ -36,12 +37,12 @@ def offers(view: View, offset: int) -> Iterator[Suggestion]:
     if view.is_board:
         new_id = unused_id(view)
         if view.permits(splices := [_new_task(view, new_id, task)], new_id):
-            yield Suggestion(view.say("insert", new_id), splices)
+            yield Suggestion(view.say(editor.INSERT, task=new_id), splices)
 
 
 def title(view: View, verb: Verb, task: Task, state: State) -> str:
     assert verb.editor
-    return verb.editor.in_language(view.lang, task=task.id, state=state_word(state, task))
+    return view.say(verb.editor, task=task.id, state=state_word(state, task))
 
 
 def _what_goes_with(view: View, task: Task, state: State) -> list[Splice]:
@@ -81,5 +82,5 @@ def _new_task(view: View, new_id: str, above: Task | None) -> Splice:
     files = view.files
     owners = files.owners(above) if above else [card.role for card in files.cards[:1]]
     board = Board(files.board.text[: above.end]) if above else files.board
-    start, end, text = edits.add_task(board, files.lang, new_id, view.say("title"), {"owner": ", ".join(owners)})
+    start, end, text = edits.add_task(board, files.lang, new_id, view.say(editor.TITLE), {"owner": ", ".join(owners)})
     return start, end, text + files.board.page.newline * (end < len(files.board.text))

@@ -15,6 +15,7 @@ from mdproto.protocol.change import state_word
 from mdproto.protocol.states import DONE
 from mdproto.protocol.task import Task
 from mdproto.protocol.text import one_line, printable
+from mdproto.wording import editor
 
 _ID = re.compile(rf"(?<![A-Za-z0-9]){fields.ID}")
 _MOST_LINES = 30
@@ -44,7 +45,7 @@ def _mention(view: View, position: types.Position) -> Mention | None:
     for role in sorted(filter(None, files.roles.values()), key=len, reverse=True):
         if found := at_cursor(re.compile(rf"(?<![A-Za-z0-9]){re.escape(role)}(?![A-Za-z0-9])", re.I)):
             card = files.card(role)
-            about = [f"{role} · {card.path}" if card else view.say("the-pm")]
+            about = [f"{role} · {card.path}" if card else view.say(editor.THE_PM)]
             about += [f"STOP_NOW: {card.stop_now}"] if card and card.stop_now else []
             open_tasks = (task for task in files.board if task.state is not DONE and task.is_owned_by(role))
             about += [f"{task.id} {_state(task)} · {task.title}" for task in open_tasks]

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from mdproto.lsp.buffer import Buffer
 from mdproto.lsp.documents import Draft
-from mdproto.lsp.words import say
 from mdproto.project.language import language
 from mdproto.protocol.edits import Splice, apply
 from mdproto.protocol.facts import Facts
 from mdproto.protocol.findings import Finding, errors
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.task import Task
+from mdproto.wording import Words
 
 # A new submission block has a blank for its writer to fill.
 _LEFT_TO_TYPE = "incomplete-submission"
@@ -35,8 +35,8 @@ class View:
         # False while the file on disk is not UTF-8, when offsets in the snapshot are not the buffer's.
         self.is_readable = draft.after.files.get(buffer.path) == buffer.text
 
-    def say(self, key: str, *values: str) -> str:
-        return say(key, self.lang, *values)
+    def say(self, words: Words, **fields: str) -> str:
+        return words.in_language(self.lang, **fields)
 
     def task_at(self, offset: int) -> Task | None:
         if not self.is_board:

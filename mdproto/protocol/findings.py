@@ -1,4 +1,4 @@
-"""What the judge has to say. The wording is in `messages`, which loads only when there is something to print."""
+"""What the judge has to say. Its words are in `wording.findings`, loaded only when they are needed."""
 
 from __future__ import annotations
 
@@ -34,17 +34,20 @@ class Finding(NamedTuple):
         return self.words("en")[1]
 
     def words(self, lang: Lang) -> tuple[str, str]:
-        from mdproto.protocol.messages import render
+        from mdproto.wording.findings import DID_YOU_MEAN, FINDINGS
 
-        return render(self.key, lang, {"task": self.task or "", "path": self.path, **self.details})
+        fields = {"task": self.task or "", "path": self.path, **self.details}
+        message, fix = (words.in_language(lang, **fields) for words in FINDINGS[self.key])
+        near = self.details.get("near")
+        return message, DID_YOU_MEAN.in_language(lang, near=near, fix=fix) if near else fix
 
     def headline(self, lang: Lang = "en") -> str:
         return f"{one_line(self.path)}:{self.line}: {self.severity} {self.rule}: {self.words(lang)[0]}"
 
     def as_text(self, lang: Lang = "en") -> str:
-        from mdproto.protocol.messages import fix_label
+        from mdproto.wording.findings import WITH_FIX
 
-        return f"{self.headline(lang)}\n  {fix_label(lang)}: {self.words(lang)[1]}"
+        return WITH_FIX.in_language(lang, cause=self.headline(lang), fix=self.words(lang)[1])
 
     def as_json(self, lang: Lang = "en") -> dict[str, Any]:
         message, fix = self.words(lang)

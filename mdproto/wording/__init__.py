@@ -1,4 +1,4 @@
-"""What mdproto says outside a finding, in English and Chinese. Each module here holds one subject's sentences."""
+"""What mdproto says, in English and Chinese. Each module here holds one subject's sentences."""
 
 from __future__ import annotations
 

@@ -1,36 +1,26 @@
 import re
 from pathlib import Path
-from string import Formatter
 
 import pytest
 
 import mdproto
 from mdproto.project.language import language
 from mdproto.protocol.findings import error
-from mdproto.protocol.messages import ENGLISH
-from mdproto.protocol.messages_zh import CHINESE
+from mdproto.wording.findings import FINDINGS
 from tests.protocol.cases import SAMPLE
 from tests.support import BOARD, OVERVIEW
-
-
-def placeholders(wording):
-    return [{name for _, name, _, _ in Formatter().parse(text) if name} for text in wording]
-
-
-def test_both_languages_have_the_same_keys_and_placeholders():
-    assert {key: placeholders(ENGLISH[key]) for key in ENGLISH} == {key: placeholders(CHINESE[key]) for key in CHINESE}
 
 
 def test_every_finding_in_the_source_has_its_wording():
     source = "".join(path.read_text("utf-8") for path in Path(mdproto.__file__).parent.rglob("*.py"))
     used = set(re.findall(r'(?<![.\w])(?:error|warning|report)\(\s*"([a-z][a-z0-9.-]+)"', source))
     assert "pm-only.state" in used
-    assert used <= ENGLISH.keys()
+    assert used <= FINDINGS.keys()
 
 
 def test_the_manual_lists_every_rule():
     manual = (Path(__file__).parents[2] / "docs/protocol.md").read_text("utf-8").partition("\n## Rules\n")[2]
-    assert sorted(re.findall(r"^\| `([a-z0-9-]+)` \|", manual, re.M)) == sorted({k.partition(".")[0] for k in ENGLISH})
+    assert sorted(re.findall(r"^\| `([a-z0-9-]+)` \|", manual, re.M)) == sorted({k.partition(".")[0] for k in FINDINGS})
 
 
 def test_only_the_wording_is_translated():

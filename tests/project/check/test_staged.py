@@ -253,7 +253,7 @@ def test_the_commit_hook_imports_nothing_heavy(repo):
     assert packages - set(sys.stdlib_module_names) <= {"mdproto", "click"}
     assert not loaded & {
         "difflib",
-        "mdproto.protocol.messages",
+        "mdproto.wording.findings",
         "mdproto.project.settings",
         "mdproto.project.check.links",
     }
