@@ -10,6 +10,8 @@ from tests.support import DATA, Repo, clean_environment
 # A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+Repo.preloads = True
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -101,6 +101,8 @@ class Background:
 
 
 class Repo:
+    preloads = False  # the tests turn this on; a benchmark has to pay for the imports
+
     def __init__(self, root, env):
         self.root, self.env, self.started = root, env, []
 
@@ -109,7 +111,7 @@ class Repo:
         words, cwd, env = [str(arg) for arg in argv], cwd or self.root, self.env | (env or {})
         # Python reads these only as it starts.
         starts_as_usual = env.get("LANG") == "C.UTF-8" and not any(name.startswith(("PYTHON", "LC_")) for name in env)
-        if argv[0] == BIN / "mdproto" and starts_as_usual:
+        if self.preloads and argv[0] == BIN / "mdproto" and starts_as_usual:
             done = preloaded.run(words, cwd, env, stdin or "", timeout)
         else:
             text = {"input": stdin or "", "capture_output": True, "encoding": "utf-8", "errors": "replace"}

@@ -16,7 +16,7 @@ import mdproto
 from benchmarks.speed import commands, history, planning, supervisor
 from benchmarks.speed.boards import Project
 from benchmarks.speed.peers import PEERS
-from benchmarks.speed.timing import TooSlow, measure, peak_megabytes
+from benchmarks.speed.timing import Figure, TooSlow, measure, peak_megabytes
 from mdproto.supervisor.loop import RESCAN
 
 SMALL, LARGE = SIZES = 100, 10_000
@@ -28,7 +28,8 @@ COMMANDS = (
     ("`task list`", commands.task_list, (2.5, 7)),
     ("`task claim`, with its commit", commands.claim, (4, 9)),
     ("`task claim`, of a task that has a dependency", commands.claim_dependent, (4, 9)),
-    ("`task list --json`", commands.task_list_json, (None, None)),
+    ("`task list --json`", commands.task_list_json, (None, 7)),
+    ("`status`", commands.status, (None, 7)),
     ("`check`, the whole project", commands.check_whole, (None, None)),
     ("`git commit`, through both hooks", commands.git_commit, (None, None)),
 )
@@ -89,8 +90,8 @@ class Bench:
     def supervisor(self):
         table("The supervisor", "", f"{SMALL} tasks", "Target", f"{LARGE:,} tasks", "Target")
         figures = [supervisor.save_to_start(self.project(count), self.rounds[count] // 2) for count in SIZES]
-        self.ratio_row("PM's save to the agent's process starting", figures, (8, None))
-        self.ratio_row("`supervise --dry-run`", [self.measure(planning.dry_run, n) for n in SIZES], (None, None))
+        self.ratio_row("PM's save to the agent's process starting", figures, (8, 8))
+        self.ratio_row("`supervise --dry-run`", [self.measure(planning.dry_run, n) for n in SIZES], (None, 13))
 
     def idle(self):
         table("An idle supervisor", "", "CPU", "Target", "Memory", "Target")
@@ -125,13 +126,19 @@ class Bench:
     def peers(self):
         for peer in PEERS:
             peer.install()
-        table("Beside other boards", "", "Tasks", "mdproto", *(f"{peer.name} {peer.version}" for peer in PEERS))
+        names = (f"{peer.name} {peer.version}" for peer in PEERS)
+        table("Beside other boards", "", "Tasks", "mdproto", *names, "Target")
         for count in (SMALL,) if self.quick else SIZES:
             others = [peer(self.folder(), count) for peer in PEERS]
-            for name, ours, theirs in COMPARED:
+            for name, case, theirs in COMPARED:
                 cases = ((peer.repo, getattr(peer, theirs)) for peer in others)
                 figures = [measure(repo, case(), self.rounds[count]) if case else "has none" for repo, case in cases]
-                row(name, f"{count:,}", self.measure(ours, count), *figures)
+                ours, best = (
+                    self.measure(case, count),
+                    min((f.ratio for f in figures if isinstance(f, Figure)), default=None),
+                )
+                ratio = ours.ratio if isinstance(ours, Figure) else None
+                row(name, f"{count:,}", ours, *figures, self.verdict(ratio, best and round(best, 2)))
 
 
 SECTIONS = ("commands", "supervisor", "idle", "scale", "peers")

@@ -47,6 +47,11 @@ def task_list_json(project):
     return Case([MDPROTO, "task", "list", "--json"], lambda output: len(json.loads(output)) == len(project.tasks))
 
 
+def status(project):
+    submitted = sum(task.state == "提交" for task in project.tasks)
+    return Case([MDPROTO, "status"], lambda output: f"submitted {submitted}" in output.replace(",", ""))
+
+
 def _is_committed(project, task, role):
     text = project.text(task)
     signed = f"Mdproto-Role: {role}" in project.git("log", "-1", "--format=%B")
