@@ -20,7 +20,9 @@ class BareRepository(Repository):
         done = Git(start).call("rev-parse", "--is-bare-repository", "--absolute-git-dir", ok=(0, 128))
         bare, _, git_dir = done.stdout.decode().rstrip("\n").partition("\n")
         if bare != "true":
-            raise Problem(f"{start} is not a bare repository", "Run this on the server, in the repository's folder.")
+            from mdproto.wording import git as words
+
+            raise Problem(words.NOT_BARE(folder=start), words.RUN_ON_THE_SERVER())
         return cls(Path(git_dir))
 
     def call(self, *args: str, **options: Any) -> subprocess.CompletedProcess[bytes]:

@@ -12,7 +12,7 @@ import shlex
 import shutil
 import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -20,8 +20,9 @@ from mdproto.errors import Busy, Problem
 from mdproto.git import objects, on_disk, sparse, survey
 from mdproto.git.on_disk import PLAIN_INDEX, barrier, is_file, look, parents
 from mdproto.git.repository import Repository
-from mdproto.git.run import GitError, encode
+from mdproto.git.run import GitError, nul_separated
 from mdproto.wording import repository as words
+from mdproto.wording.git import AND_MORE
 
 # What the checkout's owner has to do by hand after a move. A supervisor points this at its journal.
 tell: Callable[[str], None] = lambda message: print(message, file=sys.stderr)  # noqa: E731
@@ -33,7 +34,8 @@ def in_the_way(repo: Repository, old: str, new: str) -> list[str]:
 
 
 def listed(paths: Sequence[str]) -> str:
-    return ", ".join(paths[:5]) + " and more" * (len(paths) > 5)
+    first = ", ".join(paths[:5])
+    return AND_MORE(listed=first) if len(paths) > 5 else first
 
 
 def advance(repo: Repository, old: str, new: str) -> None:
@@ -81,7 +83,7 @@ class Move:
         if any(Path(path).name == ".gitattributes" for path in self._changes):
             # In the checkout git would go by the old attributes. Otherwise it stays there, where filters expect to run.
             place, env = [], env | {"GIT_WORK_TREE": str(self._aside), "GIT_DIR": str(repo.git_dir)}
-        repo.call(*PLAIN_INDEX, "checkout-index", *place, "-z", "--stdin", stdin=_rows(wanted), env=env)
+        repo.call(*PLAIN_INDEX, "checkout-index", *place, "-z", "--stdin", stdin=nul_separated(wanted), env=env)
 
     def finish(self) -> None:
         """A file that holds neither version was edited meanwhile, and stays as it is."""
@@ -100,9 +102,9 @@ class Move:
         objects.stage(repo, {path: changes[path].after for path in unstaged}, self._new)
         flagged = {path for path in coming if path in index and index[path].skips_worktree}
         if skipped := flagged | self._left_out:
-            repo.call("update-index", "--skip-worktree", "-z", "--stdin", stdin=_rows(skipped))
+            repo.call("update-index", "--skip-worktree", "-z", "--stdin", stdin=nul_separated(skipped))
         if assumed := [path for path in coming if path in index and index[path].tag.islower()]:
-            repo.call("update-index", "--assume-unchanged", "-z", "--stdin", stdin=_rows(assumed))
+            repo.call("update-index", "--assume-unchanged", "-z", "--stdin", stdin=nul_separated(assumed))
         repo.call("update-index", "-q", "--unmerged", "--refresh", ok=(0, 1, 128))  # only saves git a later look
         if edited:
             tell(words.EDITED_MEANWHILE(paths=listed(edited), root=self.root))
@@ -183,7 +185,3 @@ def _rename(source: Path, target: Path) -> None:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-
-
-def _rows(paths: Iterable[str]) -> bytes:
-    return encode("".join(f"{path}\0" for path in paths))

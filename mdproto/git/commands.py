@@ -25,6 +25,17 @@ SWITCH = _set("checkout switch")
 # These do the same from any worktree.
 CHANGE_REFS = _set("branch config fetch push reflog remote symbolic-ref tag update-ref worktree")
 
+# Commands that only read when their first word is one of these, or when they have one of these options.
+_READING_WORDS = {
+    "bisect": ("log",),
+    "bundle": ("create", "verify", "list-heads"),
+    "lfs": ("env", "ls-files", "status", "version"),
+    "notes": ("", "list", "show"),
+    "sparse-checkout": ("list",),
+    "submodule": ("", "status", "summary"),
+}
+_READING_OPTIONS = {"clean": "-n --dry-run", "apply": "--check --stat --numstat", "format-patch": "--stdout"}
+
 _FILTERS = "--contains --no-contains --merged --no-merged --points-at"
 _WITH_VALUE = {
     "branch": _set(f"-u --set-upstream-to --sort --format {_FILTERS}"),
@@ -32,6 +43,7 @@ _WITH_VALUE = {
     "config": _set("-f --file --blob --type --default --comment --value"),
     "fetch": _set("-j -o --depth --jobs --refmap"),
     "pull": _set("-s -X --depth --strategy --strategy-option"),
+    "push": _set("-o --push-option --repo --receive-pack --exec"),
     "rebase": _set("-s -x -X -C --onto --exec --strategy --strategy-option"),
     "switch": _set("-c -C --create --force-create --orphan"),
     "symbolic-ref": _set("-m"),
@@ -46,7 +58,7 @@ class Command:
         """`argv` is what follows `git`."""
         at = 0
         while at < len(argv) and argv[at].startswith("-"):
-            at += 1 + (argv[at] in GLOBALS_WITH_VALUE)
+            at += 2 if argv[at] in GLOBALS_WITH_VALUE else 1
         self.globals, self.args = list(argv[:at]), list(argv[at + 1 :])
         self.name = argv[at] if at < len(argv) else ""
         self.options: dict[str, str] = {}
@@ -76,17 +88,35 @@ class Command:
         """Of a command that has several, such as `stash pop`."""
         return self.args[0] if self.args and not self.args[0].startswith("-") else ""
 
+    @property
+    def first_word(self) -> str:
+        return self.words[0] if self.words else ""
+
+    def only_reads(self) -> bool:
+        if self.name in HARMLESS or self.args in (["-h"], ["--help"]):
+            return True
+        if self.name == "stash":
+            return self.verb in ("list", "show")
+        by_option = self.has(_READING_OPTIONS.get(self.name, "")) and not self.has("--apply")
+        return by_option or self.first_word in _READING_WORDS.get(self.name, ())
+
     def changes_files(self) -> bool:
-        """Or the index, or HEAD."""
+        """Whether it changes the files, the index or the HEAD of the worktree that it runs in."""
         if self.name == "symbolic-ref":
-            return self.words[:1] == ["HEAD"] and len(self.words) > 1
-        reads = (self.name, self.verb) in (("stash", "list"), ("stash", "show"), ("submodule", "status"))
-        return not reads and self.name not in HARMLESS | CHANGE_REFS
+            return self.first_word == "HEAD" and len(self.words) > 1
+        return not self.only_reads() and self.name not in CHANGE_REFS
+
+    def runs_commands(self) -> bool:
+        """Git puts itself first on the PATH of such commands, so their git calls go past the wrapper."""
+        by_word = (self.name, self.first_word) in (("bisect", "run"), ("submodule", "foreach"))
+        return by_word or (self.name == "rebase" and self.has("-x --exec"))
 
     def refs(self) -> list[str]:
         """Those that it would make, move or delete here. `HEAD` stands for the branch that is checked out."""
         words = self.words
         match self.name:
+            case _ if self.only_reads():
+                return []
             case "branch":
                 return self._branches()
             case "tag" if not self.has(f"-l --list -n -v --verify {_FILTERS}"):
@@ -101,12 +131,13 @@ class Command:
             case "symbolic-ref" if words[1:] or self.has("-d --delete"):
                 return [name for name in words[:1] if name != "HEAD"]
             case "fetch" | "pull":
-                return ["HEAD"] * (self.name == "pull") + [ref for word in words[1:] if (ref := _fetched_to(word))]
+                fetched = [ref for word in words[1:] if (ref := _fetched_to(word))]
+                return ["HEAD", *fetched] if self.name == "pull" else fetched
             case "rebase" if named := words[0 if self.has("--root") else 1 :]:
                 return [_head(named[0])]
             case "reset" if words[:1] in ([], ["HEAD"]):
                 return []
-        return ["HEAD"] * (self.name in MOVE_HEAD and not self.has("--abort --quit"))
+        return ["HEAD"] if self.name in MOVE_HEAD and not self.has("--abort --quit") else []
 
     def _branches(self) -> list[str]:
         names = list(map(_head, self.words))
@@ -123,20 +154,33 @@ class Command:
         if self.name != "config" or self.has("-f --file --blob --worktree --get --get-all --get-regexp --get-urlmatch"):
             return None
         verb = self.verb if "." not in self.verb else ""
-        words = self.words[bool(verb) :]
+        words = self.words[1:] if verb else self.words
         if words and (verb == "unset" or self.has("--unset --unset-all")):
             return words[0], None
         return (words[0], words[1]) if words[1:] and verb in ("", "set") else None
 
     def changes_what_is_shared(self) -> bool:
-        """In a way that names no single ref."""
+        """Whether it changes what all worktrees share, in a way that names no single ref or setting."""
         match self.name:
             case "rebase":
                 return self.has("--update-refs")
             case "update-ref":
                 return self.has("--stdin")
             case "fetch" | "pull":
-                return self.has("-P --prune-tags --depth --shallow-since --shallow-exclude")
+                moves_tags = self.has("-f --force") and self.has("-t --tags")
+                return moves_tags or self.has("-P --prune-tags --depth --shallow-since --shallow-exclude")
+            case "gc":  # the PM's dropped stashes, and what another run is writing, are unreachable objects
+                return self.options.get("--prune") in ("now", "all")
+            case "prune":
+                return not self.has("-n --dry-run")
+            case "replace":
+                return bool(self.words) and not self.has("-l --list")
+            case "submodule":  # it takes the submodule out of the shared config
+                return self.first_word == "deinit"
+            case "config":
+                sections = ("remove-section", "rename-section")
+                is_shared = not self.has("-f --file --worktree")
+                return is_shared and (self.verb in sections or self.has("--remove-section --rename-section"))
             case "reflog":
                 return self.verb in ("expire", "delete", "drop")
         return self.name in ("filter-branch", "filter-repo", "send-pack")

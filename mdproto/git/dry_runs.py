@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from mdproto.git.repository import Repository
-from mdproto.git.run import GitError, encode
+from mdproto.git.run import GitError, encode, nul_separated
 
 _SAMPLE = "# 标题\n\n- Status: ready\n".encode()
 
@@ -29,7 +29,7 @@ def filter_failure(repo: Repository, name: str) -> tuple[str, str] | None:
 
 def altered_by_filter(repo: Repository, paths: Sequence[str]) -> tuple[str, str] | None:
     """A filter that would store one of `paths` as something else than its text, and that path."""
-    cells = repo.items("check-attr", "-z", "--stdin", "filter", stdin=encode("".join(f"{path}\0" for path in paths)))
+    cells = repo.items("check-attr", "-z", "--stdin", "filter", stdin=nul_separated(paths))
     by_filter = dict(reversed(list(zip(cells[2::3], cells[::3], strict=True))))
     for name, path in by_filter.items():
         if name not in ("unspecified", "unset", "set"):

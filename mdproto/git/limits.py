@@ -22,13 +22,14 @@ from mdproto.git.wrapper import RunScope
 from mdproto.wording import worktrees as words
 
 _NEVER_OWN = ("refs/heads/mdproto/", "refs/mdproto/", "refs/stash", "refs/remotes/")
-_PMS_SETTINGS = re.compile(r"(user|remote|url|gpg|mdproto)\..*|commit\.gpgsign|core\.(bare|worktree)", re.I)
+_LISTS = re.compile(r"safe\.directory|remote\..*\.fetch", re.I)  # settings to which `--add` only adds
 _BUILT_IN = HARMLESS | CHANGE_FILES | CHANGE_REFS | MOVE_HEAD | SWITCH | {"stash"}
 
 
 class Refused(Exception):
-    def __init__(self, reason: str, ref: str = "") -> None:
-        self.reason, self.ref = reason, ref
+    def __init__(self, reason: str, ref: str = "", *, fix: str = "", exit_code: int = 1) -> None:
+        self.reason, self.ref, self.exit_code = reason, ref, exit_code
+        self.fix = fix or words.STAY_ON_YOUR_BRANCH()
 
 
 class Limits:
@@ -57,10 +58,12 @@ class Limits:
         is_own = is_home or top in self.owned
         if command.changes_files() and not is_own:
             raise Refused(words.NOT_YOUR_WORKTREE(path=top or scope.common_dir))
-        if command.changes_what_is_shared() or self._changes_a_setting():
+        if command.changes_what_is_shared():
             raise Refused(words.SHARED())
-        new = [*self._refs(), *self._worktrees(), *self._pushes()]
-        scope.claim(new)
+        # Each of these refuses, or names what the command makes, which is the run's own from then on.
+        scope.claim([*self._refs(), *self._settings(), *self._remotes(), *self._worktrees(), *self._pushes()])
+        if command.runs_commands():
+            git.env |= scope.tracing()
         if not is_own:
             return git.run(command.name, *command.args)
         stash = OwnStash(git, scope.name, Path(scope.common_dir))
@@ -108,15 +111,33 @@ class Limits:
                     raise Refused(words.NOT_YOUR_REF(name=short(ref)), ref)
                 yield ref
 
-    def _changes_a_setting(self) -> bool:
-        command, git = self.command, self.git
-        if command.name == "remote":
-            verb, names = "".join(command.words[:1]), command.words[1:2]
-            changes = verb in ("remove", "rm", "rename", "set-url", "set-branches")
-            return changes and not self.owned.issuperset(f"remote {name}" for name in names)
-        key, value = command.setting() or ("", None)
-        # What the PM has not set may be set: git does not commit without a name.
-        return bool(_PMS_SETTINGS.fullmatch(key)) and git.ask("config", "--get", key) not in ("", value)
+    def _settings(self) -> Iterator[str]:
+        key, value = self.command.setting() or ("", None)
+        if not key or f"setting {key.lower()}" in self.owned or self._is_about_its_own(key):
+            return
+        values = self.git.ask("config", "--get-all", key).splitlines()
+        if key.lower() == "core.hookspath" and value not in values:
+            # It would switch the PM's hooks off. `npm install` often sets it, and should not fail for that.
+            raise Refused(words.SHARED(), fix=words.SET_IT_FOR_ONE_COMMAND(), exit_code=0)
+        if not values:
+            yield f"setting {key.lower()}"
+        elif value not in values and not (_LISTS.fullmatch(key) and self.command.has("--add --append")):
+            raise Refused(words.SHARED(), fix=words.SET_IT_FOR_ONE_COMMAND())
+
+    def _is_about_its_own(self, key: str) -> bool:
+        section, _, rest = key.partition(".")
+        name = rest.rpartition(".")[0]
+        return self._is_own(f"refs/heads/{name}") if section == "branch" else f"{section} {name}" in self.owned
+
+    def _remotes(self) -> Iterator[str]:
+        command = self.command
+        if command.name != "remote" or len(command.words) < 2:
+            return
+        verb, name = command.words[:2]
+        if verb == "add" and not self.git.ask("remote", "get-url", name):
+            yield f"remote {name}"
+        elif verb in ("remove", "rm", "rename", "set-url", "set-branches") and f"remote {name}" not in self.owned:
+            raise Refused(words.SHARED())
 
     def _place(self, path: str) -> str:
         folders = [after for before, after in zip(self.git.argv, self.git.argv[1:], strict=False) if before == "-C"]
@@ -124,9 +145,7 @@ class Limits:
 
     def _worktrees(self) -> Iterator[str]:
         command = self.command
-        verb, paths = "".join(command.words[:1]), list(map(self._place, command.words[1:]))
-        if (command.name, verb) == ("remote", "add"):
-            yield from (f"remote {name}" for name in command.words[1:2] if not self.git.ask("remote", "get-url", name))
+        verb, paths = command.first_word, list(map(self._place, command.words[1:]))
         if command.name != "worktree":
             return
         if verb == "add" and paths:
@@ -136,15 +155,20 @@ class Limits:
             if not paths[1:] and not command.has("-b -B -d --detach") and self._is_free(named_after_it):
                 yield named_after_it
         elif verb in ("remove", "move", "lock", "unlock") and paths:
-            if paths[0] not in self.owned:
+            # Git first takes the word for the end of a path, if only one worktree ends so.
+            by_name = [path for path in self._listed_worktrees() if path.endswith(f"/{command.words[1]}")]
+            if (by_name[0] if len(by_name) == 1 else paths[0]) not in self.owned:
                 raise Refused(words.NOT_YOUR_WORKTREE(path=command.words[1]))
             yield from paths[1:]
         elif verb == "prune" and not command.has("-n --dry-run"):
             # One of the PM's may be on a disk that is not mounted.
-            for block in self.git.ask("worktree", "list", "--porcelain", "-z").split("\0\0"):
-                path, *notes = block.removeprefix("worktree ").split("\0")
+            for path, notes in self._listed_worktrees().items():
                 if path not in self.owned and any(note.startswith("prunable") for note in notes):
                     raise Refused(words.NOT_YOUR_WORKTREE(path=path))
+
+    def _listed_worktrees(self) -> dict[str, list[str]]:
+        blocks = self.git.ask("worktree", "list", "--porcelain", "-z").split("\0\0")
+        return {path: notes for path, *notes in (block.removeprefix("worktree ").split("\0") for block in blocks)}
 
     def _pushes(self) -> Iterator[str]:
         """Only git can say what a push means under the PM's settings."""
@@ -167,7 +191,8 @@ class Limits:
             to_own = target == self.scope.branch or f"pushed {target}" in self.owned or is_new
             if flag != "=" and not (to_own and (self._is_own(source) or not source.startswith("refs/"))):
                 raise Refused(words.NOT_YOURS_TO_PUSH(name=short(source if to_own else target)), target)
-            yield from [f"pushed {target}"] * is_new
+            if is_new:
+                yield f"pushed {target}"
 
 
 def short(ref: str) -> str:
@@ -182,8 +207,8 @@ def main(record: str, *argv: str) -> int:
     except Refused as refused:
         command = shlex.join(["git", *argv])[:200]
         scope.note_refusal(command, refused.ref)
-        print(words.REFUSED(command=command, reason=refused.reason, fix=words.STAY_ON_YOUR_BRANCH()), file=sys.stderr)
-        return 1
+        print(words.REFUSED(command=command, reason=refused.reason, fix=refused.fix), file=sys.stderr)
+        return refused.exit_code
 
 
 if __name__ == "__main__":

@@ -59,15 +59,17 @@ def read_blobs(git: Git, oids: Collection[str]) -> dict[str, bytes]:
         start = output.index(b"\n", position) + 1
         size = output[position:start].split()[-1]
         if not size.isdigit():
-            raise GitError("cat-file", f"object {oid} is missing")
+            from mdproto.wording import git as words
+
+            raise GitError("cat-file", words.OBJECT_IS_MISSING(oid=oid))
         blobs[oid] = output[start : start + int(size)]
         position = start + int(size) + 1
     return blobs
 
 
 def write_blob(git: Git, path: str, text: str) -> str:
-    # `--path` applies the repository's line-end conversion, as `git add` would.
-    return git.text("hash-object", "-w", "--stdin", f"--path={path}", stdin=encode(text))
+    # `--path` converts line ends as `git add` would. The text may come from a commit, whose LF `safecrlf` would refuse.
+    return git.text("-c", "core.safecrlf=false", "hash-object", "-w", "--stdin", f"--path={path}", stdin=encode(text))
 
 
 def holds_as_typed(oid: str, text: str) -> bool:

@@ -86,7 +86,7 @@ class OwnStash:
                 self._delete(self.ref, commit)
             return 0
         if verb in ("apply", "branch", "drop", "pop", "show"):
-            return self._use(verb, args, command.words[1 + (verb == "branch") :])
+            return self._use(verb, args, command.words[2 if verb == "branch" else 1 :])
         if verb == "store" and args:
             return self._store(args[-1], next((arg for arg in args[:-1] if arg[:1] != "-"), "stored"))
         with ExitStack() as stack:

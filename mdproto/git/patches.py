@@ -25,6 +25,7 @@ def _diff_tree(repo: Repository, *args: str) -> str:
     """Run where git finds no attributes, whose `-diff` would show a changed file as binary."""
     env = {"GIT_INDEX_FILE": str(repo.common_dir / "none")}
     if not (repo.common_dir / "info" / "attributes").exists():
+        env |= dict.fromkeys(("GIT_DIR", "GIT_WORK_TREE"), str(repo.common_dir))  # for `safe.bareRepository`
         return decode(Git(repo.common_dir).call(*_DIFF, *args, env=env).stdout)
     # No option turns that file off, so an empty repository borrows the objects.
     with TemporaryDirectory() as empty:

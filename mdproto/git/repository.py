@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from mdproto.errors import Problem
-from mdproto.git.run import Git, GitError, encode
+from mdproto.git.run import Git, GitError, nul_separated
 
 _OPERATIONS = {
     "MERGE_HEAD": "a merge",
@@ -34,8 +34,9 @@ class Repository(Git):
             return cls(*map(Path, Git(start).text("rev-parse", *questions).split("\n")))
         except GitError as error:
             if "not a git repository" in error.stderr or "work tree" in error.stderr:
-                fix = "Go to your project's folder, or run `mdproto init` to start one here."
-                raise NoRepository(f"{start} is not in a git checkout", fix) from None
+                from mdproto.wording import git as words
+
+                raise NoRepository(words.NOT_IN_A_CHECKOUT(folder=start), words.GO_TO_THE_PROJECT()) from None
             raise
 
     def commit_of(self, revision: str) -> str | None:
@@ -97,7 +98,7 @@ class Repository(Git):
 
     def ignored(self, paths: Iterable[str]) -> list[str]:
         """Those of `paths` that an ignore pattern covers, tracked or not."""
-        stdin = encode("".join(f"{path}\0" for path in paths))
+        stdin = nul_separated(paths)
         plain = {"GIT_LITERAL_PATHSPECS": "0"}
         done = self.call("check-ignore", "-z", "--stdin", "--no-index", stdin=stdin, env=plain, ok=(0, 1))
         return done.stdout.decode(errors="replace").split("\0")[:-1]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 
 from mdproto.errors import Problem
@@ -21,7 +21,9 @@ _SETTINGS = {
 
 class GitError(Problem):
     def __init__(self, command: str, stderr: str) -> None:
-        super().__init__(f"git {command} failed: {stderr.strip()}", "Mend what git reports, and try again.")
+        from mdproto.wording import git as words
+
+        super().__init__(words.FAILED(command=command, cause=stderr.strip()), words.MEND_AND_RETRY())
         self.stderr = stderr
 
 
@@ -31,6 +33,11 @@ def decode(data: bytes) -> str:
 
 def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
+
+
+def nul_separated(paths: Iterable[str]) -> bytes:
+    """The input of a command given `-z --stdin`."""
+    return encode("".join(f"{path}\0" for path in paths))
 
 
 def environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
@@ -56,7 +63,9 @@ class Git:
                 close_fds=False,
             )
         except FileNotFoundError:
-            raise Problem("git is not installed", "Install git 2.38 or later.") from None
+            from mdproto.wording import git as words
+
+            raise Problem(words.NOT_INSTALLED(), words.INSTALL()) from None
         if done.returncode not in ok:
             raise GitError(next(arg for arg in args if arg[0] != "-" and "=" not in arg), decode(done.stderr))
         return done

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from mdproto.git import objects
 from mdproto.git.repository import Repository
-from mdproto.git.run import encode
+from mdproto.git.run import nul_separated
 
 UNTRACKED, IGNORED = "??", "!!"
 # These reach the `git status` that is run in each submodule, too.
@@ -29,7 +29,7 @@ def own_index(repo: Repository) -> Iterator[dict[str, str]]:
         skipped = [path for flag, path in flagged if flag in "sS" and os.path.lexists(repo.root / path)]
         for option, paths in (("--no-assume-unchanged", assumed), ("--no-skip-worktree", skipped)):
             if paths:
-                stdin = encode("".join(f"{path}\0" for path in paths))
+                stdin = nul_separated(paths)
                 repo.call(*UNHIDDEN, "update-index", option, "-z", "--stdin", stdin=stdin, env=env)
         yield env
 

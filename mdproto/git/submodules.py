@@ -50,7 +50,7 @@ def update(repo: Repository, others: Sequence[Path], before: Mapping[str, str] |
             continue
         inner_before = None if is_new or before is None else pointers(inner)
         if _obtain(inner, commit, sources):
-            checkout = ("checkout", "-q", "--no-recurse-submodules", "--detach", *["-f"] * is_new, commit)
+            checkout = ("checkout", "-q", "--no-recurse-submodules", "--detach", *(["-f"] if is_new else []), commit)
             inner.call(*NO_HOOKS, *checkout, ok=(0, 1))
             inner.call("update-ref", GIVEN + commit, commit)
             update(inner, sources, inner_before)

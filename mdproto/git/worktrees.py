@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from mdproto.errors import Busy
 from mdproto.git import objects, submodules
 from mdproto.git.repository import Repository
 from mdproto.git.run import Git, decode, environment
+from mdproto.wording import writes as words
 
 _PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
 
@@ -44,6 +48,11 @@ def update_submodules(repo: Repository, before: Mapping[str, str] | None = None)
 
 def remove(root: Path, path: Path) -> None:
     shutil.rmtree(path, ignore_errors=True)
+    if path.is_dir() and not path.is_symlink():  # Go and Bazel make read-only folders
+        for folder, _, _ in os.walk(path):
+            with suppress(OSError):
+                os.chmod(folder, 0o700)
+        shutil.rmtree(path, ignore_errors=True)
     if path in checkouts(root):
         Git(root).call("worktree", "remove", "-f", "-f", str(path))
 
@@ -56,6 +65,17 @@ def checkouts(root: Path) -> dict[Path, str | None]:
         if "worktree" in fields:
             found[Path(fields["worktree"])] = fields.get("branch")
     return found
+
+
+def checkout_of(repo: Repository, ref: str) -> Path | None:
+    """The worktree whose files must follow when `ref` moves. Refuses while `ref` is being rebased in any."""
+    for git_dir in (repo.common_dir, *repo.common_dir.glob("worktrees/*")):
+        # HEAD is detached during a rebase, and `git rebase --abort` would put the branch back.
+        for mark in git_dir.glob("rebase-*/head-name"):
+            with suppress(FileNotFoundError):
+                if decode(mark.read_bytes()).strip() == ref:
+                    raise Busy(words.BEING_REBASED(branch=ref.removeprefix("refs/heads/")), words.FINISH_OR_ABORT())
+    return next((path for path, branch in checkouts(repo.root).items() if branch == ref), None)
 
 
 def start_of_diff(root: Path, old: str, new: str, limit: int) -> tuple[str, bool]:

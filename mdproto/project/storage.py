@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from mdproto.errors import Problem
 from mdproto.git.run import decode, encode
-from mdproto.wording import records as words
 
 Upgrade = Callable[[dict[str, Any]], dict[str, Any]]
 
@@ -27,8 +26,12 @@ class Format(NamedTuple):
     def upgraded(self, record: object, source: object) -> dict[str, Any]:
         version = record.pop("version", 1) if isinstance(record, dict) else None
         if not isinstance(record, dict) or not isinstance(version, int) or version < 1:
+            from mdproto.wording import records as words
+
             raise ValueError(words.NOT_JSON())
         if version > self.version:
+            from mdproto.wording import records as words
+
             raise Problem(words.TOO_NEW(path=source), words.UPGRADE())
         for upgrade in self.upgrades[version - 1 :]:
             record = upgrade(record)

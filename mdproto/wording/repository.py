@@ -21,12 +21,6 @@ UNLOCK_THE_KEY = Words(
     "mdproto 从不弹出提示。请在 ssh-agent 或 gpg-agent 中解锁密钥，直到 `git commit` 无需询问就能签名。",
 )
 
-MOVE_THAT_WORK = Words(
-    "Commit, stash or move that work. `git status` hides it if it is ignored, or has a flag in `git ls-files -v`.",
-    "请提交、暂存（stash）或移走这些内容。如果它被忽略，或在 `git ls-files -v` 中带有标记，`git status` 不会显示它。",
-)
-COMMIT_UNDER_WAY = Words("`{command}` is running in {root}", "{root} 中正在运行 `{command}`")
-LET_IT_FINISH = Words("Let it finish, or close its editor.", "请等它结束，或关闭它打开的编辑器。")
 CANNOT_WRITE_FILES = Words("the new files cannot be written: {cause}", "无法写入新文件：{cause}")
 MAKE_ROOM = Words(
     "Make room on the disk, or mend what is named. No file is half written.",

@@ -4,17 +4,27 @@ from mdproto.wording import Words
 
 KEPT = Words(
     "{task} had files in its worktree that git did not take: {paths}. They are kept in {folder}",
-    "{task} 的工作树里有 git 没有收下的文件：{paths}。它们保存在 {folder}",
+    "{task} 的工作区里有 git 没有收下的文件：{paths}。它们保存在 {folder}",
+)
+KEPT_WHOLE = Words(
+    "git no longer knew the worktree of {task}. Its files are kept in {folder}",
+    "git 已不认识 {task} 的工作区。其中的文件保存在 {folder}",
 )
 AND_MORE = Words("{paths} and {count} more", "{paths}，另有 {count} 个")
 OUTPUT_GOES = Words(
     "{task}: ignored output of builds and tests goes with its worktree: {paths}",
-    "{task}：被忽略的构建和测试产物随工作树一起删除：{paths}",
+    "{task}：被忽略的构建和测试产物随工作区一起删除：{paths}",
 )
 STASH_KEPT = Words(
     "{task} left work in its own stash. `git log -g {ref}` lists it",
     "{task} 在自己的 stash 里留有改动。`git log -g {ref}` 可以列出",
 )
+ENDED_OFF_THE_BRANCH = Words(
+    "The last run ended away from {branch}, which is checked out again. What it had is in commit {commit}.",
+    "上一次运行结束时不在 {branch} 上，现已重新检出该分支。它当时的内容在 commit {commit} 里。",
+)
+COPY_IS_OUTSIDE = Words("`copy` names {pattern}, which is not inside the project", "`copy` 中的 {pattern} 不在项目内")
+GIVE_A_PATH_INSIDE = Words("Give a path such as .env.", "请给出 .env 这样的路径。")
 DIFF_IS_CUT = Words("The rest of this diff is left out: it is too long.", "此 diff 太长，其余部分已略去。")
 
 REFUSED = Words(
@@ -22,19 +32,24 @@ REFUSED = Words(
 )
 STAY_ON_YOUR_BRANCH = Words(
     "Work in your own worktree, on its branch or on a new one. Submitted work lands once the PM approves it.",
-    "请在自己的工作树里、在它的分支或新分支上工作。提交的工作经 PM 通过后会自动合入。",
+    "请在自己的工作区里、在它的分支或新分支上工作。提交的工作经 PM 通过后会自动合入。",
 )
 NOT_YOUR_REF = Words("{name} is not this run's to change", "{name} 不归这次运行改动")
-NOT_YOUR_WORKTREE = Words("{path} is not this run's worktree", "{path} 不是这次运行的工作树")
+NOT_YOUR_WORKTREE = Words("{path} is not this run's worktree", "{path} 不是这次运行的工作区")
 NOT_YOURS_TO_PUSH = Words(
     "it would push to {name}, and a run pushes only its own branches", "它会推送到 {name}，而一次运行只能推送自己的分支"
 )
-SHARED = Words("it would change what this worktree shares with the PM", "它会改动此工作树与 PM 共用的内容")
+SHARED = Words("it would change what this worktree shares with the PM", "它会改动此工作区与 PM 共用的内容")
+SET_IT_FOR_ONE_COMMAND = Words(
+    "The setting stays as it is. If one command needs another value, run `git -c NAME=VALUE COMMAND`.",
+    "该设置保持不变。如果某条命令需要别的值，请运行 `git -c 名称=值 命令`。",
+)
 NO_SUCH_STASH = Words(
     "This worktree's stash has no such entry. The PM's stash is separate.",
-    "此工作树的 stash 里没有这一项。PM 的 stash 是分开的。",
+    "此工作区的 stash 里没有这一项。PM 的 stash 是分开的。",
 )
 
+ABOUT_A_TASK = Words("{task}: {text}", "{task}：{text}")
 WAS_REFUSED = Words("{task}: its run was refused {commands}", "{task}：它的运行被拒绝执行 {commands}")
 KEPT_OFF = Words(
     "{task}: its run was kept from moving {name}, which was at {old}",
@@ -47,7 +62,7 @@ UNAPPROVED = Words(
 MOVED = Words("its run moved {name} from {old} to {new}", "它的运行把 {name} 从 {old} 移到了 {new}")
 DELETED = Words("its run deleted {name}, which was at {old}", "它的运行删除了 {name}，它原先在 {old}")
 RAN_THERE = Words("its run ran `{command}` in {path}", "它的运行在 {path} 里执行了 `{command}`")
-WORKTREE_GONE = Words("its run removed or moved the worktree {path}", "它的运行删除或移动了工作树 {path}")
+WORKTREE_GONE = Words("its run removed or moved the worktree {path}", "它的运行删除或移动了工作区 {path}")
 STASH_PUT_BACK = Words(
     "its run took {entries} from your stash. It is back there now. See that the task's work holds none of it",
     "它的运行从你的 stash 里取走了 {entries}，现已放回。请确认任务的改动里没有混入这些内容",

@@ -7,11 +7,11 @@ import subprocess
 import pytest
 
 from mdproto.errors import Busy, Problem
-from mdproto.git import checkout
+from mdproto.git import checkout, patches, worktrees
 from mdproto.project.actor import Actor
 from mdproto.project.project import Project
 from mdproto.project.verbs.operations import Verbs
-from mdproto.project.write.writer import finish_interrupted, write
+from mdproto.project.write.writer import write
 from tests.support import BOARD, until
 
 START = "mkdir config; echo 1 | tee app config/default; printf 'data/\\n*.local\\nout\\n' > .gitignore"
@@ -103,7 +103,7 @@ def test_an_interrupted_landing_is_finished_around_what_was_edited_since(code, m
         patch.setattr(checkout, "_rename", die_after_one)
         land(code, commit)
     code.write("config/default", "mine\n")
-    finish_interrupted(Project.at(code.root))
+    write(Project.at(code.root), lambda writer: None)
     assert [code.read(path) for path in ("app", "config/default", "last")] == ["2\n", "mine\n", "2\n"]
     assert code.git("status", "--porcelain") == "M config/default"
     assert "config/default in" in capsys.readouterr().err
@@ -163,3 +163,19 @@ def test_a_submodule_is_not_replaced_by_a_folder_while_it_has_contents(code):
     shutil.rmtree(code.root / "lib")
     land(code, commit)
     assert (code.read("lib/f"), code.git("status", "--porcelain")) == ("x\n", "")
+
+
+def test_a_branch_that_is_being_rebased_in_another_worktree_is_not_moved(code):
+    side, git = code.root.with_name("side"), Project.at(code.root).code
+    code.git("worktree", "add", "-qb", "staging", side)
+    sh(code, "! git rebase -q --exec false HEAD~", side)
+    with pytest.raises(Busy, match="staging is being rebased"):
+        worktrees.checkout_of(git, "refs/heads/staging")
+    sh(code, "git rebase --abort", side)
+    assert worktrees.checkout_of(git, "refs/heads/staging") == side
+
+
+def test_a_diff_is_read_where_git_finds_no_bare_repository_by_itself(code):
+    code.git("config", "--global", "safe.bareRepository", "explicit")
+    commit = work(code, "echo new > new.txt")
+    assert "+new" in patches.diff(Project.at(code.root).code, "HEAD", commit)

@@ -17,33 +17,34 @@ from mdproto.protocol.findings import Finding, errors, exit_code
 @click.option("--format", "style", type=click.Choice(["text", "github"]), help="github: annotations for Actions.")
 def command(staged: bool, revisions: str | None, as_role: str | None, as_json: bool, style: str | None) -> int:
     """Judge the project as it is on disk, the next commit, or past ones."""
-    if revisions is not None and (staged or as_role):
-        raise click.UsageError("--range reads each commit's role from its trailer, and takes no --staged or --as.")
-    if as_json and style:
-        raise click.UsageError("Give --json or --format, not both.")
+    mixed_with_range = revisions is not None and (staged or as_role)
+    if mixed_with_range or (as_json and style):
+        from mdproto.wording import checks as words
+
+        raise click.UsageError(words.RANGE_STANDS_ALONE() if mixed_with_range else words.JSON_OR_FORMAT())
     found: list[tuple[str | None, Finding]]
-    subject = ""  # a hook that has nothing to say says nothing
+    commits, is_quiet = None, as_json
     if revisions is not None:
         from mdproto.project.check.commits import check_range
 
         judged = check_range(Project.at(Path.cwd()), revisions)
         found = [(verdict.commit.oid, finding) for verdict in judged for finding in verdict.findings]
-        subject = _counted(len(judged), "commit")
+        commits = len(judged)
     elif staged or in_commit_hook():
         from mdproto.project.check.staged import check_staged
 
         project = Project.at(Path.cwd())
         found = [(None, finding) for finding in check_staged(project, resolve(project, as_role))]
+        is_quiet = True  # a hook prints only its findings
     else:
-        found, subject = [(None, finding) for finding in _whole_project(as_role)], "the project"
+        found = [(None, finding) for finding in _whole_project(as_role)]
     findings = [finding for _, finding in found]
     if found or as_json:
         from mdproto.cli import verdicts
 
         (verdicts.as_json if as_json else verdicts.as_annotations if style == "github" else verdicts.as_text)(found)
-    if subject and not as_json:
-        wrong = len(errors(findings))
-        print(f"Checked {subject}: {_counted(wrong, 'error')}, {_counted(len(findings) - wrong, 'warning')}.")
+    if not is_quiet:
+        print(_summary(findings, commits))
     return exit_code(findings)
 
 
@@ -62,5 +63,18 @@ def _whole_project(as_role: str | None) -> list[Finding]:
     return findings
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number or 'no'} {noun}{'' if number == 1 else 's'}"
+def _summary(findings: list[Finding], commits: int | None) -> str:
+    from mdproto.wording import Words
+    from mdproto.wording import checks as words
+
+    def counted(count: int, *none_one_many: Words) -> str:
+        return none_one_many[min(count, 2)](count=count)
+
+    wrong = len(errors(findings))
+    counts = {
+        "errors": counted(wrong, words.NO_ERRORS, words.ONE_ERROR, words.ERRORS),
+        "warnings": counted(len(findings) - wrong, words.NO_WARNINGS, words.ONE_WARNING, words.WARNINGS),
+    }
+    if commits is None:
+        return words.CHECKED_PROJECT(**counts)
+    return words.CHECKED_COMMITS(commits=counted(commits, words.NO_COMMITS, words.ONE_COMMIT, words.COMMITS), **counts)

@@ -8,6 +8,7 @@ import click
 from mdproto.cli.options import as_option, json_option
 from mdproto.cli.output import findings_json, say, say_findings, say_json
 from mdproto.protocol.findings import errors
+from mdproto.wording import saves as words
 
 if TYPE_CHECKING:
     from mdproto.project.saves.watch import Verdict
@@ -49,17 +50,18 @@ def _as_json(verdict: Verdict) -> None:
 
 
 def _as_text(verdict: Verdict) -> None:
-    what = {
-        "watching": "Watching (Ctrl-C ends it)",
-        "save": f"Saved {', '.join(verdict.paths)}",
-        "head": f"HEAD is {(verdict.head or 'unborn')[:7]}",
-    }[verdict.event]
-    say(f"{time.strftime('%H:%M:%S')} {what}: {'ok' if _is_ok(verdict) else 'not ok'}")
+    sentence = {"watching": words.WATCHING, "save": words.SAVED, "head": words.HEAD_MOVED}[verdict.event]
+    line = sentence(
+        paths=", ".join(verdict.paths),
+        commit=verdict.head[:7] if verdict.head else words.UNBORN(),
+        verdict=words.OK() if _is_ok(verdict) else words.NOT_OK(),
+    )
+    say(f"{time.strftime('%H:%M:%S')} {line}")
     for restoration in verdict.restorations:
         say(restoration.message)
     say_findings(verdict.findings)
     if verdict.problem:
-        say(f"{verdict.problem.message}\n  fix: {verdict.problem.fix}")
+        say(words.PROBLEM(cause=verdict.problem.message, fix=verdict.problem.fix))
 
 
 def _is_ok(verdict: Verdict) -> bool:

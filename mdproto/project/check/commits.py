@@ -18,9 +18,9 @@ from mdproto.protocol.facts import Facts
 from mdproto.protocol.findings import Finding, errors, warning
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.vocabulary import LAYOUTS
+from mdproto.wording import checks as words
 
 _BYTES_PER_READ = 8 * 1024 * 1024
-_FULL_HISTORY = "Fetch the whole history: `git fetch --unshallow`, or `fetch-depth: 0` in GitHub Actions."
 
 
 class Verdict(NamedTuple):
@@ -35,11 +35,11 @@ def check_range(project: Project, revisions: str) -> list[Verdict]:
     try:
         commits = oldest_first(project, "--end-of-options", revisions)
     except GitError:
-        fix = f"Give one such as origin/main..HEAD. In CI: {_FULL_HISTORY}"
-        raise Problem(f"`{revisions}` is not a range of commits here", fix) from None
+        fix = words.GIVE_A_RANGE(fetch=words.FETCH_THE_HISTORY())
+        raise Problem(words.NOT_A_RANGE(revisions=revisions), fix) from None
     cut_off = (storage.read_text(project.repo.common_dir / "shallow") or "").split()
     if any(commit.oid in cut_off for commit in commits):
-        raise Problem(f"this clone is shallow, and lacks part of {revisions}", _FULL_HISTORY)
+        raise Problem(words.SHALLOW_CLONE(revisions=revisions), words.FETCH_THE_HISTORY())
     return list(audit(project, commits))
 
 

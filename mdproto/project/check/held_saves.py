@@ -15,8 +15,6 @@ from mdproto.protocol.snapshot import Snapshot
 if TYPE_CHECKING:
     from mdproto.protocol.merge import Conflict
 
-_NOTHING = "(nothing)"
-
 
 def _record(project: Project) -> Path:
     return project.private_dir / "conflicts.json"
@@ -63,8 +61,10 @@ def pending_conflicts(project: Project, saved: Snapshot) -> list[Finding]:
 
 
 def as_finding(path: str, conflict: Conflict, saved: Snapshot) -> Finding:
+    from mdproto.wording.checks import NOTHING
+
     text = saved.files.get(path, "")
     start = saved.board.spans.get(conflict.task, (0, 0))[0] if conflict.task else 0
     line = text.count("\n", 0, max(start, text.find(conflict.ours, start))) + 1
-    sides = {"ours": conflict.ours or _NOTHING, "theirs": conflict.theirs or _NOTHING}
+    sides = {"ours": conflict.ours or NOTHING(), "theirs": conflict.theirs or NOTHING()}
     return error("stale-conflict", path, line, conflict.task, **sides)

@@ -13,7 +13,6 @@ from mdproto.project.actor import Actor, signer
 from mdproto.project.check.judging import judge
 from mdproto.project.check.sides import compare, from_run
 from mdproto.project.project import Project
-from mdproto.project.write.writer import finish_interrupted
 from mdproto.protocol.facts import Facts
 from mdproto.protocol.findings import Finding, errors
 from mdproto.protocol.vocabulary import role_key
@@ -23,12 +22,21 @@ if TYPE_CHECKING:
 
 
 def check_staged(project: Project, actor: Actor) -> list[Finding]:
+    if (project.private_dir / "intent.json").exists():
+        _finish_interrupted_write(project)
+    return NextCommit(project, actor).findings()
+
+
+def _finish_interrupted_write(project: Project) -> None:
+    """Or the index, which it left behind the branch, would look like somebody's change."""
+    from mdproto.project.write.writer import write
+    from mdproto.wording import checks as words
+
     try:
-        finish_interrupted(project)
+        write(project, lambda writer: None)
     except Busy:
         # Under `commit -a` and `commit PATH`, git holds the index that the unfinished write needs.
-        raise Busy("a write by mdproto is not finished", "Run `mdproto check --staged`, then commit again.") from None
-    return NextCommit(project, actor).findings()
+        raise Busy(words.WRITE_IS_UNFINISHED(), words.CHECK_THEN_COMMIT()) from None
 
 
 class NextCommit:

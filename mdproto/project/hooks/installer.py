@@ -15,6 +15,7 @@ from mdproto.project import storage
 from mdproto.project.hooks import scripts
 from mdproto.project.project import Project
 from mdproto.protocol.vocabulary import LAYOUTS
+from mdproto.wording import hooks as words
 
 COMMIT_HOOKS = ("pre-commit", "commit-msg")
 SERVER_HOOKS = ("pre-receive",)
@@ -34,7 +35,6 @@ _ATTRIBUTES = [f"/{layout.team_dir}/*.md merge=mdproto" for layout in LAYOUTS]
 _INCLUDED = "mdproto/hooks.config"
 _LOCK = "mdproto-hooks.lock"
 _PATIENCE = 30
-_AGAIN = "Run `mdproto hook install`."
 
 
 def install(project: Project, names: tuple[str, ...] = COMMIT_HOOKS) -> list[str]:
@@ -42,34 +42,39 @@ def install(project: Project, names: tuple[str, ...] = COMMIT_HOOKS) -> list[str
     # Where lefthook has replaced ours, the hooks of several worktrees may all call this at once.
     with locks.held(project.repo.common_dir / _LOCK, _PATIENCE) as acquired:
         if not acquired:
-            raise Busy("another mdproto is writing to this project", "Try again when it has finished.")
+            raise Busy(words.ANOTHER_IS_WRITING(), words.TRY_AFTER_IT())
         return _install(project.repo, names)
 
 
 def _install(repo: Repository, names: tuple[str, ...]) -> list[str]:
     _stop_forwarding(repo)
     folder = _active_folder(repo)
-    listed = " and ".join(names) + (" hooks" if names[1:] else " hook")
     # A relative core.hooksPath means another folder in each worktree.
     if folder.resolve().parent == repo.common_dir.resolve() and _is_the_same_everywhere(repo):
         guarded = names == COMMIT_HOOKS and _uses_lefthook(repo, folder)
         kept = [name for name in names if _put_in_place(folder, name, guarded=guarded)]
         if guarded and (not os.path.lexists(guard := folder / scripts.GUARD) or _is_ours(guard)):
             _write_script(guard, scripts.guard())
-        lines = [f"Installed the {listed} in {_shown(repo, folder)}."]
-        lines += [f"Your {name} hook is kept in {_shown(repo, _kept_folder(folder))}, and runs first." for name in kept]
+        lines = [_installed(names, _shown(repo, folder))]
+        lines += [words.YOURS_IS_KEPT(name=name, folder=_shown(repo, _kept_folder(folder))) for name in kept]
     else:
         _forward(repo, folder, names)
         lines = [
-            f"Installed the {listed} in {_shown(repo, _forwarding_folder(repo))}.",
-            f"The hooks in {_shown(repo, folder)} are unchanged, and run first.",
+            _installed(names, _shown(repo, _forwarding_folder(repo))),
+            words.YOURS_ARE_UNCHANGED(folder=_shown(repo, folder)),
         ]
     if names == COMMIT_HOOKS:
         repo.call("config", "merge.mdproto.name", "mdproto's merge by task and field")
         repo.call("config", "merge.mdproto.driver", scripts.merge_driver())
         _set_attributes(repo, _ATTRIBUTES)
-        lines.append("Installed the merge driver for the board and the cards.")
+        lines.append(words.INSTALLED_THE_DRIVER())
     return lines
+
+
+def _installed(names: tuple[str, ...], folder: Path) -> str:
+    if len(names) == 1:
+        return words.INSTALLED_ONE(name=names[0], folder=folder)
+    return words.INSTALLED_TWO(first=names[0], second=names[1], folder=folder)
 
 
 def uninstall(project: Project) -> list[str]:
@@ -85,14 +90,14 @@ def uninstall(project: Project) -> list[str]:
                 removed = True
                 if _is_kept(folder, name):
                     (kept / name).rename(slot)
-                    restored.append(f"Your {name} hook is back in {_shown(repo, folder)}.")
+                    restored.append(words.YOURS_IS_BACK(name=name, folder=_shown(repo, folder)))
         _unlink_neighbours(folder)
         if kept.is_dir() and not any(kept.iterdir()):
             kept.rmdir()
     repo.call("config", "--remove-section", "merge.mdproto", ok=(0, 128))
     _set_attributes(repo, [])
     (repo.common_dir / _LOCK).unlink(missing_ok=True)
-    return ["Removed mdproto's hooks." if removed else "mdproto's hooks were not installed.", *restored]
+    return [words.REMOVED() if removed else words.WERE_NOT_INSTALLED(), *restored]
 
 
 def problems(project: Project) -> list[Problem]:
@@ -102,15 +107,15 @@ def problems(project: Project) -> list[Problem]:
         slot = _slot(folder, name)
         script = storage.read_text(slot) or ""
         if not _is_ours(slot) and not _is_called_by_hand(repo, name, script):
-            found.append(Problem(f"git does not run mdproto's {name} hook", _AGAIN))
+            found.append(words.NOT_RUN(name=name))
         elif _is_ours(slot) and not os.access(slot, os.X_OK):
-            found.append(Problem(f"{_shown(repo, slot)} is not executable, so git skips it", _AGAIN))
+            found.append(words.NOT_EXECUTABLE(path=_shown(repo, slot)))
         elif lost := scripts.lost_program(script):
-            found.append(Problem(f"the {name} hook runs {lost}, which is gone", _AGAIN))
+            found.append(words.PROGRAM_IS_GONE(name=name, program=lost))
     attributes = (storage.read_text(repo.common_dir / "info" / "attributes") or "").split("\n")
     if not repo.config("merge.mdproto.driver") or not set(_ATTRIBUTES) <= set(attributes):
-        found.append(Problem("the merge driver for the board is not set up", _AGAIN))
-    return found
+        found.append(words.NO_DRIVER())
+    return [Problem(cause, words.INSTALL_AGAIN()) for cause in found]
 
 
 def _is_called_by_hand(repo: Repository, name: str, script: str) -> bool:
@@ -230,8 +235,7 @@ def _forward(repo: Repository, earlier: Path, names: tuple[str, ...]) -> None:
         repo.call("config", f"includeIf.gitdir:{pattern}.path", _INCLUDED)
     if _active_folder(repo) != ours:
         _stop_forwarding(repo)
-        fix = 'Call `mdproto check` from your pre-commit hook, and `mdproto hook commit-msg "$1"` from commit-msg.'
-        raise Problem(f"core.hooksPath is fixed to {earlier}, outside this repository's own config", fix)
+        raise Problem(words.PATH_IS_FIXED(folder=earlier), words.CALL_THEM_YOURSELF())
 
 
 def _stop_forwarding(repo: Repository) -> bool:

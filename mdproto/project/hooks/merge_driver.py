@@ -6,6 +6,7 @@ from mdproto.protocol.board import Board
 from mdproto.protocol.marked_merge import is_doubled, marked_merge
 from mdproto.protocol.merge import Conflict
 from mdproto.protocol.vocabulary import LAYOUTS
+from mdproto.wording import hooks as words
 
 
 def merge_file(path: str, base: str, ours: str, theirs: str, marker_size: int) -> tuple[str, list[str]]:
@@ -16,9 +17,11 @@ def merge_file(path: str, base: str, ours: str, theirs: str, marker_size: int) -
 
     def report(conflict: Conflict) -> str:
         if is_doubled(conflict, known):
-            return f"{path}: both sides added a task {conflict.task}. Both are kept: give one of them a new id."
-        field = conflict.field if conflict.field and conflict.field != conflict.task else None
-        what = f"the {field} of {conflict.task}" if field and conflict.task else conflict.task or "the same lines"
-        return f"{path}: both sides changed {what}. Keep one side, and delete the markers."
+            return words.BOTH_ADDED(path=path, task=conflict.task)
+        if not conflict.task:
+            return words.BOTH_CHANGED_LINES(path=path)
+        if conflict.field and conflict.field != conflict.task:
+            return words.BOTH_CHANGED_A_FIELD(path=path, field=conflict.field, task=conflict.task)
+        return words.BOTH_CHANGED_A_TASK(path=path, task=conflict.task)
 
     return text, list(dict.fromkeys(map(report, conflicts)))

@@ -13,6 +13,7 @@ from mdproto.project.actor import signer, split_roles
 from mdproto.project.check.commits import Verdict, audit, oldest_first
 from mdproto.project.project import Project
 from mdproto.protocol.vocabulary import role_key
+from mdproto.wording import hooks as words
 
 _LOGIN_VARIABLES = ("MDPROTO_LOGIN", "GL_USERNAME", "GL_USER", "REMOTE_USER")
 _ANY_ROLE = "*"
@@ -43,8 +44,8 @@ def check_push(project: Project, updates: Sequence[Update]) -> tuple[list[Verdic
     for commit in commits if roles is not None else ():
         allowed = set(map(role_key, roles or ()))
         if others := [role for role in signer(commit).roles if role_key(role) not in allowed]:
-            message = f"{commit.oid[:7]} is signed {', '.join(others)}, which the login {login} may not push"
-            fix = f"Its roles are: {', '.join(roles or ()) or 'none'}. The server's mdproto.{login}.roles sets them."
+            message = words.SIGNED_BY_OTHERS(commit=commit.oid[:7], roles=", ".join(others), login=login)
+            fix = words.ROLES_OF_THE_LOGIN(roles=", ".join(roles or ()) or words.NO_ROLES(), login=login)
             refusals.append(Problem(message, fix))
     return list(audit(project, commits, roles or ())), refusals
 
@@ -59,9 +60,9 @@ def _lost_history(project: Project, update: Update) -> Iterator[Problem]:
     if update.ref == board_branch and project.committed(update.old).has_board:
         name = update.ref.removeprefix("refs/heads/")
         if update.new:
-            yield Problem(f"this push would rewrite {name}, the board's history", "Pull, then push without --force.")
+            yield Problem(words.WOULD_REWRITE(branch=name), words.PULL_FIRST())
         else:
-            yield Problem(f"{name} holds the board, and may not be deleted", "Set mdproto.branch on the server first.")
+            yield Problem(words.WOULD_DELETE(branch=name), words.NAME_ANOTHER_BRANCH())
 
 
 def _roles_of(project: Project, login: str) -> tuple[str, ...] | None:

@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 from shlex import join, quote
 
+from mdproto.wording import hooks as words
+
 MARK = "# Written by `mdproto hook install`."
 KEPT_FOLDER = "hooks.before-mdproto"
 GUARD = "post-index-change"  # git runs it just before a commit's own hooks, and lefthook leaves it alone
@@ -18,10 +20,6 @@ _CALLS = {
     "commit-msg": 'hook commit-msg "$1"',
     "pre-receive": "hook pre-receive",
 }
-_GONE = (
-    "mdproto: this git hook cannot find mdproto, which was at %s\\n"
-    "  fix: Install mdproto and run `mdproto hook install` again, or delete %s.\\n"
-)
 _FOUND_AT = re.compile(r"^# mdproto: (.*)$", re.M)
 
 
@@ -57,8 +55,11 @@ def hook(name: str, earlier: str, *, guarded: bool = False) -> str:
         lines.append(f"{feed}grep ' refs/heads/' | grep -qv ' refs/heads/mdproto/' || exit 0")
     program = _installed()[0]
     lines.append(f"# mdproto: {' '.join(program.splitlines())}")
-    lines.append(_find(f'printf {quote(_GONE)} {quote(program)} "$0" >&2; exit 1'))
-    return "\n".join([*lines, *[_put_back()] * guarded, f"{feed}run {_CALLS[name]}", ""])
+    gone = words.CANNOT_FIND_MDPROTO(program="%s") + "\\n" + words.INSTALL_OR_DELETE(hook="%s") + "\\n"
+    lines.append(_find(f'printf {quote(gone)} {quote(program)} "$0" >&2; exit 1'))
+    if guarded:
+        lines.append(_put_back())
+    return "\n".join([*lines, f"{feed}run {_CALLS[name]}", ""])
 
 
 def guard() -> str:

@@ -88,7 +88,7 @@ class RemoteWriter(Writer):
         pull_conflicts.require_both_fit(before, pulled, self.staged, self.project.working(before.layout))
         intent = Intent(self.ref, head, tip, "all")
         source, code = f"from {self._connection.name}", code_alone(self.project, head, tip)
-        room = self._making_room(head, code, f"pulling {source}") if code else nullcontext(lambda: None)
+        room = self._making_room(head, code, pulling=source) if code else nullcontext(lambda: None)
         with room as bring_files, super()._moving(intent, source):
             self._with_index(bring_files)
             self._bring_protocol_files(intent)

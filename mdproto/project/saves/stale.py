@@ -28,6 +28,8 @@ from mdproto.protocol.findings import errors
 from mdproto.protocol.merge import Conflict, keep_ours, merge, with_tasks_from
 from mdproto.protocol.snapshot import Snapshot, is_utf8
 from mdproto.protocol.vocabulary import is_pm
+from mdproto.wording import saves as words
+from mdproto.wording.git import AND_MORE
 
 
 class Restoration(NamedTuple):
@@ -185,14 +187,15 @@ class _File:
 
     def _report(self, saved: Snapshot, whole: str, backup: Path) -> str:
         parts = difference(saved.files[self._path], whole, board=self._board)
-        names = list(dict.fromkeys(part.task or part.field.upper() or "lines" for part in parts))
-        listed = ", ".join(names[:8]) + " and more" * (len(names) > 8)
-        said = [f"{self._path} was saved from an old buffer."]
-        said += [f"Restored what was written meanwhile: {listed}. Reload it in your editor."] if names else []
+        names = list(dict.fromkeys(part.task or part.field.upper() or words.LINES() for part in parts))
+        said = [words.OLD_BUFFER(path=self._path)]
+        if names:
+            first = ", ".join(names[:8])
+            said.append(words.RESTORED(parts=AND_MORE(listed=first) if len(names) > 8 else first))
         for conflict in self.conflicts[:8]:
             sides = as_finding(self._path, conflict, saved).details
-            place = f" in {conflict.task}" if conflict.task else ""
-            said.append(f"Conflict{place}: you have `{sides['ours']}` where `{sides['theirs']}` was written.")
+            sentence = words.CONFLICT_IN_A_TASK if conflict.task else words.CONFLICT
+            said.append(sentence(task=conflict.task, ours=sides["ours"], theirs=sides["theirs"]))
         if self._repeated:
-            said.append("If you do mean it, copy your text back and `git commit` it in one command.")
-        return " ".join([*said, f"Your text is in {backup.relative_to(self._writer.project.root)}"])
+            said.append(words.IF_YOU_MEAN_IT())
+        return " ".join([*said, words.BACKUP(backup=backup.relative_to(self._writer.project.root))])

@@ -10,6 +10,7 @@ from mdproto.protocol.marked_merge import marked_merge
 from mdproto.protocol.merge import merge
 from mdproto.protocol.rules import form
 from mdproto.protocol.snapshot import Snapshot
+from mdproto.wording import saves as words
 
 
 def with_pull(old: str, pending: str, pulled: str, *, board: bool) -> str:
@@ -22,13 +23,11 @@ def require_both_fit(before: Snapshot, pulled: Snapshot, staged: Snapshot, on_di
     for path, new in pulled.changes_from(before).items():
         old, held, saved = (side.files.get(path) for side in (before, staged, on_disk))
         if new is None and saved is not None and not same_text(saved, old):
-            fix = f"Commit the edit, or undo it with `git restore {path}`."
-            raise Busy(f"{path} was removed on the remote, and is edited here", fix)
+            raise Busy(words.REMOVED_AND_EDITED(path=path), words.COMMIT_OR_RESTORE(path=path))
         if held in (old, new, saved) or held is None or new is None:
             continue
         if merge(old or "", held, new, board=path == before.layout.board).conflicts:
-            fix = f"Commit it, or unstage it with `git restore --staged {path}`."
-            raise Busy(f"a staged edit to {path} conflicts with the remote", fix)
+            raise Busy(words.STAGED_EDIT_CONFLICTS(path=path), words.COMMIT_OR_UNSTAGE(path=path))
 
 
 def unsettled(project: Project) -> list[Finding]:

@@ -19,7 +19,7 @@ from mdproto.git.run import GitError
 from mdproto.project import storage
 from mdproto.project.project import FOLDERS, Project
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.wording import repository as words
+from mdproto.wording import writes as words
 
 T = TypeVar("T")
 Texts = tuple[str | None, str | None]  # a file as it was found, and as it was left
@@ -31,6 +31,9 @@ _EDITOR_PATIENCE = 1.0
 
 class Overtaken(Busy):
     """Someone committed between our reading the branch and moving it."""
+
+    def __init__(self) -> None:
+        super().__init__(words.BRANCH_KEEPS_MOVING(), words.TRY_AGAIN())
 
 
 class Intent(NamedTuple):
@@ -59,12 +62,6 @@ def write_locked(project: Project, plan: Callable[[Writer], T], *, patience: flo
         except Overtaken:
             continue
     return plan(Writer(project, patience))
-
-
-def finish_interrupted(project: Project) -> None:
-    """For a reader of the index, which would otherwise take a half-made write for someone's change."""
-    if (project.private_dir / "intent.json").exists():
-        write(project, lambda writer: None)
 
 
 def _finish_landings_elsewhere(project: Project) -> None:
@@ -141,20 +138,20 @@ class Writer:
         """Move the branch on to `commit`, a descendant, and its files with it."""
         assert self.head
         intent = Intent(self.ref, self.head, commit, "code")
-        with self._making_room(self.head, commit, "it") as bring_files, self._moving(intent, reason):
+        with self._making_room(self.head, commit) as bring_files, self._moving(intent, reason):
             self._with_index(bring_files)
         self._read(commit)
 
     @contextmanager
-    def _making_room(self, old: str, new: str, subject: str) -> Iterator[Callable[[], None]]:
+    def _making_room(self, old: str, new: str, *, pulling: str = "") -> Iterator[Callable[[], None]]:
         """Refuses if going from `old` to `new` would cost anybody a file. Gives the step that then does it."""
         from mdproto.git import checkout
 
         def require_room() -> None:
             self._wait_for_git()
             if paths := checkout.in_the_way(self.repo, old, new):
-                message = f"{subject} would overwrite uncommitted work in {checkout.listed(paths)}"
-                raise Busy(message, words.MOVE_THAT_WORK())
+                cause = words.PULL_WOULD_OVERWRITE if pulling else words.WOULD_OVERWRITE
+                raise Busy(cause(source=pulling, paths=checkout.listed(paths)), words.MOVE_THAT_WORK())
 
         require_room()
         started = time.monotonic()
@@ -165,27 +162,26 @@ class Writer:
 
     def _require_no_operation(self) -> None:
         if operation := self.repo.operation():
-            raise Busy(f"{operation} is under way in {self.project.root}", "Finish it or abort it first.")
+            raise Busy(words.UNDER_WAY[operation](root=self.project.root), words.FINISH_OR_ABORT())
 
     def _wait_for_git(self) -> None:
         self._require_no_operation()
         self._wait_for_index()
         if _wait_for_commit(self.project, self._patience):
-            raise Overtaken("the branch keeps moving", "Try again.")  # the plan saw the files as a hook had them
+            raise Overtaken()  # the plan saw the files as a hook had them
 
     @contextmanager
     def _moving(self, intent: Intent, reason: str) -> Iterator[None]:
         self._wait_for_git()
         storage.write_record(self._intent_path, intent._asdict(), durable=True)
-        how = (
-            "pull" if intent.scope == "all" else "mdproto"
-        )  # the reflog tells the stale guard what came from elsewhere
+        # The reflog tells the stale guard what came from elsewhere.
+        how = "pull" if intent.scope == "all" else "mdproto"
         try:
             self.repo.move_ref(intent.ref, intent.new, intent.old, reason.partition("\n")[0], how)
         except GitError as error:
             if (tip := self.repo.commit_of(intent.ref)) != intent.new:
                 self._intent_path.unlink()
-                raise (Overtaken("the branch keeps moving", "Try again.") if tip != intent.old else error) from None
+                raise (Overtaken() if tip != intent.old else error) from None
         try:
             yield
         except Busy:
@@ -288,11 +284,7 @@ class Writer:
             time.sleep(0.01)
 
     def _index_busy(self) -> Busy:
-        lock = self.repo.git_dir / "index.lock"
-        return Busy(
-            f"git's index is locked by {lock}",
-            "Finish the git command that is open. If none is, delete that file.",
-        )
+        return Busy(words.INDEX_IS_LOCKED(lock=self.repo.git_dir / "index.lock"), words.FREE_THE_INDEX())
 
 
 def code_alone(project: Project, old: str, new: str) -> str | None:

@@ -69,7 +69,7 @@ class LocalBranches:
 
             if target == board.ref:
                 return move(board)
-            folder = next((path for path, ref in worktrees.checkouts(self._code.root).items() if ref == target), None)
+            folder = worktrees.checkout_of(self._code, target)
             return write(Project.at(folder), move) if folder and folder.exists() else move(None)
 
         return self._checkout.write(with_the_board)

@@ -96,7 +96,7 @@ class RemoteSync:
         if not there or (here and not repo.is_ancestor(here, there)):
             fix = f"Push {name}, after a pull if need be, or correct `land_on`."
             raise Busy(f"{name}, where work lands, has commits here that {self.connection.name} lacks", fix)
-        folder = next((path for path, out in worktrees.checkouts(repo.root).items() if out == ref), None)
+        folder = worktrees.checkout_of(repo, ref)
         if folder and folder.exists():
             write(Project.at(folder), lambda other: other.advance(there, "pull"), patience=1)
         else:

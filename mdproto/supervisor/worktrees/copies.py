@@ -11,12 +11,13 @@ from mdproto.errors import Problem
 from mdproto.project.project import Project
 from mdproto.supervisor.environment import node, python
 from mdproto.supervisor.environment.redirect import in_worktree, is_environment
+from mdproto.wording import worktrees as words
 
 
 def _named(home: Project, patterns: Iterable[str]) -> Iterator[Path]:
     for pattern in patterns:
         if not pattern.strip("./") or pattern.startswith("/") or ".." in Path(pattern).parts:
-            raise Problem(f"`copy` names {pattern}, which is not inside the project", "Give a path such as .env.")
+            raise Problem(words.COPY_IS_OUTSIDE(pattern=pattern), words.GIVE_A_PATH_INSIDE())
         yield from home.code.root.glob(pattern)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import filecmp
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from itertools import islice
@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from mdproto.git import status, submodules
 from mdproto.git.repository import Repository
+from mdproto.git.run import nul_separated
 from mdproto.project.project import Project
 from mdproto.protocol.vocabulary import Layout
 from mdproto.supervisor.worktrees.byproducts import is_cache, is_output
@@ -21,6 +22,11 @@ from mdproto.supervisor.worktrees.setup_files import SetupFiles, folders_of
 HUGE = 20 * 1024 * 1024  # a file above this is never put into git by us
 _ALL_TOGETHER = 5 * HUGE
 _MOST_LISTED, _MOST_LOOKED_AT = 1000, 20_000
+_ADD = (
+    *status.UNHIDDEN,
+    *("-c", "core.safecrlf=false"),
+    *("add", "-A", "--sparse", "--ignore-errors", "--pathspec-from-file=-", "--pathspec-file-nul"),
+)
 
 
 class LeftOut(NamedTuple):
@@ -29,10 +35,11 @@ class LeftOut(NamedTuple):
 
 
 class Leftovers:
-    """One look at a worktree. It changes nothing."""
+    """A worktree's uncommitted files at one moment. `index` comes from `status.own_index`; nothing else is changed."""
 
     def __init__(self, home: Path, project: Project, index: dict[str, str] | None = None) -> None:
         self.home, self.repo, self.root = home, project.repo, project.root
+        self._index = index
         self.codes = status.codes(self.repo, index)
         self.setup_files = SetupFiles(project).so_far(self.codes)
         self.output: list[str] = []  # of builds and tests, which `ignored` has passed over
@@ -75,22 +82,33 @@ class Leftovers:
                 found.add(path)
         return found
 
+    def stage(self, also: Collection[str] = ()) -> None:
+        """Add the task's files to our copy of the index. Git may fail on some or all of them."""
+        repo, env, refused = self.repo, self._index, self.not_for_git()
+        assert env
+        if staged := [path for path in refused if self.codes.get(path, " ")[0] == "A"]:
+            repo.call("update-index", "--force-remove", "--", *staged, env=env)
+        if any(code != status.IGNORED for code in self.codes.values()):
+            paths = nul_separated([".", *(f":(exclude,literal){path}" for path in refused)])
+            repo.call(*_ADD, stdin=paths, env=env | {"GIT_LITERAL_PATHSPECS": "0"}, ok=(0, 1, 128))
+        if also:
+            repo.call(*_ADD, "-f", stdin=nul_separated(also), env=env)
+
     def only_on_disk(self) -> Iterator[str]:
-        """What an agent or the PM wrote that would go with the worktree."""
-        refused = self.not_for_git()
-        for path in self.changed():
-            is_refused = path in refused or not refused.isdisjoint(folders_of(path))
-            if is_refused and os.path.lexists(self.root / path) and not self._pm_has(path):
-                yield path
+        """What an agent or the PM wrote that would be lost with the worktree."""
+        if changed := list(self.changed()):
+            refused = self.not_for_git()
+            self.stage()
+            refused |= {path for path, code in status.codes(self.repo, self._index).items() if code[1] not in " !"}
+            for path in changed:
+                is_refused = path in refused or not refused.isdisjoint(folders_of(path))
+                if is_refused and os.path.lexists(self.root / path) and not self._pm_has(path):
+                    yield path
         yield from self.ignored()
 
     def ignored(self, most: int | None = None) -> Iterator[str]:
         """Ignored, and written by an agent or the PM. Only the first `most` files of a folder are looked at."""
-        tops = [path for path, code in self.codes.items() if code == status.IGNORED]
-        for folder in submodules.checked_out(self.repo):
-            inner = status.codes(Repository.find(self.root / folder))
-            tops += [f"{folder}/{path}" for path, code in inner.items() if code == status.IGNORED]
-        for top in tops:
+        for top in _unseen_by_git(self.repo, self.codes):
             if not self._cache_of(top):
                 files = islice(self._files(top), most)
                 yield from (
@@ -102,9 +120,11 @@ class Leftovers:
         if is_cache(file) or file.name == ".git":
             return
         if is_output(file):
-            self.output += [] if self.setup_files.entry_of(path) else [path]
+            if not self.setup_files.entry_of(path):
+                self.output.append(path)
         elif not path.endswith("/"):
-            yield from [path] * (os.path.isfile(file) or os.path.islink(file))
+            if os.path.isfile(file) or os.path.islink(file):
+                yield path
         elif os.path.lexists(file / ".git") and not self.setup_files.entry_of(path):
             yield path
         else:
@@ -125,6 +145,17 @@ class Leftovers:
             return (same_time or ours.stat().st_size <= HUGE) and filecmp.cmp(ours, theirs)
         except OSError:
             return False
+
+
+def _unseen_by_git(repo: Repository, codes: Mapping[str, str]) -> Iterator[str]:
+    """Ignored paths, also in the repositories inside, and the folders of submodules that are not checked out."""
+    yield from (path for path, code in codes.items() if code == status.IGNORED)
+    clones = (path for path, code in codes.items() if code == status.UNTRACKED and path.endswith("/"))
+    for folder in (*(f"{path}/" for path in submodules.pointers(repo)), *clones):
+        if not (repo.root / folder / ".git").exists():
+            yield folder
+        elif ((inner := Repository.find(repo.root / folder)).git_dir / "index").exists():
+            yield from (folder + path for path in _unseen_by_git(inner, status.codes(inner)))
 
 
 def _named(home: Path, patterns: Iterable[str]) -> Iterator[str]:

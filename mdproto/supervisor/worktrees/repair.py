@@ -10,7 +10,9 @@ from mdproto.git import objects, submodules, worktrees
 from mdproto.git.run import GitError
 from mdproto.project import storage
 from mdproto.protocol.vocabulary import Layout
+from mdproto.supervisor.worktrees.shared_git import own_commits
 from mdproto.supervisor.worktrees.worktree import STRAYED, Worktree
+from mdproto.wording import worktrees as words
 
 
 def repair(worktree: Worktree, layout: Layout) -> str | None:
@@ -65,13 +67,18 @@ def _return(worktree: Worktree, layout: Layout) -> str | None:
     repo, name = worktree.repo, worktree.branch.removeprefix("refs/heads/")
     head = repo.head()
     assert head
-    base = repo.merge_base(worktree.branch, head)
+    base, before = repo.merge_base(worktree.branch, head), submodules.pointers(repo)
     if base and all(map(layout.holds, repo.paths_between(base, worktree.branch))):
-        repo.call(*submodules.NO_HOOKS, "checkout", "-q", "-B", name)  # it carried the work on under another name
-        return None
+        checkout = (*submodules.NO_HOOKS, "checkout", "-q", "--no-recurse-submodules")
+        if head == base or head in own_commits(worktree):
+            repo.call(*checkout, "-B", name)  # the run carried the work on under another name
+            return None
+        # HEAD is somebody else's commit, which must not become the task's. Only uncommitted edits come along.
+        if not repo.call(*checkout, name, ok=(0, 1)).returncode:
+            worktrees.update_submodules(repo, before)
+            return None
     kept = objects.write_commit(repo, worktree.tree_on_disk(), [head], f"Where a run on {worktree.name} ended\n")
     repo.call("update-ref", "--create-reflog", STRAYED + worktree.name, kept)
-    before = submodules.pointers(repo)
     repo.call(*submodules.NO_HOOKS, "checkout", "-q", "-f", "--no-recurse-submodules", name)
     worktrees.update_submodules(repo, before)
-    return f"The last run ended away from {name}, which is checked out again. What it had is in commit {kept[:12]}."
+    return words.ENDED_OFF_THE_BRANCH(branch=name, commit=kept[:12])

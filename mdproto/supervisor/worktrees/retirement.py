@@ -7,7 +7,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from mdproto.git import nested, submodules
+from mdproto.git import nested, status, submodules
 from mdproto.git.own_stash import STASHES
 from mdproto.git.run import Git
 from mdproto.project import task_base, trailers
@@ -29,17 +29,22 @@ def retire(journal: Journal, worktree: Worktree) -> None:
 
 def rescue(journal: Journal, worktree: Worktree) -> None:
     """Move what would go with the worktree to a folder beside it."""
+    folder, kept = worktree.path.with_name(f"{worktree.name}.{time.time_ns()}.kept"), []
     if not worktree.exists():
+        if (worktree.path / ".git").exists():  # git cannot say which of these files it has
+            worktree.path.rename(folder)
+            journal.say("kept", words.KEPT_WHOLE(task=worktree.name, folder=folder), needs_pm=True, task=worktree.name)
         return
     _hand_over_submodules(worktree)
-    folder, kept = worktree.path.with_name(f"{worktree.name}.{time.time_ns()}.kept"), []
     try:
         for path in nested.with_work(worktree.repo, worktree.home.code.commit_of(task_base.BASES + worktree.name)):
             _move(worktree.path / path, folder / path)
             (worktree.path / path).mkdir()
             kept.append(path)
-        leftovers = Leftovers(worktree.home.root, worktree.project)
-        for path in list(leftovers.only_on_disk()):
+        with status.own_index(worktree.repo) as index:
+            leftovers = Leftovers(worktree.home.code.root, worktree.project, index)
+            paths = list(leftovers.only_on_disk())
+        for path in paths:
             _move(worktree.path / path, folder / path)
             kept.append(path)
     finally:

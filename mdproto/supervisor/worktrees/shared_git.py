@@ -125,7 +125,7 @@ def report(journal: Journal, worktree: Worktree, manifest: Manifest, folder: Pat
         told += [("overstepped", text) for text in found]
         _tell_of_refusals(journal, scope.refusals(), subject, land_on, before.get(land_on, ""), manifest.id)
     for event, text in told[:_MOST_TOLD]:
-        journal.say(event, f"{subject}: {text}", needs_pm=True, run=manifest.id)
+        journal.say(event, words.ABOUT_A_TASK(task=subject, text=text), needs_pm=True, run=manifest.id)
     if scope:
         scope.forget_calls()
         storage.write_record(folder / _BEFORE, {"refs": {}, "stash": [], "worktrees": []})
@@ -178,7 +178,8 @@ def _put_back(repo: Repository, calls: list[_Call], before: list[list[str]], bra
     depth, taker = sum(bool(own.match(message)) for _, message in before), None
     for call in (call for call in calls if call.command.name == "stash" and not call.code):
         if call.command.verb in ("", "push", "save", "store"):
-            depth += call.has_children or call.command.verb == "store"  # with nothing to save, it starts no other git
+            if call.has_children or call.command.verb == "store":  # with nothing to save, it starts no other git
+                depth += 1
         elif call.command.verb in ("pop", "drop", "branch", "clear"):
             numbers = re.findall(r"^(?:stash@\{)?(\d+)\}?$", "\n".join(call.command.words), re.M)
             if call.command.verb == "clear" or int(numbers[0] if numbers else 0) >= depth:

@@ -13,7 +13,7 @@ from platformdirs import user_state_path
 from mdproto.errors import Problem
 from mdproto.git import objects, status, submodules, worktrees
 from mdproto.git.repository import Repository
-from mdproto.git.run import encode
+from mdproto.git.run import nul_separated
 from mdproto.project import storage, task_base, trailers
 from mdproto.project.project import Project
 from mdproto.protocol.snapshot import Snapshot
@@ -25,11 +25,6 @@ from mdproto.supervisor.worktrees.setup_files import SetupFiles, folders_of
 WORKED = "worked"  # marks a worktree that may hold an agent's work
 UNFINISHED_WORK = "refs/mdproto/unfinished/"  # what was not committed when a task's last run ended
 STRAYED = "refs/mdproto/strayed/"  # where a run was when it ended away from its task's work
-_PATHS_ON_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
-
-
-def _joined(paths: Iterable[str]) -> bytes:
-    return encode("".join(f"{path}\0" for path in paths))
 
 
 def worktrees_folder(project: Project) -> Path:
@@ -156,20 +151,10 @@ class Worktree:
         )
 
     def tree_on_disk(self, also: Collection[str] = ()) -> str:
-        """The task's files, committed or not: nothing that is ignored, furnished or huge, unless `also` names it."""
-        repo = self.repo
-        with status.own_index(repo) as env:
-            leftovers = Leftovers(self.home.code.root, self.project, env)
-            refused = leftovers.not_for_git()
-            if staged := [path for path in refused if leftovers.codes.get(path, " ")[0] == "A"]:
-                repo.call("update-index", "--force-remove", "--", *staged, env=env)
-            add = (*status.UNHIDDEN, "add", "-A", "--sparse", "--ignore-errors", *_PATHS_ON_STDIN)
-            if any(code != status.IGNORED for code in leftovers.codes.values()):
-                paths = _joined([".", *(f":(exclude,literal){path}" for path in refused)])
-                repo.call(*add, stdin=paths, env=env | {"GIT_LITERAL_PATHSPECS": "0"}, ok=(0, 1, 128))
-            if also:
-                repo.call(*add, "-f", stdin=_joined(also), env=env)
-            return repo.text("write-tree", env=env)
+        """The task's files, committed or not: nothing ignored, huge or made by setup, unless `also` names it."""
+        with status.own_index(self.repo) as env:
+            Leftovers(self.home.code.root, self.project, env).stage(also)
+            return self.repo.text("write-tree", env=env)
 
     def code(self, layout: Layout) -> tuple[str, str]:
         """The trees of HEAD and of the disk, less the protocol's folders. Progress is a change in either."""
@@ -234,7 +219,7 @@ class Worktree:
         for path in from_setup:
             (self.path / path).unlink()
         if from_setup and (tracked := objects.index_entries(self.repo, from_setup)):
-            self.repo.call("checkout-index", "-u", "-z", "--stdin", stdin=_joined(tracked))
+            self.repo.call("checkout-index", "-u", "-z", "--stdin", stdin=nul_separated(tracked))
 
     def finish_merge(self, merged: str) -> None:
         head = self.repo.head()

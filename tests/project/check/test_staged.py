@@ -251,6 +251,7 @@ def test_the_commit_hook_imports_nothing_heavy(repo):
     loaded = set(repo.run(sys.executable, "-c", listing, "check", "--staged", "--as", "Codex").stdout.split())
     packages = {name.partition(".")[0] for name in loaded - set(already)}
     assert packages - set(sys.stdlib_module_names) <= {"mdproto", "click"}
+    assert not [name for name in loaded if name.startswith("mdproto.wording.")]
     assert not loaded & {
         "difflib",
         "mdproto.wording.findings",

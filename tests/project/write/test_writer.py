@@ -124,6 +124,7 @@ def test_with_autocrlf_the_disk_keeps_crlf_and_the_commit_lf(repo):
     repo.git("config", "core.autocrlf", "true")
     shutil.rmtree(repo.root / "协作")
     repo.git("restore", ".")
+    repo.git("config", "core.safecrlf", "true")
     codex(repo).submit("T111", "passed")
     Verbs(Project.at(repo.root), THE_PM).stop("Codex", "lunch")
     assert repo.read().count("\n") == repo.read().count("\r\n")

@@ -1,41 +1,19 @@
 """Worktrees of repositories that use more of git, and what is kept when one goes."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 
 from mdproto.git import worktrees
 from mdproto.project.project import Project
 from mdproto.protocol.vocabulary import ZH
-from mdproto.supervisor.records.journal import Journal
-from mdproto.supervisor.worktrees import retirement
 from mdproto.supervisor.worktrees.leftovers import HUGE
 from mdproto.supervisor.worktrees.repair import repair
-from mdproto.supervisor.worktrees.worktree import WORKED, Worktree
+from mdproto.supervisor.worktrees.worktree import Worktree
+from tests.supervisor.worktrees.making import files_in, kept_folder, opened, retired, sh
 from tests.support import BOARD
 
 GIT_CRYPT = shutil.which("git-crypt")
-
-
-def sh(repo, script, worktree=None):
-    return repo.run("sh", "-ec", script, cwd=worktree.path if worktree else None).stdout
-
-
-def opened(repo, copies=(), setup=":"):
-    worktree = Worktree(Project.at(repo.root), "T1")
-    worktree.open(repo.git("rev-parse", "HEAD"), copies)
-    sh(repo, setup, worktree)
-    worktree.mark(WORKED)
-    return worktree
-
-
-def retired(worktree):
-    """What the PM is woken for."""
-    journal, events = Journal(worktree.home), []
-    journal.listeners.append(events.append)
-    retirement.retire(journal, worktree)
-    return [event["message"] for event in events if event["needs_pm"]]
 
 
 def test_what_git_did_not_take_is_kept_and_what_tools_made_is_not(repo):
@@ -46,11 +24,35 @@ def test_what_git_did_not_take_is_kept_and_what_tools_made_is_not(repo):
     sh(repo, "git update-index --assume-unchanged a.txt", worktree)
     with (worktree.path / "huge.log").open("wb") as file:
         file.truncate(HUGE + 1)
-    (message,) = retired(worktree)
-    folder = Path(message.partition("kept in ")[2])
-    kept = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
-    assert kept == {".env", "huge.log", "local.ini", "src/lib/x.js"}
+    assert files_in(kept_folder(worktree)) == {".env", "huge.log", "local.ini", "src/lib/x.js"}
     assert repo.git("diff", "--name-only", "main", "refs/mdproto/retired/T1").split() == ["a.txt", "small.txt"]
+
+
+def test_files_that_git_fails_to_add_are_kept(repo):
+    worktree = opened(repo)
+    sh(repo, "git config filter.gone.clean false; git config filter.gone.required true")
+    sh(repo, "echo '*.bin filter=gone' > .gitattributes; echo work | tee a.bin z.py", worktree)
+    assert files_in(kept_folder(worktree)) == {".gitattributes", "a.bin", "z.py"}
+
+
+def test_line_ends_that_safecrlf_refuses_are_kept(repo):
+    repo.git("config", "core.safecrlf", "true")
+    worktree = opened(repo)
+    sh(repo, "echo '*.txt text eol=lf' > .gitattributes; printf 'work\\r\\n' > a.txt", worktree)
+    assert (retired(worktree), repo.git("show", "refs/mdproto/retired/T1:a.txt")) == ([], "work")
+
+
+def test_a_worktree_that_git_has_forgotten_is_kept_whole(repo):
+    worktree = opened(repo)
+    sh(repo, "echo work > w.txt", worktree)
+    shutil.rmtree(repo.root / ".git/worktrees")
+    assert "w.txt" in files_in(kept_folder(Worktree(worktree.home, "T1")))
+
+
+def test_a_read_only_cache_goes_with_the_worktree(repo):
+    worktree = opened(repo)
+    sh(repo, "mkdir -p .cache/mod; touch .cache/mod/a; chmod 555 .cache/mod", worktree)
+    assert (retired(worktree), worktree.path.exists()) == ([], False)
 
 
 def test_a_runs_diff_is_bounded(repo):
@@ -117,8 +119,20 @@ def test_a_test_sees_a_bump_that_only_the_tasks_worktree_has(repo):
     assert (scratch.path / "lib/v").read_text() == "2\n"
     sh(repo, "touch lib/deep/draft", worktree)
     assert worktree.left_out(ZH, []).uncommitted == ["lib"]
-    folder = Path(retired(worktree)[0].partition("kept in ")[2])
+    folder = kept_folder(worktree)
     assert repo.git("status", "-s", cwd=folder / "lib/deep") == "?? draft"
+
+
+@pytest.mark.usefixtures("library")
+def test_files_that_git_cannot_see_inside_other_repositories_are_kept(repo):
+    sh(repo, "echo '*.local' > ~/ignore; git config --global core.excludesFile ~/ignore")
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},absent")
+    repo.git("commit", "-qm", "A submodule that this machine lacks")
+    worktree = opened(repo)
+    written = ["absent/fix.py", "clone/a.local", "lib/deep/a.local"]
+    sh(repo, f"git clone -q '{repo.root}' clone; touch {' '.join(written)}", worktree)
+    assert worktree.left_out(ZH, []).ignored == written
+    assert files_in(kept_folder(worktree)) == set(written)
 
 
 @pytest.mark.real

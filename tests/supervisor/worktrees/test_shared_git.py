@@ -24,8 +24,13 @@ class Run:
         repo.write("a.txt", "1\n")
         repo.commit()
         repo.git("init", "-q", "--bare", self.remote)
+        repo.git("-C", self.remote, "config", "receive.advertisePushOptions", "true")
         repo.git("remote", "add", "origin", self.remote)
-        repo.run("sh", "-ec", "git branch feature; git tag v1; git push -qu origin main feature; git branch private")
+        repo.run(
+            "sh",
+            "-ec",
+            "git branch feature; git tag v1; git tag v2; git push -qu origin main feature; git branch private",
+        )
         repo.git("worktree", "add", "-q", "--detach", self.side)
         repo.run("sh", "-ec", "git commit -q --allow-empty -m unpushed; echo idea >> a.txt; git stash -q; touch draft")
         repo.write(".env", "secret\n")
@@ -90,6 +95,12 @@ git -c alias.up='push origin' up main
 git reflog expire --expire=now --all
 git remote set-url origin elsewhere
 git config user.name Agent
+git config core.filemode false
+git config --remove-section remote.origin
+git push -oci.no-build origin HEAD:main
+git gc --prune=now
+git replace HEAD private
+git worktree remove side
 bash -lc 'git branch -f feature'
 git checkout -q feature; git merge mdproto/T1"""
 
@@ -99,6 +110,7 @@ def test_a_run_is_refused_what_is_not_its_own(run):
     for command in MISTAKES.split("\n"):
         assert "mdproto refused" in run.sh(command, code=1).stderr, command
     run.sh("git checkout -q mdproto/T1; git stash; git stash clear; ! git stash pop; ! git stash drop stash@{0}")
+    assert "stays as it is" in run.sh("git config core.hooksPath .husky/_").stderr
     assert run.sh("$GIT push origin HEAD:main", code=None).returncode
     assert (run.shared(), run.alarms()) == (before, "")
     assert kinds(run.events, "git-refused")
@@ -124,7 +136,8 @@ def test_ordinary_work_of_the_run_and_of_the_pm_goes_through_and_raises_no_alarm
         git switch -q -; git merge -q try; git branch -D try try2; git tag mine; git tag -d mine; git fetch -q
         git merge -q --no-edit main; git rebase -q main; git push -qu origin HEAD; git -C "$PM" log -1; git branch -a
         git worktree add -q {tmp_path}/own; git -C {tmp_path}/own commit -q --allow-empty -m x
-        git worktree remove {tmp_path}/own; git worktree prune
+        git worktree remove own; git worktree prune; git -C "$PM" submodule; git -C "$PM" clean -n
+        git config tool.level 1; git config tool.level 2; git config --unset tool.level; git config user.name Test
         echo more >> w.txt; $GIT stash; $GIT stash pop; $GIT checkout -qb past; $GIT commit -qam past
         git init -q {tmp_path}/other; cd {tmp_path}/other; touch .env; git add .env; git commit -qm x
         git checkout -qB main; git init -q --bare ../other.git; git push -q ../other.git main; $GIT stash clear"""
@@ -135,6 +148,7 @@ def test_ordinary_work_of_the_run_and_of_the_pm_goes_through_and_raises_no_alarm
 
 def test_what_a_run_does_past_the_wrapper_is_told_and_the_stash_is_put_back(run):
     stash, old = run.repo.git("stash", "list"), run.repo.git("rev-parse", "--short=12", "private")
+    run.sh("git rebase -qx 'git tag -d v2' HEAD~")
     run.repo.write(".git/hooks/post-commit", "#!/bin/sh\ngit stash; git stash pop\n")
     (run.repo.root / ".git/hooks/post-commit").chmod(0o755)
     run.sh('git commit --allow-empty -m x; $GIT branch -D private; $GIT tag -f v1 main; $GIT -C "$PM" clean -fq')
@@ -143,6 +157,7 @@ def test_what_a_run_does_past_the_wrapper_is_told_and_the_stash_is_put_back(run)
     assert run.repo.git("stash", "list") == stash
     for words in ("your stash", f"deleted private, which was at {old}", "moved v1", "git clean", "side", "on feature"):
         assert words in alarms
+    assert "deleted v2" in alarms
 
 
 def test_work_that_a_run_put_on_the_branch_is_told_and_stays_the_tasks(team):

@@ -2,7 +2,10 @@
 
 import pytest
 
+from mdproto.protocol.vocabulary import ZH
+from mdproto.supervisor.worktrees.repair import repair
 from tests.supervisor.team import SUBMIT, WORK, kinds
+from tests.supervisor.worktrees.making import opened, sh
 from tests.support import CARDS, task
 
 PRECIOUS = "echo good > good.txt; git add -A; git commit -qm precious; echo draft > draft.txt"
@@ -19,12 +22,39 @@ PRECIOUS = "echo good > good.txt; git add -A; git commit -qm precious; echo draf
         ': > "$(git rev-parse --git-dir)/index"',
     ],
 )
-def test_work_survives_and_lands_after_a_run_that_upsets_git(team, accident):
-    team.agent(f"[ $RUN = 1 ] && {{ {PRECIOUS}; {accident}; exit; }}; {SUBMIT}")
+def test_the_worktree_is_back_on_its_branch_with_the_work_after_a_run_that_upsets_git(repo, accident):
+    worktree = opened(repo)
+    sh(repo, f"{PRECIOUS}; {accident}", worktree)
+    repair(worktree, ZH)
+    assert sh(repo, "git symbolic-ref --short HEAD; cat good.txt", worktree).split() == ["mdproto/T1", "good"]
+    sh(repo, "git add -A; git commit -q --allow-empty -m next", worktree)
+    assert repo.git("show", "mdproto/T1:good.txt") == "good"
+    assert set(repo.git("diff", "--name-only", "main", "mdproto/T1").split()) <= {"good.txt", "draft.txt"}
+
+
+def test_work_survives_and_lands_after_a_run_that_upsets_git(team):
+    team.agent(f"[ $RUN = 1 ] && {{ {PRECIOUS}; rm -rf .git; git init -q; exit; }}; {SUBMIT}")
     team.agent("mdproto task approve T1", "PM")
     team.plan(task("T1"))
     team.supervise()
     assert team.read("good.txt") == "good\n"
+
+
+@pytest.mark.parametrize("look", ["git checkout -q wip", "git checkout -q --detach wip"])
+def test_a_branch_that_a_run_only_looked_at_does_not_become_the_tasks(repo, look):
+    sh(repo, "git switch -qc wip; touch private; git add -A; git commit -qm wip; git switch -q main")
+    worktree = opened(repo)
+    sh(repo, f"{look}; echo draft > draft.txt", worktree)
+    assert repair(worktree, ZH) is None
+    assert sh(repo, "git status -sb", worktree) == "## mdproto/T1\n?? draft.txt\n"
+    assert repo.git("rev-parse", "mdproto/T1") == repo.git("rev-parse", "main")
+
+
+def test_commits_that_a_run_made_on_a_new_branch_become_the_tasks(repo):
+    worktree = opened(repo)
+    sh(repo, f"git switch -qc feature; {PRECIOUS}", worktree)
+    assert repair(worktree, ZH) is None
+    assert repo.git("rev-parse", "mdproto/T1") == repo.git("rev-parse", "feature")
 
 
 def test_a_submission_from_a_renamed_branch_lands(team):

@@ -5,14 +5,11 @@ from pathlib import Path
 import pytest
 
 from tests.supervisor.team import SUBMIT, WORK, kinds
+from tests.supervisor.worktrees.making import kept_folder, opened, retired, sh
 from tests.support import OVERVIEW, task
 
 SCAFFOLD = "git init -q app; echo precious > app/main.js"
 COMMIT_INSIDE = "git -C app add .; git -C app commit -qm scaffold"
-
-
-def kept_folder(events):
-    return Path(kinds(events, "kept")[0]["message"].partition("kept in ")[2])
 
 
 def test_a_nested_repository_is_refused_and_its_files_land_once_it_is_mended(team):
@@ -26,48 +23,59 @@ def test_a_nested_repository_is_refused_and_its_files_land_once_it_is_mended(tea
     assert team.read("app/main.js") == "precious\n"
 
 
-@pytest.mark.parametrize("script", [SCAFFOLD, f"{SCAFFOLD}; {COMMIT_INSIDE}; git add -A"])
-def test_a_nested_repository_outlives_a_cancelled_task(team, script):
-    team.agent(f"{script}; mdproto task ask T1 'what now?'")
+def test_a_nested_repository_outlives_a_cancelled_task(team):
+    team.agent(f"{SCAFFOLD}; mdproto task ask T1 'what now?'")
     team.plan(task("T1"))
     team.supervise()
     team.mdproto("task", "cancel", "T1", "--reason", "no")
-    assert (kept_folder(team.supervise()) / "app/main.js").read_text() == "precious\n"
+    folder = Path(kinds(team.supervise(), "kept")[0]["message"].partition("kept in ")[2])
+    assert (folder / "app/main.js").read_text() == "precious\n"
 
 
-@pytest.mark.parametrize("changed", [True, False])
-def test_a_commit_in_a_submodule_can_be_checked_out_after_the_landing(team, tmp_path, changed):
-    team.git("config", "--global", "protocol.file.allow", "always")
-    team.git("init", "-q", tmp_path / "library")
-    team.git("commit", "-q", "--allow-empty", "-m", "Start", cwd=tmp_path / "library")
-    team.git("submodule", "-q", "add", tmp_path / "library", "app")
-    team.agent(f"echo precious > app/main.js; {COMMIT_INSIDE}; {WORK}" if changed else WORK)
+def test_a_nested_repository_that_was_staged_is_kept(repo):
+    worktree = opened(repo)
+    sh(repo, f"{SCAFFOLD}; {COMMIT_INSIDE}; git add -A", worktree)
+    assert (kept_folder(worktree) / "app/main.js").read_text() == "precious\n"
+
+
+@pytest.fixture
+def library(repo, tmp_path):
+    repo.git("config", "--global", "protocol.file.allow", "always")
+    repo.git("init", "-q", tmp_path / "library")
+    repo.git("commit", "-q", "--allow-empty", "-m", "Start", cwd=tmp_path / "library")
+    repo.git("submodule", "-q", "add", tmp_path / "library", "app")
+    repo.commit()
+
+
+@pytest.mark.usefixtures("library")
+def test_a_commit_in_a_submodule_can_be_checked_out_after_the_landing(team):
+    team.agent(f"echo precious > app/main.js; {COMMIT_INSIDE}; {WORK}")
     team.plan(task("T1"), setup=["git", "submodule", "update", "--init"])
     team.supervise()
     team.mdproto("task", "approve", "T1")
     events = team.supervise()
     team.git("submodule", "update", "--no-fetch")
     assert (team.worktree("T1"), len(kinds(events, "landed"))) == (None, 1)
-    assert ((team.root / "app/main.js").exists(), bool(kinds(events, "kept"))) == (changed, changed)
+    assert ((team.root / "app/main.js").exists(), len(kinds(events, "kept"))) == (True, 1)
 
 
-def test_a_side_branch_in_a_submodule_and_a_worktree_inside_keep_their_commits(team, tmp_path):
-    team.git("config", "--global", "protocol.file.allow", "always")
-    team.git("init", "-q", tmp_path / "library")
-    team.git("commit", "-q", "--allow-empty", "-m", "Start", cwd=tmp_path / "library")
-    team.git("submodule", "-q", "add", tmp_path / "library", "app")
-    team.agent(
-        f"""git -C app switch -qc fix; echo precious > app/main.js; {COMMIT_INSIDE}; git submodule update
-        git worktree add -q --detach old; git -C old commit -q --no-verify --allow-empty -m aside
-        mdproto task ask T1 'what now?'"""
-    )
-    team.plan(task("T1"), setup=["git", "submodule", "update", "--init"])
-    team.supervise()
-    team.mdproto("task", "cancel", "T1", "--reason", "no")
-    kept = kept_folder(team.supervise())
-    team.git("worktree", "prune")
-    assert team.git("show", "fix:main.js", cwd=kept / "app") == "precious"
-    assert team.git("log", "-1", "--format=%s", cwd=kept / "old") == "aside"
+@pytest.mark.usefixtures("library")
+def test_a_submodule_that_only_setup_touched_is_not_kept(repo):
+    worktree = opened(repo, setup="git submodule update --init")
+    sh(repo, "touch w.txt; git add -A; git commit -qm work", worktree)
+    assert (retired(worktree), worktree.path.exists()) == ([], False)
+
+
+@pytest.mark.usefixtures("library")
+def test_a_side_branch_in_a_submodule_and_a_worktree_inside_keep_their_commits(repo):
+    worktree = opened(repo, setup="git submodule update --init")
+    work = f"""git -C app switch -qc fix; echo precious > app/main.js; {COMMIT_INSIDE}; git submodule update
+        git worktree add -q --detach old; git -C old commit -q --allow-empty -m aside"""
+    sh(repo, work, worktree)
+    kept = kept_folder(worktree)
+    repo.git("worktree", "prune")
+    assert repo.git("show", "fix:main.js", cwd=kept / "app") == "precious"
+    assert repo.git("log", "-1", "--format=%s", cwd=kept / "old") == "aside"
 
 
 def test_a_setup_that_is_added_later_leaves_the_agents_uncommitted_work(team):
@@ -121,18 +129,15 @@ def test_a_file_that_copy_names_after_a_failed_setup_is_copied(team):
     assert team.state("T1") == "submitted"
 
 
-def test_links_in_a_copied_folder_stay_links(team):
-    team.write(".gitignore", "modules\n.env*\n")
-    team.write("modules/.store/tool/cli.js", "run\n")
-    team.write(".env.local", "A=1\n")
-    (team.root.parent / "outside").write_text("far\n")
+def test_links_in_a_copied_folder_stay_links(repo):
+    repo.write(".gitignore", "modules\n.env*\n")
+    repo.write("modules/.store/tool/cli.js", "run\n")
+    repo.write(".env.local", "A=1\n")
+    (repo.root.parent / "outside").write_text("far\n")
     links = {"modules/tool": ".store/tool", "modules/far": "../../outside", ".env": ".env.local"}
     for path, target in links.items():
-        (team.root / path).symlink_to(target)
-    team.agent(WORK)
-    team.plan(task("T1"), copy=["modules", ".env"])
-    team.supervise()
-    folder = team.worktree("T1")
+        (repo.root / path).symlink_to(target)
+    folder = opened(repo, ["modules", ".env"]).path
     assert (folder / "modules/tool").readlink() == Path(".store/tool")
     assert [(folder / path).read_text() for path in ("modules/tool/cli.js", "modules/far", ".env")] == [
         "run\n",
