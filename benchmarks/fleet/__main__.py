@@ -1,4 +1,4 @@
-"""python -m benchmarks.fleet [--short]: see docs/remote.md."""
+"""python -m benchmarks.fleet [--short]: see docs/reliability.md."""
 
 import argparse
 import json
