@@ -24,7 +24,7 @@ def _held_files(count, patterns):
     held = count // 10
     tasks = [_task(n, SUBMITTED, files=patterns(n)) for n in range(held)]
     tasks += [_task(n, files=(*patterns(n)[:-1], patterns(n % held)[-1])) for n in range(held, count)]
-    return tasks, lambda result: sum("overlap" in wait.reason for wait in result.waiting.values()) == count - held
+    return tasks, lambda result: sum(wait.kind == "files" for wait in result.waiting.values()) == count - held
 
 
 def patterns_in_folders(count):

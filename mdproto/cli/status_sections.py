@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -13,9 +12,11 @@ from mdproto.cli.output import say, table
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.text import as_drawn, one_line
 from mdproto.protocol.vocabulary import STATE_WORDS, word
+from mdproto.wording.waits import BAD_STATUS, PROJECT_STATUS, STOP_NOW
 
 Row = dict[str, Any]
 _MOST_TASKS, _MOST_EVENTS, _MOST_STATES = 20, 12, 5
+_SIGNALS = (STOP_NOW.name, PROJECT_STATUS.name, BAD_STATUS.name)
 
 
 def section(title: str, rows: Sequence[Sequence[str]], most: int | None = 8, width: int = 200) -> None:
@@ -47,12 +48,16 @@ def live_run(run: Row) -> str:
 
 
 def waits(now: Row, listed: set[str]) -> list[tuple[str]]:
-    """Less those of the `listed` tasks, which have a line elsewhere."""
+    """Less the stop signals and the `listed` tasks, which have a line elsewhere."""
     lines = [f"{role} waits out a usage limit until {amounts.clock(at)}" for role, at in now["resting"].items()]
-    # The status and the roles' lines show the stop signals.
-    lines += [text for text in now["notices"] if " has STOP_NOW: " not in text and not text.startswith("PROJECT_")]
-    lines += [f"{task} is tried again at {amounts.clock(at)}" for task, at in now["retries"].items()]
-    return [(line,) for line in lines if re.split("[ ':]", line)[0] not in listed]
+    # A supervisor that was started before an upgrade does not say what its notices are about.
+    subjects: list[Row] = now.get("notices_about") or [{}] * len(now["notices"])
+    for notice, about in zip(now["notices"], subjects, strict=True):
+        if about.get("message_kind") not in _SIGNALS and about.get("task") not in listed:
+            lines.append(notice)
+    retries = ((task, at) for task, at in now["retries"].items() if task not in listed)
+    lines += [f"{task} is tried again at {amounts.clock(at)}" for task, at in retries]
+    return [(line,) for line in lines]
 
 
 def show_period(files: Snapshot, period: Row) -> None:

@@ -7,10 +7,13 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from mdproto.protocol.cutting import cut
+from mdproto.protocol.entries import state_on
 from mdproto.protocol.page import Page
+from mdproto.protocol.states import State
 from mdproto.protocol.task import Task
 from mdproto.protocol.vocabulary import Lang
 
+_FIRST_LINE = r"[^\n]*+\n++(-[^\n]*+)\n++-"  # below the heading, with a list item after it
 _NUMBERED = r"([A-Z]+[-_]?)(\d{1,9})(?!\d)"
 
 
@@ -39,6 +42,15 @@ class Board:
 
     def get(self, key: str) -> Task | None:
         return self[key] if key in self.spans else None
+
+    @cached_property
+    def states(self) -> dict[str, State | None]:
+        """Each task's state. Where it stands alone on the task's first line, as is usual, the rest is not read."""
+        visible, usual, found = self.page.visible, re.compile(_FIRST_LINE).match, {}
+        for key, (start, end) in self.spans.items():
+            line = usual(visible, start, end)
+            found[key] = (line and state_on(line[1])) or self[key].state
+        return found
 
     def changed_keys(self, before: Board) -> list[str]:
         """Tasks whose text differs from `before`, added and removed ones included."""

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from mdproto.protocol import fields
 from mdproto.protocol.page import Page
+from mdproto.protocol.states import State
 from mdproto.protocol.vocabulary import OUTCOMES, SUBMISSION_LABELS, TASK_LABELS, fold
 
 
@@ -40,6 +41,13 @@ def _read_line(line: str) -> tuple[str | None, str, int, bool]:
     # `Outcome: users can log in` is description.
     is_a_field = field.key in TASK_LABELS and (field.key != "outcome" or outcome_in(value))
     return field.key if is_a_field else None, value, field.value_at, True
+
+
+@lru_cache(maxsize=1024)
+def state_on(line: str) -> State | None:
+    """None if it is no status line, or names no state."""
+    key, _, value_at, _ = _read_line(line)
+    return fields.read_status(line[value_at:]).state if key == "status" else None
 
 
 def read_entries(page: Page, start: int, end: int) -> list[Entry]:

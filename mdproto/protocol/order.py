@@ -1,40 +1,10 @@
-"""What a task's dependencies mean for when it may start."""
+"""The graph of the tasks' dependencies."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
 
 from mdproto.protocol.board import Board
-from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import ACCEPTED, BLOCKED, DONE, State
-from mdproto.protocol.task import Task
-
-Why = Literal["unfinished", "blocked", "abandoned", "unlanded"]
-
-
-class Held(NamedTuple):
-    task: str
-    why: Why
-
-
-def holds_dependants(state: State | None, *, unlanded: bool, abandoned: bool) -> Why | None:
-    if state is BLOCKED:
-        return "blocked"
-    if state not in ACCEPTED:
-        return "unfinished"
-    return "abandoned" if abandoned and state is DONE else "unlanded" if unlanded else None
-
-
-def open_dependency(
-    snapshot: Snapshot, task: Task, unlanded: Collection[str], abandoned: Collection[str]
-) -> Held | None:
-    for other in task.after:
-        found = snapshot.find(other)
-        state = found.state if found else None
-        if why := holds_dependants(state, unlanded=other in unlanded, abandoned=other in abandoned):
-            return Held(other, why)
-    return None
 
 
 def cycles(board: Board, roots: Iterable[str]) -> Iterator[list[str]]:
@@ -57,6 +27,24 @@ def cycles(board: Board, roots: Iterable[str]) -> Iterator[list[str]]:
                 trail[other] = iter(board[other].after)
 
 
-def holds_files(state: State | None, *, has_branch: bool, abandoned: bool) -> bool:
-    """From its start until it lands or is cancelled."""
-    return state in (State.IN_PROGRESS, State.SUBMITTED, State.REJECTED) or (has_branch and not abandoned)
+def layers(after: Mapping[str, tuple[str, ...]]) -> list[list[str]]:
+    """Each layer depends only on those before it. A cycle, and all behind it, is in none."""
+    position = {key: n for n, key in enumerate(after)}
+    missing = dict.fromkeys(after, 0)
+    dependants: dict[str, list[str]] = {}
+    for key, others in after.items():
+        for other in others:
+            if other in after:
+                missing[key] += 1
+                dependants.setdefault(other, []).append(key)
+    found = []
+    layer = [key for key, count in missing.items() if not count]
+    while layer:
+        found.append(layer)
+        freed = []
+        for dependant in (dependant for key in layer for dependant in dependants.get(key, ())):
+            missing[dependant] -= 1
+            if not missing[dependant]:
+                freed.append(dependant)
+        layer = sorted(freed, key=position.__getitem__)
+    return found

@@ -42,6 +42,7 @@ FIRST = (DRAFT, READY)
 REMOVABLE = (DRAFT, DONE)
 WORKABLE = (IN_PROGRESS, REJECTED, READY)  # in the order that an owner takes them
 STARTABLE = (REJECTED, READY)  # where dependencies and a plan hold a task
+UNDER_WAY = (IN_PROGRESS, SUBMITTED, REJECTED)
 ACCEPTED = (APPROVED, DONE)
 PM_ONLY = frozenset(State) - {IN_PROGRESS, SUBMITTED}
 

@@ -36,7 +36,6 @@ from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.runs.launcher import Launcher, worktree_of
 from mdproto.supervisor.runs.process import RunProcess
 from mdproto.supervisor.worktrees.commands import test_command
-from mdproto.wording.runs import LINGERED
 from mdproto.wording.submissions import LEFT_BEHIND, OUTCOME_WRITTEN
 
 _LONGEST_REASON = 1000
@@ -87,19 +86,18 @@ class Executor:
                 except (Problem, OSError) as obstacle:
                     yield from (event for task in tasks for event in self._put_off(task, obstacle))
             case actions.AskToLeave(run, reason):
-                self._tell(run, "leave", prompts.LEAVE.format(reason=reason))
+                self._tell(run, "leave", prompts.LEAVE.format(reason=reason.words("en")))
                 self._say("leaving", run, f"is asked to leave: {reason}")
             case actions.WarnOfTimeout(run):
                 self._tell(run, "time", prompts.TIME_IS_SHORT)
             case actions.Terminate(run, ending, reason):
                 process = self.runs[run].run
                 if process.alive:
-                    process.manifest.process.ending = ending, self.journal.mask(reason)
+                    process.manifest.process.ending = ending, self.journal.mask(str(reason))
                     with suppress(OSError):
                         process.save()
                     process.terminate()
-                    why = LINGERED() if ending == "lingered" else reason
-                    self._say("terminating", run, f"is sent SIGTERM: {why}")
+                    self._say("terminating", run, f"is sent SIGTERM: {reason}")
             case actions.Kill(run):
                 self.runs[run].run.kill()
             case actions.Say(event, message, needs_pm):
@@ -208,7 +206,7 @@ class Executor:
         self.journal.say("retired", message, task=key)
 
     def _block(self, block: actions.Block) -> None:
-        reason = one_line(self.journal.mask(block.reason), _LONGEST_REASON)
+        reason = one_line(self.journal.mask(str(block.reason)), _LONGEST_REASON)
         planned = self.checkout.files.board[block.task].state
 
         def plan(before: Snapshot) -> verbs.Edit:

@@ -343,7 +343,7 @@ class Supervisor:
             "resting": resting,
             "retries": retries,
             "next_wake": min([*resting.values(), *retries.values()], default=None),
-            "notices": sorted(map(self.journal.mask, self.state.said)),
+            **live_status.notices(self.state.said, self.journal.mask),
             **self._fleet.status(),
         }
 

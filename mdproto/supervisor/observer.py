@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from itertools import takewhile
 from typing import Any, NamedTuple
 
 from mdproto.project.history import Move
-from mdproto.project.settings import Settings
 from mdproto.project.submissions.outcomes import Accepted, Outcomes, why_not_landed
 from mdproto.project.submissions.verdicts import note_verdict
 from mdproto.protocol.fields import read_names
 from mdproto.protocol.states import BLOCKED, DONE, DRAFT, IN_PROGRESS, REJECTED, SUBMITTED
-from mdproto.protocol.task import DEFAULT_PRIORITY, Task
+from mdproto.protocol.task import Task
 from mdproto.protocol.vocabulary import is_pm
 from mdproto.supervisor.board import written_outcomes
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.landing.removed_tasks import last_version
 from mdproto.supervisor.mode import Mode, local
-from mdproto.supervisor.policy.world import Limits, RoleView, TaskView, World
+from mdproto.supervisor.policy.world import Limits, RoleView, SpentByHand, TaskView, World
+from mdproto.supervisor.records import spending
 from mdproto.supervisor.runs.launcher import launch_problem
+from mdproto.wording import waits
 
 
 class _Read(NamedTuple):
@@ -45,15 +46,20 @@ class Observer:
             self._tasks, self._tasks_from = self._read_tasks(*source[1:]), source
         tasks = dict(self._tasks)
         for key in checkout.pending_tasks() & tasks.keys():
-            tasks[key] = replace(tasks[key], held="has edits that are not in force yet")
+            tasks[key] = replace(tasks[key], held=waits.PENDING_EDIT())
         for key in checkout.files.board.repeats.keys() & tasks.keys():
-            tasks[key] = replace(tasks[key], held="its id is on the board twice")
+            tasks[key] = replace(tasks[key], held=waits.DUPLICATE())
         roles = {name: self._role(name) for name in checkout.files.roles.values()}
         settling = (checkout.due is not None and not checkout.hold) or checkout.git_is_at_work()
         world = World(
-            tasks, roles, _limits(checkout.settings()), checkout.signals.project_status(), checkout.hold, settling
+            tasks, roles, Limits.of(checkout.settings()), checkout.signals.project_status(), checkout.hold, settling
         )
-        return self._mode.holder.restrict(replace(world, verifiers=checkout.verifiers()))
+        world = replace(world, verifiers=checkout.verifiers(), by_hand=self._spent_by_hand(tasks))
+        return self._mode.holder.restrict(world)
+
+    def _spent_by_hand(self, tasks: dict[str, TaskView]) -> SpentByHand:
+        spent = spending.by_hand(self.checkout.project, self.checkout.history)
+        return replace(spent, on_tasks={key: amount for key, amount in spent.on_tasks.items() if key in tasks})
 
     def _read_tasks(self, branches: frozenset[str], tips: dict[str, str]) -> dict[str, TaskView]:
         """A finished task matters only while something is left to do for it, or another depends on it."""
@@ -79,6 +85,7 @@ class Observer:
                 "has_branch": key in branches or bool(outcome and outcome.kind == "pending"),
                 "abandoned": outcome.kind == "cancelled" if outcome else key in gone,
                 "stuck": why_not_landed(outcome, accepted.commit) if outcome and accepted and outcome.needs_pm else "",
+                "removed": key not in board,
                 "miswritten": written != written_outcomes.due(view.state, written, outcome) and bool(files.find(key)),
             }
             is_open = changes["has_branch"] or changes["stuck"] or changes["miswritten"]
@@ -99,23 +106,18 @@ class Observer:
 
     def _view(self, task: Task) -> TaskView:
         history = self.checkout.history
-        unblocked, rejections = "", 0
+        rejections = 0
         for move in history.by_task.get(task.id, ()):
             if move.old is BLOCKED and move.new is not BLOCKED:
-                unblocked, rejections = move.commit, 0
+                rejections = 0
             elif move.new is REJECTED and move.old is not REJECTED:
                 rejections += 1
-        return TaskView(
-            task.id,
-            task.state,
-            owners=tuple(self.checkout.files.owners(task)),
-            files=task.files,
-            after=task.after,
-            priority=DEFAULT_PRIORITY if task.priority is None else task.priority,
-            needs_plan=task.plan == "needed",
+        return TaskView.of(
+            task,
+            self.checkout.files.owners(task),
             failure_limit=task.limit("failure_limit"),
             max_runs=task.limit("max_runs"),
-            unblocked=unblocked,
+            unblocked=spending.last_unblock(history, task.id),
             submissions=len(task.submissions),
             rejections=rejections,
             by_the_pm=task.state is SUBMITTED and any(map(is_pm, _authors(task))),
@@ -129,7 +131,7 @@ class Observer:
         digest = hashlib.sha256(settings.model_dump_json().encode()).hexdigest()[:12]
         words = f"{problem.message}. {problem.fix}" if problem else ""
         return RoleView(
-            name, _limits(settings), has_runner, self.checkout.signals.stop_now(card) if card else None, words, digest
+            name, Limits.of(settings), has_runner, self.checkout.signals.stop_now(card) if card else None, words, digest
         )
 
 
@@ -148,7 +150,3 @@ def _letters(text: str) -> str:
 
 def _authors(task: Task) -> Sequence[str]:
     return read_names(task.submissions[-1].fields.get("author", "")) if task.submissions else ()
-
-
-def _limits(settings: Settings) -> Limits:
-    return Limits(**{field.name: getattr(settings, field.name) for field in fields(Limits)})

@@ -12,8 +12,9 @@ from mdproto.project import settings
 from mdproto.project.project import Project
 from mdproto.project.setting_values import BadSetting
 from mdproto.protocol.snapshot import Snapshot
+from mdproto.supervisor.policy.availability import spent_today
 from mdproto.supervisor.policy.state import Memory
-from mdproto.supervisor.records import journal, live_status, saved_counters
+from mdproto.supervisor.records import journal, live_status, saved_counters, spending
 from mdproto.web.events import Events
 
 _RUN_FIELDS = ("id", "kind", "tasks", "started", "cost", "tokens")
@@ -54,7 +55,7 @@ class Agents:
         if self._runners[0] is not files:
             self._runners = files, {card.role: _runner(files, card.role) for card in files.cards}
         runners, now = self._runners[1], activity or {"runs": [], "resting": {}, "retries": {}, "notices": []}
-        today = self._memory.spent_today if self._memory.day == time.strftime("%Y-%m-%d") else {}
+        today = spent_today(self._memory, spending.by_hand(self._project), spending.today())
 
         def role(name: str) -> dict[str, Any]:
             live = [{key: run[key] for key in _RUN_FIELDS} for run in now["runs"] if run["role"] == name]

@@ -5,12 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from mdproto import wording
 from mdproto.project.actor import Actor
+from mdproto.project.check.start_facts import start_facts, task_facts
 from mdproto.project.history import History
-from mdproto.project.submissions.outcomes import Accepted, Outcomes, holds
+from mdproto.project.submissions.outcomes import Accepted, Outcomes
+from mdproto.project.views.status import held_json
 from mdproto.project.views.tasks import reason, task_row
+from mdproto.protocol.readiness import open_dependencies, why_not
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import DRAFT, STARTABLE, Party, State
+from mdproto.protocol.start_facts import TaskFacts
+from mdproto.protocol.states import DRAFT, STARTABLE, Party
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
 from mdproto.protocol.text import one_line
 from mdproto.protocol.vocabulary import is_pm
@@ -30,6 +35,7 @@ class Rows:
         self._shown = Snapshot({})
         self._read: dict[str, dict[str, Any]] = {}  # what each task's own text and history say
         self._accepted: dict[str, Accepted | None] = {}
+        self._facts: dict[str, TaskFacts] = {}
         self.by_id: dict[str, Row] = {}  # in board order; replaced, never changed
 
     def update(
@@ -48,7 +54,10 @@ class Rows:
             self._accepted[key] = Accepted.of(board[key]) if key in board and "#" not in key else None
             if key not in board or "#" in key:
                 read.pop(key, None)
-            elif board[key].state:
+                self._facts.pop(key, None)
+                continue
+            self._facts[key] = task_facts(shown, board[key])
+            if board[key].state:
                 read[key] = self._row(shown, board[key], history)
             else:
                 # A task whose state cannot be read stays where it last stood.
@@ -57,22 +66,19 @@ class Rows:
                 read[key] = last | {"invalid": True}
         self._shown = shown
 
-        archived = {other for row in read.values() for other in row["after"] if other not in read}
-        ends = outcomes.of(
-            [*self._accepted.values(), *map(Accepted.of, filter(None, map(shown.archive.get, archived)))]
-        )
-
-        def is_in_the_way(other: str) -> bool:
-            found = None if other in read else shown.archive.get(other)
-            state: State | None = read[other]["status"] if other in read else found.state if found else None
-            return bool(holds(state, ends.get(other)))
-
+        ends, lang = outcomes.of(self._accepted.values()), wording.language()
+        tasks = (self._facts[key] for key in board.spans if key in self._facts)
+        facts = start_facts(shown, tasks, outcomes)
         uncommitted = set(board.changed_keys(committed.board))
         rows = {}
         for key in filter(read.__contains__, board.spans):
             own, old_row = read[key], self.by_id.get(key)
-            waits = next(filter(is_in_the_way, own["after"]), None) if own["status"] in (DRAFT, *STARTABLE) else None
-            now = own | {"waits_for": waits, "uncommitted": key in uncommitted}
+            task, waits_for, held = facts.tasks.get(key), None, None
+            if task and own["status"] in (DRAFT, *STARTABLE):
+                waits_for = next((why.other for why in open_dependencies(task, facts.tasks)), None)
+                if task.state in STARTABLE and (why := why_not(task, facts)):
+                    held = held_json(why, lang)
+            now = own | {"waits_for": waits_for, "held": held, "uncommitted": key in uncommitted}
             if end := ends.get(key):
                 now |= {"outcome": end.public, "unlanded": None if end.public else end.kind}
             rows[key] = old_row if old_row and old_row.json == now else Row(revision, now)

@@ -96,6 +96,11 @@ FINDINGS: dict[str, tuple[Words, Words]] = {
         Words("{task} has already started, so its code does not build on {other}",
               "{task} 已经开工，它的代码并不基于 {other}"),
         Words("Block {task} if it has to wait for {other}.", "如果必须等 {other}，请把 {task} 设为阻塞。")),
+    "files-held": (
+        Words("the files of {task} overlap those of {other}, which has started and has not landed",
+              "{task} 的文件与 {other} 的重叠，而 {other} 已经开工、还没有合入"),
+        Words("Finish {other} first, or expect a conflict when the second of them lands.",
+              "请先完成 {other}，否则后合入的那个可能冲突。")),
     "dependency-open.unfinished": (
         Words("{task} waits for {other}, which is not approved yet", "{task} 依赖的 {other} 还没有通过"),
         Words("Take another task.", "请先领取别的任务。")),

@@ -41,7 +41,6 @@ MISSING = Words(
     "如果代码已经以别的形式合入，请在任务上写 `结果: 已合入`",
 )
 PENDING = Words("waits to land on {branch}", "等待合入 {branch}")
-WAITS_FOR_UNLANDED = Words("waits for {other}, whose code has not landed", "在等 {other}，它的代码还没有合入")
 OUTCOME_WRITTEN = Words("the board now says how {tasks} ended", "已在任务板上写明 {tasks} 的结果")
 LEFT_BEHIND = Words(
     "{task} had changes that were not submitted, and so did not land: {files}. They are kept at {ref}",

@@ -2,7 +2,6 @@ import click
 
 from mdproto.cli.options import json_option
 from mdproto.cli.output import say, say_json, table
-from mdproto.errors import Problem
 from mdproto.project.project import Project
 
 
@@ -11,24 +10,20 @@ from mdproto.project.project import Project
 @json_option
 def command(run: str, as_json: bool) -> int:
     """Put a recorded run to the policy and the judge again. Exits 1 if a decision differs."""
-    from mdproto.supervisor.records import run_records
+    from mdproto.supervisor.records import lookup, run_records
     from mdproto.supervisor.records.replay import replay
 
-    project = Project.of_caller()
-    found = [name for name in run_records.ids(project) if name.startswith(run)] or run_records.ids(project, run.upper())
-    if not found:
-        raise Problem(f"there is no run {run}", "`mdproto runs list` shows them.")
-    steps = list(replay(run_records.folder(project, found[-1])))
+    project = lookup.home(Project.of_caller())
+    found = lookup.find_id(project, run, latest=True)
+    steps = list(replay(run_records.folder(project, found)))
     differing = sum(not step.matches for step in steps)
     if as_json:
-        say_json(
-            {"run": found[-1], "ok": not differing, "steps": [s._asdict() | {"matches": s.matches} for s in steps]}
-        )
+        say_json({"run": found, "ok": not differing, "steps": [s._asdict() | {"matches": s.matches} for s in steps]})
         return int(bool(differing))
     rows = []
     for step in steps:
         was = "" if step.matches else f" (recorded: {'; '.join(step.recorded) or 'nothing'})"
         rows.append(("same" if step.matches else "DIFFERS", step.by, step.given, "; ".join(step.decided) + was))
     say(table(rows))
-    say(f"{found[-1]}: {len(steps)} steps, " + (f"{differing} differ" if differing else "all match the record"))
+    say(f"{found}: {len(steps)} steps, " + (f"{differing} differ" if differing else "all match the record"))
     return int(bool(differing))

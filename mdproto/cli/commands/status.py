@@ -41,9 +41,9 @@ def command(since: float | None, remote: str | None, as_json: bool) -> None:
     # Reading the settings takes longer than all the rest, so it is done only if they may matter.
     has_budgets = any(re.search(r"task_(token_)?budget", text) for text in files.files.values())
     if status["supervisor"] or since is not None or has_budgets:
-        from mdproto.supervisor.records import digest, lookup
+        from mdproto.supervisor.records import digest, lookup, spending
 
-        status["over_budget"] = digest.over_budget(project, files, history)
+        status["over_budget"] = list(spending.Budgets(project, files, history).tasks_over())
         if status["supervisor"]:
             status["supervisor"] = digest.now(project, status["supervisor"])
         if since is not None:

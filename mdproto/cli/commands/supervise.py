@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from mdproto import wording
 from mdproto.cli.options import REMOTE, ROLE, TASK
 from mdproto.cli.output import say, say_json, table
 from mdproto.project.project import Project
@@ -85,13 +86,15 @@ def command(
 
 def _show(plan: Schedule, as_json: bool) -> None:
     starts = {task: start for start in plan.start for task in start.tasks}
+    lang = wording.language()
+    waiting = {task: reason.message.words(lang) for task, reason in plan.waiting.items()}
     if as_json:
-        waiting = {task: wait.reason for task, wait in plan.waiting.items()}
-        say_json({"layers": plan.layers, "start": list(starts), "waiting": waiting})
+        kinds = {task: reason.kind for task, reason in plan.waiting.items()}
+        say_json({"layers": plan.layers, "start": list(starts), "waiting": waiting, "waiting_kinds": kinds})
         return
     sections: dict[str, list[tuple[str, ...]]] = {
         "Layers": [(str(number), " ".join(layer)) for number, layer in enumerate(plan.layers, 1)],
         "Would start": [(task, start.role, start.kind) for task, start in starts.items()],
-        "Waiting": [(task, wait.reason) for task, wait in plan.waiting.items()],
+        "Waiting": list(waiting.items()),
     }
     say("\n\n".join(f"{title}\n{table(rows, '  ') or '  nothing'}" for title, rows in sections.items()))

@@ -14,9 +14,8 @@ from mdproto.project.submissions import submission, submission_records
 from mdproto.project.submissions.landings import Landings, lacks_change
 from mdproto.project.submissions.submission import Submission
 from mdproto.project.submissions.submission_records import Record
-from mdproto.protocol.order import Why, holds_dependants
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import ACCEPTED, DONE, SUBMITTED, State
+from mdproto.protocol.states import ACCEPTED, DONE, SUBMITTED
 from mdproto.protocol.task import Task
 
 if TYPE_CHECKING:
@@ -348,12 +347,6 @@ def why_not_landed(outcome: TaskOutcome, submitted: str) -> str:
 
     said = {"pending": words.PENDING, "reverted": words.REVERTED, "missing": words.MISSING}[outcome.kind]
     return said(branch=outcome.target.removeprefix("refs/heads/"), commit=submitted[:12])
-
-
-def holds(state: State | None, outcome: TaskOutcome | None) -> Why | None:
-    """Why a task holds its dependants."""
-    unlanded, cancelled = (not outcome.public, outcome.kind == "cancelled") if outcome else (False, False)
-    return holds_dependants(state, unlanded=unlanded, abandoned=cancelled)
 
 
 def holding_dependants(outcomes: Mapping[str, TaskOutcome]) -> tuple[frozenset[str], frozenset[str]]:

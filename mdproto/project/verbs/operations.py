@@ -83,7 +83,18 @@ class Verbs:
         return self._move(task, "dispatch", READY)
 
     def claim(self, task: str) -> Done:
-        return self._move(task, "claim", IN_PROGRESS)
+        read: list[Snapshot] = []
+
+        def plan(before: Snapshot) -> Edit:
+            read.append(before)
+            return verbs.move(before, task, "claim", IN_PROGRESS)
+
+        done = self.perform(plan)
+        if self.project.run_context or not (claimed := verbs.find(read[-1], task)).files:
+            return done
+        from mdproto.project.check.held_files import held_files
+
+        return done._replace(warnings=[*done.warnings, *held_files(self.project, read[-1], claimed)])
 
     def approve(self, task: str, seen: str = "") -> Done:
         return self._verdict(task, "approve", APPROVED, seen)

@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mdproto.project import trailers
 from mdproto.project.actor import Actor
 from mdproto.project.check.judging import judge
+from mdproto.project.check.start_facts import read_start_facts
 from mdproto.project.follower import RESCAN_SECONDS, Follower
 from mdproto.project.project import Project
-from mdproto.project.submissions.outcomes import Outcomes, holding_dependants
 from mdproto.protocol.findings import errors
-from mdproto.protocol.order import open_dependency
+from mdproto.protocol.readiness import start_order, why_not
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import BLOCKED, IN_PROGRESS, STARTABLE, SUBMITTED, WORKABLE
-from mdproto.protocol.task import DEFAULT_PRIORITY, Task
+from mdproto.protocol.states import BLOCKED, IN_PROGRESS, SUBMITTED, WORKABLE
+from mdproto.protocol.task import Task
 from mdproto.protocol.vocabulary import is_pm
 
 if TYPE_CHECKING:
@@ -104,23 +104,17 @@ def _is_committed(task: Task, before: Snapshot) -> bool:
 
 
 def _work(project: Project, files: Snapshot, roles: Sequence[str]) -> list[Task]:
-    tasks = [task for task in files.board if task.id not in files.board.repeats]
-    own = [task for task in tasks if task.state in WORKABLE and any(map(task.is_owned_by, roles))]
-    own.sort(key=lambda t: (WORKABLE.index(t.state), DEFAULT_PRIORITY if t.priority is None else t.priority))
+    board = files.board
+    keys = (key for key, state in board.states.items() if state in (*WORKABLE, SUBMITTED, BLOCKED))
+    tasks = [task for task in map(board.__getitem__, keys) if task.id not in board.repeats]
     reviews = [task for task in tasks if _needs_the_pm(task)] if any(map(is_pm, roles)) else []
-    return list(dict.fromkeys([*reviews, *_unhindered(project, files, own)]))
+    own = [task.id for task in tasks if task.state in WORKABLE and any(map(task.is_owned_by, roles))]
+    if not own:
+        return reviews
+    facts = read_start_facts(project, files)
+    free = [task for task in map(facts.tasks.__getitem__, own) if not why_not(task, facts)]
+    return list(dict.fromkeys([*reviews, *(files.board[task.id] for task in sorted(free, key=start_order))]))
 
 
 def _needs_the_pm(task: Task) -> bool:
     return task.state in (SUBMITTED, BLOCKED) or (task.state is IN_PROGRESS and bool(task.question))
-
-
-def _unhindered(project: Project, files: Snapshot, tasks: list[Task]) -> Iterator[Task]:
-    needed = {other for task in tasks if task.state in STARTABLE for other in task.after}
-    unlanded, abandoned = holding_dependants(Outcomes(project, files).of_tasks(map(files.find, needed)))
-    for task in tasks:
-        if task.state in STARTABLE:
-            if task.plan != "needed" and not open_dependency(files, task, unlanded, abandoned):
-                yield task
-        elif not (task.state is IN_PROGRESS and task.question):
-            yield task

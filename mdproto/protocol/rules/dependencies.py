@@ -8,9 +8,9 @@ from itertools import pairwise
 from mdproto.protocol.board import Board
 from mdproto.protocol.change import Change
 from mdproto.protocol.findings import Finding, error, warning
-from mdproto.protocol.order import cycles, open_dependency
+from mdproto.protocol.order import cycles
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import ACCEPTED, BLOCKED, DRAFT, IN_PROGRESS, STARTABLE, SUBMITTED
+from mdproto.protocol.states import ACCEPTED, BLOCKED, DRAFT, IN_PROGRESS, READY, STARTABLE, SUBMITTED
 from mdproto.protocol.task import Task
 from mdproto.protocol.vocabulary import UNBLOCKING
 
@@ -51,12 +51,23 @@ def starts(old: Task | None, new: Task) -> bool:
 
 
 def starts_too_early(change: Change, old: Task | None, new: Task) -> Iterator[Finding]:
-    if not starts(old, new):
+    if not (starts(old, new) and (new.after or new.plan)):
         return
-    path, line, facts = change.layout.board, new.line_of("status"), change.facts
-    if held := open_dependency(change.after, new, facts.unlanded, facts.abandoned):
-        yield error(f"dependency-open.{held.why}", path, line, new.id, other=held.task)
-    if new.plan == "needed":
+    # Imported here, since most changes start no such task.
+    from mdproto.protocol import readiness
+    from mdproto.protocol.start_facts import StartFacts, TaskFacts
+
+    path, line, known = change.layout.board, new.line_of("status"), change.facts
+    task = TaskFacts(new.id, READY, after=new.after, needs_plan=new.plan == "needed")
+    others = {
+        key: TaskFacts(key, other.state, has_branch=key in known.unlanded, abandoned=key in known.abandoned)
+        for key in new.after
+        if (other := change.after.find(key))
+    }
+    if reason := next(readiness.open_dependencies(task, others), None):
+        why = "unfinished" if reason.detail == "missing" else reason.detail
+        yield error(f"dependency-open.{why}", path, line, new.id, other=reason.other)
+    if readiness.missing_plan(task, StartFacts(others)):
         yield error("plan-pending", path, line, new.id)
 
 

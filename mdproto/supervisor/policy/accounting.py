@@ -5,12 +5,15 @@ from __future__ import annotations
 from dataclasses import replace
 
 from mdproto.protocol.outcome import Outcome
+from mdproto.protocol.start_facts import Spent
 from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, REJECTED, SUBMITTED
 from mdproto.supervisor.policy.events import Ended
-from mdproto.supervisor.policy.state import Counters, Live, Memory, Rest, Spent, backoff
+from mdproto.supervisor.policy.progress import reason_to_block
+from mdproto.supervisor.policy.state import Counters, Live, Memory, Rest, backoff
 from mdproto.supervisor.policy.world import Limits, Now, TaskView, World
+from mdproto.wording import decisions
+from mdproto.wording.message import Message, text
 
-CANNOT_LAND = "cannot land: "
 _REMEMBERED_RUNS = 64
 
 
@@ -29,7 +32,8 @@ def account(memory: Memory, world: World, run: Live, ended: Ended, now: Now) -> 
         old = replace(memory.of(task), spent=memory.of(task).spent + share)
         counters[task.id] = _AFTER[run.kind](old, task, run, ended, world.limits_of(run.role), now)
         if first_fatal and run.traits.writes_code and _stands(task, ended):
-            counters[task.id] = replace(counters[task.id], block=f"{run.role} cannot run: {outcome.detail}")
+            block = decisions.CANNOT_RUN(role=run.role, why=outcome.detail)
+            counters[task.id] = replace(counters[task.id], block=block)
     # Work that was handed in before the fault is not blocked, so there would be nothing to unblock.
     spared = outcome.kind == "fatal" and run.traits.writes_code and not any(_stands(task, ended) for task in tasks)
     is_agent = run.traits.is_agent
@@ -52,8 +56,8 @@ def _current(counters: Counters, task: TaskView | None) -> Counters:
     """A submission that waits for its test, or a reason to block, lapses when the PM moves the task."""
     if not (counters.offer or counters.block) or (task and task.state is IN_PROGRESS):
         return counters
-    could_not_land = task and task.state in ACCEPTED and counters.block.startswith(CANNOT_LAND)
-    return replace(counters, offer="", block=counters.block if could_not_land else "")
+    could_not_land = task and task.state in ACCEPTED and counters.block and counters.block.is_a(decisions.CANNOT_LAND)
+    return replace(counters, offer="", block=counters.block if could_not_land else None)
 
 
 def _is_excused(run: Live, outcome: Outcome) -> bool:
@@ -61,13 +65,13 @@ def _is_excused(run: Live, outcome: Outcome) -> bool:
 
 
 def _after_work(old: Counters, task: TaskView, run: Live, ended: Ended, limits: Limits, now: Now) -> Counters:
-    outcome = ended.outcome
+    outcome, block = ended.outcome, reason_to_block(ended.evidence, run.role)
     submitted = task.state is not IN_PROGRESS
-    if _is_excused(run, outcome) and not (ended.progress or ended.offered or ended.block):
+    if _is_excused(run, outcome) and not (ended.progress or ended.offered or block):
         return replace(old, unread=(*old.unread[:2], *old.unread[2:][-1:], run.id))
-    new = replace(old, runs=old.runs + 1, unread=(run.id,), offer=run.id if ended.offered else "", block=ended.block)
-    error = outcome.detail or f"the run ended ({outcome.kind}) without submitting"
-    new = replace(new, last_error="its submission was not approved" if task.state in (SUBMITTED, REJECTED) else error)
+    new = replace(old, runs=old.runs + 1, unread=(run.id,), offer=run.id if ended.offered else "", block=block)
+    error = text(outcome.detail) if outcome.detail else decisions.NOT_SUBMITTED(ending=outcome.kind)
+    new = replace(new, last_error=decisions.NOT_APPROVED() if task.state in (SUBMITTED, REJECTED) else error)
     if ended.progress or submitted:
         return replace(new, failures=0, retry_at=0)
     return failed(new, limits, now)
@@ -81,9 +85,9 @@ def _after_test(old: Counters, task: TaskView, run: Live, ended: Ended, limits: 
     if ended.outcome.kind == "stopped":
         return old
     if ended.progress:
-        return replace(old, offer="", block="", failures=0, retry_at=0)
-    block = old.block or ended.block
-    return replace(old, offer="", unread=(*old.unread, run.id), last_error=ended.outcome.detail, block=block)
+        return replace(old, offer="", block=None, failures=0, retry_at=0)
+    block = old.block or reason_to_block(ended.evidence, run.role)
+    return replace(old, offer="", unread=(*old.unread, run.id), last_error=text(ended.outcome.detail), block=block)
 
 
 def _after_review(old: Counters, task: TaskView, run: Live, ended: Ended, limits: Limits, now: Now) -> Counters:
@@ -135,17 +139,17 @@ def forget(memory: Memory, world: World) -> Memory:
     return replace(memory, counters=counters, resting=resting)
 
 
-def _runs(count: int) -> str:
-    return "1 run" if count == 1 else f"{count} runs"
+def _runs(count: int) -> Message:
+    return decisions.ONE_RUN() if count == 1 else decisions.RUNS(count=count)
 
 
-def block_reason(task: TaskView, counters: Counters, limits: Limits) -> str:
+def block_reason(task: TaskView, counters: Counters, limits: Limits) -> Message | None:
     if counters.offer:
-        return ""
+        return None
     if counters.block:
         return counters.block
     if counters.failures >= (task.failure_limit or limits.failure_limit):
-        return f"no progress in {_runs(counters.failures)}. The last: {counters.last_error}"
+        return decisions.NO_PROGRESS(runs=_runs(counters.failures), last=counters.last_error or "")
     if counters.runs >= (task.max_runs or limits.max_runs):
-        return f"max_runs is reached after {_runs(counters.runs)}. The last: {counters.last_error}"
-    return ""
+        return decisions.MAX_RUNS(runs=_runs(counters.runs), last=counters.last_error or "")
+    return None

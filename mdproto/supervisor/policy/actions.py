@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from mdproto.protocol.run_kinds import KINDS, RunKind, Traits
+from mdproto.wording.message import Message
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Start:
 @dataclass(frozen=True)
 class AskToLeave:
     run: str
-    reason: str
+    reason: Message
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class WarnOfTimeout:
 class Terminate:
     run: str
     ending: str
-    reason: str
+    reason: Message
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,18 @@ class Kill:
 
 
 @dataclass(frozen=True)
+class Conclude:
+    """What a run came to. There is nothing to carry out: it is recorded, so that a replay compares it."""
+
+    run: str
+    progress: bool
+    block: Message | None
+
+
+@dataclass(frozen=True)
 class Block:
     task: str
-    reason: str
+    reason: Message
 
 
 @dataclass(frozen=True)
@@ -70,7 +80,7 @@ class WriteOutcomes:
 @dataclass(frozen=True)
 class Say:
     event: str
-    message: str
+    message: Message
     needs_pm: bool = False
 
 
@@ -87,5 +97,17 @@ class Sleep:
 
 
 Action = (
-    Start | AskToLeave | WarnOfTimeout | Terminate | Kill | Block | Land | Retire | WriteOutcomes | Say | Exit | Sleep
+    Start
+    | AskToLeave
+    | WarnOfTimeout
+    | Terminate
+    | Kill
+    | Conclude
+    | Block
+    | Land
+    | Retire
+    | WriteOutcomes
+    | Say
+    | Exit
+    | Sleep
 )

@@ -1,78 +1,86 @@
-"""Whether a role, or a task, may be given another run."""
+"""The policy's state, as the facts that the rules of readiness take."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections import Counter
 
-from mdproto.protocol.signals import ProjectStatus
-from mdproto.protocol.states import SUBMITTED
-from mdproto.supervisor.policy.state import Counters, PolicyState, Spent
-from mdproto.supervisor.policy.world import Limits, Now, RoleView, TaskView, World
-
-
-class Wait(NamedTuple):
-    reason: str
-    until: float = 0  # set if it ends by itself
-    event: str = ""  # set if the PM should hear of it
-    of_task: bool = False  # the reason does not name its task
+from mdproto.protocol import readiness
+from mdproto.protocol.readiness import Reason
+from mdproto.protocol.start_facts import Budget, EarlierRuns, RoleFacts, Running, Spent, StartFacts
+from mdproto.supervisor.policy.state import Memory, PolicyState, Rest
+from mdproto.supervisor.policy.world import Now, SpentByHand, TaskView
 
 
-def project_wait(state: PolicyState) -> Wait | None:
-    if state.shutdown is not None:
-        return Wait("the supervisor is stopping")
-    if state.world.status is not ProjectStatus.ACTIVE:
-        return Wait(status_words(state.world))
-    return Wait(state.world.hold) if state.world.hold else None
+def start_facts(state: PolicyState, now: Now) -> StartFacts:
+    world, facts = state.world, _project_facts(state, now)
+    names = {*world.roles, *(owner for task in world.tasks.values() for owner in task.owners)}
+    facts.roles = {name: _role_facts(state, name, now) for name in names}
+    have_run = (state.memory.counters.keys() | world.by_hand.on_tasks.keys()) & world.tasks.keys()
+    facts.earlier = {key: _earlier_runs(state, world.tasks[key]) for key in have_run}
+    facts.put_off = {task: why for task, (_, why) in state.deferred.items()}
+    facts.taken = {task for run in state.live.values() for task in run.tasks}
+    facts.busy = dict(Counter(run.role for run in state.live.values() if not run.exited))
+    facts.started = set(state.started)
+    for run in state.live.values():
+        if run.traits.holds_files and not run.exited and run.tasks[0] in world.tasks:
+            facts.occupy(world.tasks[run.tasks[0]])
+    return facts
 
 
-def status_words(world: World) -> str:
-    if world.status is ProjectStatus.UNKNOWN:
-        return "PROJECT_STATUS is not ACTIVE, PAUSED or DONE"
-    return f"PROJECT_STATUS is {world.status}"
+def project_wait(state: PolicyState, now: Now) -> Reason | None:
+    return readiness.why_project_waits(_project_facts(state, now))
 
 
-def role_wait(state: PolicyState, name: str, now: Now) -> Wait | None:
-    role = state.world.roles.get(name)
-    if role is None or not role.has_runner:
-        return Wait(f"{name} has no runner", event="no-runner" if state.options.serves(name) else "")
-    if not state.options.serves(name):
-        return Wait(f"{name} is left out by --role")
-    if role.stop_now:
-        return Wait(f"{name} has STOP_NOW: {role.stop_now}")
-    if role.problem:
-        return Wait(f"{name} cannot be launched: {role.problem}", event="cannot-launch")
-    return _resting(state, role, now) or _daily_budget(state, role, now)
+def role_wait(state: PolicyState, name: str, now: Now) -> Reason | None:
+    return readiness.why_role_waits(_role_facts(state, name, now), _project_facts(state, now))
 
 
-def _resting(state: PolicyState, role: RoleView, now: Now) -> Wait | None:
-    rest = state.memory.resting.get(role.name)
-    if rest and rest.fatal_task:
-        task = state.world.tasks.get(rest.fatal_task)
-        remedy = "is reviewed by a person" if task and task.state is SUBMITTED else "is unblocked"
-        reason = f"{role.name} rests until {rest.fatal_task} {remedy} or its settings change: {rest.reason}"
-        return Wait(reason, event="cannot-launch")
-    return Wait(f"{role.name} waits out a usage limit", rest.until) if rest and rest.until > now.wall else None
+def spent_today(memory: Memory, by_hand: SpentByHand, day: str) -> dict[str, Spent]:
+    """By role: on the supervisor's runs, and on those that a person started."""
+    spent = dict(memory.spent_today) if memory.day == day else {}
+    for role, more in by_hand.by_roles.items() if by_hand.day == day else ():
+        spent[role] = spent.get(role, Spent()) + more
+    return spent
 
 
-def _daily_budget(state: PolicyState, role: RoleView, now: Now) -> Wait | None:
-    today = state.memory.spent_today if state.memory.day == now.day else {}
-    project, own = state.world.limits, role.limits
-    if over := _over(sum(today.values(), Spent()), project.daily_budget, project.daily_token_budget):
-        return Wait(f"the daily budget of {over} is spent", event="budget")
-    if over := _over(today.get(role.name, Spent()), own.daily_budget, own.daily_token_budget):
-        return Wait(f"{role.name}'s daily budget of {over} is spent", event="budget")
-    return None
+def _project_facts(state: PolicyState, now: Now) -> StartFacts:
+    world, limits = state.world, state.world.limits
+    return StartFacts(
+        world.tasks,
+        now=now.wall,
+        status=world.status,
+        stopping=state.shutdown is not None,
+        hold=world.hold,
+        only=state.options.only,
+        max_tasks=state.options.max_tasks,
+        max_parallel=limits.max_parallel,
+        spent_today=sum(spent_today(state.memory, world.by_hand, now.day).values(), Spent()),
+        daily_budget=Budget(limits.daily_budget, limits.daily_token_budget),
+        running=Running(limits.parallel),
+    )
 
 
-def task_wait(task: TaskView, counters: Counters, limits: Limits, now: Now) -> Wait | None:
-    if over := _over(counters.spent, limits.task_budget, limits.task_token_budget):
-        return Wait(f"{task.id}'s budget of {over} is spent: raise it, or block and unblock the task", event="budget")
-    if counters.retry_at > now.wall:
-        return Wait("backs off after a run without progress", counters.retry_at)
-    return None
+def _role_facts(state: PolicyState, name: str, now: Now) -> RoleFacts:
+    if not (role := state.world.roles.get(name)):
+        return RoleFacts(name, has_runner=False)
+    limits, rest = role.limits, state.memory.resting.get(name, Rest(""))
+    return RoleFacts(
+        name,
+        has_runner=role.has_runner,
+        left_out=not state.options.serves(name),
+        stop_now=role.stop_now,
+        problem=role.problem,
+        fault=rest.reason,
+        faulty_task=rest.fatal_task,
+        limited_until=rest.until,
+        slots=limits.slots,
+        spent_today=spent_today(state.memory, state.world.by_hand, now.day).get(name, Spent()),
+        daily_budget=Budget(limits.daily_budget, limits.daily_token_budget),
+        task_budget=Budget(limits.task_budget, limits.task_token_budget),
+    )
 
 
-def _over(spent: Spent, dollars: float | None, tokens: int | None) -> str:
-    if dollars is not None and spent.cost >= dollars:
-        return f"${dollars:g}"
-    return f"{tokens:,} tokens" if tokens is not None and spent.tokens >= tokens else ""
+def _earlier_runs(state: PolicyState, task: TaskView) -> EarlierRuns:
+    counters = state.memory.of(task)
+    spent = counters.spent + state.world.by_hand.on_tasks.get(task.id, Spent())
+    return EarlierRuns(spent, counters.retry_at, to_be_tested=bool(counters.offer), to_be_blocked=bool(counters.block))

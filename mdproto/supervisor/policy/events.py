@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from mdproto.protocol.outcome import Outcome
 from mdproto.protocol.run_kinds import RunKind
+from mdproto.supervisor.policy.progress import Evidence, made_progress
 from mdproto.supervisor.policy.state import Live
 from mdproto.supervisor.policy.world import World
 
@@ -46,9 +47,12 @@ class Exited:
 class Ended:
     run: str
     outcome: Outcome
-    progress: bool = False
+    evidence: Evidence = field(default_factory=Evidence)
     offered: bool = False
-    block: str = ""  # a question for the PM, or a failed setup
+
+    @property
+    def progress(self) -> bool:
+        return made_progress(self.evidence)
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from mdproto.protocol.run_kinds import KINDS, RunKind, Traits
+from mdproto.protocol.start_facts import Spent
 from mdproto.supervisor.policy.world import Options, TaskView, World
+from mdproto.wording.message import Message
 
 LONGEST_BACKOFF = 300.0
-
-
-@dataclass(frozen=True)
-class Spent:
-    cost: float = 0
-    tokens: int = 0
-
-    def __add__(self, other: Spent) -> Spent:
-        return Spent(self.cost + other.cost, self.tokens + other.tokens)
 
 
 @dataclass(frozen=True)
@@ -27,9 +20,9 @@ class Counters:
     runs: int = 0
     failures: int = 0  # in a row, without progress
     retry_at: float = 0
-    last_error: str = ""
-    spent: Spent = Spent()
-    block: str = ""  # a reason that has yet to be written to the board
+    last_error: Message | None = None
+    spent: Spent = field(default_factory=Spent)
+    block: Message | None = None  # a reason that has yet to be written to the board
     offer: str = ""  # the run whose submission waits for its test
     unread: tuple[str, ...] = ()  # runs whose refusals belong in the next prompt
     reviewed: int = 0  # the submission that `failed_reviews` counts for
@@ -79,7 +72,7 @@ class Live:
     tasks: tuple[str, ...]
     started: float
     offered: bool = False  # it has asked a question, or submitted with the test still to come
-    leaving: str = ""  # why it was asked to leave
+    leaving: Message | None = None  # why it was asked to leave
     leave_by: float = 0
     excused: bool = False  # it was asked to leave at some point, so it is no failure
     warned: bool = False
@@ -100,7 +93,7 @@ class PolicyState:
     live: dict[str, Live] = field(default_factory=dict)
     started: frozenset[str] = frozenset()  # tasks started since the supervisor was, for --max-tasks
     deferred: dict[str, tuple[float, str]] = field(default_factory=dict)  # task: until when, and why
-    said: frozenset[str] = frozenset()
+    said: frozenset[Message] = frozenset()  # the notices that stand
     shutdown: int | None = None  # the exit code, once it has been told to stop
 
 

@@ -8,13 +8,28 @@ from typing import assert_never
 
 from mdproto.protocol.run_kinds import KINDS
 from mdproto.protocol.signals import ProjectStatus
-from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, REJECTED, SUBMITTED, WORKABLE
+from mdproto.protocol.states import ACCEPTED, BLOCKED, UNDER_WAY, WORKABLE
 from mdproto.supervisor.policy import accounting, events, stopping
-from mdproto.supervisor.policy.actions import Action, Block, Exit, Land, Retire, Say, Sleep, Start, WriteOutcomes
-from mdproto.supervisor.policy.availability import project_wait, status_words
+from mdproto.supervisor.policy.actions import (
+    Action,
+    Block,
+    Conclude,
+    Exit,
+    Land,
+    Retire,
+    Say,
+    Sleep,
+    Start,
+    WriteOutcomes,
+)
+from mdproto.supervisor.policy.availability import project_wait
+from mdproto.supervisor.policy.notices import notices
 from mdproto.supervisor.policy.planner import Schedule, plan
+from mdproto.supervisor.policy.progress import reason_to_block
 from mdproto.supervisor.policy.state import Counters, PolicyState
 from mdproto.supervisor.policy.world import Now, TaskView
+from mdproto.wording import decisions
+from mdproto.wording.message import Message, text
 
 RETRY_DEFERRED = 2.0
 
@@ -35,8 +50,10 @@ def step(state: PolicyState, event: events.Event, now: Now) -> tuple[PolicyState
         case events.Exited(run_id):
             state = replace(state, live=state.live | {run_id: replace(state.live[run_id], exited=True)})
         case events.Ended(run_id):
-            memory = accounting.account(state.memory, state.world, state.live[run_id], event, now)
-            state = replace(state, memory=memory, live={k: run for k, run in state.live.items() if k != run_id})
+            run = state.live[run_id]
+            memory = accounting.account(state.memory, state.world, run, event, now)
+            state = replace(state, memory=memory, live={k: v for k, v in state.live.items() if k != run_id})
+            return state, [Conclude(run_id, event.progress, reason_to_block(event.evidence, run.role))]
         case events.CouldNotStart():
             state = _could_not_start(state, event, now)
         case events.Deferred(task, reason):
@@ -44,12 +61,11 @@ def step(state: PolicyState, event: events.Event, now: Now) -> tuple[PolicyState
         case events.Landed():
             state = replace(state, memory=replace(state.memory, unverified=True))
         case events.CouldNotLand(task, reason):
-            state = _counted(
-                state, task, replace(state.memory.of(state.world.tasks[task]), block=accounting.CANNOT_LAND + reason)
-            )
+            counters = state.memory.of(state.world.tasks[task])
+            state = _counted(state, task, replace(counters, block=decisions.CANNOT_LAND(why=reason)))
         case events.Superseded(task):
             if task in state.memory.counters:
-                state = _counted(state, task, replace(state.memory.counters[task], offer="", block=""))
+                state = _counted(state, task, replace(state.memory.counters[task], offer="", block=None))
         case events.Shutdown(code):
             state = replace(state, shutdown=code)
         case _:
@@ -64,7 +80,7 @@ def _counted(state: PolicyState, task: str, counters: Counters) -> PolicyState:
 def _could_not_start(state: PolicyState, event: events.CouldNotStart, now: Now) -> PolicyState:
     limits = state.world.limits_of(event.role)
     for task in (state.world.tasks[key] for key in event.tasks if key in state.world.tasks):
-        old = replace(state.memory.of(task), last_error=event.reason, offer="")
+        old = replace(state.memory.of(task), last_error=text(event.reason), offer="")
         failed = accounting.review_failed(old, task, limits, now)
         state = _counted(
             state, task.id, failed if KINDS[event.kind].gives_verdicts else accounting.failed(old, limits, now)
@@ -82,7 +98,9 @@ def _decide(state: PolicyState, tick: events.Tick, now: Now) -> tuple[PolicyStat
             alarms.append(alarm - now.awake)
 
     # What was deferred is tried again, and is not announced again if it is deferred again.
-    standing = [Say("waiting", f"{task} waits: {reason}", True) for task, (_, reason) in state.deferred.items()]
+    standing = [
+        Say("waiting", decisions.PUT_OFF(task=task, why=why), True) for task, (_, why) in state.deferred.items()
+    ]
     deferred = {task: entry for task, entry in state.deferred.items() if entry[0] > now.awake}
     alarms += [until - now.awake for until, _ in deferred.values()]
     state = replace(state, live=live, deferred=deferred)
@@ -92,13 +110,13 @@ def _decide(state: PolicyState, tick: events.Tick, now: Now) -> tuple[PolicyStat
     planned = Schedule([]) if chores else plan(state, now)
     starts = planned.start
     retries = [wait.until - now.wall for wait in planned.waiting.values() if wait.until]
-    if not (chores or starts or retries) and _batch_has_ended(state):
+    if not (chores or starts or retries) and _batch_has_ended(state, now):
         starts = [Start("verify", role, ()) for role in state.world.verifiers]
         state = replace(state, memory=replace(state.memory, unverified=False))
 
-    notices = {say.message: say for say in (*standing, *_notices(state, planned))}
-    actions += [say for message, say in notices.items() if message not in state.said]
-    state = replace(state, said=frozenset(notices).union(state.said if chores or starts else ()))
+    to_say = {say.message: say for say in (*standing, *notices(state, planned))}
+    actions += [say for message, say in to_say.items() if message not in state.said]
+    state = replace(state, said=frozenset(to_say).union(state.said if chores or starts else ()))
     actions += [*chores, *starts]
     if chores or starts:
         return state, [*actions, Sleep(0)]
@@ -123,39 +141,26 @@ def _chores(state: PolicyState) -> Iterator[Action]:
             yield Land(task.id)
 
 
-def _block_reason(state: PolicyState, task: TaskView) -> str:
+def _block_reason(state: PolicyState, task: TaskView) -> Message | None:
+    if task.removed:
+        return None
     for role in filter(None, map(state.world.roles.get, task.owners if task.question else ())):
         # Its run may have been on another machine, whose counters are not here.
         if role.has_runner and state.options.serves(role.name) and not state.memory.of(task).offer:
-            return state.memory.of(task).block or f"{role.name} asks: {task.question}"
+            return state.memory.of(task).block or decisions.ASKS(role=role.name, question=task.question)
     if task.id not in state.memory.counters or task.state is BLOCKED:
-        return ""
+        return None
     counters = state.memory.of(task)
     if task.state not in WORKABLE:
-        return counters.block if task.state in ACCEPTED and task.has_branch else ""
+        return counters.block if task.state in ACCEPTED and task.has_branch else None
     return accounting.block_reason(task, counters, state.world.limits_of(next(iter(task.owners), "")))
 
 
-def _batch_has_ended(state: PolicyState) -> bool:
-    if not state.memory.unverified or state.live or state.deferred or project_wait(state):
+def _batch_has_ended(state: PolicyState, now: Now) -> bool:
+    if not state.memory.unverified or state.live or state.deferred or project_wait(state, now):
         return False
     tasks = (task for task in state.world.tasks.values() if state.options.includes(task.id))
-    return not any(task.state in (IN_PROGRESS, SUBMITTED, REJECTED) for task in tasks)
-
-
-def _notices(state: PolicyState, planned: Schedule) -> Iterator[Say]:
-    """What stands in the way. Each is said once, for as long as it stands."""
-    world = state.world
-    if world.hold:
-        yield Say("holding", f"nothing is launched, admitted or landed: {world.hold}", True)
-    if world.status is not ProjectStatus.ACTIVE:
-        yield Say("project-status", status_words(world), world.status is ProjectStatus.UNKNOWN)
-    for role in world.roles.values():
-        if role.stop_now:
-            yield Say("stop-now", f"{role.name} has STOP_NOW: {role.stop_now}")
-    for task, wait in planned.waiting.items():
-        if wait.event:
-            yield Say(wait.event, f"{task} {wait.reason}" if wait.of_task else wait.reason, wait.event != "no-runner")
+    return not any(task.state in UNDER_WAY for task in tasks)
 
 
 def _exit_code(state: PolicyState, *, retries: bool) -> int | None:

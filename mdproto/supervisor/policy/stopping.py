@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from mdproto.protocol.readiness import status_message
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.states import IN_PROGRESS, SUBMITTED
 from mdproto.supervisor.policy.actions import Action, AskToLeave, Kill, Terminate, WarnOfTimeout
-from mdproto.supervisor.policy.availability import status_words
 from mdproto.supervisor.policy.events import Tick
 from mdproto.supervisor.policy.state import Live, PolicyState
 from mdproto.supervisor.policy.world import Now, World
+from mdproto.wording import decisions, waits
+from mdproto.wording.message import Message
 
 KILL_AFTER = 4.0
 LINGER = 10.0  # of silence after a final result. A CLI may still go on, when a background task reports
 WARN_AT = 0.9
-_SIGNALS = ("STOP_NOW", "PROJECT_STATUS")
+# A run that leaves for one of these has not failed, and may stay if the signal is cleared in time.
+_SIGNALS = (decisions.STOP_NOW, waits.PROJECT_STATUS, waits.BAD_STATUS)
 
 
 def watch(state: PolicyState, run: Live, tick: Tick, now: Now) -> tuple[Live, list[Action], float]:
@@ -28,31 +31,28 @@ def watch(state: PolicyState, run: Live, tick: Tick, now: Now) -> tuple[Live, li
     is_agent = run.traits.is_agent
     reason = _reason_to_leave(state.world, run)
     if reason and not run.leaving:
-        excused = run.excused or reason.startswith(_SIGNALS)
-        run = replace(run, leaving=reason, leave_by=now.awake + limits.stop_grace * is_agent, excused=excused)
+        excused = run.excused or reason.is_a(*_SIGNALS)
+        grace = limits.stop_grace if is_agent else 0
+        run = replace(run, leaving=reason, leave_by=now.awake + grace, excused=excused)
         actions.append(AskToLeave(run.id, reason))
-    elif not reason and run.leaving.startswith(_SIGNALS):
-        run = replace(run, leaving="")
+    elif not reason and run.leaving and run.leaving.is_a(*_SIGNALS):
+        run = replace(run, leaving=None)
 
-    deadlines = [(run.started + limits.timeout, "timed-out", f"it ran for longer than {limits.timeout:g} s")]
+    deadlines = [(run.started + limits.timeout, "timed-out", decisions.TIMED_OUT(seconds=limits.timeout))]
     if is_agent:
         silent_since = tick.heard.get(run.id, run.started)
         silence, ending = allowed_silence(limits.idle_timeout, answered=run.id in tick.answered)
-        why = (
-            "its CLI did not exit after its final result"
-            if ending == "lingered"
-            else f"it was silent for {silence:g} s"
-        )
+        why = decisions.LINGERED() if ending == "lingered" else decisions.SILENT(seconds=silence)
         deadlines += [(silent_since + silence, ending, why)]
     if run.leaving:
         deadlines += [(run.leave_by, "stopped", run.leaving)]
     if state.shutdown is not None:
-        deadlines += [(0, "stopped", "the supervisor is stopping")]
+        deadlines += [(0, "stopped", waits.STOPPING())]
     if run.id in tick.hopeless:
-        deadlines += [(0, "hopeless", "its CLI is retrying what cannot succeed")]
+        deadlines += [(0, "hopeless", decisions.HOPELESS())]
     if run.id in tick.unleased:
-        deadlines += [(0, "stopped", "its lease could not be renewed")]
-    due, ending, why = min(deadlines)
+        deadlines += [(0, "stopped", decisions.UNLEASED())]
+    due, ending, why = min(deadlines, key=lambda deadline: (*deadline[:2], deadline[2].kind))
     if now.awake >= due:
         run = replace(run, ending=ending, kill_at=now.awake + KILL_AFTER)
         return run, [*actions, Terminate(run.id, ending, why)], run.kill_at
@@ -70,23 +70,24 @@ def allowed_silence(idle_timeout: float, *, answered: bool) -> tuple[float, str]
     return (min(LINGER, idle_timeout), "lingered") if answered else (idle_timeout, "timed-out")
 
 
-def _reason_to_leave(world: World, run: Live) -> str:
+def _reason_to_leave(world: World, run: Live) -> Message | None:
     role = world.roles.get(run.role)
     is_agent = run.traits.is_agent
     if is_agent and role and role.stop_now:
-        return f"STOP_NOW: {role.stop_now}"
+        return decisions.STOP_NOW(why=role.stop_now)
     # A test costs no tokens, so a pause lets it finish.
     if world.status is ProjectStatus.DONE or (is_agent and world.status is not ProjectStatus.ACTIVE):
-        return status_words(world)
+        return status_message(world.status)
     if run.traits.tests_branch:
-        return ""
+        return None
     tasks = [world.tasks[key] for key in run.tasks if key in world.tasks]
     if run.traits.gives_verdicts:
-        return "" if any(task.state is SUBMITTED for task in tasks) else "its tasks no longer wait for review"
+        return None if any(task.state is SUBMITTED for task in tasks) else decisions.NOTHING_TO_REVIEW()
     if not tasks:
-        return f"{run.tasks[0]} was closed or removed"
+        return decisions.REMOVED(task=run.tasks[0])
+    task = tasks[0]
     if run.offered:
-        return f"{tasks[0].id} now waits for its test, or for the PM's answer"
-    if tasks[0].state is not IN_PROGRESS:
-        return f"{tasks[0].id} is {tasks[0].state}"
-    return f"{tasks[0].id} was reassigned" if is_agent and run.role not in tasks[0].owners else ""
+        return decisions.HANDED_IN(task=task.id)
+    if task.state is not IN_PROGRESS:
+        return decisions.MOVED(task=task.id, state=str(task.state))
+    return decisions.REASSIGNED(task=task.id) if is_agent and run.role not in task.owners else None

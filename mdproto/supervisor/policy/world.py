@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 
-from mdproto.protocol.order import holds_files
 from mdproto.protocol.signals import ProjectStatus
-from mdproto.protocol.states import ACCEPTED, State
+from mdproto.protocol.start_facts import Spent, TaskFacts
 from mdproto.protocol.vocabulary import PM
 
 
@@ -30,36 +29,32 @@ class Limits:
     review: str = "task"
     max_rejections: int = 3
 
+    @classmethod
+    def of(cls, settings: object) -> Limits:
+        return cls(**{limit.name: getattr(settings, limit.name) for limit in fields(cls)})
+
 
 @dataclass(frozen=True)
-class TaskView:
-    id: str
-    state: State | None
-    owners: tuple[str, ...] = ()
-    files: tuple[str, ...] = ()
-    after: tuple[str, ...] = ()
-    priority: int = 2
-    has_branch: bool = False  # it has work that has yet to land, or to be put away
-    abandoned: bool = False
-    held: str = ""  # why it has to be left alone for now
-    needs_plan: bool = False
+class TaskView(TaskFacts):
+    """Its `question` is one that it has not been blocked with yet."""
+
     failure_limit: int | None = None
     max_runs: int | None = None
     unblocked: str = ""  # the commit that last unblocked it; counters start again from there
     submissions: int = 0
     rejections: int = 0
     by_the_pm: bool = False  # its submission is the PM's own work
-    question: str = ""  # one that it has not been blocked with yet
-    stuck: str = ""  # why it is accepted, and its code does not land without the PM
     miswritten: bool = False  # its Outcome line is missing, or no longer true
+    removed: bool = False  # it is not on the board, so nothing can be written on it there
 
-    @property
-    def is_finished(self) -> bool:
-        return self.state in ACCEPTED and (self.abandoned or not (self.has_branch or self.stuck))
 
-    @property
-    def holds_files(self) -> bool:
-        return holds_files(self.state, has_branch=self.has_branch, abandoned=self.abandoned)
+@dataclass(frozen=True)
+class SpentByHand:
+    """On runs that a person started: `plan`, `breakdown` and `qa`."""
+
+    day: str = ""
+    by_roles: dict[str, Spent] = field(default_factory=dict)  # on that day
+    on_tasks: dict[str, Spent] = field(default_factory=dict)  # since each was last unblocked
 
 
 @dataclass(frozen=True)
@@ -82,6 +77,7 @@ class World:
     settling: bool = False  # a save of the PM's has yet to take effect
     verifiers: tuple[str, ...] = (PM,)  # one role for each branch that work lands on
     work_elsewhere: bool = False  # on another machine
+    by_hand: SpentByHand = field(default_factory=SpentByHand)
 
     def limits_of(self, role: str) -> Limits:
         return self.roles[role].limits if role in self.roles else self.limits

@@ -13,12 +13,8 @@ from mdproto.git import log
 from mdproto.project import settings, trailers
 from mdproto.project.history import History
 from mdproto.project.project import Project
-from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import BLOCKED, WORKABLE
-from mdproto.supervisor.policy.availability import task_wait
-from mdproto.supervisor.policy.state import Spent
-from mdproto.supervisor.policy.world import Limits, Now, TaskView
-from mdproto.supervisor.records import journal, lookup, run_records, saved_counters
+from mdproto.protocol.start_facts import Spent
+from mdproto.supervisor.records import journal, lookup, run_records, spending
 
 Row = dict[str, Any]
 # Worth a line in the morning, although nobody was woken for them.
@@ -97,25 +93,9 @@ def _landings(project: Project, start: float) -> Iterator[tuple[str, str]]:
     return ((task, c.oid) for c in log.commits(project.repo, *selection) for task in c.values(trailers.TASK))
 
 
-def over_budget(project: Project, files: Snapshot, history: History) -> list[str]:
-    """Tasks that get no further run, whether or not a supervisor is running."""
-    found = []
-    for key, counters in saved_counters.load(project).counters.items():
-        task, moves = files.board.get(key), history.by_task.get(key, ())
-        unblocks = [move.commit for move in moves if move.old is BLOCKED and move.new is not BLOCKED]
-        if task and task.state in WORKABLE and counters.unblocked == "".join(unblocks[-1:]):
-            with suppress(Problem):
-                own = settings.load(files, next(iter(task.owners), None))
-                limits = Limits(task_budget=own.task_budget, task_token_budget=own.task_token_budget)
-                wait = task_wait(TaskView(key, task.state), counters, limits, Now(time.time(), 0))
-                found += [key] if wait and wait.event == "budget" else []
-    return found
-
-
 def now(project: Project, activity: Row) -> Row:
     """A running supervisor's activity, with today's spending against the daily budgets."""
-    remembered = saved_counters.load(project)
-    spent = dict(remembered.spent_today) if remembered.day == time.strftime("%Y-%m-%d") else {}
+    spent = spending.spent_today(project)
     for run in activity["runs"]:
         spent[run["role"]] = spent.get(run["role"], Spent()) + Spent(run["cost"] or 0, run["tokens"] or 0)
     files = project.committed(project.repo.head())

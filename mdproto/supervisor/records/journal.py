@@ -13,6 +13,7 @@ from typing import Any
 
 from mdproto.project import storage
 from mdproto.project.project import Project
+from mdproto.wording.message import Message
 
 Entry = dict[str, Any]
 Listener = Callable[[Entry], None]
@@ -30,8 +31,10 @@ class Journal:
         self.mask: Callable[[str], str] = str
         self._lock = threading.RLock()
 
-    def say(self, event: str, message: str, *, needs_pm: bool = False, **details: object) -> None:
-        entry = {"event": event, "time": time.time(), "message": self.mask(message), "needs_pm": needs_pm}
+    def say(self, event: str, message: str | Message, *, needs_pm: bool = False, **details: object) -> None:
+        entry = {"event": event, "time": time.time(), "message": self.mask(str(message)), "needs_pm": needs_pm}
+        if isinstance(message, Message):
+            entry["message_kind"] = message.kind  # `kind` is a run's
         entry |= self._masked(details)
         with self._lock:
             # A full disk must not stop the supervisor from saying so.
@@ -54,10 +57,15 @@ class Journal:
             if previous.exists():
                 previous.replace(self.project.state_path("events", f"{previous.stat().st_mtime_ns:020}.jsonl"))
             path.replace(previous)
-        with path.open("a+b") as file:
-            file.seek(max(0, file.tell() - 1))
-            broken_off = file.read() not in (b"", b"\n")
-            file.write(b"\n" * broken_off + json.dumps({"version": storage.FIRST.version, **entry}).encode() + b"\n")
+        append(path, entry)
+
+
+def append(path: Path, entry: Entry) -> None:
+    """On a line of its own, even if the last one was cut short."""
+    with path.open("a+b") as file:
+        file.seek(max(0, file.tell() - 1))
+        start = b"" if file.read() in (b"", b"\n") else b"\n"
+        file.write(start + json.dumps({"version": storage.FIRST.version, **entry}).encode() + b"\n")
 
 
 def _is_full(file: os.stat_result) -> bool:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from mdproto import wording
 from mdproto.errors import Busy
 from mdproto.posix import locks
 from mdproto.project import storage
 from mdproto.project.project import Project
+from mdproto.wording.message import Message
 
 _ACTIVITY = "supervisor.json"
 
@@ -35,6 +37,14 @@ def alone(project: Project) -> Iterator[None]:
         yield
     finally:
         locks.release(lock)
+
+
+def notices(said: Collection[Message], mask: Callable[[str], str]) -> dict[str, Any]:
+    """The standing notices in words and, in the same order, what each is about."""
+    lang = wording.language() if said else ""
+    found = sorted((mask(each.words(lang)), each.kind, str(dict(each.fields).get("task", ""))) for each in said)
+    about = [{"message_kind": kind, "task": task or None} for _, kind, task in found]
+    return {"notices": [words for words, _, _ in found], "notices_about": about}
 
 
 def publish(project: Project, activity: dict[str, Any]) -> None:

@@ -29,22 +29,34 @@ def home(project: Project) -> Project:
 
 
 def find(project: Project, typed: str | None) -> Manifest:
-    """A task's latest run, or the run whose id has this part. With nothing typed, the latest that is alive."""
+    run = find_id(project, typed)
+    if not (manifest := run_records.load(project, run)):
+        raise Problem(f"the record of {run} cannot be read", f"See {run_records.folder(project, run)}.")
+    return manifest
+
+
+def find_id(project: Project, typed: str | None, *, latest: bool = False) -> str:
+    """A task's latest run, or the run whose id has this part. With nothing typed, the latest that is alive.
+
+    `latest`: if several match, take the last of them.
+    """
     every = run_records.ids(project)
     if not every:
         raise Problem("no run is on record", "Runs are made by `mdproto supervise`.")
     if not typed:
-        matches = [next((run for run in reversed(every) if run_records.is_running(project, run)), every[-1])]
-    elif not (matches := run_records.ids(project, task_id(typed))[-1:]):
+        return next((run for run in reversed(every) if run_records.is_running(project, run)), every[-1])
+    matches = (
+        # The short id that `runs list` prints may look like a date, or like a task.
+        [run for run in every if run.split("-")[2:3] == [typed.lower()]]
         # `T1` is no abbreviation of a run of T10.
-        matches = [run for run in every if run == typed or _abbreviates(typed.lower(), run)]
-    if len(matches) > 1:
+        or run_records.ids(project, task_id(typed))[-1:]
+        or [run for run in every if run == typed or _abbreviates(typed.lower(), run)]
+    )
+    if len(matches) > 1 and not latest:
         raise Problem(f"{len(matches)} runs match {typed}", f"Give more of the id, such as {matches[-1]}.")
     if not matches:
         raise Problem(f"no run matches {typed}", "See `mdproto runs list`.")
-    if not (manifest := run_records.load(project, matches[0])):
-        raise Problem(f"the record of {matches[0]} cannot be read", f"See {run_records.folder(project, matches[0])}.")
-    return manifest
+    return matches[-1]
 
 
 def _abbreviates(typed: str, run: str) -> bool:

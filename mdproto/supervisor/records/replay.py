@@ -12,14 +12,17 @@ from mdproto.project import storage
 from mdproto.protocol.facts import Facts, Fault, Run, Work
 from mdproto.protocol.judge import check
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.supervisor.policy.events import Event
+from mdproto.supervisor.policy.actions import Say
+from mdproto.supervisor.policy.events import Ended, Event, Saw, Started
 from mdproto.supervisor.policy.state import PolicyState
 from mdproto.supervisor.policy.step import step
 from mdproto.supervisor.policy.world import Now
 from mdproto.supervisor.records.run_records import STEPS
 from mdproto.supervisor.records.steps import FORMAT, adapter, decisions, unpack
+from mdproto.wording.message import Message
 
 _EVENTS = {kind.__name__: kind for kind in get_args(Event)}
+_MESSAGES = ("reason", "message", "block")  # the fields of actions that hold one
 
 
 class Replayed(NamedTuple):
@@ -48,25 +51,33 @@ def replay(folder: Path) -> Iterator[Replayed]:
                 yield _verdict(record)
             else:
                 event = adapter(_EVENTS[record["event"]["type"]]).validate_python(record["event"]["data"])
+                # Early records name the standing notices by their English alone.
+                said = {message.words("en") for message in state.said}
                 state, actions = step(state, event, adapter(Now).validate_python(record["now"]))
-                both = ([_words(action) for action in side] for side in (record["actions"], decisions(actions)))
-                yield Replayed("policy", _given(record["event"]), *both)
+                new = (each for each in actions if not (isinstance(each, Say) and each.message.words("en") in said))
+                both = ([_words(action) for action in side] for side in (record["actions"], decisions(new)))
+                yield Replayed("policy", _given(event), *both)
         except (ValueError, KeyError, TypeError) as error:
             raise Problem(f"{folder / STEPS}:{number} cannot be replayed: {error!r}", "Choose another run.") from None
 
 
 def _words(action: dict[str, Any]) -> str:
-    values = (",".join(value) if isinstance(value, list) else str(value) for value in action["data"].values())
+    """Always in English, so that a record reads the same in any language, and from any version."""
+    values = []
+    for name, value in action["data"].items():
+        if name in _MESSAGES:
+            values.append(adapter(Message).validate_python(value).words("en") if value else "")
+        else:
+            values.append(",".join(value) if isinstance(value, list) else str(value))
     return " ".join([action["type"], *filter(None, values)])
 
 
-def _given(event: dict[str, Any]) -> str:
-    kind, data = event["type"], event["data"]
-    if kind == "Saw":
-        return " ".join(["Saw", *(f"{key}={task['state']}" for key, task in list(data["world"]["tasks"].items())[:5])])
-    if kind == "Ended":
-        return f"Ended {data['outcome']['kind']}, {'with' if data['progress'] else 'no'} progress"
-    return f"Started {','.join(data['run']['tasks'])}" if kind == "Started" else str(kind)
+def _given(event: Event) -> str:
+    if isinstance(event, Saw):
+        return " ".join(["Saw", *(f"{key}={task.state}" for key, task in list(event.world.tasks.items())[:5])])
+    if isinstance(event, Ended):
+        return f"Ended {event.outcome.kind}, {'with' if event.progress else 'no'} progress"
+    return f"Started {','.join(event.run.tasks)}" if isinstance(event, Started) else type(event).__name__
 
 
 def _verdict(record: dict[str, Any]) -> Replayed:

@@ -19,7 +19,8 @@ from mdproto.protocol.admission import Offer
 from mdproto.protocol.outcome import Outcome
 from mdproto.protocol.run_kinds import KINDS, RunKind, Traits
 from mdproto.protocol.text import as_drawn
-from mdproto.supervisor.records import journal
+from mdproto.supervisor.policy.progress import Evidence
+from mdproto.supervisor.records import journal, upgrades
 from mdproto.supervisor.records.unreadable import cause, warn
 from mdproto.wording.records import BAD_MANIFEST
 
@@ -31,7 +32,8 @@ WAITER = "waiter.lock"
 _PARTS = ("process", "edits", "result")
 
 # Version 2 added `foreground` and `ran_with`. A release that knows neither would adopt a person's test.
-FORMAT = storage.Format((dict,))
+# Version 3 added `evidence`.
+FORMAT = storage.Format((dict, upgrades.manifest_with_evidence))
 
 
 class Process(BaseModel):
@@ -62,8 +64,9 @@ class Result(BaseModel):
     exit_code: int | None = None
     outcome: Outcome | None = None
     totals: Outcome | None = None  # of the whole conversation, for a run that resumes it
-    progress: bool = False
-    block: str = ""
+    evidence: Evidence = Evidence()
+    progress: bool = False  # this and `block` are what the policy makes of the evidence
+    block: str = ""  # before the end, a refusal that is known already
     lessons: list[str] = []
 
 

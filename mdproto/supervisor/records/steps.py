@@ -20,12 +20,14 @@ from mdproto.supervisor.policy.actions import Action, Sleep
 from mdproto.supervisor.policy.events import Event
 from mdproto.supervisor.policy.state import PolicyState
 from mdproto.supervisor.policy.world import Now
+from mdproto.supervisor.records import upgrades
 from mdproto.supervisor.records.run_records import STEPS
 
 Mask = Callable[[str], str]
-# Each version only adds fields, whose defaults are right for earlier steps.
+# Versions 2 and 3 only add fields, whose defaults are right for earlier steps.
 # 2: a Tick's `answered`. 3: a task's `stuck` and `miswritten`, and more that can be wrong with a run's Work.
-FORMAT = Format((dict, dict))
+# 4: messages in place of English sentences, and the evidence of a run's end in place of its conclusions.
+FORMAT = Format((dict, dict, upgrades.step_with_messages))
 
 
 @cache

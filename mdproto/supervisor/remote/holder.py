@@ -13,9 +13,11 @@ from mdproto.project.remote.connection import Purpose
 from mdproto.project.remote.leases import Lease
 from mdproto.project.trailers import TASK_BRANCHES
 from mdproto.project.write.writer import Writer
+from mdproto.protocol import readiness
 from mdproto.protocol.admission import Offer
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.start_facts import Running
 from mdproto.protocol.states import IN_PROGRESS, WORKABLE
 from mdproto.protocol.task import Task
 from mdproto.supervisor.board.checkout import Checkout
@@ -28,12 +30,12 @@ from mdproto.supervisor.policy.world import RoleView, TaskView, World
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.records.run_records import Manifest
 from mdproto.supervisor.remote.heartbeat import Heartbeat
-from mdproto.supervisor.remote.leases import Rivals
 from mdproto.supervisor.remote.sync import RemoteSync
 from mdproto.supervisor.runs.holder import claim, retire
 from mdproto.supervisor.runs.teardown import tear_down
 from mdproto.supervisor.worktrees import retirement
 from mdproto.supervisor.worktrees.worktree import Worktree
+from mdproto.wording.waits import BESIDE_LEASED, LEASED, NOT_ALLOWED
 
 
 def require_unchanged(checkout: Checkout, heartbeat: Heartbeat, writer: Writer, key: str) -> Task:
@@ -44,9 +46,12 @@ def require_unchanged(checkout: Checkout, heartbeat: Heartbeat, writer: Writer, 
     return task
 
 
-def _rivals(files: Snapshot, mode: str, elsewhere: dict[str, Lease]) -> Rivals:
-    working = (key for key, lease in elsewhere.items() if lease.kind == "work" and key in files.board)
-    return Rivals(mode, {key: files.board[key].files for key in working})
+def _running(files: Snapshot, mode: str, elsewhere: dict[str, Lease]) -> Running:
+    running = Running(mode)
+    for key, lease in elsewhere.items():
+        if lease.kind == "work" and key in files.board:
+            running.add(key, files.board[key].files)
+    return running
 
 
 def _decided_by(files: Snapshot, start: Start) -> object:
@@ -63,7 +68,7 @@ class LeaseHolder:
     def restrict(self, world: World) -> World:
         roles = {name: self._role(role) for name, role in world.roles.items()}
         elsewhere = self._heartbeat.leases.elsewhere(now())
-        rivals = _rivals(self._checkout.files, world.limits.parallel, elsewhere)
+        rivals = _running(self._checkout.files, world.limits.parallel, elsewhere)
         self.unallowed = set()
         tasks = {key: self._held(task, elsewhere, rivals) for key, task in world.tasks.items()}
         # Work elsewhere may yet free a task, or die. And a remote that is out of reach may come back.
@@ -72,14 +77,15 @@ class LeaseHolder:
         working = any(lease.kind == "work" for lease in elsewhere.values())
         return replace(world, tasks=tasks, roles=roles, settling=world.settling or waits, work_elsewhere=working)
 
-    def _held(self, task: TaskView, elsewhere: dict[str, Lease], rivals: Rivals) -> TaskView:
+    def _held(self, task: TaskView, elsewhere: dict[str, Lease], rivals: Running) -> TaskView:
         held = task.held
         if task.id in elsewhere:
-            held = f"is leased to {elsewhere[task.id].machine}"
+            held = LEASED(machine=elsewhere[task.id].machine)
         elif not held and task.state in WORKABLE:
-            held = self._unallowed_test(task)
-            if not (held or self._heartbeat.leases.is_ours(task.id)) and (rival := rivals.of(task.id, task.files)):
-                held = f"cannot run beside {rival}, which is leased to {elsewhere[rival].machine}"
+            held = NOT_ALLOWED(why=why) if (why := self._unallowed_test(task)) else None
+            is_new_here = not (held or self._heartbeat.leases.is_ours(task.id))
+            if is_new_here and (rival := readiness.rival(task.id, task.files, rivals)):
+                held = BESIDE_LEASED(other=rival, machine=elsewhere[rival].machine)
         return task if held == task.held else replace(task, held=held)
 
     def _unallowed_test(self, task: TaskView) -> str:
@@ -145,8 +151,8 @@ class LeaseHolder:
         if _decided_by(files, start) != _decided_by(planned_on, start):
             raise TryAgain("the task or a stop signal has changed")
         if start.traits.writes_code and not self._heartbeat.leases.is_ours(task := start.tasks[0]):
-            rivals = _rivals(files, self._checkout.settings().parallel, self._heartbeat.leases.elsewhere(now()))
-            if rival := rivals.of(task, files.board[task].files):
+            rivals = _running(files, self._checkout.settings().parallel, self._heartbeat.leases.elsewhere(now()))
+            if rival := readiness.rival(task, files.board[task].files, rivals):
                 raise TryAgain(f"{rival} has started elsewhere")
 
     def _make_way(self, worktree: Worktree) -> None:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from mdproto.project.remote.leases import Lease
-from mdproto.protocol.overlap import Claims
 from mdproto.protocol.states import IN_PROGRESS
 from mdproto.supervisor.policy.availability import role_wait
 from mdproto.supervisor.policy.state import PolicyState
@@ -94,18 +93,3 @@ def worth_keeping(state: PolicyState, now: Now, unblockable: Collection[str] = (
             if counters.offer or (staying and (counters.block or can_go_on)):
                 kept.add(task.id)
     return frozenset(kept)
-
-
-class Rivals:
-    """The rules of `parallel`, for tasks that run on other machines."""
-
-    def __init__(self, mode: str, running: Mapping[str, tuple[str, ...]]) -> None:
-        self._mode, self._running, self._claims = mode, running, Claims()
-        for task, files in running.items():
-            self._claims.add(task, files)
-
-    def of(self, task: str, files: tuple[str, ...]) -> str | None:
-        for other, its_files in self._running.items():
-            if other != task and (self._mode == "off" or (self._mode == "declared" and not (files and its_files))):
-                return other
-        return next((other for other in self._claims.rivals(files) if other != task), None)

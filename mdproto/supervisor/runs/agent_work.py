@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from mdproto.git import worktrees
 from mdproto.git.run import GitError
 from mdproto.project import storage, task_base
+from mdproto.supervisor.policy.progress import Code, Evidence
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.worktrees import shared_git
@@ -14,13 +17,13 @@ from mdproto.wording import worktrees as words
 _LONGEST_DIFF = 2 * 1024 * 1024
 
 
-def after_agent(edits: BoardEdits) -> None:
+def after_agent(edits: BoardEdits) -> Evidence:
     run, manifest, worktree, checkout = edits.run, edits.manifest, edits.worktree, edits.checkout
 
     def keep(name: str, text: str) -> None:
         storage.write_text(run.folder / name, edits.journal.mask(text))
 
-    advice, touched = None, []
+    advice, touched, seen = None, [], Evidence()
     try:
         shared_git.report(edits.journal, worktree, manifest, run.folder, checkout.land_on(manifest.role))
         advice = repair(worktree, checkout.layout) if manifest.traits.writes_code else None
@@ -29,26 +32,27 @@ def after_agent(edits: BoardEdits) -> None:
             patch, is_cut = worktrees.start_of_diff(
                 checkout.project.root, manifest.process.baseline[1], code[1], _LONGEST_DIFF
             )
-            keep(run_records.DIFF, patch + f"{words.DIFF_IS_CUT()}\n" * is_cut)
-            touched = _measure(edits, manifest.process.baseline, code)
+            keep(run_records.DIFF, f"{patch}{words.DIFF_IS_CUT()}\n" if is_cut else patch)
+            if manifest.traits.writes_code:
+                seen = Evidence(Code(*manifest.process.baseline), Code(*code))
+            touched = _touched(edits, manifest.process.baseline, code)
     except GitError as broken:
         if "No space left" in broken.stderr:
             raise
-        manifest.result.block = f"its worktree, {worktree.path}, is broken: {broken.message}"
-        touched = [".git"] * (not manifest.traits.writes_code)
+        seen = replace(seen, broken_worktree=(str(worktree.path), broken.message))
+        touched = [] if manifest.traits.writes_code else [".git"]
     paths = tuple(path for path in touched if not checkout.layout.reads(path))
     manifest.edits.refusals = [*edits.conclude(paths, keep), *filter(None, [advice])]
-    if manifest.edits.question and _is_still_open(edits):
-        manifest.result.block = f"{manifest.role} asks: {manifest.edits.question}"
+    return (
+        replace(seen, question=manifest.edits.question) if manifest.edits.question and _is_still_open(edits) else seen
+    )
 
 
-def _measure(edits: BoardEdits, before: tuple[str, str], after: tuple[str, str]) -> list[str]:
-    """Note whether the run made progress, and return the paths that it is answerable for."""
+def _touched(edits: BoardEdits, before: tuple[str, str], after: tuple[str, str]) -> list[str]:
+    """The paths that the run is answerable for."""
     manifest, worktree, repo = edits.manifest, edits.worktree, edits.worktree.repo
     if not manifest.traits.writes_code:
         return [path for old, new in zip(before, after, strict=True) for path in repo.paths_between(old, new)]
-    # Moving HEAD back and forth over the same files is no progress; committing them is.
-    manifest.result.progress = after[1] != before[1] or after[1] == after[0] != before[0]
     kept, land_on = worktree.keep_unfinished(), edits.checkout.land_on(manifest.role)
     base = None if repo.operation() else task_base.fork_point(repo, manifest.tasks[0], land_on, kept)
     noted = repo.commit_of(task_base.BASES + manifest.tasks[0])

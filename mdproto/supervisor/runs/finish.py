@@ -1,4 +1,4 @@
-"""Closing a run's record once its processes are gone."""
+"""Closing a run's record once its processes are gone. This gathers the evidence, and the policy weighs it."""
 
 from __future__ import annotations
 
@@ -10,7 +10,8 @@ from mdproto.protocol.outcome import Outcome
 from mdproto.protocol.text import one_line
 from mdproto.supervisor.environment.missing import only_in_the_checkout
 from mdproto.supervisor.policy.events import Ended
-from mdproto.supervisor.records import run_records
+from mdproto.supervisor.policy.progress import Evidence, FailedTest, made_progress, reason_to_block
+from mdproto.supervisor.records import run_records, spending
 from mdproto.supervisor.records.run_records import Manifest
 from mdproto.supervisor.runs import reuse
 from mdproto.supervisor.runs.agent_work import after_agent
@@ -20,8 +21,7 @@ from mdproto.supervisor.runs.process import RunProcess
 from mdproto.supervisor.runs.teardown import tear_down
 from mdproto.supervisor.worktrees.commands import changed_since, test_command
 from mdproto.wording import environments as words
-
-_NOT_A_COMMAND = (126, 127)
+from mdproto.wording import runs as run_words
 
 
 def outcome_of(run: RunProcess) -> Outcome:
@@ -32,11 +32,11 @@ def outcome_of(run: RunProcess) -> Outcome:
     if error:
         return Outcome("fatal", error)
     if code is None and run.never_began():
-        return Outcome("stopped", "the supervisor ended before the run began")
+        return Outcome("stopped", run_words.NEVER_BEGAN())
     if code is None and not storage.read_text(run.folder / "keeper.pid"):
-        return Outcome("failed", "the run could not begin: is the disk full, or mdproto being reinstalled?")
+        return Outcome("failed", run_words.COULD_NOT_BEGIN())
     if not ending and run.expired():
-        ending, why = "timed-out", "it ran past its timeout while no supervisor was there"
+        ending, why = "timed-out", run_words.EXPIRED()
     outcome = run.reader.outcome(None if ending else code)
     if ending in ("hopeless", "lingered") or outcome.kind in ("usage-limit", "fatal"):
         return outcome
@@ -52,13 +52,13 @@ def conclude(edits: BoardEdits) -> Ended:
         totals = _carried_over(outcome_of(run), manifest.process.resumed)
         outcome = _own_share(totals, manifest.process.resumed)
         if manifest.process.phase == "setup":
-            outcome = _after_setup(edits, outcome)
+            outcome, seen = _after_setup(edits, outcome)
         elif not manifest.traits.is_agent:
-            outcome = _after_command(edits, outcome)
+            outcome, seen = _after_command(edits, outcome)
         else:
-            after_agent(edits)
-            if manifest.traits.writes_code and not (manifest.result.block or manifest.result.progress):
-                manifest.result.block = _not_our_code(edits)
+            seen = _after_agent(edits)
+        manifest.result.evidence, manifest.result.progress = seen, made_progress(seen)
+        manifest.result.block = str(reason_to_block(seen, manifest.role) or "")
         mask = edits.journal.mask
         manifest.result.outcome, manifest.result.totals = (
             replace(outcome, detail=mask(outcome.detail)),
@@ -71,6 +71,8 @@ def conclude(edits: BoardEdits) -> Ended:
             run.project, manifest.model_copy(update={"result": manifest.result.model_copy(update={"ended": ended})})
         )
         manifest.result.ended = ended
+    if not manifest.supervised:
+        spending.charge(run.project, edits.checkout.history, manifest)
     if not manifest.traits.writes_code:
         _remove_worktree(edits)
     assert manifest.result.outcome
@@ -78,7 +80,7 @@ def conclude(edits: BoardEdits) -> Ended:
     outcome = manifest.result.outcome
     if manifest.edits.refusals and not outcome.detail:
         outcome = replace(outcome, detail=manifest.edits.refusals[0].partition("\n")[0])
-    return Ended(manifest.id, outcome, manifest.result.progress, offered, manifest.result.block)
+    return Ended(manifest.id, outcome, manifest.result.evidence, offered)
 
 
 def _remove_worktree(edits: BoardEdits) -> None:
@@ -116,49 +118,61 @@ def _own_share(totals: Outcome, earlier: Outcome | None) -> Outcome:
     return replace(totals, tokens=tokens, cost=totals.cost and max(0, totals.cost - (earlier.cost or 0)))
 
 
-def _after_setup(edits: BoardEdits, outcome: Outcome) -> Outcome:
+def _after_agent(edits: BoardEdits) -> Evidence:
+    manifest = edits.manifest
+    seen = replace(after_agent(edits), refusal=manifest.result.block)
+    # Trying the environment is slow, so it is done only where nothing else explains the run.
+    if manifest.traits.writes_code and not (made_progress(seen) or reason_to_block(seen, manifest.role)):
+        return replace(seen, bad_environment=_not_our_code(edits))
+    return seen
+
+
+def _after_setup(edits: BoardEdits, outcome: Outcome) -> tuple[Outcome, Evidence]:
     run = edits.run
-    code, error = run.exit()
-    if outcome.kind == "stopped" or code == 0:
-        return Outcome("stopped", outcome.detail)
-    why = outcome.detail if outcome.kind == "timed-out" else error or f"exit {code}"
+    if outcome.kind == "stopped" or run.exit()[0] == 0:
+        return Outcome("stopped", outcome.detail), Evidence(refusal=run.manifest.result.block)
     cause = _not_our_code(edits) or run_records.tail(run.folder / run_records.SETUP_LOG, 600)
-    run.manifest.result.block = f"setup failed ({why}): {cause}"
-    return Outcome("failed", run.manifest.result.block)
+    seen = Evidence(failed_setup=(_how_it_failed(run, outcome), cause))
+    return Outcome("failed", str(reason_to_block(seen, run.manifest.role))), seen
 
 
-def _after_command(edits: BoardEdits, outcome: Outcome) -> Outcome:
+def _after_command(edits: BoardEdits, outcome: Outcome) -> tuple[Outcome, Evidence]:
     run, manifest = edits.run, edits.manifest
+    seen = Evidence(refusal=manifest.result.block)
     if outcome.kind == "stopped":
-        return outcome
+        return outcome, seen
     checkout, task = edits.checkout, next(iter(manifest.tasks), None)
     command = test_command(checkout.files, checkout.settings(manifest.role), task)
     if task and command and changed_since(checkout, manifest, manifest.role):
-        return Outcome("stopped", "the PM changed the test while it ran")
-    # No agent can mend this, so the task waits for the PM.
-    if why := manifest.result.block or _not_our_code(edits, "" if outcome.kind == "finished" else _output(run, 64_000)):
-        manifest.result.block = why
-        return Outcome("failed", why)
+        return Outcome("stopped", run_words.TEST_CHANGED()), seen
+    if seen.refusal:
+        return Outcome("failed", seen.refusal), seen
+    if why := _not_our_code(edits, "" if outcome.kind == "finished" else _output(run, 64_000)):
+        return Outcome("failed", why), Evidence(bad_environment=why)
     if outcome.kind == "finished":
-        manifest.result.progress = not manifest.edits.offer or edits.commit(manifest.edits.offer)
+        passed = not manifest.edits.offer or edits.commit(manifest.edits.offer)
         manifest.edits.refusals = edits.refusals()
-        return outcome
-    output = _output(run)
-    how = outcome.detail if outcome.kind == "timed-out" else run.exit()[1] or f"exit {run.exit()[0]}"
-    argv = manifest.process.argv
-    failure = f"`{argv[-1] if argv[1:2] == ('-c',) else ' '.join(argv)}` failed ({how})"
-    manifest.edits.refusals = [f"The PM's test {failure} on {manifest.commit[:12]}:\n{output}"]
-    if task and run.exit()[0] in _NOT_A_COMMAND:
-        # The first time, it may be a script that the agent has yet to write.
-        tests = (
-            m for m in run_records.manifests(run.project, task) if m.traits.tests_submission and m.id != manifest.id
-        )
-        if (last := next(tests, None)) and (last.process.argv, last.result.exit_code) == (
-            manifest.process.argv,
-            run.exit()[0],
-        ):
-            manifest.result.block = f"its test is not a command that can be run: {failure}: {output[-200:]}"
-    return Outcome("failed", f"{failure}: {one_line(output[-300:])}")
+        return outcome, Evidence(passed=passed)
+    output, argv = _output(run), manifest.process.argv
+    typed = argv[-1] if argv[1:2] == ("-c",) else " ".join(argv)
+    how = _how_it_failed(run, outcome)
+    failure = run_words.COMMAND_FAILED(command=typed, how=how)
+    manifest.edits.refusals = [run_words.TEST_FAILED(failure=failure, commit=manifest.commit[:12], output=output)]
+    if task:
+        seen = Evidence(failed_test=FailedTest(failure, output[-200:], run.exit()[0], _last_exit_code(run, task)))
+    return Outcome("failed", f"{failure}: {one_line(output[-300:])}"), seen
+
+
+def _how_it_failed(run: RunProcess, outcome: Outcome) -> str:
+    code, error = run.exit()
+    return outcome.detail if outcome.kind == "timed-out" else error or f"exit {code}"
+
+
+def _last_exit_code(run: RunProcess, task: str) -> int | None:
+    """Of the task's test before this one, if that ran the same command."""
+    others = (other for other in run_records.manifests(run.project, task) if other.id != run.manifest.id)
+    last = next((other for other in others if other.traits.tests_submission), None)
+    return last.result.exit_code if last and last.process.argv == run.manifest.process.argv else None
 
 
 def _output(run: RunProcess, limit: int = 4000) -> str:

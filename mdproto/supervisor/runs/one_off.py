@@ -9,10 +9,12 @@ from mdproto.protocol.run_kinds import KINDS, RunKind
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.task import Task
 from mdproto.supervisor.board.checkout import Checkout
+from mdproto.supervisor.records.spending import Budgets
 from mdproto.supervisor.runs import reports
 from mdproto.supervisor.runs.foreground import Foreground
 from mdproto.supervisor.runs.launcher import launch_problem
 from mdproto.supervisor.runs.reports import BadReport, R
+from mdproto.wording.runs import RAISE_DAILY_BUDGET, RAISE_TASK_BUDGET
 
 
 class Consultation:
@@ -37,6 +39,8 @@ class Consultation:
         checkout = self.checkout
         if stop := self._stop_signal():
             raise BadReport(f"{self.role} is stopped ({stop})", "Clear the signal with `mdproto resume`.")
+        if spent := Budgets(checkout.project, checkout.files, checkout.history).why_not(self.role, self.task.id):
+            raise BadReport(str(spent.message), RAISE_TASK_BUDGET() if spent.detail == "task" else RAISE_DAILY_BUDGET())
         layout = checkout.layout
         prompt = (
             f"You are {self.role}. Read task {self.task.id} ({layout.board}:{self.task.line}), the rules and the "

@@ -22,6 +22,7 @@ from mdproto.supervisor.policy.actions import (
     WarnOfTimeout,
 )
 from mdproto.supervisor.policy.planner import plan
+from mdproto.supervisor.policy.progress import Evidence
 from mdproto.supervisor.policy.state import Live, PolicyState
 from mdproto.supervisor.policy.step import step
 from mdproto.supervisor.policy.world import Limits, Now, Options, RoleView, TaskView, World
@@ -68,12 +69,12 @@ class Story:
     def starts(self, after=0):
         return [task for action in self.tick(after) if isinstance(action, Start) for task in action.tasks]
 
-    def end(self, task, kind="finished", *, progress=False, offered=False, **outcome):
+    def end(self, task, kind="finished", *, progress=False, offered=False, seen=None, **outcome):
         run = next(run for run in self.state.live.values() if task in run.tasks)
-        self.feed(events.Ended(run.id, Outcome(kind, **outcome), progress, offered))
+        return self.feed(events.Ended(run.id, Outcome(kind, **outcome), seen or Evidence(passed=progress), offered))
 
     def waiting(self):
-        return {task: wait.reason for task, wait in plan(self.state, self.now).waiting.items()}
+        return {task: str(wait.message) for task, wait in plan(self.state, self.now).waiting.items()}
 
 
 def kinds(actions):
@@ -114,7 +115,7 @@ def test_failure_limit_and_max_runs_block_with_the_last_error_and_unblocking_res
             assert story.starts(300) == ["T1"]
             story.end("T1", "failed", progress=progress, detail="boom")
         block = story.tick()[0]
-        assert (type(block), "boom" in block.reason) == (Block, True)
+        assert (type(block), "boom" in str(block.reason)) == (Block, True)
         story.task("T1", state=BLOCKED)
         assert story.tick() == [Sleep(None)]
         story.task("T1", state=READY, unblocked=unblocked)
@@ -289,7 +290,7 @@ def test_a_submission_is_tested_even_if_its_run_was_the_last_allowed():
     story.end("T1", offered=True)
     assert story.tick()[0] == Start("test", "A", ("T1",), ("r1",))
     story.end("T1", "failed", detail="2 tests failed")
-    assert "2 tests failed" in story.tick()[0].reason
+    assert "2 tests failed" in str(story.tick()[0].reason)
 
 
 def test_nothing_is_reviewed_without_a_pm_card_and_a_reviewer_never_takes_its_own_work():
@@ -324,7 +325,7 @@ def test_a_reviewer_that_cannot_log_in_rests_until_a_person_reviews_that_task():
     story = Story(view("T1", SUBMITTED), view("T2", SUBMITTED), roles=["A", "PM"])
     story.tick()
     story.end("T1", "fatal")
-    assert "T1 is reviewed by a person" in story.tick()[0].message
+    assert "T1 is reviewed by a person" in str(story.tick()[0].message)
     story.task("T1", state=APPROVED)
     assert story.starts() == ["T2"]
 
@@ -337,7 +338,7 @@ def test_a_started_task_that_waits_for_a_chain_of_dependencies_lets_go_of_its_fi
 
 def test_the_pm_is_told_once_of_tasks_that_only_the_pm_can_free():
     story = Story(view("T1", needs_plan=True), view("T2", after=("T3",)), view("T3", DONE, abandoned=True))
-    assert [say.message for say in story.tick()[:-1]] == [
+    assert [str(say.message) for say in story.tick()[:-1]] == [
         "T1 needs a plan that the PM has accepted",
         "T2 waits for T3, which was abandoned",
     ]

@@ -80,8 +80,8 @@ def test_a_task_that_waits_for_anothers_files_is_held(team):
     team.git("branch", "mdproto/T2")
 
     assert team.json("status")["held"] == [
-        {"id": "T3", "reason": "waits for the files of T1", "needs_pm": False},
-        {"id": "T4", "reason": "waits for the files of T2, which is blocked", "needs_pm": True},
+        {"id": "T3", "reason": "waits for the files of T1", "needs_pm": False, "kind": "files"},
+        {"id": "T4", "reason": "waits for the files of T2, which is blocked", "needs_pm": True, "kind": "files"},
     ]
 
 
@@ -92,7 +92,9 @@ def test_a_task_whose_dependency_has_not_landed_is_held(team):
     team.mdproto("task", "approve", "T1")
     assert team.json("status")["held"] == []
     team.git("branch", "mdproto/T1")
-    assert team.json("status")["held"] == [{"id": "T2", "reason": "waits for T1", "needs_pm": False}]
+    assert team.json("status")["held"] == [
+        {"id": "T2", "reason": "waits for T1", "needs_pm": False, "kind": "dependency"}
+    ]
 
 
 def test_a_task_over_its_budget_waits_for_the_pm_after_the_supervisor_has_left(team):

@@ -42,7 +42,8 @@ function card(task, running) {
     ),
     h("span.card-title", null, task.title),
     note && !FINISHED.includes(task.status) && h("span.card-note", null, note),
-    task.waits_for && h("span.card-waits", null, icon("clock"), t("waits for", { id: task.waits_for })),
+    task.waits_for && h("span.card-waits", { title: task.held?.reason }, icon("clock"), t("waits for", { id: task.waits_for })),
+    !task.waits_for && task.held && h("span.card-waits", null, icon("clock"), task.held.reason),
     h("span.card-owners", null, task.owners.map(person)),
   );
 }

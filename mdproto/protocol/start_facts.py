@@ -1,0 +1,183 @@
+"""What the rules of readiness are told: the board's tasks and, from a supervisor, its runs, roles and budgets."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Self
+
+from mdproto.protocol.order import layers
+from mdproto.protocol.overlap import Claims
+from mdproto.protocol.signals import ProjectStatus
+from mdproto.protocol.states import ACCEPTED, BLOCKED, DONE, IN_PROGRESS, SUBMITTED, UNDER_WAY, State
+from mdproto.protocol.task import DEFAULT_PRIORITY, Task
+from mdproto.wording.message import Message
+
+
+@dataclass(frozen=True)
+class TaskFacts:
+    id: str
+    state: State | None
+    owners: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    priority: int = DEFAULT_PRIORITY
+    has_branch: bool = False  # it has work that has yet to land, or to be put away
+    abandoned: bool = False
+    held: Message | None = None  # why it has to be left alone for now: an edit, a lease
+    needs_plan: bool = False
+    question: str = ""  # one that waits for the PM
+    stuck: str = ""  # why it is accepted, and its code does not land without the PM
+
+    @classmethod
+    def of(cls, task: Task, owners: Iterable[str], **more: Any) -> Self:
+        """What the task's own text says."""
+        priority = DEFAULT_PRIORITY if (written := task.priority) is None else written
+        needs_plan = task.plan == "needed"
+        return cls(task.id, task.state, tuple(owners), task.files, task.after, priority, needs_plan=needs_plan, **more)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.state in ACCEPTED and (self.abandoned or not (self.has_branch or self.stuck))
+
+    @property
+    def holds_files(self) -> bool:
+        """From its start until it lands or is cancelled."""
+        return self.state in UNDER_WAY or (self.has_branch and not self.abandoned)
+
+    @property
+    def holds_dependants(self) -> Literal["unfinished", "blocked", "abandoned", "unlanded", "stuck"] | None:
+        if self.state not in ACCEPTED:
+            return "blocked" if self.state is BLOCKED else "unfinished"
+        if self.abandoned and self.state is DONE:
+            return "abandoned"
+        if self.is_finished:
+            return None
+        return "stuck" if self.stuck else "unlanded"
+
+
+@dataclass(frozen=True)
+class Spent:
+    cost: float = 0
+    tokens: int = 0
+
+    def __add__(self, other: Spent) -> Spent:
+        return Spent(self.cost + other.cost, self.tokens + other.tokens)
+
+
+class Budget(NamedTuple):
+    dollars: float | None = None
+    tokens: int | None = None
+
+
+class EarlierRuns(NamedTuple):
+    """What a task's runs have left, since it was last unblocked."""
+
+    spent: Spent = Spent()
+    retry_at: float = 0
+    to_be_tested: bool = False  # its next run is the test of its submission
+    to_be_blocked: bool = False
+
+
+class RoleFacts(NamedTuple):
+    """By default nothing is in a role's way, as for an agent that a person starts."""
+
+    name: str
+    has_runner: bool = True
+    left_out: bool = False
+    stop_now: str | None = None
+    problem: str = ""  # why its runner cannot be started
+    fault: str = ""  # one that will not pass without a person
+    faulty_task: str = ""  # the task whose run met that fault
+    limited_until: float = 0
+    slots: int | None = None
+    spent_today: Spent = Spent()
+    daily_budget: Budget = Budget()
+    task_budget: Budget = Budget()
+
+
+class Running:
+    """The tasks that run, and the `parallel` setting that says what may run beside them."""
+
+    def __init__(self, mode: str = "roles") -> None:
+        self.mode = mode
+        self.files: dict[str, tuple[str, ...]] = {}
+        self.claims = Claims()
+
+    def add(self, task: str, files: tuple[str, ...]) -> None:
+        self.files[task] = files
+        self.claims.add(task, files)
+
+
+@dataclass
+class StartFacts:
+    """A face that reads only the board gives `tasks`. The rest is what a supervisor knows."""
+
+    tasks: Mapping[str, TaskFacts]  # in board order; a finished task is needed only if another depends on it
+    now: float = 0
+    status: ProjectStatus = ProjectStatus.ACTIVE
+    stopping: bool = False
+    hold: str = ""  # why nothing may be launched
+    only: Collection[str] = ()
+    max_tasks: int | None = None
+    max_parallel: int | None = None
+    spent_today: Spent = Spent()
+    daily_budget: Budget = field(default_factory=Budget)
+    roles: Mapping[str, RoleFacts] = field(default_factory=dict)
+    earlier: Mapping[str, EarlierRuns] = field(default_factory=dict)
+    put_off: Mapping[str, str] = field(default_factory=dict)  # task: why
+    taken: Collection[str] = ()  # tasks that have a run of any kind
+    # These grow as the supervisor plans one start after another.
+    busy: dict[str, int] = field(default_factory=dict)  # each role's number of runs
+    started: set[str] = field(default_factory=set)
+    running: Running = field(default_factory=Running)
+
+    def role(self, name: str) -> RoleFacts:
+        return self.roles.get(name) or RoleFacts(name)
+
+    def runs_of(self, task: TaskFacts) -> EarlierRuns:
+        return self.earlier.get(task.id, _NO_RUNS)
+
+    def occupy(self, task: TaskFacts) -> None:
+        """It runs, or is about to."""
+        self.running.add(task.id, task.files)
+        self.holders.add(task.id, task.files)
+        self.started.add(task.id)
+
+    @cached_property
+    def layers(self) -> list[list[str]]:
+        return layers({key: task.after for key, task in self.tasks.items() if not task.is_finished})
+
+    @cached_property
+    def behind_a_cycle(self) -> set[str]:
+        unfinished = {key for key, task in self.tasks.items() if task.after and not task.is_finished}
+        return unfinished.difference(*self.layers)
+
+    @cached_property
+    def dead_ends(self) -> dict[str, TaskFacts]:
+        """For each task that depends on a blocked or abandoned one, however indirectly, that one."""
+        found: dict[str, TaskFacts] = {}
+        for key in (key for layer in self.layers for key in layer):
+            for other in map(self.tasks.get, self.tasks[key].after):
+                if other is None:
+                    break
+                if end := other if other.holds_dependants in ("blocked", "abandoned") else found.get(other.id):
+                    found[key] = end
+                    break
+        return found
+
+    @cached_property
+    def holders(self) -> Claims:
+        """A task that waits for its dependencies lets go of its files, or it might hold them up for ever."""
+        claims = Claims()
+        for task in self.tasks.values():
+            if task.holds_files and (task.state in (IN_PROGRESS, SUBMITTED) or not self._depends(task)):
+                claims.add(task.id, task.files)
+        return claims
+
+    def _depends(self, task: TaskFacts) -> bool:
+        return any(other is None or other.holds_dependants for other in map(self.tasks.get, task.after))
+
+
+_NO_RUNS = EarlierRuns()

@@ -1,0 +1,41 @@
+"""What stands in the way, as the PM is told of it. Each notice is said once, for as long as it stands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from mdproto.protocol.readiness import Reason, status_message
+from mdproto.protocol.signals import ProjectStatus
+from mdproto.supervisor.policy.actions import Say
+from mdproto.supervisor.policy.planner import Schedule
+from mdproto.supervisor.policy.state import PolicyState
+from mdproto.wording import decisions, waits
+
+# Reasons that have an event of their own name. Any other that needs the PM is a `held` event.
+_OWN_EVENT = ("cannot-launch", "budget", "handover")
+# The PM has been told of the task that these wait for, or is about to be.
+_TOLD_OTHERWISE = (waits.DEPENDENCY["blocked"], waits.DEPENDENCY["stuck"], waits.QUESTION)
+
+
+def notices(state: PolicyState, planned: Schedule) -> Iterator[Say]:
+    world = state.world
+    if world.hold:
+        yield Say("holding", decisions.HOLDING(why=world.hold), needs_pm=True)
+    if world.status is not ProjectStatus.ACTIVE:
+        yield Say("project-status", status_message(world.status), needs_pm=world.status is ProjectStatus.UNKNOWN)
+    for role in world.roles.values():
+        if role.stop_now:
+            yield Say("stop-now", waits.STOP_NOW(role=role.name, why=role.stop_now))
+    for task, reason in planned.waiting.items():
+        if reason.needs_pm and not reason.message.is_a(*_TOLD_OTHERWISE):
+            yield _for_the_pm(task, reason)
+        elif reason.message.is_a(waits.NO_RUNNER) and state.options.serves(str(reason.message.field("role"))):
+            yield Say("no-runner", reason.message)
+
+
+def _for_the_pm(task: str, reason: Reason) -> Say:
+    if reason.kind in _OWN_EVENT:
+        return Say(reason.kind, reason.message, needs_pm=True)
+    names_its_task = reason.message.is_a(waits.NOT_LANDED)
+    message = reason.message if names_its_task else decisions.HELD(task=task, why=reason.message)
+    return Say("held", message, needs_pm=True)

@@ -1,0 +1,51 @@
+"""What the supervisor's policy says: its notices, why it ends a run, and why it blocks a task."""
+
+from mdproto.wording.message import Kind
+
+# Notices
+HOLDING = Kind("notice.hold", "nothing is launched, admitted or landed: {why}", "暂不启动、接收或合入任何内容：{why}")
+PUT_OFF = Kind("notice.put-off", "{task} waits: {why}", "{task} 在等待：{why}")
+HELD = Kind("notice.held", "{task} {why}", "{task} {why}")
+
+# Why a run is asked to leave
+STOP_NOW = Kind("leave.stop-now", "STOP_NOW: {why}", "STOP_NOW：{why}")
+NOTHING_TO_REVIEW = Kind("leave.reviewed", "its tasks no longer wait for review", "它的任务已不再等待审查")
+REMOVED = Kind("leave.removed", "{task} was closed or removed", "{task} 已关闭或已移除")
+HANDED_IN = Kind(
+    "leave.handed-in", "{task} now waits for its test, or for the PM's answer", "{task} 现在在等测试，或在等 PM 回答"
+)
+MOVED = Kind("leave.moved", "{task} is {state}", "{task} 的状态已是 {state}")
+REASSIGNED = Kind("leave.reassigned", "{task} was reassigned", "{task} 已改派给别人")
+
+# Why a run is ended
+TIMED_OUT = Kind("end.timeout", "it ran for longer than {seconds:g} s", "它运行超过了 {seconds:g} 秒")
+SILENT = Kind("end.silent", "it was silent for {seconds:g} s", "它已有 {seconds:g} 秒没有输出")
+LINGERED = Kind("end.lingered", "its CLI did not exit after its final result", "它的 CLI 给出最终结果后没有退出")
+HOPELESS = Kind("end.hopeless", "its CLI is retrying what cannot succeed", "它的 CLI 在重试不可能成功的请求")
+UNLEASED = Kind("end.lease", "its lease could not be renewed", "它的租约无法续期")
+
+# What went wrong last
+NOT_SUBMITTED = Kind(
+    "error.not-submitted", "the run ended ({ending}) without submitting", "运行结束（{ending}），没有提交"
+)
+NOT_APPROVED = Kind("error.not-approved", "its submission was not approved", "它的提交没有通过")
+
+# Why a task is blocked
+ASKS = Kind("block.question", "{role} asks: {question}", "{role} 提问：{question}")
+CANNOT_RUN = Kind("block.fatal", "{role} cannot run: {why}", "{role} 无法运行：{why}")
+CANNOT_LAND = Kind("block.cannot-land", "cannot land: {why}", "无法合入：{why}")
+ONE_RUN = Kind("amount.one-run", "1 run", "1 次运行")
+RUNS = Kind("amount.runs", "{count} runs", "{count} 次运行")
+NO_PROGRESS = Kind(
+    "block.no-progress", "no progress in {runs}. The last: {last}", "连续 {runs}没有进展。最后一次：{last}"
+)
+MAX_RUNS = Kind(
+    "block.max-runs", "max_runs is reached after {runs}. The last: {last}", "{runs}后达到了 max_runs。最后一次：{last}"
+)
+SETUP_FAILED = Kind("block.setup", "setup failed ({how}): {why}", "setup 失败（{how}）：{why}")
+BROKEN_WORKTREE = Kind("block.worktree", "its worktree, {path}, is broken: {why}", "它的工作区 {path} 已损坏：{why}")
+NOT_A_COMMAND = Kind(
+    "block.not-a-command",
+    "its test is not a command that can be run: {failure}: {output}",
+    "它的测试不是可以运行的命令：{failure}：{output}",
+)
