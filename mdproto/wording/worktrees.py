@@ -15,6 +15,10 @@ OUTPUT_GOES = Words(
     "{task}: ignored output of builds and tests goes with its worktree: {paths}",
     "{task}：被忽略的构建和测试产物随工作区一起删除：{paths}",
 )
+OUTPUT_SET_ASIDE = Words(
+    "{task}: ignored output of builds and tests was moved to {folder}: {paths}. The last {count} such folders are kept",
+    "{task}：被忽略的构建和测试产物已移到 {folder}：{paths}。这样的文件夹只保留最近 {count} 个",
+)
 STASH_KEPT = Words(
     "{task} left work in its own stash. `git log -g {ref}` lists it",
     "{task} 在自己的 stash 里留有改动。`git log -g {ref}` 可以列出",

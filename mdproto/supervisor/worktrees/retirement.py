@@ -1,10 +1,11 @@
-"""Putting a task's worktree away, without losing what git did not take."""
+"""Removing a task's worktree, after saving what git did not take."""
 
 from __future__ import annotations
 
 import shutil
 import time
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 from mdproto.git import nested, status, submodules
@@ -13,11 +14,12 @@ from mdproto.git.run import Git
 from mdproto.project import task_base, trailers
 from mdproto.protocol.text import one_line
 from mdproto.supervisor.records.journal import Journal
-from mdproto.supervisor.worktrees.leftovers import Leftovers
-from mdproto.supervisor.worktrees.worktree import Worktree
+from mdproto.supervisor.worktrees.leftovers import HUGE, Leftovers
+from mdproto.supervisor.worktrees.worktree import Worktree, output_folder
 from mdproto.wording import worktrees as words
 
 _MOST_NAMED = 10
+_OUTPUTS_KEPT = 10  # tasks
 
 
 def retire(journal: Journal, worktree: Worktree) -> None:
@@ -51,14 +53,41 @@ def rescue(journal: Journal, worktree: Worktree) -> None:
         if kept:
             message = words.KEPT(task=worktree.name, paths=_listed(kept), folder=folder)
             journal.say("kept", message, needs_pm=True, task=worktree.name)
-    if leftovers.output:
-        journal.say(
-            "discarded", words.OUTPUT_GOES(task=worktree.name, paths=_listed(leftovers.output)), task=worktree.name
-        )
+    _set_output_aside(journal, worktree, leftovers.output)
+
+
+def _set_output_aside(journal: Journal, worktree: Worktree, paths: Sequence[str]) -> None:
+    """An ignored `build/` or `out/` may hold something written by hand, so a small one is kept for a while."""
+    task, home = worktree.name, output_folder(worktree.home)
+    small, room = [], HUGE
+    for path in paths:
+        if (size := _size(worktree.path / path, room)) <= room:
+            small.append(path)
+            room -= size
+    if small:
+        folder = home / f"{time.time_ns()}.{task}"
+        for path in small:
+            _move(worktree.path / path, folder / path)
+        for old in sorted(home.iterdir())[:-_OUTPUTS_KEPT]:
+            shutil.rmtree(old, ignore_errors=True)
+        message = words.OUTPUT_SET_ASIDE(task=task, paths=_listed(small), folder=folder, count=_OUTPUTS_KEPT)
+        journal.say("discarded", message, task=task)
+    if large := [path for path in paths if path not in small]:
+        journal.say("discarded", words.OUTPUT_GOES(task=task, paths=_listed(large)), task=task)
+
+
+def _size(path: Path, limit: int) -> int:
+    """The bytes at and below `path`, counted only until they pass `limit`."""
+    size = 0
+    for file in chain([path], () if path.is_symlink() else path.rglob("*")):
+        size += file.lstat().st_size
+        if size > limit:
+            break
+    return size
 
 
 def _hand_over_submodules(worktree: Worktree) -> None:
-    """So that the PM's `git submodule update` finds the commit that has landed."""
+    """Fetch each submodule's commit into the PM's copy, where `git submodule update` will need it."""
     for path in submodules.checked_out(worktree.repo):
         if (worktree.home.code.root / path / ".git").exists():
             theirs, wanted = Git(worktree.home.code.root / path), f"+HEAD:{trailers.RETIRED_BRANCHES}{worktree.name}"

@@ -32,6 +32,12 @@ def worktrees_folder(project: Project) -> Path:
     return (user_state_path("mdproto") / "worktrees" / digest).resolve()
 
 
+def output_folder(project: Project) -> Path:
+    """Where the build output of removed worktrees is kept for a while."""
+    folder = worktrees_folder(project)
+    return folder.parent.with_name("output") / folder.name
+
+
 class Worktree:
     """`name` is a task's id, or for a worktree that is thrown away afterwards, a run's."""
 
@@ -102,13 +108,13 @@ class Worktree:
         self.mark("made")
 
     def finish_setup(self) -> None:
-        """Whatever is written from now on is somebody's work."""
+        """Record what `copy` and `setup` made. Whatever is written later is somebody's work."""
         setup_files = SetupFiles(self.project)
         setup_files.finish()
         setup_files.hide_from_git()
 
     def renew_copies(self, copies: Sequence[str]) -> None:
-        """Until an agent has worked here, the copies are the PM's to mend."""
+        """Copy the PM's files again. Older copies are replaced only if no agent has worked here yet."""
         if not self.has(WORKED):
             tracked = objects.index_entries(self.repo, [])
             for source in copied_files(self.home, copies):
@@ -118,7 +124,7 @@ class Worktree:
         self.add_copies(copies)
 
     def refresh(self, files: Snapshot) -> None:
-        """Before a run. It is committed, so that the agent's `git stash` or `reset` brings no old board back."""
+        """Write and commit the current protocol files, so that `git stash` or `reset` brings no old board back."""
         for path, text in files.changes_from(self.project.working(files.layout)).items():
             if text is None:
                 (self.path / path).unlink(missing_ok=True)
@@ -171,7 +177,7 @@ class Worktree:
         return commit
 
     def start_again(self, tip: str) -> None:
-        """For a branch with no commit of its own. Files on disk stay, unless `tip` has changed them too."""
+        """Reset a branch with no commit of its own to `tip`. Uncommitted files stay, unless `tip` changes them."""
         before = submodules.pointers(self.repo)
         if self.repo.call("reset", "-q", "--keep", tip, ok=(0, 1, 128)).returncode:
             tree = self.tree_on_disk(self._in_the_way(tip))
@@ -191,7 +197,7 @@ class Worktree:
         ]
 
     def merge(self, land_on: str) -> str:
-        """Leave the merge open, with its conflicts, for the owner to resolve. Returns the commit that is merged."""
+        """Start merging `land_on`, and leave any conflicts to the agent. Returns the commit being merged."""
         head = self.repo.head()
         assert head
         base = task_base.fork_point(self.repo, self.name, land_on, head)
@@ -209,7 +215,7 @@ class Worktree:
         return land_on
 
     def _make_way(self, head: str, in_the_way: Sequence[str]) -> None:
-        """Commit the task's unfinished work. What `copy` or `setup` left gives way to the merge."""
+        """Before a merge, commit unfinished work, and discard the files of `copy` or `setup` that are in its way."""
         setup_files = Leftovers(self.home.code.root, self.project).setup_files if in_the_way else None
         from_setup = [path for path in in_the_way if setup_files and setup_files.is_untouched(path)]
         tree = self.tree_on_disk(set(in_the_way) - set(from_setup))
@@ -236,7 +242,10 @@ class Worktree:
         worktrees.remove(self.home.code.root, self.path)
 
     def retire(self) -> None:
-        """The branch goes last, because it is what says that this is still to be done."""
+        """Keep the work under `refs/mdproto/retired/`, and remove the worktree and the branch.
+
+        The branch goes last: while it exists, an interrupted call is made again.
+        """
         repo = self.home.code
         # The PM may have edited in there, and a cancelled task may be wanted after all.
         kept = self.keep_unfinished() if self.exists() else repo.commit_of(UNFINISHED_WORK + self.name)

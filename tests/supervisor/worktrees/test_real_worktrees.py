@@ -9,7 +9,7 @@ from mdproto.project.project import Project
 from mdproto.protocol.vocabulary import ZH
 from mdproto.supervisor.worktrees.leftovers import HUGE
 from mdproto.supervisor.worktrees.repair import repair
-from mdproto.supervisor.worktrees.worktree import Worktree
+from mdproto.supervisor.worktrees.worktree import Worktree, output_folder
 from tests.supervisor.worktrees.making import files_in, kept_folder, opened, retired, sh
 from tests.support import BOARD
 
@@ -26,6 +26,21 @@ def test_what_git_did_not_take_is_kept_and_what_tools_made_is_not(repo):
         file.truncate(HUGE + 1)
     assert files_in(kept_folder(worktree)) == {".env", "huge.log", "local.ini", "src/lib/x.js"}
     assert repo.git("diff", "--name-only", "main", "refs/mdproto/retired/T1").split() == ["a.txt", "small.txt"]
+
+
+def test_small_output_is_kept_for_a_while_and_wakes_nobody(repo):
+    sh(repo, "printf 'build/\\ndist/\\n' > .gitignore; git add -A; git commit -qm a")
+    worktree = opened(repo)
+    home = output_folder(worktree.home)
+    for number in range(10):
+        (home / f"10{number}.T0").mkdir(parents=True)
+    sh(repo, "mkdir build dist; echo work > build/release.sh", worktree)
+    with (worktree.path / "dist/bundle").open("wb") as file:
+        file.truncate(HUGE + 1)
+    assert retired(worktree) == []
+    (folder,) = home.glob("*.T1")
+    assert files_in(folder) == {"build/release.sh"}
+    assert (len(list(home.iterdir())), (home / "100.T0").exists()) == (10, False)
 
 
 def test_files_that_git_fails_to_add_are_kept(repo):
