@@ -39,14 +39,14 @@ def listed(paths: Sequence[str]) -> str:
 
 
 def advance(repo: Repository, old: str, new: str) -> None:
-    """Safe to repeat after an interruption."""
+    """Update the files and the index from `old` to `new`. Safe to repeat after an interruption."""
     with prepared(repo, old, new) as move:
         move.finish()
 
 
 @contextmanager
 def prepared(repo: Repository, old: str, new: str) -> Iterator[Move]:
-    """All that needs room or runs a filter is done here, so that it can fail before the branch has moved."""
+    """Write the new files aside, so that a full disk or a failing filter shows before the branch has moved."""
     on_disk.clear_scratch(repo)
     with on_disk.scratch_folder(repo) as folder:
         move = Move(repo, old, new, folder)
@@ -86,7 +86,7 @@ class Move:
         repo.call(*PLAIN_INDEX, "checkout-index", *place, "-z", "--stdin", stdin=nul_separated(wanted), env=env)
 
     def finish(self) -> None:
-        """A file that holds neither version was edited meanwhile, and stays as it is."""
+        """Put the new files in place. One that holds neither version was edited meanwhile, and is left alone."""
         repo, changes, index = self.repo, self._changes, on_disk.read_index(self.repo)
         olds = {path: before for path, (before, _) in changes.items() if before and is_file(before)}
         intact = on_disk.holding(repo, index, olds)
@@ -151,7 +151,7 @@ class Move:
         return True
 
     def _bring_submodule(self, path: str, old: str, new: str) -> bool:
-        """Only if it is where the project had it, and the commit is on this machine."""
+        """Check out `new` in a submodule that is at `old`, if this machine has that commit. False: it stays."""
         try:
             inner = Repository.find(self.root / path)
             if (head := inner.head()) == new:

@@ -85,7 +85,7 @@ class Command:
 
     @property
     def verb(self) -> str:
-        """Of a command that has several, such as `stash pop`."""
+        """The subcommand, such as `pop` in `stash pop`."""
         return self.args[0] if self.args and not self.args[0].startswith("-") else ""
 
     @property
@@ -112,7 +112,7 @@ class Command:
         return by_word or (self.name == "rebase" and self.has("-x --exec"))
 
     def refs(self) -> list[str]:
-        """Those that it would make, move or delete here. `HEAD` stands for the branch that is checked out."""
+        """The refs that it would make, move or delete here. `HEAD` stands for the current branch."""
         words = self.words
         match self.name:
             case _ if self.only_reads():

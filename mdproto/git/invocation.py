@@ -23,7 +23,7 @@ def in_commit_hook() -> bool:
 
 
 def index_being_committed(repo: Repository) -> Path | None:
-    """`commit -a` and `commit PATH` each make an index of their own."""
+    """The index that the hook was given: `commit -a` and `commit PATH` each make their own."""
     return repo.root / os.environ["GIT_INDEX_FILE"] if in_commit_hook() else None
 
 
@@ -33,7 +33,10 @@ def running_command() -> list[str]:
 
 
 def commit_under_way(repo: Repository, *, or_our_own: bool = False) -> str | None:
-    """A commit whose hooks may have put edits aside. Git leaves no sign of one on disk, and often holds no lock."""
+    """The name of a running commit or hook manager, which may have put edits aside.
+
+    Git leaves no sign of one on disk and often holds no lock, so processes are looked at.
+    """
     for pid, argv in commands_in(repo.root):
         names = [os.path.basename(word) for word in argv[:4]]
         if names[:1] == ["git"] and (command := _command(argv[1:])[:1]) in (["commit"], ["merge"]):
@@ -58,7 +61,7 @@ def _command(git_arguments: Sequence[str]) -> list[str]:
 
 
 def is_amend(command: Sequence[str]) -> bool:
-    """Git tells no hook of `--amend -m`, so its command line is the only witness."""
+    """Read from the command line, since git tells no hook about `--amend -m`."""
     amend = False
     for option in _options(command[1:]) if command and command[0] == "commit" else ():
         if len(option) > 3 and "--amend".startswith(option):

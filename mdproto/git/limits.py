@@ -1,6 +1,6 @@
-"""Keeping a run's git command to what is the run's own. `wrapper` sends here those that it cannot pass at once.
+"""Refusing a run's git command if it would change what is the PM's. It stops a mistake, not an attack.
 
-It stops a mistake, not an attack.
+The script in `wrapper` passes plainly harmless commands to git, and all others here.
 """
 
 from __future__ import annotations
@@ -76,7 +76,7 @@ class Limits:
             return self._with_submodules(Path(top), args)
 
     def _with_submodules(self, top: Path, args: list[str]) -> int:
-        """Git leaves them behind, and the next `git add -A` would undo the bump that was merged."""
+        """Merge or rebase, then update the submodules, or the next `git add -A` would undo a merged bump."""
         if not (top / ".gitmodules").exists():
             return self.git.run(self.command.name, *args)
         from mdproto.errors import Problem
@@ -97,7 +97,7 @@ class Limits:
         return "*" not in ref and not ref.startswith(_NEVER_OWN) and not self.git.ask("show-ref", "--verify", ref)
 
     def _in_full(self, ref: str) -> str:
-        """Empty for a detached HEAD."""
+        """The full name of `ref`. Empty for a detached HEAD."""
         if ref == "HEAD":
             return self.git.ask("symbolic-ref", "-q", "HEAD")
         if ref.startswith("refs/heads/@{"):
@@ -171,7 +171,7 @@ class Limits:
         return {path: notes for path, *notes in (block.removeprefix("worktree ").split("\0") for block in blocks)}
 
     def _pushes(self) -> Iterator[str]:
-        """Only git can say what a push means under the PM's settings."""
+        """Refuse a push beyond the run's branches. A dry run tells what it means under the PM's settings."""
         if self.command.name != "push":
             return
         self.git.env = self.scope.free_to_push(self.git.env)

@@ -16,7 +16,7 @@ def _pointers(git: Git, commit: str) -> dict[str, str]:
 
 
 def undeclared(git: Git, commit: str) -> list[str]:
-    """The pointers that are no submodule, so that nobody else could find their files."""
+    """Nested repositories in `commit` that `.gitmodules` does not list, so that nobody else can fetch them."""
     if not (pointers := _pointers(git, commit)):
         return []
     named = git.call("config", "--blob", f"{commit}:.gitmodules", "-z", "--get-regexp", r"\.path$", ok=(0, 1, 128))
@@ -25,7 +25,7 @@ def undeclared(git: Git, commit: str) -> list[str]:
 
 
 def with_work(repo: Repository, base: str | None) -> list[str]:
-    """Those on disk with changes, or with commits that are neither published nor in `base`."""
+    """Nested repositories with changes, or with commits that are neither published nor in `base`."""
     before = _pointers(repo, base) if base else {}
     untracked = (path[:-1] for path in repo.items("ls-files", "-z", "-o", "--exclude-standard") if path.endswith("/"))
     tracked = (path for path, entry in objects.index_entries(repo, []).items() if entry.mode == POINTER)
@@ -44,7 +44,7 @@ def _has_work(inner: Repository, given: str | None) -> bool:
 
 
 def move_out(folder: Path, target: Path) -> None:
-    """With its history, which a submodule keeps in the git folder of the checkout around it."""
+    """Move a nested repository to `target` with its history, which a submodule keeps in the outer `.git`."""
     git_dir = Path(Git(folder).text("rev-parse", "--absolute-git-dir"))
     is_a_worktree = (git_dir / "commondir").exists()
     if not is_a_worktree:
@@ -56,6 +56,7 @@ def move_out(folder: Path, target: Path) -> None:
 
 
 def _take_in(folder: Path) -> None:
+    """Move a submodule's git folder into the submodule itself."""
     if (link := folder / ".git").is_file():
         git_dir = Git(folder).text("rev-parse", "--absolute-git-dir")
         for path in checked_out(Git(folder)):

@@ -31,7 +31,7 @@ def tree_entries(git: Git, tree: str, paths: Sequence[str] = (), *, recurse: boo
 
 
 def index_entries(git: Git, paths: Sequence[str], index: Path | None = None) -> dict[str, Entry]:
-    """Of a path that is in conflict, our side."""
+    """The index's entries under `paths`. For a path in conflict, our side."""
     entries = {}
     for row in git.items("ls-files", "-z", "--stage", "--", *paths, env=index_env(index)):
         details, _, path = row.partition("\t")

@@ -1,4 +1,4 @@
-"""What stands in a checkout where a change of commit would write, and whether that is somebody's work."""
+"""Finding the uncommitted work that a checkout would overwrite."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ def is_file(entry: Entry | None) -> bool:
 
 
 def parents(path: str) -> list[str]:
-    """The outermost first."""
+    """The folders above `path`, the outermost first."""
     return [path[:at] for at, letter in enumerate(path) if letter == "/"]
 
 
@@ -81,7 +81,7 @@ def barrier(root: Path, path: str) -> str | None:
 
 @contextmanager
 def scratch_folder(repo: Repository) -> Iterator[Path]:
-    """For the holder of the write lock, who also clears what a killed one left."""
+    """A temporary folder inside `.git`. Hold the write lock: its next holder clears what is left here."""
     home = repo.git_dir / "mdproto" / "checkout"
     home.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=home) as folder:
@@ -93,7 +93,7 @@ def clear_scratch(repo: Repository) -> None:
 
 
 def holding(repo: Repository, index: Mapping[str, Indexed], wanted: Mapping[str, Entry]) -> set[str]:
-    """The paths whose file is the wanted version. Git compares, on a copy of the index that has no flags on them."""
+    """The paths whose file is the wanted version. Git compares them, on a copy of the index without flags."""
     if not wanted:
         return set()
     with scratch_folder(repo) as folder:
@@ -108,7 +108,7 @@ def holding(repo: Repository, index: Mapping[str, Indexed], wanted: Mapping[str,
 
 
 def in_the_way(repo: Repository, changed: Mapping[str, Change]) -> list[str]:
-    """Whatever is not committed, and would be overwritten, removed or written through."""
+    """The uncommitted paths that the change would overwrite, remove or write through."""
     root, index = repo.root, read_index(repo)
     files = {path: before for path, (before, _) in changed.items() if before and is_file(before)}
     intact = holding(repo, index, files)
@@ -124,7 +124,7 @@ def in_the_way(repo: Repository, changed: Mapping[str, Change]) -> list[str]:
         if after and (blocked := barrier(root, path)):
             found |= set() if _identity(root / blocked) in going else {blocked}
         elif after and (not before or is_file(before) != is_file(after)):
-            found.update(_strangers(root, path, going))
+            found.update(_other_files(root, path, going))
     added = {path for path, (before, _) in changed.items() if not before}
     folders = {parent for path in added for parent in parents(path)}
     staged = index.keys() - changed.keys() if added else ()
@@ -136,8 +136,8 @@ def _identity(path: Path) -> tuple[int, int]:
     return found.st_dev, found.st_ino
 
 
-def _strangers(root: Path, path: str, going: Collection[tuple[int, int]]) -> Iterator[str]:
-    """At or below `path`. One in each folder is enough to name."""
+def _other_files(root: Path, path: str, going: Collection[tuple[int, int]]) -> Iterator[str]:
+    """A file at or below `path` that the change does not remove itself. Only the first is named."""
     if not (found := look(root / path)):
         return
     if not stat.S_ISDIR(found.st_mode):
@@ -148,13 +148,13 @@ def _strangers(root: Path, path: str, going: Collection[tuple[int, int]]) -> Ite
         inner = (
             stranger
             for name in sorted(os.listdir(root / path))
-            for stranger in _strangers(root, f"{path}/{name}", going)
+            for stranger in _other_files(root, f"{path}/{name}", going)
         )
         yield from filter(None, [next(inner, None)])
 
 
 def submodules_behind(repo: Repository) -> Iterator[str]:
-    """Checked out at an earlier commit than the index names. One that has gone ahead is somebody's work."""
+    """Submodules checked out at an earlier commit than the index names. One that is ahead is somebody's work."""
     index = read_index(repo) if (repo.root / ".gitmodules").exists() else {}
     for path, (entry, _) in index.items():
         if not is_file(entry) and entry.oid and (repo.root / path / ".git").exists():

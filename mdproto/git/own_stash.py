@@ -35,7 +35,7 @@ class OwnStash:
         return parse(self.git.ask(*LISTING, ref, "--"))
 
     def named_in(self, command: Command) -> list[str]:
-        """Its arguments, with `stash@{0}` and the like meaning this stash."""
+        """The command's arguments, with `stash@{0}` and the like pointing at this stash."""
         args = list(command.args)
         for at, arg in enumerate(args if command.name in _TAKE_A_REVISION.split() else ()):
             if arg == "--":
@@ -46,7 +46,7 @@ class OwnStash:
 
     @contextmanager
     def collecting(self) -> Iterator[None]:
-        """Move over what git stashes from this worktree meanwhile."""
+        """Afterwards, move what this worktree stashed meanwhile from the shared stash to its own."""
         git, before = self.git, self._entries(SHARED)
         heads = {git.ask("rev-parse", "-q", "--verify", name) for name in ("HEAD", "ORIG_HEAD")}
         branch = git.ask("symbolic-ref", "-q", "--short", "HEAD") or "(no branch)"

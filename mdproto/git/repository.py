@@ -1,4 +1,4 @@
-"""A checkout, and the small questions that are asked of it."""
+"""A checkout, and simple questions about its refs and files."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ class Repository(Git):
         return self.maybe("symbolic-ref", "-q", "HEAD")
 
     def operation(self) -> str | None:
-        """What is under way that a commit of ours would disturb."""
+        """The merge, rebase, cherry-pick or revert that is under way, if any."""
         return next((name for mark, name in _OPERATIONS.items() if self.has_mark(mark)), None)
 
     def has_mark(self, name: str) -> bool:

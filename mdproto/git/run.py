@@ -74,7 +74,7 @@ class Git:
         return decode(self.call(*args, stdin=stdin, env=env).stdout).removesuffix("\n")
 
     def maybe(self, *args: str) -> str | None:
-        """The output of a question to which git says no by exiting 1."""
+        """The output, or None if git exits with 1 to say no."""
         done = self.call(*args, ok=(0, 1))
         return None if done.returncode else decode(done.stdout).removesuffix("\n")
 

@@ -12,7 +12,10 @@ from mdproto.git.repository import Repository
 
 
 def left_out(repo: Repository, paths: Collection[str]) -> set[str]:
-    """The paths need not exist. Before 2.41 git answers only by doing it, so empty files are checked out elsewhere."""
+    """Those of `paths` that the sparse patterns exclude. They need not exist.
+
+    Git before 2.41 cannot be asked, so empty files of these names are checked out in a temporary folder.
+    """
     if not paths or not (repo.git_dir / "info" / "sparse-checkout").exists():
         return set()
     empty = objects.Entry(objects.FILE_MODE, repo.text("hash-object", "-w", "--stdin"))

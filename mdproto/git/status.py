@@ -20,7 +20,7 @@ UNHIDDEN = ("-c", "status.showUntrackedFiles=all", "-c", "core.fsmonitor=false",
 
 @contextmanager
 def own_index(repo: Repository) -> Iterator[dict[str, str]]:
-    """The environment for a copy of the index in which no file is assumed unchanged. Nobody waits for its lock."""
+    """A private copy of the index with no assume-unchanged flags. Yields the environment that selects it."""
     with tempfile.TemporaryDirectory(prefix="mdproto-") as folder:
         env = objects.index_env(Path(shutil.copy2(repo.git_dir / "index", folder)))
         flagged = [(row[0], row[2:]) for row in repo.items("ls-files", "-z", "-v", env=env) if row[0] in "hsS"]
@@ -35,7 +35,7 @@ def own_index(repo: Repository) -> Iterator[dict[str, str]]:
 
 
 def codes(repo: Repository, env: dict[str, str] | None = None) -> dict[str, str]:
-    """Each path's two letters. An ignored folder and a repository inside this one are one path, which ends in `/`."""
+    """Each path's two status letters. An ignored folder or a nested repository is one path, ending in `/`."""
     if env is None:
         with own_index(repo) as env:
             return codes(repo, env)

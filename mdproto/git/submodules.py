@@ -21,7 +21,7 @@ _OF_ONE_CHECKOUT = ("index", "logs", "modules", "worktrees", "config.worktree", 
 
 
 def pointers(git: Git) -> dict[str, str]:
-    """The commit that the index has for each."""
+    """The commit that the index records for each submodule."""
     if not (git.root / ".gitmodules").exists():
         return {}
     return {path: entry.oid for path, entry in objects.index_entries(git, []).items() if entry.mode == POINTER}
@@ -81,7 +81,7 @@ def _make(repo: Repository, path: str, name: str, sources: Sequence[Path]) -> bo
 
 
 def _copy(source: Path, git_dir: Path) -> None:
-    """Unlike a clone, it keeps the remotes and their branches, and what a shallow or partial clone needs."""
+    """Copy a git folder. Unlike a clone, this keeps its remotes, and what a shallow or partial clone needs."""
 
     def skipped(folder: str, names: list[str]) -> list[str]:
         own = (n for n in names if Path(folder) == source and (n in _OF_ONE_CHECKOUT or n.endswith("_HEAD")))

@@ -1,4 +1,4 @@
-"""Starting a repository, and taking stock of one."""
+"""Creating a repository, and listing its config, files and worktrees."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ def set_config(git: Git, key: str, value: str) -> None:
 
 
 def tracked_files(git: Git) -> list[str]:
-    """At and below the folder that `git` runs in."""
+    """The tracked files at and below the folder that `git` runs in."""
     return git.items("ls-files", "-z")
 
 
@@ -54,7 +54,7 @@ def ignored_files(git: Git) -> list[str]:
 
 
 def linked_worktrees(common_dir: Path) -> list[Worktree]:
-    """Read from git's own records, since `git worktree list` does not say which record is whose."""
+    """Read from `.git/worktrees/`, since `git worktree list` does not give each one's git folder."""
     found = []
     for record in sorted(common_dir.glob("worktrees/*/gitdir")):
         git = Git(common_dir)

@@ -79,7 +79,7 @@ def checkout_of(repo: Repository, ref: str) -> Path | None:
 
 
 def start_of_diff(root: Path, old: str, new: str, limit: int) -> tuple[str, bool]:
-    """Its whole lines within `limit` bytes, and whether there is more. A file above the limit is only named."""
+    """The diff's whole lines within `limit` bytes, and whether it was cut. A larger file is only named."""
     settings = ("-c", "core.quotePath=false", "-c", f"core.bigFileThreshold={limit}")
     argv = ["git", "-C", str(root), *settings, "diff", *_PLAIN_DIFF, old, new, "--"]
     with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment({})) as git:

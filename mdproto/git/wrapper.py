@@ -1,4 +1,4 @@
-"""The `git` that comes first on an agent's PATH, and the settings that hold for a git that is called past it."""
+"""The `git` script that comes first on an agent's PATH, and the config for a git that bypasses it."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ _LOGIN = '! shopt -q login_shell || PATH={folders}:"$PATH"\n'
 
 
 class RunScope(NamedTuple):
-    """What is a run's own in the repository."""
+    """The branch and worktree that a run may change, and the records of what it did with git."""
 
     name: str
     branch: str  # a full ref
@@ -80,7 +80,7 @@ class RunScope(NamedTuple):
         return cls(*json.loads((folder / "territory.json").read_bytes()))
 
     def install(self, python: Sequence[str], env: Mapping[str, str], path: Sequence[Path]) -> dict[str, str]:
-        """Returns the variables to add. `path` is what the caller puts first on the PATH, with `folder` in it."""
+        """Write the wrapper, and return the variables to add. `path` goes first on the PATH, and includes `folder`."""
         folder = Path(self.folder)
         folder.mkdir(parents=True, exist_ok=True)
         earlier = f". {quote(env['BASH_ENV'])}\n" if os.path.isfile(env.get("BASH_ENV", "")) else ""
@@ -116,7 +116,7 @@ class RunScope(NamedTuple):
         )
 
     def _include(self, name: str) -> str:
-        """For this worktree alone: a project's tests make repositories of their own."""
+        """A config entry that includes `name` in this worktree alone, not in repositories that tests make."""
         pattern = re.sub(r"[\\*?\[]", r"\\\g<0>", self.git_dir)
         parts = (f"includeIf.gitdir:{pattern}.path", f"{self.folder}/{name}")
         return "=".join("'" + part.replace("'", "'\\''") + "'" for part in parts)
@@ -125,7 +125,7 @@ class RunScope(NamedTuple):
         return {**env, _CONFIG: env.get(_CONFIG, "").replace(" " + self._include(_NO_PUSH), "")}
 
     def tracing(self) -> dict[str, str]:
-        """The wrapper turns it off, so git records only commits and the calls that went past the wrapper."""
+        """Variables that make git log its calls. The wrapper unsets them, except for commits and scripts."""
         return {_TRACE: str(self._file("calls.jsonl")), f"{_TRACE}_BRIEF": "1", f"{_TRACE}_NESTING": "1"}
 
     def _file(self, name: str) -> Path:
@@ -143,7 +143,7 @@ class RunScope(NamedTuple):
                     yield json.loads(line)
 
     def owned(self) -> set[str]:
-        """The refs, worktrees and remotes that the runs in this worktree have made."""
+        """The refs, worktrees, remotes and settings that the runs in this worktree have made."""
         return set(self._rows("owned.jsonl"))
 
     def claim(self, names: Iterable[str]) -> None:
@@ -153,7 +153,7 @@ class RunScope(NamedTuple):
         self._append("refused.jsonl", [(command, ref)])
 
     def refusals(self) -> dict[str, str]:
-        """Each command, and the ref that it would have changed."""
+        """Each refused command, with the ref that it would have changed."""
         return dict(self._rows("refused.jsonl"))
 
     def trace(self) -> Iterator[dict[str, Any]]:

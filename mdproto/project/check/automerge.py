@@ -96,7 +96,7 @@ def _settled(base: str, ours: str, theirs: str, made: str, board: bool) -> str:
 
 
 def _twins(conflict: Conflict, result: Board, mine: str, other: str) -> str:
-    """Both sides added a task with this id. Keeping both under it has to show as a new error."""
+    """Resolve two new tasks with one id, so that keeping both under it shows as a new error."""
     if conflict.task in result.repeats:
         return mine
     words = squeeze(result.text)

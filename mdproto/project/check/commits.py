@@ -62,7 +62,7 @@ def audit(project: Project, commits: Sequence[log.Commit], pusher: tuple[str, ..
 
 
 def _sides(project: Project, commits: Sequence[log.Commit]) -> Iterator[tuple[log.Commit, Sides]]:
-    """Along a line of commits, one's `after` is the next one's `before`, and git is asked once for many."""
+    """Each commit's two sides. Along a line of commits, one's `after` is reused as the next one's `before`."""
     changed = changes.of_each(project.repo, [commit.oid for commit in commits])
     last: tuple[str, Snapshot] | None = None
     blobs = _Blobs(project, commits, changed)

@@ -29,7 +29,7 @@ def _stored(project: Project) -> list[tuple[str, Conflict]]:
 
 
 def _is_open(path: str, conflict: Conflict, committed: Snapshot, saved: Snapshot) -> bool:
-    """It is settled once the PM has changed the text again, or committed it."""
+    """A conflict is open until the PM changes that text again, or commits it."""
 
     def has_ours(snapshot: Snapshot) -> bool:
         text = snapshot.files.get(path, "")
@@ -56,7 +56,7 @@ def open_conflicts(project: Project, committed: Snapshot, saved: Snapshot) -> li
 
 
 def pending_conflicts(project: Project, saved: Snapshot) -> list[Finding]:
-    """Against the last commit, which is read only if there are any."""
+    """The open conflicts against HEAD, which is read only if any is stored."""
     return open_conflicts(project, project.committed(project.repo.head()), saved) if _stored(project) else []
 
 

@@ -64,7 +64,7 @@ def gather(
 
 
 def require(findings: list[Finding]) -> list[Finding]:
-    """The warnings, if there is no error."""
+    """Raise `Refused` if there is an error, or else return the warnings."""
     if errors(findings):
         raise Refused(findings)
     return findings

@@ -1,4 +1,4 @@
-"""The two sides of a commit, made or about to be, as the judge needs them."""
+"""The files before and after a commit, past or staged, as the judge needs them."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class Sides(NamedTuple):
 
 
 def compare(project: Project, parents: Sequence[str], differ: Differ, after: Snapshot | None = None) -> Sides:
-    """`after` stands in for the commit's protocol files, for a caller that has them from elsewhere."""
+    """Compare a commit with its parents. `after`, if given, replaces the commit's own protocol files."""
     if len(parents) < 2:
         sides = against_tree(project, parents[0] if parents else None, differ)
         return sides._replace(after=after) if after else sides

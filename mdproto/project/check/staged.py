@@ -59,7 +59,7 @@ class NextCommit:
 
     @property
     def signers(self) -> Actor:
-        """Whose commit it will be: the earlier commit's roles stay on it."""
+        """The roles that will sign the commit. Those of an amended or picked commit stay on it."""
         first = signer(self.earlier) if self.earlier else Actor(())
         roles = {role_key(role): role for role in (*first.roles, *self.actor.roles)}
         return self.actor._replace(roles=tuple(roles.values()), override=self.actor.override or first.override)
@@ -70,7 +70,7 @@ class NextCommit:
             found = self._judge(self.parents, actor)
             if not errors(found) or signers.override == actor.override:
                 return found
-        # What the earlier commit did stands on its signature. What is added to it does not.
+        # Judge what is added with the actor's rights alone, then the whole with those of all signers.
         added = self._judge(self._earlier_as_parents(), actor)
         return added if errors(added) or self.project.run_context else self._judge(self.parents, signers)
 

@@ -119,7 +119,7 @@ def problems(project: Project) -> list[Problem]:
 
 
 def _is_called_by_hand(repo: Repository, name: str, script: str) -> bool:
-    """From a script of the user's, or by the pre-commit framework."""
+    """Whether the user's own script, or the pre-commit framework, calls mdproto."""
     command, hook_id = ("check", "mdproto-check") if name == "pre-commit" else ("hook commit-msg", "mdproto-sign")
     by_framework = _is_the_frameworks(_active_folder(repo) / name)
     listed = by_framework and hook_id in (storage.read_text(repo.root / ".pre-commit-config.yaml") or "")
@@ -161,13 +161,13 @@ def _uses_lefthook(repo: Repository, folder: Path) -> bool:
 
 
 def _remove_evicted(folder: Path, name: str) -> None:
-    """Lefthook refuses to install while NAME.old is there."""
+    """Delete our hook's NAME.old, which lefthook made and which keeps it from installing."""
     if _is_ours(evicted := folder / f"{name}.old"):
         evicted.unlink()
 
 
 def _slot(folder: Path, name: str) -> Path:
-    """The pre-commit framework keeps its place, and runs NAME.legacy itself."""
+    """Where our hook goes. The pre-commit framework keeps its place, and runs NAME.legacy itself."""
     return folder / (f"{name}.legacy" if _is_the_frameworks(folder / name) else name)
 
 
@@ -186,7 +186,10 @@ def _is_kept(folder: Path, name: str) -> bool:
 
 
 def _put_in_place(folder: Path, name: str, *, guarded: bool) -> bool:
-    """Whether there is an earlier hook. It keeps its name, depth and neighbours, since hooks look at `$0`."""
+    """Write our hook, keep the earlier one, and return whether there is one.
+
+    The earlier hook keeps its name, its depth and links to its neighbours, since hooks look at `$0`.
+    """
     slot, kept = _slot(folder, name), _kept_folder(folder)
     _unlink_neighbours(folder)
     if os.path.lexists(slot) and not _is_ours(slot):
@@ -220,7 +223,7 @@ def _forwarding_folder(repo: Repository) -> Path:
 
 
 def _forward(repo: Repository, earlier: Path, names: tuple[str, ...]) -> None:
-    """For a folder that is tracked, generated or shared with other repositories, and so is not ours to write in."""
+    """Point git at hooks of ours that call those in `earlier`, a folder that we may not write in."""
     ours = _forwarding_folder(repo)
     lookup = scripts.configured_besides(ours)
     present = [name for name in _FORWARDED_IF_PRESENT if (earlier / name).exists()]

@@ -31,7 +31,7 @@ class Update(NamedTuple):
 
 
 def check_push(project: Project, updates: Sequence[Update]) -> tuple[list[Verdict], list[Problem]]:
-    """A task's branch holds an agent's unjudged working copy, so it is judged only on reaching another branch."""
+    """Judge the new commits. Those of a task's branch are judged only when they reach another branch."""
     updates = [u for u in updates if u.ref.startswith("refs/heads/") and not u.ref.startswith(trailers.TASK_BRANCHES)]
     refusals = [refusal for update in updates for refusal in _lost_history(project, update)]
     tips = [update.new for update in updates if update.new]

@@ -67,7 +67,7 @@ def guard() -> str:
 
 
 def _put_back() -> str:
-    """Lefthook writes its own hooks over ours whenever its settings have changed, and keeps ours as NAME.old."""
+    """Shell that installs our hooks again after lefthook has replaced them, and renamed them NAME.old."""
     evicted = f'grep -qsF {quote(MARK)} "${{0%/*}}/pre-commit.old" "${{0%/*}}/commit-msg.old"'
     return f"if {evicted}; then run hook install >/dev/null || :; fi"
 
@@ -77,7 +77,7 @@ def kept_beside() -> str:
 
 
 def configured_besides(ours: Path) -> str:
-    """Looked up at each run: husky, for one, sets core.hooksPath again whenever packages are installed."""
+    """Shell that finds the user's hooks folder at each run, since husky sets core.hooksPath again and again."""
     return (
         f"earlier=$(git config --type=path --get-all core.hooksPath | grep -vxF {quote(str(ours))} | tail -n 1)\n"
         '[ -n "$earlier" ] || earlier="$(git rev-parse --git-common-dir)/hooks"'

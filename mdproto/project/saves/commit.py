@@ -28,7 +28,7 @@ class Saves(NamedTuple):
 
 
 def commit_saves(writer: Writer, saved: Snapshot) -> Saves:
-    """`saved` is the settled files on disk. A file that has changed again since is left for the next call."""
+    """Commit the legal parts of `saved`. A file that has changed again since is left for the next call."""
     project, before = writer.project, writer.before
     changes = {
         path: text
@@ -58,7 +58,7 @@ def is_protocol(before: Snapshot, after: Snapshot, path: str) -> bool:
 
 
 def unfinished(before: Snapshot, saved: Snapshot) -> list[Finding]:
-    """Files that are gone or cut short, which is more often an editor at work than anybody's wish."""
+    """Errors for files that are gone or cut short, which usually means that an editor is still writing."""
     found = []
     for path in saved.changed_paths(before):
         old, new = before.files.get(path), saved.files.get(path)
@@ -74,7 +74,7 @@ def unfinished(before: Snapshot, saved: Snapshot) -> list[Finding]:
 
 
 def legal_part(project: Project, before: Snapshot, saved: Snapshot) -> tuple[Snapshot, Saves]:
-    """Take back what has an error until the rest passes: holding one task may break another that needs it."""
+    """Hold back what has an error until the rest passes. Holding one task may break another that needs it."""
     board = before.layout.board
     findings = [*unfinished(before, saved), *open_conflicts(project, before, saved)]
     faults, after = list(findings), saved
@@ -110,7 +110,7 @@ def _at_fault(before: Snapshot, after: Snapshot, faults: list[Finding], held: se
 
 
 def _at_saved_line(finding: Finding, judged: Snapshot, saved: Snapshot) -> Finding:
-    """Holding a task moves the lines below it."""
+    """Point the finding at its line in the saved file, since holding a task moves the lines below it."""
     task = finding.task
     if not task or task not in judged.board or task not in saved.board:
         return finding

@@ -50,19 +50,19 @@ def total(*differences: Difference) -> Difference:
 
 
 def places(parts: Iterable[Part]) -> set[Part]:
-    """A field is one place whatever it says. A line is known only by its words."""
+    """The parts with each field's value dropped, so that two values of one field are equal."""
     return {Part(part.task, part.field, "") if part.field else part for part in parts}
 
 
 def distance(parts: Iterable[Part]) -> int:
-    """A field counts once however it changed, and so does a whole task that came or went."""
+    """The number of edits. A field counts once however it changed, and so does an added or removed task."""
     listed = list(parts)
     whole = {part.task for part in listed if part.field == EXISTS}
     return len(whole) + len(places(part for part in listed if part.task not in whole))
 
 
-def is_signature(change: Difference, since: Difference) -> bool:
-    """Whether `change` added words that nobody would type by chance, and they outlast `since`, if touched up."""
+def keeps_added_words(change: Difference, since: Difference) -> bool:
+    """Whether `change` added a title or free text that `since` did not remove, or only reworded."""
     rewritten = {part.task for part, count in change.items() if count < 0 and not part.field}
     added = [part for part, count in change.items() if count > 0 and part.task not in rewritten]
     if any(part.field in ("", "title") and since.get(part, 0) >= 0 for part in added):
@@ -75,7 +75,7 @@ def is_signature(change: Difference, since: Difference) -> bool:
 
 
 def _is_touched_up(old: Part, new: Part) -> bool:
-    """Lines that differ only in their numbers are two of a series."""
+    """Whether `new` is a rewording of `old`. Lines that differ only in their numbers are not."""
     before, after = _letters(old), _letters(new)
     if before == after or min(len(before), len(after)) < _FEWEST_LETTERS:
         return False
@@ -83,17 +83,18 @@ def _is_touched_up(old: Part, new: Part) -> bool:
 
 
 def _letters(line: Part) -> str:
-    """Without its label, which all notes share. Any two submissions are alike, so they have none."""
+    """The letters of a line, without its label. Empty for a submission, since any two look alike."""
     field = read_field(line.words)
     if field and field.key == "submission":
         return ""
     return re.sub(r"[\W\d_]", "", line.words[field.value_at if field else 0 :][:_MOST_LETTERS])
 
 
-def takes_back(arrived: set[Part], since: Difference) -> bool:
-    """Whether a text agrees with an older version, from which it differs by `since`, in one of these places.
+def undoes_a_change(arrived: set[Part], since: Difference) -> bool:
+    """Whether a text has an older version's value in one of the places that were changed from elsewhere.
 
-    A task that the version lacks and the text has says nothing: its lines may have been rewritten since.
+    `since` is the difference from that version to the text. Tasks that the version lacks are not counted: their lines
+    may have been rewritten since.
     """
     differing = places(since) if arrived else set()
     unknown = {part.task for part, count in since.items() if part.field == EXISTS and count > 0}

@@ -1,4 +1,4 @@
-"""A save from an old editor buffer loses nothing that was written meanwhile.
+"""Restoring what a save from an old editor buffer would drop.
 
 The save's base is the recent version closest to it. What came from elsewhere since that version is merged back in.
 """
@@ -41,7 +41,7 @@ class Restoration(NamedTuple):
 
 
 class StaleGuard:
-    """What it knows is on disk, so several processes may each have one."""
+    """Restores stale saves. Its records are on disk, so several processes may each have one."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -61,11 +61,11 @@ class StaleGuard:
         for path in edited if positions and positions[-1].commit == writer.head else ():
             timeline = self._timelines.setdefault(path, Timeline(project.repo, path, board=path == before.layout.board))
             file = _File(writer, path, timeline, positions, timeline.usable(positions, disk_versions.get(path, ())))
-            if restoration := file.mend(saved):
+            if restoration := file.restore(saved):
                 restorations.append(restoration)
                 conflicts += [(path, conflict) for conflict in file.conflicts]
             disk_versions[path] = file.disk_versions
-            timeline.rest()
+            timeline.drop_caches()
         keep_conflicts(project, before, saved, conflicts)
         if disk_versions != stored:
             write_versions(project, disk_versions)
@@ -80,12 +80,12 @@ class StaleGuard:
 
 
 def _less_discarded(disk_versions: list[DiskVersion], head: str) -> list[DiskVersion]:
-    """The file is as committed, so a submission that was pending has been committed, or stashed or thrown away."""
+    """For a file that equals HEAD, forget pending submissions: they were committed, stashed or discarded."""
     return list(takewhile(lambda seen: not (seen.without_agents and seen.head == head), disk_versions))
 
 
 class _File:
-    """One file, during one look at it."""
+    """The examination of one saved file."""
 
     def __init__(
         self, writer: Writer, path: str, timeline: Timeline, positions: list[Position], disk_versions: list[DiskVersion]
@@ -96,33 +96,34 @@ class _File:
         self.conflicts: list[Conflict] = []
         self._repeated = False  # the same stale text as before: the PM may be insisting
         for seen in disk_versions:
-            if seen.whole:
+            if seen.restored:
                 self.disk_versions.append(seen)
             else:
                 self._examine(seen)
 
-    def mend(self, saved: Snapshot) -> Restoration | None:
+    def restore(self, saved: Snapshot) -> Restoration | None:
         project, text, head = self._writer.project, saved.files[self._path], self._positions[-1].commit
-        whole = self._examine(DiskVersion(head, self._timeline.store(text)), text)
-        if whole is None or (whole == text and not self.conflicts):
+        restored = self._examine(DiskVersion(head, self._timeline.store(text)), text)
+        if restored is None or (restored == text and not self.conflicts):
             return None
         backup, file = back_up(project, self._path, text), project.root / self._path
-        if whole != text:
+        if restored != text:
             # The editor still holds this text, so it has to be on record even if we are killed now.
             note_save(project, self._path, DiskVersion(head, self.disk_versions[-1].blob))
             storage.remove_drafts(file)
-            if not storage.write_text(file, whole, unless=lambda: storage.read_text(file) != text, durable=True):
-                self.disk_versions[-1] = self.disk_versions[-1]._replace(whole=None)  # saved again: its turn is coming
+            if not storage.write_text(file, restored, unless=lambda: storage.read_text(file) != text, durable=True):
+                # It was saved again, and the next look will examine that save.
+                self.disk_versions[-1] = self.disk_versions[-1]._replace(restored=None)
                 return None
             last = self.disk_versions[-1]
-            self.disk_versions.append(DiskVersion(head, last.whole or last.blob, last.whole))
+            self.disk_versions.append(DiskVersion(head, last.restored or last.blob, last.restored))
         tasks = frozenset(conflict.task for conflict in self.conflicts if conflict.task)
-        return Restoration(self._path, self._report(saved, whole, backup), backup, tasks, whole)
+        return Restoration(self._path, self._report(saved, restored, backup), backup, tasks, restored)
 
     def _examine(self, seen: DiskVersion, text: str | None = None) -> str | None:
         """Record the text, and return it with what it lacks. None: it is not a finished save."""
         timeline = self._timeline
-        timeline.lay_out(self._positions, self.disk_versions, seen.head)
+        timeline.load(self._positions, self.disk_versions, seen.head)
         if not timeline.versions:
             return None
         text = timeline.text(seen.blob) if text is None else text
@@ -130,46 +131,50 @@ class _File:
         if seen.made_from and self.disk_versions and self.disk_versions[-1].blob == seen.made_from in blobs:
             # It lacks what its source lacked, and any part of the commit that did not apply for that reason.
             index = len(blobs) - 1 - blobs[::-1].index(seen.made_from)
-            found, mended = map(timeline.text, timeline.versions[index][:2])
-            whole, conflicts = timeline.replay(index, merge(found, text, mended, board=self._board).text, keep_ours)
+            found, repaired = map(timeline.text, timeline.versions[index][:2])
+            merged = merge(found, text, repaired, board=self._board).text
+            restored, conflicts = timeline.replay(index, merged, keep_ours)
         else:
             index, distance = timeline.closest(text)
             base = timeline.text(blobs[index])
             if stops_short(base, text, board=self._board):
                 return None
             expected = timeline.caught_up(index)
-            self._repeated = not distance and blobs[index] != timeline.versions[index].whole
-            whole, conflicts = merge(base, text, expected, board=self._board)
-            if (conflicts or not same_text(whole, text)) and self._is_deliberate(text, index, distance):
-                whole, conflicts = text, []
+            self._repeated = not distance and blobs[index] != timeline.versions[index].restored
+            restored, conflicts = merge(base, text, expected, board=self._board)
+            if (conflicts or not same_text(restored, text)) and self._is_deliberate(text, index, distance):
+                restored, conflicts = text, []
             seen = seen._replace(without_agents=self._without_agents(text, expected))
-        if not difference(text, whole, board=self._board):
-            whole = text
+        if not difference(text, restored, board=self._board):
+            restored = text
         self.conflicts += conflicts
-        seen = seen._replace(whole=seen.blob if whole == text else timeline.store(whole))
+        seen = seen._replace(restored=seen.blob if restored == text else timeline.store(restored))
         if not self.disk_versions or self.disk_versions[-1][:3] != seen[:3]:
             self.disk_versions.append(seen)
-        return whole
+        return restored
 
     def _is_deliberate(self, text: str, index: int, distance: int) -> bool:
-        """Git put this text there, or it does nothing but take back the PM's own verbs, as the PM may."""
+        """Whether git put this text there, or it only undoes the PM's own verbs in a legal way."""
         writer, timeline = self._writer, self._timeline
         if same_text(text, writer.staged.files.get(self._path)):
             return True
-        if distance or any(version.blob != version.whole for version in timeline.versions[index:]):
+        if distance or any(version.blob != version.restored for version in timeline.versions[index:]):
             return False
         before = writer.before
         change = difference(timeline.caught_up(index), text, board=self._board)
         removed = {part.task for part in change if part.field == EXISTS}
         lost = {part for part, count in change.items() if count < 0 and part.task not in removed}
-        for old, version in timeline.arrivals(index):
+        for old, version in timeline.changes_from_elsewhere(index):
             if not version.by_pm and any(timeline.between(old, version.blob).get(part, 0) > 0 for part in lost):
                 return False
         tasks = {part.task for part in change}
         return not any(f.task in tasks for f in errors(judge(writer.project, before, self._with(text), THE_PM)))
 
     def _without_agents(self, text: str, expected: str) -> str | None:
-        """A watcher cannot see who wrote, but a valid new submission can only be its owner's."""
+        """Store the text without the submissions that agents wrote by hand, and return its blob.
+
+        A watcher cannot see who wrote, but a valid new submission can only be its owner's.
+        """
         if not self._board:
             return None
         before, old, new = self._writer.before, Board(expected), Board(text)
@@ -185,8 +190,8 @@ class _File:
     def _with(self, text: str) -> Snapshot:
         return self._writer.before.replace({self._path: text})
 
-    def _report(self, saved: Snapshot, whole: str, backup: Path) -> str:
-        parts = difference(saved.files[self._path], whole, board=self._board)
+    def _report(self, saved: Snapshot, restored: str, backup: Path) -> str:
+        parts = difference(saved.files[self._path], restored, board=self._board)
         names = list(dict.fromkeys(part.task or part.field.upper() or words.LINES() for part in parts))
         said = [words.OLD_BUFFER(path=self._path)]
         if names:

@@ -16,11 +16,11 @@ from mdproto.project.saves.distance import (
     Part,
     difference,
     distance,
-    is_signature,
+    keeps_added_words,
     places,
     replaces_a_task,
-    takes_back,
     total,
+    undoes_a_change,
 )
 from mdproto.project.write.disk_versions import DiskVersion
 from mdproto.protocol.merge import Merged, Resolver, keep_theirs, merge
@@ -36,8 +36,8 @@ _FRESH_STARTS = ("reset", "checkout", "branch")
 
 class Version(NamedTuple):
     blob: str
-    whole: str  # differs from `blob` for a stale save
-    arrived_on: str | None = None  # set if it came from elsewhere: the text that it was a change of
+    restored: str  # differs from `blob` for a stale save
+    changed_from: str | None = None  # set if it came from elsewhere: the text that it was a change of
     by_pm: bool = False
 
 
@@ -49,7 +49,7 @@ class _Candidate(NamedTuple):
 
 
 def recent_positions(repo: Repository, ref: str) -> list[reflog.Position]:
-    """The oldest first."""
+    """Where the branch has been since its last reset or checkout, the oldest first."""
     kept: list[reflog.Position] = []
     for position in reflog.positions(repo, ref, _MOST_COMMITS):
         if kept and kept[-1].commit == position.commit:
@@ -84,13 +84,13 @@ class Timeline:
         self.versions: list[Version] = []
 
     def usable(self, positions: Sequence[reflog.Position], disk_versions: Sequence[DiskVersion]) -> list[DiskVersion]:
-        """Those made at one of these commits, whose texts git still has."""
+        """The recorded versions that were seen at one of these commits, if git still has their texts."""
         commits = {position.commit for position in positions}
         kept = [seen for seen in disk_versions if seen.head in commits]
-        blobs = list({blob for s in kept for blob in (s.blob, s.whole, s.without_agents) if blob})
+        blobs = list({blob for s in kept for blob in (s.blob, s.restored, s.without_agents) if blob})
         return kept if all(reflog.find_blobs(self._repo, blobs)) else []
 
-    def lay_out(self, positions: Sequence[reflog.Position], disk_versions: Sequence[DiskVersion], until: str) -> None:
+    def load(self, positions: Sequence[reflog.Position], disk_versions: Sequence[DiskVersion], until: str) -> None:
         """Set `versions` to what the file has held up to the commit `until`, the oldest first."""
         unknown = [p.commit for p in positions if p.commit not in self._in_commit]
         found = reflog.find_blobs(self._repo, [f"{commit}:{self._path}" for commit in unknown])
@@ -106,13 +106,13 @@ class Timeline:
                 versions.append(_committed(position, blob, previous))
             previous, largest = blob, max(largest, size)
             here = (seen for seen in disk_versions if seen.head == position.commit)
-            versions += [Version(s.blob, s.whole or s.blob, s.without_agents) for s in here]
+            versions += [Version(s.blob, s.restored or s.blob, s.without_agents) for s in here]
             if position.commit == until:
                 break
         self.versions = versions[-max(8, min(_MOST_VERSIONS, _MOST_BYTES // largest)) :]
 
-    def rest(self) -> None:
-        """Let go of the texts, and of comparisons that have left the timeline."""
+    def drop_caches(self) -> None:
+        """Free the texts, and the comparisons with versions that have left the timeline."""
         blobs = {version.blob for version in self.versions}
         self._differences = {pair: found for pair, found in self._differences.items() if pair[1] in blobs}
         self._texts = {}
@@ -146,7 +146,7 @@ class Timeline:
         return -back, far
 
     def _candidates(self, text: str) -> Iterator[_Candidate]:
-        """Each version that it may come from, the newest first."""
+        """Each version that `text` may have been edited from, the newest first."""
         versions = self.versions
         retyped: list[Part] = []
         moved: set[tuple[str, str]] = set()
@@ -156,39 +156,39 @@ class Timeline:
         behind = replaced = False
         for index in reversed(range(len(versions))):
             version = versions[index]
-            was_mended = version.blob != version.whole and index < len(versions) - 1
-            lacked = self.between(version.blob, version.whole) if was_mended else {}
-            if not (lacked and is_signature(lacked, total(parts, {part: -n for part, n in lacked.items()}))):
-                shows_loss = replaced or takes_back(arrived | (places(lacked) & edited), parts)
-                yield _Candidate(index, distance([*parts, *retyped]), behind or was_mended, shows_loss)
-            if not index or (not parts and version.blob == version.whole):
+            was_restored = version.blob != version.restored and index < len(versions) - 1
+            lacked = self.between(version.blob, version.restored) if was_restored else {}
+            if not (lacked and keeps_added_words(lacked, total(parts, {part: -n for part, n in lacked.items()}))):
+                shows_loss = replaced or undoes_a_change(arrived | (places(lacked) & edited), parts)
+                yield _Candidate(index, distance([*parts, *retyped]), behind or was_restored, shows_loss)
+            if not index or (not parts and version.blob == version.restored):
                 return
-            if version.arrived_on:
-                change = self.between(version.arrived_on, version.blob)
-                if is_signature(change, parts):
+            if version.changed_from:
+                change = self.between(version.changed_from, version.blob)
+                if keeps_added_words(change, parts):
                     return  # a buffer that has words from elsewhere was opened after they were written
                 moved |= _fields(change)
                 arrived |= places(change) & edited
                 behind, replaced = True, replaces_a_task(change, edited)
-            elif moved and version.blob == version.whole:
+            elif moved and version.blob == version.restored:
                 # The PM saved this field before others moved it on, so an older value in it was typed again.
-                saved = _fields(self.between(versions[index - 1].whole, version.blob)) & moved
+                saved = _fields(self.between(versions[index - 1].restored, version.blob)) & moved
                 # A task that both sides added under one id has no older value.
                 retyped += [part for part in parts if part[:2] in saved and (part.task, EXISTS) not in saved]
             parts = total(parts, self.between(versions[index - 1].blob, version.blob))
 
-    def arrivals(self, index: int) -> list[tuple[str, Version]]:
+    def changes_from_elsewhere(self, index: int) -> list[tuple[str, Version]]:
         """What came from elsewhere after this version, each with the text that it changed."""
-        return [(version.arrived_on, version) for version in self.versions[index + 1 :] if version.arrived_on]
+        return [(version.changed_from, version) for version in self.versions[index + 1 :] if version.changed_from]
 
     def caught_up(self, index: int) -> str:
         """This version, with all that came from elsewhere since and none of the PM's later saves."""
-        return self.replay(index, self.text(self.versions[index].whole), keep_theirs).text
+        return self.replay(index, self.text(self.versions[index].restored), keep_theirs).text
 
     def replay(self, index: int, text: str, resolve: Resolver) -> Merged:
         """Apply to `text` what came from elsewhere after this version."""
         stretches: list[list[str]] = []
-        for old, version in self.arrivals(index):
+        for old, version in self.changes_from_elsewhere(index):
             if stretches and stretches[-1][1] == old:
                 stretches[-1][1] = version.blob
             else:

@@ -31,7 +31,7 @@ class Verdict(NamedTuple):
 
 
 def verdicts(project: Project, layout: Layout, actor: Actor, quiet: float, poll: float | None) -> Iterator[Verdict]:
-    """The first one, on the files as they are, says that the watch is in place."""
+    """Yield a verdict on each save. The first is on the files as they are, and means that the watch is ready."""
     with closing(Follower(project, layout, quiet, poll=poll)) as follower:
         judge, timeout = _Judge(project, actor, follower), 0.0
         while True:

@@ -18,7 +18,7 @@ _MOST_PER_FILE = 60
 class DiskVersion(NamedTuple):
     head: str  # the commit at the time
     blob: str
-    whole: str | None = None  # the text with what it lacked restored; None until it has been examined
+    restored: str | None = None  # the text with what it lacked restored; None until it has been examined
     made_from: str | None = None  # set if the write path made it: the text that it merged a commit into
     without_agents: str | None = None  # the text without the submissions that agents wrote in by hand
 

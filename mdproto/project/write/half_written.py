@@ -14,7 +14,7 @@ _ANCHOR = 40  # characters of the new end that are looked for in the old text
 
 
 def stops_short(old: str, new: str, *, board: bool) -> bool:
-    """Whether `new` is empty, or ends at a place in `old` where a person would hardly have cut it."""
+    """Whether `new` is empty, or is `old` cut off where nobody would cut it on purpose."""
     if not new.strip("\ufeff \t\r\n"):
         return bool(old.strip())
     # Git may have converted the line ends, and the cut may fall inside a character.

@@ -14,12 +14,12 @@ from mdproto.wording import saves as words
 
 
 def with_pull(old: str, pending: str, pulled: str, *, board: bool) -> str:
-    """What was pulled comes first, which is the version that readers and later writes take for the task."""
+    """Merge with markers. The pulled side comes first, since readers and later writes use the first."""
     return marked_merge(old, pending, pulled, board=board, labels=("yours", "pulled"), theirs_first=True).text
 
 
 def require_both_fit(before: Snapshot, pulled: Snapshot, staged: Snapshot, on_disk: Snapshot) -> None:
-    """A removed file and the index have no room for two versions."""
+    """Refuse a pull whose conflict cannot be marked: in a removed file, or in the index."""
     for path, new in pulled.changes_from(before).items():
         old, held, saved = (side.files.get(path) for side in (before, staged, on_disk))
         if new is None and saved is not None and not same_text(saved, old):
@@ -31,7 +31,7 @@ def require_both_fit(before: Snapshot, pulled: Snapshot, staged: Snapshot, on_di
 
 
 def unsettled(project: Project) -> list[Finding]:
-    """The conflicts that are in the files, as warnings."""
+    """Warnings for the conflict markers and doubled ids that a pull left in the files."""
     committed = project.committed(project.repo.head())
     files = project.working(committed.layout)
     paths = [path for path in files.changed_paths(committed) if path in files.files]

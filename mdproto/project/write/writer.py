@@ -65,7 +65,7 @@ def write_locked(project: Project, plan: Callable[[Writer], T], *, patience: flo
 
 
 def _finish_landings_elsewhere(project: Project) -> None:
-    """In another worktree that has `land_on` checked out, no next writer may ever come."""
+    """Finish an interrupted landing in another worktree, where mdproto may never write again."""
     common = project.repo.common_dir
     for path in (common / "mdproto/intent.json", *common.glob("worktrees/*/mdproto/intent.json")):
         with suppress(Problem, OSError):
@@ -79,7 +79,10 @@ def _finish_landings_elsewhere(project: Project) -> None:
 
 
 def _wait_for_commit(project: Project, patience: float, *, or_our_own: bool = False) -> bool:
-    """Whether there was one. To move the branch would make it fail, and its hooks may have edits to put back."""
+    """Wait for a running `git commit`, and return whether there was one.
+
+    Moving the branch would make it fail, and its hooks may have edits to put back.
+    """
     deadline, waited = time.monotonic() + patience, False
     while command := invocation.commit_under_way(project.repo, or_our_own=or_our_own):
         if time.monotonic() >= deadline:
@@ -144,7 +147,7 @@ class Writer:
 
     @contextmanager
     def _making_room(self, old: str, new: str, *, pulling: str = "") -> Iterator[Callable[[], None]]:
-        """Refuses if going from `old` to `new` would cost anybody a file. Gives the step that then does it."""
+        """Refuse if going from `old` to `new` would overwrite uncommitted work. Yields the step that does it."""
         from mdproto.git import checkout
 
         def require_room() -> None:
@@ -172,6 +175,7 @@ class Writer:
 
     @contextmanager
     def _moving(self, intent: Intent, reason: str) -> Iterator[None]:
+        """Record the intent and move the branch. The body then updates the files and the index."""
         self._wait_for_git()
         storage.write_record(self._intent_path, intent._asdict(), durable=True)
         # The reflog tells the stale guard what came from elsewhere.
@@ -230,7 +234,7 @@ class Writer:
         return True
 
     def note_replay(self, path: str, commits: tuple[str | None, str], old: str | None, texts: Texts) -> None:
-        """The file had pending edits: they may be a stale save, which the merged text would no longer show."""
+        """Record a file that had pending edits. They may be a stale save, which the merged text no longer shows."""
         found, left = texts
         if commits[0] and found and left and not storage.same_text(found, old):
             from mdproto.project.write import disk_versions

@@ -38,7 +38,7 @@ def is_cache(path: Path) -> bool:
 
 
 def is_output(path: Path) -> bool:
-    """Of a build or a test. Ask only about a path that git ignores."""
+    """Whether an ignored path is the output of a build or a test."""
     if path.name in _OUTPUT_OF_A_PACKAGE:
         return _has_any(path.parent, _PACKAGE_SIGNS)
     return bool(_OUTPUT.match(path.name)) or path.parts[-3:-1] == (".husky", "_") or path.match(".husky/_")

@@ -47,7 +47,7 @@ def changed_since(checkout: Checkout, test: Manifest, role: str | None) -> str:
 
 
 def known_secrets(checkout: Checkout) -> list[str]:
-    """From the environment, and from the files that are copied into worktrees."""
+    """The secrets in the environment, and in the files that are copied into worktrees."""
     found = secrets.secrets_in(os.environ)
     for role in checkout.files.roles.values():
         settings = checkout.settings(role)

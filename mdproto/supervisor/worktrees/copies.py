@@ -33,7 +33,7 @@ def copied_files(home: Project, patterns: Iterable[str]) -> list[Path]:
 
 
 def copy_missing(home: Project, patterns: Iterable[str], folder: Path) -> None:
-    """A link inside a copied folder stays a link: `node_modules` and virtual environments are made of them."""
+    """Copy what `folder` lacks. Links inside a folder stay links, as `node_modules` and venvs need."""
     for named in _named(home, patterns):
         # A link to the project's own code must not become a copy of the PM's version.
         ours = named.is_symlink() and in_worktree(str(named.resolve()), str(home.code.root), str(folder))

@@ -57,7 +57,7 @@ class Leftovers:
         return LeftOut(list(islice(uncommitted, _MOST_LISTED)), sorted(islice(ignored, _MOST_LISTED)))
 
     def changed(self) -> Iterator[str]:
-        """Not ignored, and written by an agent or the PM."""
+        """Changed and untracked paths that an agent or the PM wrote."""
         for path, code in self.codes.items():
             if code == status.IGNORED or (code == status.UNTRACKED and self._cache_of(path)):
                 continue
@@ -65,7 +65,7 @@ class Leftovers:
                 yield path
 
     def not_for_git(self) -> set[str]:
-        """The files and folders that are not ignored, and that no commit of ours takes."""
+        """Paths that our commits leave out though git does not ignore them: caches, setup's files and huge ones."""
         written, found, sizes = set(self.changed()), set(), []
         for path, code in self.codes.items():
             if code == status.UNTRACKED and (entry := self._cache_of(path) or self.setup_files.entry_of(path)):
@@ -107,7 +107,7 @@ class Leftovers:
         yield from self.ignored()
 
     def ignored(self, most: int | None = None) -> Iterator[str]:
-        """Ignored, and written by an agent or the PM. Only the first `most` files of a folder are looked at."""
+        """Files that git does not see, and that an agent or the PM wrote. At most `most` per folder are looked at."""
         for top in _unseen_by_git(self.repo, self.codes):
             if not self._cache_of(top):
                 files = islice(self._files(top), most)
@@ -130,13 +130,14 @@ class Leftovers:
         else:
             with suppress(OSError), os.scandir(file) as entries:
                 for entry in entries:
-                    yield from self._files(path + entry.name + "/" * entry.is_dir(follow_symlinks=False))
+                    ending = "/" if entry.is_dir(follow_symlinks=False) else ""
+                    yield from self._files(path + entry.name + ending)
 
     def _cache_of(self, path: str) -> str | None:
         return next((part for part in (*folders_of(path), path) if self._is_cache(part)), None)
 
     def _pm_has(self, path: str) -> bool:
-        """The same file is in the PM's checkout."""
+        """Whether the PM's checkout has an identical file."""
         ours, theirs = self.root / path, self.home / path
         try:
             if ours.is_symlink():

@@ -1,4 +1,4 @@
-"""Putting a task's worktree back on its branch, whatever its last run did to git. No process of it is alive."""
+"""Putting a task's worktree back on its branch, whatever its last run did to git."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from mdproto.wording import worktrees as words
 
 
 def repair(worktree: Worktree, layout: Layout) -> str | None:
-    """Returns what the next run has to be told."""
+    """Call it when no process of the run is alive. Returns what the next run has to be told."""
     _reconnect(worktree)
     if not worktree.exists():
         return None
@@ -33,13 +33,13 @@ def repair(worktree: Worktree, layout: Layout) -> str | None:
 
 
 def keep_branch(worktree: Worktree) -> None:
-    """The branch is what says that the task has yet to land, so renaming it must not take it away."""
+    """Make the task's branch again if the run renamed or deleted it."""
     if not worktree.repo.commit_of(worktree.branch) and (head := worktree.repo.head()):
         worktree.repo.move_ref(worktree.branch, head, None, f"keep {worktree.name}")
 
 
 def _reconnect(worktree: Worktree) -> None:
-    """Scaffolding tools run `rm -rf .git; git init`."""
+    """Link the folder to its git record again, after a scaffolding tool ran `rm -rf .git; git init`."""
     link = worktree.path / ".git"
     if link.is_file() or not worktree.path.is_dir():
         return
@@ -51,7 +51,7 @@ def _reconnect(worktree: Worktree) -> None:
 
 
 def _repair_index(worktree: Worktree) -> None:
-    """A full disk or a power cut leaves it empty."""
+    """Rebuild an index that is missing or corrupt, as after a full disk or a power cut."""
     index = worktree.repo.git_dir / "index"
     try:
         worktree.repo.call("ls-files", "--", ".git")
@@ -64,6 +64,7 @@ def _repair_index(worktree: Worktree) -> None:
 
 
 def _return(worktree: Worktree, layout: Layout) -> str | None:
+    """Check out the task's branch again, and keep what the run had elsewhere."""
     repo, name = worktree.repo, worktree.branch.removeprefix("refs/heads/")
     head = repo.head()
     assert head

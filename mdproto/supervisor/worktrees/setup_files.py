@@ -16,12 +16,12 @@ from mdproto.git.wrapper import EXCLUDED
 from mdproto.project import storage
 from mdproto.project.project import Project
 
-_SMALL = 256 * 1024  # a file that is known by its text, since tools write the same one again
+_SMALL = 256 * 1024  # up to this size a file is hashed, since tools often write the same text again
 _MANY = 200  # files in a new folder, above which the folder is noted and not each file
 
 
 class SetupFiles:
-    """Whatever appears between `begin` and `finish`. A file has its fingerprint, and a `folder/` the time."""
+    """The paths that appear between `begin` and `finish`. `made` has a file's fingerprint, or a `folder/`'s time."""
 
     def __init__(self, project: Project) -> None:
         self.repo, self._path = project.repo, project.private_dir / "furnishings.json"
@@ -40,7 +40,7 @@ class SetupFiles:
             storage.write_record(self._path, {"made": self.so_far(status.codes(self.repo)).made})
 
     def hide_from_git(self) -> None:
-        """From an agent's `git add -A`. The file stands in for the user's own, so it starts with that."""
+        """Write the run's excludes file: the user's own patterns, then these paths, which `git add -A` then skips."""
         default = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
         users = self.repo.maybe("config", "--type=path", "--get", "core.excludesFile") or default
         patterns = ("/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path).replace("\n", "?") for path in self.made)
@@ -48,7 +48,7 @@ class SetupFiles:
         storage.write_text(self._path.with_name(EXCLUDED), text)
 
     def so_far(self, codes: Mapping[str, str]) -> SetupFiles:
-        """With what has appeared since `begin`, if that is still going on."""
+        """Add what has appeared since `begin`, if `finish` has not been called yet."""
         if self._before is None:
             return self
         root, now, before = self.repo.root, str(time.time_ns()), set(self._before)
@@ -70,7 +70,7 @@ class SetupFiles:
         return next((folder for folder in folders_of(path) if folder in self.made), None)
 
     def entry_of(self, path: str) -> str | None:
-        """The path itself or a folder above it, if that was furnished."""
+        """The key in `made` that covers `path`: the path itself, or a folder above it."""
         return path if path in self.made else self._folder_of(path)
 
     def is_untouched(self, path: str) -> bool:

@@ -50,7 +50,7 @@ def _stash(repo: Repository) -> list[tuple[str, str]]:
 
 
 def own_commits(worktree: Worktree) -> set[str]:
-    """Those that were made in this worktree, by any of its runs or for them."""
+    """The commits that were made in this worktree, by its runs or by the supervisor."""
     shape = f"--format=%H%x01%gs%x01%(trailers:key={trailers.SUPERVISOR},valueonly)"
     listing = ("log", "-z", "--walk-reflogs", "--no-show-signature", "--ignore-missing", shape)
     found = set()
@@ -78,7 +78,7 @@ class _Call:
 
 
 def _calls(scope: RunScope, checkouts: set[str]) -> list[_Call]:
-    """Those that went past the wrapper, in this repository, and may have changed something."""
+    """The run's git calls that bypassed the wrapper, in this repository, and may have changed something."""
     calls: dict[str, _Call] = {}
     for event in scope.trace():
         kind, process = event.get("event"), event.get("sid", "")
@@ -97,7 +97,7 @@ def _calls(scope: RunScope, checkouts: set[str]) -> list[_Call]:
 
 
 def report(journal: Journal, worktree: Worktree, manifest: Manifest, folder: Path, land_on: str) -> None:
-    """A run that an earlier release started has no record, and only `land_on` is looked at."""
+    """Tell the PM what the run changed. For a run that an earlier release started, only `land_on` is checked."""
     repo, subject = worktree.home.code, ", ".join(manifest.tasks) or manifest.kind
     record = storage.read_record(folder / _BEFORE)
     scope = RunScope.read(folder / WRAPPER) if record else None
@@ -134,7 +134,7 @@ def report(journal: Journal, worktree: Worktree, manifest: Manifest, folder: Pat
 def _tell_of_refusals(
     journal: Journal, refusals: dict[str, str], subject: str, land_on: str, old: str, run: str
 ) -> None:
-    """Nothing came of them, so they wake nobody."""
+    """Log the refused commands. They changed nothing, so the PM is not notified."""
     if land_on in refusals.values():
         journal.say("unapproved", words.KEPT_OFF(task=subject, name=short(land_on), old=old[:12]), run=run)
     if refusals:
@@ -173,7 +173,7 @@ def _removes(command: Command, path: str) -> bool:
 
 
 def _put_back(repo: Repository, calls: list[_Call], before: list[list[str]], branch: str) -> Iterator[str]:
-    """If the run took more from the shared stash than it had put there."""
+    """Restore the PM's stash entries, if the run took more from the shared stash than it put there."""
     own = re.compile(f"(WIP on|On) {re.escape(branch)}:")
     depth, taker = sum(bool(own.match(message)) for _, message in before), None
     for call in (call for call in calls if call.command.name == "stash" and not call.code):

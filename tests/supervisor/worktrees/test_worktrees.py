@@ -91,13 +91,17 @@ def test_a_setup_that_is_added_later_leaves_the_agents_uncommitted_work(team):
     assert (team.worktree("T1") / "a.txt").read_text() == "one\n2\n3\n4\n5\n6\n"
 
 
-def test_a_copy_that_was_mended_after_a_failed_setup_is_copied_again(team):
-    team.write(".gitignore", ".env\n")
+def test_after_a_failed_setup_a_mended_copy_and_a_newly_named_one_are_copied(team):
+    team.write(".gitignore", ".env*\n")
     team.write(".env", "BAD\n")
+    team.write(".env.more", "A=1\n")
     team.agent(WORK)
-    team.plan(task("T1"), copy=[".env"], setup=["grep", "GOOD", ".env"])
+    team.plan(task("T1"), copy=[".env"], setup=["sh", "-ec", "grep GOOD .env; test -e .env.more"])
     team.supervise()
+    assert team.state("T1") == "blocked"
     team.write(".env", "GOOD\n")
+    team.edit('[".env"]', "[.env, .env.more]", OVERVIEW)
+    team.commit()
     team.mdproto("task", "unblock", "T1")
     team.supervise()
     assert team.state("T1") == "submitted"
@@ -114,19 +118,6 @@ def test_a_setup_that_was_mended_on_the_branch_is_the_one_that_runs_next(team):
     team.mdproto("task", "unblock", "T1")
     team.supervise()
     assert (team.state("T1"), team.json("task", "review", "T1")["paths"]) == ("submitted", ["T1.txt"])
-
-
-def test_a_file_that_copy_names_after_a_failed_setup_is_copied(team):
-    team.write(".gitignore", ".env\n")
-    team.write(".env", "A=1\n")
-    team.agent(WORK)
-    team.plan(task("T1"), setup=["test", "-e", ".env"])
-    team.supervise()
-    team.edit("setup:", "copy: [.env]\nsetup:", OVERVIEW)
-    team.commit()
-    team.mdproto("task", "unblock", "T1")
-    team.supervise()
-    assert team.state("T1") == "submitted"
 
 
 def test_links_in_a_copied_folder_stay_links(repo):
