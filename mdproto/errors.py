@@ -1,7 +1,5 @@
 """Failures that the user can mend."""
 
-from typing import Literal
-
 
 class Problem(Exception):
     """Bad usage, settings or input: a cause and its fix, never a traceback."""
@@ -12,10 +10,6 @@ class Problem(Exception):
         super().__init__(message)
         self.message = message
         self.fix = fix
-
-    def words(self, lang: Literal["zh", "en"]) -> tuple[str, str]:
-        """The message and the fix. Only the judge's refusals are worded in Chinese too."""
-        return self.message, self.fix
 
 
 class Busy(Problem):

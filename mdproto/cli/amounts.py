@@ -10,6 +10,8 @@ from typing import Any
 
 import click
 
+from mdproto.wording import command_line as words
+
 _UNITS = {
     1: "s sec secs second seconds 秒",
     60: "m min mins minute minutes 分 分钟",
@@ -39,7 +41,7 @@ class Moment(click.ParamType[float]):
                 return (today - timedelta(days=today > datetime.now())).timestamp()
             if "-" in typed and (moment := datetime.fromisoformat(typed).timestamp()) <= time.time():
                 return max(moment, 0)
-        raise click.BadParameter(f"{value!r} is not a time in the past. Write 8h, 90m, 2d, 22:30 or 2026-05-13.")
+        raise click.BadParameter(words.NOT_A_TIME(typed=value))
 
 
 def clock(moment: float) -> str:

@@ -17,6 +17,7 @@ from mdproto.project.project import Project
 from mdproto.project.verbs.transaction import perform, planned
 from mdproto.protocol import verbs
 from mdproto.protocol.snapshot import Snapshot
+from mdproto.wording import reviewing as words
 
 if TYPE_CHECKING:
     from mdproto.protocol.run_kinds import RunKind
@@ -50,15 +51,15 @@ class Consulting:
 
         self._require_the_right(kind)
         consultation = Consultation(self.checkout, kind, self.task, role)
-        say(f"{consultation.role} is at work on the {kind} of {self.task.id}…", err=True)
+        say(words.AT_WORK(role=consultation.role, kind=kind, task=self.task.id), err=True)
         report = consultation.report(model, commit)
         if not as_json:
             say("\n".join([report.summary, *lines(report)]))
         try:
             done = perform(self.project, self.actor, lambda files: edit(files, report))
         except Problem as problem:
-            kept = f"It is kept with the run: see `mdproto runs show {self.task.id}`."
-            raise BadReport(f"the report could not be put on the board: {problem.message}", kept) from None
+            cause = words.NOT_ON_THE_BOARD(cause=problem.message)
+            raise BadReport(cause, words.KEPT_WITH_THE_RUN(task=self.task.id)) from None
         say_findings(done.warnings, err=True)
         if as_json:
             say_json({"id": self.task.id, "commit": done.commit, "report": report.model_dump()})

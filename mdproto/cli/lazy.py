@@ -42,10 +42,11 @@ class LazyGroup(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name = args[0]
-        if not (name in self._modules() or ctx.resilient_parsing or name.startswith("-")):
+        is_known = name in self._modules() or name in self.list_commands(ctx)
+        if not (is_known or ctx.resilient_parsing or name.startswith("-")):
             from mdproto.protocol.vocabulary import nearest
+            from mdproto.wording import command_line as words
 
-            if name not in (known := self.list_commands(ctx)):
-                near = nearest(name, known)
-                ctx.fail(f"No such command {name!r}." + (f" Did you mean {near!r}?" if near else ""))
+            near = nearest(name, self.list_commands(ctx))
+            ctx.fail((words.NEAREST_COMMAND if near else words.NO_COMMAND)(name=name, near=near))
         return super().resolve_command(ctx, args)

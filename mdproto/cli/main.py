@@ -43,7 +43,7 @@ def main() -> None:
 def _language() -> str:
     from mdproto.project.language import language_at
 
-    return language_at()
+    return wording.chosen.get() or language_at()
 
 
 def _exit_code() -> int:
@@ -60,16 +60,17 @@ def _exit_code() -> int:
         return 0
     except (Problem, OSError) as error:
         from mdproto.cli.output import report
+        from mdproto.wording import command_line as words
 
-        problem = (
-            error if isinstance(error, Problem) else Problem(str(error), "Check the path, its rights and the disk.")
-        )
+        problem = error if isinstance(error, Problem) else Problem(str(error), words.CHECK_THE_PATH())
         report(problem)
         return problem.exit_code
     except Exception:
         import traceback
 
+        from mdproto.wording import command_line as words
+
         traceback.print_exc()
-        print("mdproto: this is a bug in mdproto. Please report it with the lines above.", file=sys.stderr)
+        print(words.OUR_BUG(), file=sys.stderr)
         return OUR_BUG
     return code if isinstance(code, int) else 0

@@ -28,9 +28,11 @@ class StateType(CompletedType):
 
         if state := STATES.get(fold(value)):
             return state
+        from mdproto.wording import command_line as words
+
         near = nearest_state(value)
-        hint = f"Did you mean {near}? " if near else ""
-        raise click.BadParameter(f"{value!r} is not a state. {hint}The states: {', '.join(State)}.", ctx, param)
+        cause = words.NEAREST_STATE if near else words.NOT_A_STATE
+        raise click.BadParameter(cause(typed=value, near=near, known=", ".join(State)), ctx, param)
 
 
 class TaskType(CompletedType):
@@ -46,7 +48,9 @@ class RemoteType(click.types.StringParamType):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
         if not value.strip():  # a script's unset variable must not turn into a local write
-            raise click.BadParameter("it is empty. Name a git remote, such as origin.", ctx, param)
+            from mdproto.wording import command_line as words
+
+            raise click.BadParameter(words.EMPTY_REMOTE(), ctx, param)
         return str(value)
 
 

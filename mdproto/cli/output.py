@@ -9,10 +9,10 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import Any
 
+from mdproto import wording
 from mdproto.errors import Problem
 from mdproto.protocol.findings import Finding
 from mdproto.protocol.text import one_line, printable
-from mdproto.protocol.vocabulary import Lang
 
 
 def say(text: str = "", *, err: bool = False) -> None:
@@ -27,27 +27,24 @@ def say_json(value: object) -> None:
 
 def say_findings(findings: Iterable[Finding], *, err: bool = False) -> None:
     if found := list(findings):
-        lang = _language()
+        lang = wording.language()
         say("\n".join(finding.as_text(lang) for finding in found), err=err)
 
 
 def findings_json(findings: Iterable[Finding]) -> list[dict[str, Any]]:
     found = list(findings)
-    lang = _language() if found else "en"
+    lang = wording.language() if found else "en"
     return [finding.as_json(lang) for finding in found]
-
-
-def _language() -> Lang:
-    from mdproto.project.language import language_at
-
-    return language_at()
 
 
 def report(problem: Problem) -> None:
     if findings := getattr(problem, "findings", None):
         say_findings(findings, err=True)
     else:
-        say(f"mdproto: {problem.message}" + (f"\n  fix: {problem.fix}" if problem.fix else ""), err=True)
+        from mdproto.wording.findings import WITH_FIX
+
+        cause = f"mdproto: {problem.message}"
+        say(WITH_FIX(cause=cause, fix=problem.fix) if problem.fix else cause, err=True)
 
 
 def width(text: str) -> int:

@@ -17,6 +17,7 @@ from mdproto.project.verbs.operations import Verbs
 from mdproto.project.verbs.table import VERBS, Arg
 from mdproto.project.verbs.transaction import Done
 from mdproto.supervisor.perform import perform
+from mdproto.wording import transactions as words
 
 _TYPES = {"task": TASK, "role": ROLE, "state": STATE}
 
@@ -70,7 +71,7 @@ def _run(name: str, as_role: str | None, as_json: bool, remote: str | None, **gi
             say_json({"ok": False, "error": problem.message, "fix": problem.fix, "findings": findings})
         raise
     if verb.hands_in_work and project.run_context and (left := verbs.uncommitted_code()):
-        say(f"warning: not committed, and so not submitted: {', '.join(left[:10])}", err=True)
+        say(words.LEFT_OUT(paths=", ".join(left[:10])), err=True)
     if as_json:
         say_json({"ok": True, "id": done.task, "commit": done.commit, "findings": findings_json(done.warnings)})
     else:
@@ -81,4 +82,4 @@ def _run(name: str, as_role: str | None, as_json: bool, remote: str | None, **gi
 def _summary(project: Project, done: Done) -> str:
     if done.commit:
         return f"{done.summary} ({done.commit[:7]})"
-    return f"{done.summary} (the supervisor will admit it)" if project.run_context else done.summary
+    return words.TO_BE_ADMITTED(summary=done.summary) if project.run_context else done.summary

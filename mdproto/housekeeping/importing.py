@@ -28,6 +28,7 @@ from mdproto.protocol.states import BLOCKED, DONE
 from mdproto.protocol.text import as_markdown, from_markdown, one_line
 from mdproto.protocol.verbs import Edit, on_board, required
 from mdproto.protocol.vocabulary import Lang
+from mdproto.wording.verbs import EMPTY
 
 # A task names its ticket in this line, which is how a later import knows it.
 _SOURCE = {"zh": "导入自", "en": "Imported from"}
@@ -51,7 +52,7 @@ def import_tickets(project: Project, actor: Actor, folder: Path, owner: str, *, 
         raise Problem("a supervised run may not import tickets", "Ask the PM.")
     on_disk = readable_files(project)
     tickets = read_folder(folder, on_disk.roles)
-    owners = [require_role(on_disk, name) for name in split_roles(required(owner, "the owner"))]
+    owners = [require_role(on_disk, name) for name in split_roles(required(owner, EMPTY["owner"]))]
 
     def commit(writer: Writer) -> Imported:
         before = require_readable(writer.before) if writer.before.has_board else on_disk

@@ -13,12 +13,13 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from mdproto import __version__
+from mdproto import __version__, wording
 from mdproto.errors import Problem
 from mdproto.lsp import completion, diagnostics, navigation
 from mdproto.lsp.buffer import Buffer
 from mdproto.lsp.documents import Draft, ProjectFiles, locate
 from mdproto.lsp.view import View
+from mdproto.project.language import language_at
 
 _AFTER_A_KEY = 0.003  # long enough for keystrokes that are already waiting to be read first
 _AFTER_A_PAUSE = 0.5
@@ -93,13 +94,14 @@ class Server(LanguageServer):
 
     def _publish(self, project_files: ProjectFiles, *, thorough: bool) -> None:
         buffers = self._buffers(project_files)
-        try:
-            draft = self._draft(project_files)
-            findings = project_files.findings(draft, thorough=thorough)
-            found = [diagnostics.of_findings(View(draft, buffer), findings) for buffer in buffers]
-        except (Problem, OSError) as error:
-            problem = error if isinstance(error, Problem) else Problem(str(error))
-            found = [[diagnostics.of_problem(buffer, problem)] for buffer in buffers]
+        with wording.speaking(language_at(project_files.project.root)):
+            try:
+                draft = self._draft(project_files)
+                findings = project_files.findings(draft, thorough=thorough)
+                found = [diagnostics.of_findings(View(draft, buffer), findings) for buffer in buffers]
+            except (Problem, OSError) as error:
+                problem = error if isinstance(error, Problem) else Problem(str(error))
+                found = [[diagnostics.of_problem(buffer, problem)] for buffer in buffers]
         for buffer, underlines in zip(buffers, found, strict=True):
             version = self.workspace.get_text_document(buffer.uri).version
             if self._published.get(buffer.uri) != (version, underlines):
@@ -125,8 +127,10 @@ class Server(LanguageServer):
             uri = params.text_document.uri
             with suppress(Problem, OSError):
                 if uri in self._documents:
-                    view = View(self._draft(self._documents[uri].project_files), self._buffer(uri))
-                    return respond(view, params) if view.is_readable else None
+                    project_files = self._documents[uri].project_files
+                    with wording.speaking(language_at(project_files.project.root)):
+                        view = View(self._draft(project_files), self._buffer(uri))
+                        return respond(view, params) if view.is_readable else None
             return None
 
         self.feature(method, options)(handle)

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from mdproto.errors import Problem
 from mdproto.mcp.caller import Caller
+from mdproto.wording import servers as words
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -35,9 +36,11 @@ class Tool(NamedTuple):
         try:
             valid = self.arguments.model_validate(arguments)
         except ValidationError as error:
-            causes = (f"`{'.'.join(map(str, bad['loc']))}`: {bad['msg']}" for bad in error.errors()[:10])
-            known = ", ".join(self.arguments.model_fields) or "no arguments"
-            raise Problem("; ".join(causes), f"{self.name} takes {known}.") from None
+            faults = error.errors()[:10]
+            causes = (words.IN_FIELD(field=".".join(map(str, bad["loc"])), cause=bad["msg"]) for bad in faults)
+            known = ", ".join(self.arguments.model_fields)
+            fix = words.TAKES if known else words.TAKES_NOTHING
+            raise Problem("; ".join(causes), fix(tool=self.name, known=known)) from None
         return self.function(caller, **dict(valid))
 
 
@@ -73,6 +76,6 @@ class Registry:
     def find(self, name: str, *, read_only: bool) -> Tool:
         offered = {tool.name: tool for tool in self.offered(read_only=read_only)}
         if name not in offered:
-            cause = f"{name} changes the project, and this run is read-only" if name in self._tools else ""
-            raise Problem(cause or f"there is no tool {name[:80]}", f"Use one of: {', '.join(offered)}.")
+            cause = words.READ_ONLY if name in self._tools else words.NO_TOOL
+            raise Problem(cause(tool=name[:80]), words.USE_ONE_OF(known=", ".join(offered)))
         return offered[name]

@@ -14,13 +14,16 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from mdproto import __version__
+from mdproto import __version__, wording
 from mdproto.errors import Problem
 from mdproto.mcp.caller import Caller
 from mdproto.mcp.registry import Registry, Tool
-from mdproto.mcp.tools import NO_ROLE_FIX, REGISTRY
+from mdproto.mcp.tools import REGISTRY
 from mdproto.mcp.verb_tools import verb_tools
 from mdproto.protocol.text import printable
+from mdproto.wording import servers as words
+from mdproto.wording.command_line import CHECK_THE_PATH
+from mdproto.wording.findings import WITH_FIX
 
 INSTRUCTIONS = (
     "The task board that you share with a PM and other agents. Your role is fixed, and `status` names it. "
@@ -42,9 +45,13 @@ class Tools:
         return types.ListToolsResult(tools=[_described(tool) for tool in self._registry.offered(read_only=read_only)])
 
     async def call(self, _context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
-        caller, arguments = Caller(self._folder, self._as_role), params.arguments or {}
+        caller = Caller(self._folder, self._as_role)
+        with wording.speaking(caller.lang):
+            return await self._call(caller, params.name, params.arguments or {})
+
+    async def _call(self, caller: Caller, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
         try:
-            tool = self._registry.find(params.name, read_only=self._read_only or caller.is_read_only)
+            tool = self._registry.find(name, read_only=self._read_only or caller.is_read_only)
             # A write runs to its end even if the client gives up on it. A `wait` holds up no other call.
             limiter = None if tool.read_only else self._one_writer
             found = await to_thread.run_sync(
@@ -53,7 +60,7 @@ class Tools:
         except Problem as problem:
             return _refusal(caller, problem)
         except OSError as error:
-            return _refusal(caller, Problem(str(error), "Check the path, its rights and the disk."))
+            return _refusal(caller, Problem(str(error), CHECK_THE_PATH()))
         return _result(found)
 
 
@@ -70,10 +77,10 @@ def _result(found: dict[str, Any], refusal: str = "") -> types.CallToolResult:
 
 def _refusal(caller: Caller, problem: Problem) -> types.CallToolResult:
     findings = getattr(problem, "findings", [])
-    lines = [finding.as_text(caller.lang) for finding in findings] or [f"{problem.message}\n  fix: {problem.fix}"]
-    lines += [NO_ROLE_FIX] * any(finding.rule == "no-role" for finding in findings)
-    message, fix = problem.words(caller.lang)
-    found = {"ok": False, "error": message, "fix": fix, "findings": caller.as_json(findings)}
+    lines = [finding.as_text(caller.lang) for finding in findings] or [WITH_FIX(cause=problem.message, fix=problem.fix)]
+    if any(finding.rule == "no-role" for finding in findings):
+        lines.append(words.SET_THE_ROLE())
+    found = {"ok": False, "error": problem.message, "fix": problem.fix, "findings": caller.as_json(findings)}
     return _result(found, "\n".join(lines))
 
 

@@ -25,6 +25,7 @@ from mdproto.protocol.states import State
 from mdproto.protocol.verbs import NoSuchTask
 from mdproto.protocol.vocabulary import STATES, fold
 from mdproto.supervisor.landing import cautions
+from mdproto.wording import servers as words
 
 REGISTRY = Registry()
 tool = REGISTRY.tool
@@ -35,12 +36,10 @@ StateName = Annotated[str, Field(description=f"One of: {', '.join(State)}.")]
 MOST_ROWS = 100
 _STINT = 4.0
 
-NO_ROLE_FIX = "The role is set where this server is configured: `mdproto mcp --as ROLE`, or MDPROTO_ROLE."
-
 
 def read_state(typed: str) -> State | None:
     if typed and fold(typed) not in STATES:
-        raise Problem(f"`{typed[:80]}` is not a state", f"Use one of: {', '.join(State)}.")
+        raise Problem(words.NOT_A_STATE(typed=typed[:80]), words.USE_ONE_OF(known=", ".join(State)))
     return STATES.get(fold(typed))
 
 
@@ -116,7 +115,7 @@ def wait(caller: Caller, timeout: Annotated[float, Field(ge=0, le=3600, descript
     end your turn) or timeout (call again)."""
     files, actor = caller.files, caller.actor
     if not actor.roles:
-        raise Problem("it is not known whose work to wait for", NO_ROLE_FIX)
+        raise Problem(words.WHOSE_WORK(), words.SET_THE_ROLE())
     role = ", ".join(require_role(files, role) for role in actor.roles)
     outcome = _patiently(caller, timeout)
     tasks = [task_row(files, task) for task in outcome.tasks[:MOST_ROWS]]

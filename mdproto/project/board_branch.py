@@ -47,7 +47,7 @@ def checkouts(repo: Repository) -> list[Repository]:
     """The worktrees that are there, the main one first, less those of supervised runs."""
     lines = repo.items("worktree", "list", "--porcelain", "-z")
     roots = [Path(line.removeprefix("worktree ")) for line in lines if line.startswith("worktree ")]
-    found = [Repository(root, git_dir, repo.common_dir) for root in roots if (git_dir := _git_dir(root))]
+    found = [Repository(root, git_dir, repo.common_dir) for root in roots if (git_dir := git_dir_of(root))]
     return [other for other in found if not (other.git_dir / "mdproto" / "seat.json").exists()]
 
 
@@ -55,7 +55,7 @@ def checkout_of(repo: Repository, ref: str) -> Repository | None:
     return next((other for other in checkouts(repo) if is_on(other, ref)), None)
 
 
-def _git_dir(root: Path) -> Path | None:
+def git_dir_of(root: Path) -> Path | None:
     if (root / ".git").is_dir():
         return root / ".git"
     pointer = storage.read_text(root / ".git") if (root / ".git").is_file() else None

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from mdproto.protocol.lines import squeeze
 from mdproto.protocol.text import one_line
-from mdproto.protocol.vocabulary import Lang
 
 ERROR, WARNING = "error", "warning"
 _ADVICE = ("near", "known")
@@ -33,7 +32,7 @@ class Finding(NamedTuple):
     def fix(self) -> str:
         return self.words("en")[1]
 
-    def words(self, lang: Lang) -> tuple[str, str]:
+    def words(self, lang: str) -> tuple[str, str]:
         from mdproto.wording.findings import DID_YOU_MEAN, FINDINGS
 
         fields = {"task": self.task or "", "path": self.path, **self.details}
@@ -41,15 +40,15 @@ class Finding(NamedTuple):
         near = self.details.get("near")
         return message, DID_YOU_MEAN.in_language(lang, near=near, fix=fix) if near else fix
 
-    def headline(self, lang: Lang = "en") -> str:
+    def headline(self, lang: str = "en") -> str:
         return f"{one_line(self.path)}:{self.line}: {self.severity} {self.rule}: {self.words(lang)[0]}"
 
-    def as_text(self, lang: Lang = "en") -> str:
+    def as_text(self, lang: str = "en") -> str:
         from mdproto.wording.findings import WITH_FIX
 
         return WITH_FIX.in_language(lang, cause=self.headline(lang), fix=self.words(lang)[1])
 
-    def as_json(self, lang: Lang = "en") -> dict[str, Any]:
+    def as_json(self, lang: str = "en") -> dict[str, Any]:
         message, fix = self.words(lang)
         place = {"path": self.path, "line": self.line, "task": self.task}
         return {"rule": self.rule, "severity": self.severity, **place, "message": message, "fix": fix}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from mdproto.errors import Problem
@@ -16,23 +17,46 @@ from mdproto.protocol.states import BLOCKED, DONE, SUBMITTED, State
 from mdproto.protocol.task import Task
 from mdproto.protocol.text import as_markdown, one_line
 from mdproto.protocol.vocabulary import REASON_WORDS, nearest, word
+from mdproto.wording import verbs as words
+from mdproto.wording.message import Kind, Message
 
 
 class Edit(NamedTuple):
     after: Snapshot
-    summary: str
+    summary: str | Message
     task: str | None = None
     reason: str = ""
 
+    @property
+    def subject(self) -> str:
+        """The summary as a commit has it: always in English."""
+        return self.summary if isinstance(self.summary, str) else self.summary.words("en")
 
-class NoSuchTask(Problem):
+
+class BadArgument(Problem):
+    """It is put into words only when a face reads it."""
+
+    def __init__(self, cause: Message, fix: Message) -> None:
+        Exception.__init__(self, cause)
+        self._cause, self._fix = cause, fix
+
+    @cached_property
+    def message(self) -> str:  # type: ignore[override]
+        return str(self._cause)
+
+    @cached_property
+    def fix(self) -> str:  # type: ignore[override]
+        return str(self._fix)
+
+
+class NoSuchTask(BadArgument):
     def __init__(self, snapshot: Snapshot, task: str) -> None:
         if task in snapshot.archive:
-            super().__init__(f"{task} is archived", f"Move it back from {snapshot.layout.archive} to change it.")
+            super().__init__(words.ARCHIVED(task=task), words.MOVE_IT_BACK(path=snapshot.layout.archive))
         else:
             near = nearest(task, list(snapshot.board.spans)[-2000:])
-            fix = f"Did you mean {near}? " * bool(near) + "`mdproto task list` shows the ids."
-            super().__init__(f"there is no task {one_line(task, 80)}", fix)
+            fix = words.NEAREST_ID(near=near) if near else words.LIST_THE_IDS()
+            super().__init__(words.NO_TASK(task=one_line(task, 80)), fix)
         self.task = task
 
 
@@ -52,9 +76,9 @@ def find(snapshot: Snapshot, typed: str) -> Task:
     return board[key]
 
 
-def required(text: str, name: str) -> str:
+def required(text: str, if_empty: Kind) -> str:
     if not one_line(text):
-        raise Problem(f"{name} is empty", "Give it a few words.")
+        raise BadArgument(if_empty(), words.GIVE_WORDS())
     return text
 
 
@@ -79,7 +103,7 @@ def _movable(snapshot: Snapshot, typed: str, verb: str, state: State) -> Task:
 def move(
     snapshot: Snapshot, typed: str, verb: str, state: State, reason: str = "", kind: str = "", outcome: str = ""
 ) -> Edit:
-    """`kind` is the key in REASON_WORDS that the reason's note starts with.
+    """`verb` is a key in `words.MOVED`, and `kind` the key in REASON_WORDS that the reason's note starts with.
 
     From blocked to done cancels the task, unless it had another `outcome` before it was blocked.
     """
@@ -93,56 +117,60 @@ def move(
         splices += edits.set_outcome(task, None)
     if reason:
         splices.append(edits.append_field(task, "note", f"{word(REASON_WORDS, kind, task.lang)}: {reason}"))
-    return Edit(on_board(snapshot, *splices), f"{verb.capitalize()} {task.id}: {task.title}", task.id, reason)
+    return Edit(on_board(snapshot, *splices), words.MOVED[verb](task=task.id, title=task.title), task.id, reason)
 
 
 def submit(snapshot: Snapshot, typed: str, values: Mapping[str, str]) -> Edit:
     task = _movable(snapshot, typed, "submit", SUBMITTED)
     after = on_board(snapshot, edits.set_state(task, SUBMITTED), edits.append_submission(task, values))
-    return Edit(after, f"Submit {task.id}: {task.title}", task.id)
+    return Edit(after, words.MOVED["submit"](task=task.id, title=task.title), task.id)
 
 
 def amend(snapshot: Snapshot, typed: str, values: Mapping[str, str]) -> Edit:
     task = find(snapshot, typed)
     if task.state is not SUBMITTED:
         raise wrong_state(snapshot, task, "amend")
-    return Edit(on_board(snapshot, edits.append_submission(task, values)), f"Amend {task.id}: {task.title}", task.id)
+    after = on_board(snapshot, edits.append_submission(task, values))
+    return Edit(after, words.MOVED["amend"](task=task.id, title=task.title), task.id)
 
 
 def append(snapshot: Snapshot, typed: str, key: str, text: str) -> Edit:
     """Add a `note` or a `question` to a task."""
     task = find(snapshot, typed)
-    after = on_board(snapshot, edits.append_field(task, key, required(text, f"the {key}")))
-    return Edit(after, f"Add a {key} to {task.id}", task.id, text)
+    after = on_board(snapshot, edits.append_field(task, key, required(text, words.EMPTY[key])))
+    return Edit(after, (words.ASKED if key == "question" else words.NOTED)(task=task.id), task.id, text)
 
 
 def assign(snapshot: Snapshot, typed: str, owners: Sequence[str]) -> Edit:
     task, names = find(snapshot, typed), ", ".join(owners)
-    return Edit(on_board(snapshot, *edits.set_field(task, "owner", names)), f"Assign {task.id} to {names}", task.id)
+    after = on_board(snapshot, *edits.set_field(task, "owner", names))
+    return Edit(after, words.ASSIGNED(task=task.id, owners=names), task.id)
 
 
 def add(snapshot: Snapshot, new_id: str, title: str, values: Mapping[str, str], description: str = "") -> Edit:
     lines = description.strip().split("\n") if description.strip() else []
-    splice = edits.add_task(snapshot.board, snapshot.lang, new_id, required(title, "the title"), values, lines)
-    return Edit(on_board(snapshot, splice), f"Add {new_id}: {title}", new_id)
+    required(title, words.EMPTY["title"])
+    splice = edits.add_task(snapshot.board, snapshot.lang, new_id, title, values, lines)
+    return Edit(on_board(snapshot, splice), words.MOVED["add"](task=new_id, title=title), new_id)
 
 
 def private_note(snapshot: Snapshot, role: str, stamp: str, text: str) -> Edit:
     card = snapshot.card(role)
     if not card:
-        raise Problem(f"{role} has no card to keep notes on", "Name a task with `--task ID`.")
-    line = f"- {stamp} {as_markdown(required(text, 'the note'))}"
+        raise BadArgument(words.NO_CARD_FOR_NOTES(role=role), words.NAME_A_TASK())
+    line = f"- {stamp} {as_markdown(required(text, words.EMPTY['note']))}"
     new = edits.apply(card.text, edits.append_private_lines(card, snapshot.layout.lang, [line]))
-    return Edit(snapshot.replace({card.path: new}), f"Add a private note of {card.role}", None, text)
+    return Edit(snapshot.replace({card.path: new}), words.NOTED_PRIVATELY(role=card.role), None, text)
 
 
 def set_stop(snapshot: Snapshot, role: str, reason: str) -> Edit:
     """An empty reason clears the signal."""
     card = snapshot.card(role)
     if not card:
-        raise Problem(f"{role} has no card, and so no STOP_NOW", "`mdproto pause` stops everyone.")
+        raise BadArgument(words.NO_CARD_TO_STOP(role=role), words.PAUSE_INSTEAD())
     new = edits.apply(card.text, *edits.set_signal(card.page, "stop_now", reason))
-    return Edit(snapshot.replace({card.path: new}), f"{'Stop' if reason else 'Resume'} {card.role}", None, reason)
+    summary = words.STOPPED if reason else words.RESUMED
+    return Edit(snapshot.replace({card.path: new}), summary(role=card.role), None, reason)
 
 
 def set_project_status(snapshot: Snapshot, status: ProjectStatus) -> Edit:
@@ -153,4 +181,4 @@ def set_project_status(snapshot: Snapshot, status: ProjectStatus) -> Edit:
     paths = dict.fromkeys(louder if status is ProjectStatus.ACTIVE else [home, *louder])
     pages = {path: snapshot.page(path) for path in paths}
     texts = {p: edits.apply(page.text, *edits.set_signal(page, "project_status", status)) for p, page in pages.items()}
-    return Edit(snapshot.replace(texts), f"Set PROJECT_STATUS to {status}")
+    return Edit(snapshot.replace(texts), words.STATUS_SET(status=status.value))

@@ -10,6 +10,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from mdproto.wording import Words
+from mdproto.wording import servers as words
+
 # Any port, so that `ssh -L` works. It is the name that a DNS-rebinding page cannot forge.
 _LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?", re.I)
 _POLICY = (
@@ -49,9 +52,9 @@ class Access:
     def _refusal(self, request: Request) -> Response | None:
         host, path = request.headers.get("host", ""), request.scope["path"]
         if not _LOOPBACK.fullmatch(host):
-            return _refuse(path, 403, "this is not the server's host name")
+            return _refuse(path, 403, words.WRONG_HOST)
         if request.headers.get("origin", f"http://{host}") != f"http://{host}":
-            return _refuse(path, 403, "the request comes from another site")
+            return _refuse(path, 403, words.ANOTHER_SITE)
         # Scripts and styles hold nothing of the project, and an `import` cannot carry a token.
         if path.startswith("/static/"):
             return None
@@ -59,12 +62,12 @@ class Access:
             "token", ""
         )
         if not compare_digest(given.encode(), self.token.encode()):
-            return _refuse(path, 401, "the token is missing or out of date")
+            return _refuse(path, 401, words.BAD_TOKEN)
         return None
 
 
-def _refuse(path: str, status: int, cause: str) -> Response:
-    fix = "Open the whole address that `mdproto serve` printed."
-    if path == "/":
-        return PlainTextResponse(f"mdproto: {cause}. {fix}\n请打开 `mdproto serve` 打印的完整地址。\n", status)
-    return JSONResponse({"ok": False, "error": cause, "fix": fix, "findings": []}, status)
+def _refuse(path: str, status: int, cause: Words) -> Response:
+    fix = words.OPEN_THE_ADDRESS
+    if path == "/":  # a person opened it, whose language is not known yet
+        return PlainTextResponse(f"mdproto: {cause.en}. {fix.en}\n{fix.zh}\n", status)
+    return JSONResponse({"ok": False, "error": cause(), "fix": fix(), "findings": []}, status)

@@ -16,8 +16,8 @@ from mdproto.protocol.states import BLOCKED, SUBMITTED, Party, State, steps
 from mdproto.protocol.task import Task
 from mdproto.protocol.verbs import required
 from mdproto.supervisor import perform as performing
-
-_FAULTS = {"missing": "Missing required argument", "extra_forbidden": "Unexpected keyword argument"}
+from mdproto.wording import servers as words
+from mdproto.wording.verbs import EMPTY
 
 
 def pages() -> dict[str, Page]:
@@ -46,10 +46,10 @@ def perform(verbs: Verbs, name: str, fields: Mapping[str, Any]) -> Done:
         valid = dict(_model(verb).model_validate(fields))
     except ValidationError as invalid:
         error = invalid.errors()[0]
-        cause = _FAULTS.get(error["type"], error["msg"])
-        raise Problem(f"`{error['loc'][0]}`: {cause}", "docs/web.md lists each verb's fields.") from None
+        cause = words.BAD_FIELD[error["type"]]() if error["type"] in words.BAD_FIELD else error["msg"]
+        raise Problem(words.IN_FIELD(field=error["loc"][0], cause=cause), words.SEE_THE_FIELDS()) from None
     if any(arg.name == "task" and not arg.required for arg in verb.args):
-        required(valid["id"], "the id")
+        required(valid["id"], EMPTY["id"])
     return performing.perform(verb, verbs, {arg.name: valid[arg.key] for arg in verb.args if arg.on_page})
 
 

@@ -14,7 +14,9 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response, StreamingResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from mdproto import wording
 from mdproto.errors import Problem
 from mdproto.project.actor import Actor
 from mdproto.project.language import language
@@ -33,6 +35,7 @@ from mdproto.web.agents import Agents
 from mdproto.web.details import details, submitted_diff
 from mdproto.web.events import Events
 from mdproto.web.mirror import Mirror, View
+from mdproto.wording import servers as words
 
 STATIC = Path(__file__).parent / "static"
 LARGEST_BODY = 1024 * 1024
@@ -45,7 +48,7 @@ class Routes:
         self.mirror, self.agents, self.events, self.actor = mirror, agents, events, actor
         self.project = mirror.project
 
-    def application(self) -> Starlette:
+    def application(self) -> ASGIApp:
         routes = [
             Route("/", lambda _: FileResponse(STATIC / "index.html")),
             Route("/events", self.stream),
@@ -60,7 +63,13 @@ class Routes:
             Mount("/static", StaticFiles(directory=STATIC)),
         ]
         handlers = dict.fromkeys((Problem, OSError, HTTPException), self.refusal)
-        return Starlette(routes=routes, exception_handlers=handlers)
+        app = Starlette(routes=routes, exception_handlers=handlers)
+
+        async def in_the_readers_language(scope: Scope, receive: Receive, send: Send) -> None:
+            with wording.speaking(self.lang(Request(scope))):
+                await app(scope, receive, send)
+
+        return in_the_readers_language
 
     def lang(self, request: Request) -> Lang:
         return _LANGS.get(request.query_params.get("lang")) or language(self.mirror.view.shown)
@@ -72,7 +81,7 @@ class Routes:
             status, message = error.status_code, error.detail
         elif isinstance(error, Problem):
             status = 404 if isinstance(error, NoSuchTask) else 409 if error.exit_code == 1 else 400
-            message, fix = error.words(self.lang(request))
+            message, fix = error.message, error.fix
         else:
             status, message = 500, str(error)
         return _json({"ok": False, "error": message, "fix": fix, "findings": findings}, status)
@@ -121,13 +130,13 @@ class Routes:
 
     def run(self, request: Request) -> Manifest:
         if not (manifest := runs.find(self.project, request.path_params["run"])):
-            raise HTTPException(404, "there is no such run")
+            raise HTTPException(404, words.NO_RUN())
         return manifest
 
     async def verb(self, request: Request) -> Response:
         name = request.path_params["verb"]
         if name not in actions.pages():
-            raise HTTPException(404, f"there is no such verb. The verbs: {', '.join(actions.pages())}")
+            raise HTTPException(404, words.NO_VERB(known=", ".join(actions.pages())))
         fields = await _fields(request)
         # A Project keeps a cache, so each thread has its own.
         done = await run_in_threadpool(actions.perform, Verbs(Project(self.project.repo), self.actor), name, fields)
@@ -146,7 +155,7 @@ def _json(value: object, status: int = 200) -> Response:
 
 def _number(typed: str | None, default: int) -> int:
     if typed and not (typed.isdecimal() and len(typed) < 20):
-        raise Problem("`since` is not a number", "Give the last id that you saw, or 0.")
+        raise Problem(words.BAD_SINCE(), words.GIVE_THE_LAST_ID())
     return int(typed) if typed else default
 
 
@@ -160,16 +169,16 @@ def _task(view: View, request: Request) -> Task:
 async def _fields(request: Request) -> dict[str, Any]:
     # No HTML form can send this type.
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
-        raise HTTPException(415, "the body must be application/json")
+        raise HTTPException(415, words.NOT_JSON())
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
         if len(body) > LARGEST_BODY:
-            raise HTTPException(413, "the body is larger than the limit of 1 MB")
+            raise HTTPException(413, words.TOO_LARGE())
     try:
         fields = json.loads(body or b"{}")
     except (ValueError, RecursionError):
         fields = None
     if not isinstance(fields, dict):
-        raise Problem("the body is not a JSON object", 'Send fields such as {"id": "T12"}.')
+        raise Problem(words.NOT_AN_OBJECT(), words.SEND_FIELDS())
     return fields

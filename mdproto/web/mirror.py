@@ -16,6 +16,7 @@ from mdproto.protocol.rules import form
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.web.events import Events
 from mdproto.web.rows import Row, Rows
+from mdproto.wording import servers as words
 
 _COMMITS_SEARCHED = 20
 _IDS_PER_EVENT = 200
@@ -59,7 +60,7 @@ class Mirror:
             try:
                 self._read()
             except (Problem, OSError) as error:
-                problem = error if isinstance(error, Problem) else Problem(str(error), "Check the path and its rights.")
+                problem = error if isinstance(error, Problem) else Problem(str(error), words.CHECK_THE_PATH())
                 if str(problem) != str(self.view.problem):
                     self._publish(self.view._replace(problem=problem))
 

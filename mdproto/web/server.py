@@ -20,6 +20,7 @@ from mdproto.web.app import Routes
 from mdproto.web.events import Events
 from mdproto.web.following import following
 from mdproto.web.mirror import Mirror
+from mdproto.wording import servers as words
 
 HOST = "127.0.0.1"
 USUAL_PORT = 7423
@@ -66,6 +67,6 @@ def _listen(port: int | None) -> socket.socket:
         listener = socket.create_server((HOST, port or 0))
     except OSError as error:
         cause = (error.strerror or "").partition(" (")[0]
-        raise Problem(f"cannot listen on port {port}: {cause}", "Give another --port, or 0 for a free one.") from None
+        raise Problem(words.CANNOT_LISTEN(port=port, cause=cause), words.ANOTHER_PORT()) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer's body waits 40 ms for an ACK
     return listener

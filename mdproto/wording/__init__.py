@@ -2,11 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import NamedTuple
 
-# The command line points this at the project's language. It is asked only when there is something to say.
-language: Callable[[], str] = str
+chosen = ContextVar("chosen", default="")  # see `speaking`
+# The command line points this at `chosen` or else the project's language. It is asked when there is something to say.
+language: Callable[[], str] = chosen.get
+
+
+@contextmanager
+def speaking(lang: str) -> Iterator[None]:
+    """Word everything in `lang`, for a server whose requests differ in language or project."""
+    token = chosen.set(lang)
+    try:
+        yield
+    finally:
+        chosen.reset(token)
 
 
 class Words(NamedTuple):

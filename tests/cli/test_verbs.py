@@ -6,7 +6,13 @@ import pytest
 from mdproto.project.run_context import RunContext
 from mdproto.protocol.facts import Run
 from mdproto.protocol.snapshot import Snapshot
-from tests.support import BOARD, CARDS, DATA, OVERVIEW, board, task
+from tests.in_process import run_in_process
+from tests.support import BIN, BOARD, CARDS, DATA, OVERVIEW, board, task
+
+
+@pytest.fixture
+def repo(repo):
+    return run_in_process(repo)
 
 
 def last_message(repo):
@@ -106,6 +112,7 @@ def test_a_refusal_is_one_message_and_changes_nothing(repo, words, code, cause):
 
 @pytest.mark.parametrize("words", ["task claim T1", "pause", "watch", "wait"])
 def test_no_repository_and_no_board_are_each_one_message(folder, words):
+    run_in_process(folder)
     assert "not in a git checkout" in folder.mdproto(*words.split(), code=2).stderr
     folder.git("init", "-q")
     assert "no task board" in folder.mdproto(*words.split(), code=2).stderr
@@ -135,7 +142,7 @@ def test_in_a_supervised_run_a_verb_edits_the_copy_and_leaves_word_for_the_super
 
 def test_a_verb_works_under_a_locale_that_is_not_utf8(repo):
     env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    repo.mdproto("task", "block", "T111", "--reason", "等一等", env=env)
+    repo.run(BIN / "mdproto", "task", "block", "T111", "--reason", "等一等", env=env)
     assert "等一等" in repo.read()
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.lsp.test_completion import BLOCK
-from tests.support import CARDS, board, task
+from tests.support import CARDS, OVERVIEW, board, task
 
 
 def test_the_pm_approves_and_the_saved_file_passes(opened, repo):
@@ -119,3 +119,10 @@ def test_only_the_pm_is_offered_to_clear_a_stop(opened, repo):
     repo.git("config", "mdproto.role", "PM")
     document.take(document.actions("NOW: |no")["Clear STOP_NOW"])
     assert document.underlined() == []
+
+
+def test_each_project_has_its_menus_and_errors_in_its_own_language(opened, repo):
+    repo.write(OVERVIEW, "---\nlang: zh\n---\n" + repo.read(OVERVIEW))
+    repo.commit()
+    document = opened("Codex")
+    assert list(document.actions("文章列表|接口")) == ["领取 T111"]

@@ -8,6 +8,7 @@ from mdproto.cli.options import as_option
 from mdproto.cli.output import say
 from mdproto.project.actor import resolve
 from mdproto.project.project import Project
+from mdproto.wording import servers as words
 
 
 @click.command("serve")
@@ -24,8 +25,8 @@ def command(port: int | None, as_role: str | None) -> None:
         terminated = threading.Event()
         signal.signal(signal.SIGTERM, lambda *_: terminated.set())
         say(url)
-        who = f"as {', '.join(actor.roles)}" if actor.roles else "with no role, so actions are refused (give --as PM)"
-        say(f"Serving {project.root.name} {who}. Ctrl-C stops it.", err=True)
+        serving_as = words.SERVING if actor.roles else words.SERVING_WITH_NO_ROLE
+        say(serving_as(project=project.root.name, roles=", ".join(actor.roles)), err=True)
         # A signal that another thread takes does not end this thread's wait.
         while not terminated.wait(0.2):
             pass

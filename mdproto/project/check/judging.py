@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from mdproto import wording
 from mdproto.errors import Problem
 from mdproto.project import path_patterns
 from mdproto.project.actor import Actor
@@ -20,7 +21,6 @@ from mdproto.protocol.judge import check
 from mdproto.protocol.rules.dependencies import starts
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.task import SubmissionBlock, Task
-from mdproto.protocol.vocabulary import Lang
 
 if TYPE_CHECKING:
     from mdproto.project.submissions.submission import Submission
@@ -32,14 +32,10 @@ class Refused(Problem):
     """The judge said no."""
 
     def __init__(self, findings: Sequence[Finding]) -> None:
-        first = errors(findings)[0]
-        super().__init__(first.headline(), first.fix)
+        first, lang = errors(findings)[0], wording.language()
+        super().__init__(first.headline(lang), first.words(lang)[1])
         self.findings = list(findings)
         self.exit_code = exit_code(findings)
-
-    def words(self, lang: Lang) -> tuple[str, str]:
-        first = errors(self.findings)[0]
-        return first.headline(lang), first.words(lang)[1]
 
 
 def judge(

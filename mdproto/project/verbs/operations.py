@@ -36,6 +36,8 @@ from mdproto.protocol.task import Task
 from mdproto.protocol.verbs import Edit, required
 from mdproto.protocol.vocabulary import PM, REASON_WORDS, word
 from mdproto.wording import submissions as words
+from mdproto.wording import transactions as refusals
+from mdproto.wording.verbs import EMPTY
 
 if TYPE_CHECKING:
     from mdproto.project.submissions.submission import Submission
@@ -65,7 +67,7 @@ class Verbs:
         description: str = "",
     ) -> Done:
         if unread := [value for value in after if not all(read_ids(value))]:
-            raise Problem(f"`{unread[0]}` is not a task id", "Give ids such as T12.")
+            raise Problem(refusals.NOT_AN_ID(typed=unread[0]), refusals.GIVE_IDS())
 
         def plan(before: Snapshot) -> Edit:
             values = {
@@ -103,7 +105,7 @@ class Verbs:
         return self._verdict(task, "close", DONE, seen)
 
     def reject(self, task: str, reason: str, seen: str = "") -> Done:
-        return self._verdict(task, "reject", REJECTED, seen, required(reason, "the reason"))
+        return self._verdict(task, "reject", REJECTED, seen, required(reason, EMPTY["reason"]))
 
     def _verdict(self, task: str, verb: str, state: State, seen: str, reason: str = "") -> Done:
         """`seen`: the submitted commit that the caller looked at, if it says."""
@@ -127,7 +129,7 @@ class Verbs:
         return self.perform(plan)
 
     def block(self, task: str, reason: str) -> Done:
-        return self._move(task, "block", BLOCKED, required(reason, "the reason"), "blocked")
+        return self._move(task, "block", BLOCKED, required(reason, EMPTY["reason"]), "blocked")
 
     def unblock(self, task: str, to: State | None = None, answer: str = "") -> Done:
         def plan(before: Snapshot) -> Edit:
@@ -173,7 +175,7 @@ class Verbs:
         return Outcomes(self.project, before, history).of([Accepted.as_if(task)])[task.id].public or ""
 
     def cancel(self, task: str, reason: str) -> Done:
-        required(reason, "the reason")
+        required(reason, EMPTY["reason"])
 
         def block(before: Snapshot) -> Edit:
             if (found := verbs.find(before, task)).state is DONE:
@@ -195,11 +197,10 @@ class Verbs:
 
     def submit(self, task: str, test: str, commit: str = "", artifacts: Sequence[str] = ()) -> Done:
         """With no `commit`, it is HEAD or, on a branch that the team shares, the caller's commits since the claim."""
-        required(test, "the self-test")
+        required(test, EMPTY["self-test"])
         project, oid = self.project, self.project.caller.commit_of(commit or "HEAD")
         if not oid:
-            fix = "Commit the work first, or name its commit with --commit."
-            raise Problem(f"`{commit or 'HEAD'}` is not a commit", fix)
+            raise Problem(refusals.NOT_A_COMMIT(typed=commit or "HEAD"), refusals.COMMIT_THE_WORK())
 
         def work(before: Snapshot) -> Submission:
             from mdproto.project.submissions import submission
@@ -228,7 +229,7 @@ class Verbs:
         if trial:
             files = self.project.committed(self.project.repo.head())
             edit = planned(files, self.actor, lambda before: plan(before, None))
-            return Done(edit.summary, work.task, None, require(judge(self.project, files, edit.after, self.actor)))
+            return Done(str(edit.summary), work.task, None, require(judge(self.project, files, edit.after, self.actor)))
         return self._hand_in(lambda _: work, plan, PM)
 
     def _hand_in(
@@ -260,7 +261,7 @@ class Verbs:
 
     def answer(self, task: str, text: str) -> Done:
         """A question blocks its task only under a supervisor. Without one, the answer is a note."""
-        required(text, "the answer")
+        required(text, EMPTY["answer"])
 
         def plan(before: Snapshot) -> Edit:
             found = verbs.find(before, task)
@@ -285,7 +286,7 @@ class Verbs:
         return self.perform(plan)
 
     def stop(self, role: str, reason: str) -> Done:
-        required(reason, "the reason")
+        required(reason, EMPTY["reason"])
         return self._signal(lambda files: verbs.set_stop(files, require_role(files, role), reason))
 
     def resume(self, role: str | None = None) -> Done:
@@ -303,7 +304,8 @@ class Verbs:
 def _as_seen(task: Task, seen: str) -> Task:
     last = task.submissions[-1].commit if task.submissions else ""
     if seen and not (last and (last.startswith(seen.lower()) or seen.lower().startswith(last))):
-        raise Busy(f"the submission of {task.id} is now {last or 'gone'}", "Look at it again first.")
+        cause = refusals.NEWER_SUBMISSION if last else refusals.SUBMISSION_GONE
+        raise Busy(cause(task=task.id, commit=last), refusals.LOOK_AGAIN())
     return task
 
 
@@ -313,7 +315,7 @@ def _block(work: Submission, test: str, artifacts: Sequence[str] = ()) -> dict[s
 
 
 def _roles(snapshot: Snapshot, names: str) -> list[str]:
-    return [require_role(snapshot, name) for name in split_roles(required(names, "the owner"))]
+    return [require_role(snapshot, name) for name in split_roles(required(names, EMPTY["owner"]))]
 
 
 def free_id(project: Project, committed: Snapshot) -> str:

@@ -46,14 +46,14 @@ def send_signal(project: Project, actor: Actor, plan: Plan) -> Done:
         try:
             commit = partial(_commit, actor, plan, written)
             if locked and not project.remote:
-                return Done(edit.summary, None, write_locked(project, commit), warnings)
+                return Done(str(edit.summary), None, write_locked(project, commit), warnings)
             lock.close()
             if connection := project.remote:
                 # The signal replaces whatever value the pull brings, so the two are no conflict.
                 committed = project.committed(project.repo.head(), files.layout).files
                 own = frozenset(path for path in written if storage.same_text(files.files[path], committed.get(path)))
                 lock.enter_context(connection.overruling(own))
-            return Done(edit.summary, None, write(project, commit), warnings)
+            return Done(str(edit.summary), None, write(project, commit), warnings)
         except Problem as problem:
             if project.remote:
                 problem.message = f"{edit.summary}, but in this checkout alone: {problem.message}"
@@ -75,7 +75,7 @@ def _commit(actor: Actor, plan: Plan, written: dict[str, Texts], writer: Writer)
     require(judge(writer.project, before, edit.after, actor))
     # A pull may have come between the writing and this commit.
     pulled = bool(writer.project.remote)
-    commit = writer.commit(edit.after, signed(edit.summary, before, actor, body=edit.reason), files=pulled)
+    commit = writer.commit(edit.after, signed(edit.subject, before, actor, body=edit.reason), files=pulled)
     for path, texts in written.items():
         writer.note_replay(path, (head, commit), before.files[path], texts)
     return commit

@@ -92,7 +92,7 @@ def _built_on(project: Project, tip: str | None, actor: Actor, plan: Plan, last_
         for path in edit.after.changed_paths(before)
     }
     if not changes:
-        return Done(edit.summary, None, None, warnings)
-    message = signed(edit.summary, before, actor, body=edit.reason) + last_trailer
+        return Done(str(edit.summary), None, None, warnings)
+    message = signed(edit.subject, before, actor, body=edit.reason) + last_trailer
     commit = objects.write_commit(repo, objects.write_tree(repo, tip, changes), [tip], message)
-    return Done(edit.summary, None, commit, warnings)
+    return Done(str(edit.summary), None, commit, warnings)

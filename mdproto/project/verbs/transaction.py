@@ -21,10 +21,11 @@ from mdproto.protocol.page import squeeze
 from mdproto.protocol.snapshot import Snapshot, is_utf8
 from mdproto.protocol.verbs import Edit, NoSuchTask, NotAllowed
 from mdproto.protocol.vocabulary import PM, is_pm, nearest, role_key
+from mdproto.wording import transactions as words
 
 
 class Done(NamedTuple):
-    summary: str
+    summary: str  # in the reader's language
     task: str | None
     commit: str | None  # None in a supervised run, whose change is committed when it is admitted
     warnings: list[Finding]
@@ -63,9 +64,9 @@ def commit_edit(
     warnings = require(judge(project, before, edit.after, actor, known))
     _refuse_over_pending_edits(writer, edit.after.board.changed_keys(before.board), edit.after)
     if not edit.after.changed_paths(before):
-        return Done(edit.summary, edit.task, None, warnings)
-    message = signed(edit.summary, before, actor, warnings, extra, edit.reason)
-    return Done(edit.summary, edit.task, writer.commit(edit.after, message), warnings)
+        return Done(str(edit.summary), edit.task, None, warnings)
+    message = signed(edit.subject, before, actor, warnings, extra, edit.reason)
+    return Done(str(edit.summary), edit.task, writer.commit(edit.after, message), warnings)
 
 
 def planned(before: Snapshot, actor: Actor, plan: Plan) -> Edit:
@@ -96,8 +97,8 @@ def signed(
 def require_role(snapshot: Snapshot, role: str) -> str:
     if role_key(role) not in snapshot.roles:
         near = nearest(role, snapshot.roles.values())
-        fix = f"Use one of: {', '.join(snapshot.roles.values())}. A new role needs a committed card."
-        raise Problem(f"there is no role {role}", f"Did you mean {near}? {fix}" if near else fix)
+        fix = words.NEAREST_ROLE if near else words.USE_A_ROLE
+        raise Problem(words.NO_ROLE(role=role), fix(near=near, known=", ".join(snapshot.roles.values())))
     return snapshot.spell(role)
 
 
@@ -125,7 +126,7 @@ def commit_first_board(writer: Writer, actor: Actor) -> None:
     """`init` leaves its files uncommitted, and every change needs a version to be judged against."""
     project, files = writer.project, readable_files(writer.project)
     if not any(map(is_pm, actor.roles)):
-        raise Busy("the task board has not been committed yet", "The PM must commit the protocol files first.")
+        raise Busy(words.BOARD_NOT_COMMITTED(), words.PM_COMMITS_FIRST())
     ignored = tuple(project.repo.ignored(files.files))
     require(judge(project, Snapshot({}, files.layout), files, actor, Facts(ignored=ignored)))
     writer.before = project.committed(writer.head, files.layout)
@@ -145,15 +146,14 @@ def _in_run(project: Project, run_context: RunContext, actor: Actor, plan: Plan)
         for path, text in edit.after.changes_from(before).items():
             storage.update_text(project.root / path, partial(lambda new, _: new, text))
         run_context.remember(edit.after.files)
-    return Done(edit.summary, edit.task, None, warnings)
+    return Done(str(edit.summary), edit.task, None, warnings)
 
 
 def _refuse_over_pending_edits(writer: Writer, tasks: Sequence[str], after: Snapshot | None = None) -> None:
     before = writer.before
     path = before.layout.board
     if tasks and not writer.wait_for_editor(before, path):
-        fix = f"Save it again, or bring it back with `git restore {path}`."
-        raise Problem(f"{path} is missing or half written", fix)
+        raise Problem(words.HALF_WRITTEN(path=path), words.SAVE_OR_RESTORE(path=path))
     for version in (writer.project.working(before.layout).reusing(before), writer.staged):
         for changed in after.changed_paths(before) if after else ():
             if not is_utf8(version.files.get(changed, "")):
@@ -165,8 +165,7 @@ def _refuse_over_pending_edits(writer: Writer, tasks: Sequence[str], after: Snap
             wanted = squeeze(t.text) if after and (t := after.board.get(task)) else None
             if old != new and (after is None or new != wanted):
                 who = _author(writer.project, before, version, task)
-                fix = f"{who} must commit them first (`git commit {path}`), or undo them."
-                raise Busy(f"{task} has uncommitted edits by {who}", fix)
+                raise Busy(words.PENDING_EDITS(task=task, who=who), words.COMMIT_OR_UNDO(who=who, path=path))
 
 
 def _author(project: Project, before: Snapshot, version: Snapshot, task: str) -> str:

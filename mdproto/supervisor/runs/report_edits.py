@@ -9,6 +9,7 @@ from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.verbs import Edit
 from mdproto.protocol.vocabulary import PLAN_WORDS, TASK_LABELS, word
 from mdproto.supervisor.runs.reports import BreakdownReport, PlanReport, QaReport
+from mdproto.wording import verbs as summaries
 
 
 def _plan_lead(files: Snapshot, task: str) -> str:
@@ -19,7 +20,7 @@ def with_plan(files: Snapshot, task: str, plan: PlanReport) -> Edit:
     steps = " ".join(f"({number}) {step}" for number, step in enumerate(plan.steps, 1))
     risks = "".join(f" ⚠ {risk}" for risk in plan.risks)
     noted = verbs.append(files, task, "note", f"{_plan_lead(files, task)} {plan.summary} {steps}{risks}")
-    return noted._replace(summary=f"Add a plan to {noted.task}")
+    return noted._replace(summary=summaries.PLANNED(task=str(noted.task)))
 
 
 def has_plan(files: Snapshot, task: str) -> bool:
@@ -29,7 +30,7 @@ def has_plan(files: Snapshot, task: str) -> bool:
 def with_plan_accepted(files: Snapshot, typed: str) -> Edit:
     task = verbs.find(files, typed)
     after = verbs.on_board(files, *edits.set_field(task, "plan", word(PLAN_WORDS, "accepted", task.lang)))
-    return Edit(after, f"Accept the plan of {task.id}", task.id)
+    return Edit(after, summaries.PLAN_ACCEPTED(task=task.id), task.id)
 
 
 def with_subtasks(files: Snapshot, typed: str, report: BreakdownReport, first_id: str) -> Edit:
@@ -48,10 +49,10 @@ def with_subtasks(files: Snapshot, typed: str, report: BreakdownReport, first_id
         files = verbs.add(files, ids[subtask.key], subtask.title, values, subtask.description).after
     names = ", ".join(ids.values())
     noted = verbs.append(files, parent.id, "note", f"→ {names}: {report.summary}")
-    return noted._replace(summary=f"Break {parent.id} down into the drafts {names}")
+    return noted._replace(summary=summaries.BROKEN_DOWN(task=parent.id, drafts=names))
 
 
 def with_qa(files: Snapshot, task: str, report: QaReport, commit: str) -> Edit:
     failed = "".join(f" ✗ {check.what}" for check in report.checks if not check.passed)
     noted = verbs.append(files, task, "note", f"QA {report.verdict} ({commit[:12]}): {report.summary}{failed}")
-    return noted._replace(summary=f"Add a QA report to {noted.task}")
+    return noted._replace(summary=summaries.QA_NOTED(task=str(noted.task)))

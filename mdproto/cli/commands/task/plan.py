@@ -5,6 +5,7 @@ from mdproto.cli.options import as_option, json_option, remote_option, task_argu
 from mdproto.cli.output import say, say_json
 from mdproto.errors import Problem
 from mdproto.project.verbs.transaction import perform
+from mdproto.wording import reviewing as words
 
 
 @click.command("plan")
@@ -21,20 +22,21 @@ def command(task: str, accept: bool, role: str | None, as_role: str | None, as_j
     from mdproto.supervisor.runs.reports import PlanReport
 
     if remote and not accept:
-        raise click.UsageError("--remote needs --accept. Have the plan made here, and push it.")
+        raise click.UsageError(words.REMOTE_NEEDS_ACCEPT())
     asking = Consulting(task, as_role)
     key = asking.task.id
     if accept:
         if not report_edits.has_plan(asking.checkout.files, key):
-            raise Problem(f"{key} has no plan to accept", f"Run `mdproto task plan {key}` first.")
+            raise Problem(words.NO_PLAN(task=key), words.PLAN_FIRST(task=key))
         project = go_through(asking.project, remote)
         done = perform(project, asking.actor, lambda files: report_edits.with_plan_accepted(files, key))
         say_json({"id": key, "commit": done.commit}) if as_json else say(done.summary)
         return
 
     def lines(plan: PlanReport) -> list[str]:
-        return [*(f"  {n}. {step}" for n, step in enumerate(plan.steps, 1)), *(f"  risk: {r}" for r in plan.risks)]
+        steps = [f"  {n}. {step}" for n, step in enumerate(plan.steps, 1)]
+        return steps + [words.RISK(risk=risk) for risk in plan.risks]
 
     asking.ask("plan", role, PlanReport, lambda f, plan: report_edits.with_plan(f, key, plan), lines, as_json=as_json)
     if asking.task.plan == "needed":
-        say(f"To let it start: mdproto task plan {key} --accept", err=True)
+        say(words.ACCEPT_THE_PLAN(task=key), err=True)

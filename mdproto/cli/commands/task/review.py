@@ -9,6 +9,7 @@ from mdproto.project.project import Project
 from mdproto.project.verbs.transaction import readable_files
 from mdproto.protocol.fields import task_id
 from mdproto.protocol.verbs import NoSuchTask
+from mdproto.wording import reviewing as words
 from mdproto.wording.submissions import LANDS_ON, OTHER_TARGET
 
 
@@ -29,7 +30,7 @@ def command(task: str, as_json: bool) -> None:
     if not found:
         raise NoSuchTask(files, task)
     if not found.submissions:
-        raise Problem(f"{found.id} has no submission yet", f"`mdproto task try {found.id}` leads to its work so far.")
+        raise Problem(words.NO_SUBMISSION(task=found.id), words.TRY_IT(task=found.id))
     checkout, repo, work = Checkout(project, dry=True), project.code, submission.last_of(project, files, found)
     role, paths = (work.role, work.paths) if work else (files.spell(found.submitter), ())
     outside, warnings = (
@@ -47,17 +48,16 @@ def command(task: str, as_json: bool) -> None:
         change = {"paths": paths, "outside": outside, "diff": patch, "warnings": findings_json(warnings)}
         say_json(said | code | change | tested)
         return
-    scope = "within its files" if found.files else "the task names no files"
-    scope = f"OUTSIDE its files: {', '.join(outside)}" if outside else scope
-    say(found.text.strip())
-    say(f"\nCommit: {work.commit if work else 'does not exist here'}")
+    say(f"{found.text.strip()}\n")
+    say(words.COMMIT(commit=work.commit) if work else words.NO_COMMIT())
     if work:
         then, now = (
             ref.removeprefix("refs/heads/") for ref in (work.target, submission.target_of(project, files, role))
         )
         say(LANDS_ON(branch=then) + ("" if then == now else OTHER_TARGET(branch=now)))
-    say(f"Scope:  {len(paths)} changed; {scope}")
-    say(f"Test:   {result}" + "".join(f"\n  | {line}" for line in output.split("\n") if output))
+    scope = words.IN_SCOPE if found.files else words.NO_SCOPE
+    say((words.OUT_OF_SCOPE if outside else scope)(count=len(paths), paths=", ".join(outside)))
+    say(words.TEST[result]() + "".join(f"\n  | {line}" for line in output.split("\n") if output))
     say_findings(warnings)
     say(f"\n{patch}".rstrip())
 

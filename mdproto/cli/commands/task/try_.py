@@ -11,6 +11,7 @@ from mdproto.project.trailers import TASK_BRANCHES
 from mdproto.project.verbs.transaction import readable_files
 from mdproto.protocol.fields import task_id
 from mdproto.protocol.verbs import NoSuchTask
+from mdproto.wording import reviewing as words
 
 
 @click.command("try", context_settings={"ignore_unknown_options": True})
@@ -28,9 +29,8 @@ def command(task: str, argv: tuple[str, ...]) -> int:
         fetched = project.code.refs(f"refs/remotes/*/mdproto/{key}")
         if fetched and key in task_branches(project):
             branch = min(fetched).removeprefix("refs/remotes/")
-            fix = f"Its code is on {branch}. To try it here, run `git worktree add --detach ../{key} {branch}`."
-            raise Problem(f"{key} has no worktree on this machine", fix)
-        raise Problem(f"{key} has no worktree", "It has one from its first supervised run until it lands.")
+            raise Problem(words.NO_WORKTREE_HERE(task=key), words.ADD_A_WORKTREE(task=key, branch=branch))
+        raise Problem(words.NO_WORKTREE(task=key), words.WHEN_IT_HAS_ONE())
     if not argv:
         say(str(path))
         return 0
