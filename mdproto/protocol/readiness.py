@@ -43,7 +43,7 @@ def why_not(task: TaskFacts, facts: StartFacts) -> Reason | None:
 
 def who_starts(task: TaskFacts, facts: StartFacts) -> str | Reason:
     """The first of its owners that may start it, or why none may."""
-    if reason := _state(task) or why_left_alone(task, facts):
+    if reason := _state(task, facts) or why_left_alone(task, facts):
         return reason
     if not task.owners:
         return Reason(waits.NO_OWNER(), needs_pm=True)
@@ -98,9 +98,11 @@ _NOT_WORKABLE = {
 }
 
 
-def _state(task: TaskFacts) -> Reason | None:
+def _state(task: TaskFacts, facts: StartFacts) -> Reason | None:
     if task.stuck:
         return Reason(waits.NOT_LANDED(task=task.id, why=task.stuck), needs_pm=True)
+    if task.id in facts.landing:
+        return Reason(waits.LANDING(why=facts.landing[task.id]))
     return _NOT_WORKABLE.get(task.state)
 
 

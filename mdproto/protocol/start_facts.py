@@ -127,6 +127,7 @@ class StartFacts:
     roles: Mapping[str, RoleFacts] = field(default_factory=dict)
     earlier: Mapping[str, EarlierRuns] = field(default_factory=dict)
     put_off: Mapping[str, str] = field(default_factory=dict)  # task: why
+    landing: Mapping[str, str] = field(default_factory=dict)  # task: what its landing waits for
     taken: Collection[str] = ()  # tasks that have a run of any kind
     # These grow as the supervisor plans one start after another.
     busy: dict[str, int] = field(default_factory=dict)  # each role's number of runs

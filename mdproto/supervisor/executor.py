@@ -21,10 +21,8 @@ from mdproto.protocol.vocabulary import PM
 from mdproto.supervisor.board import written_outcomes
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.board.obstacles import explain
-from mdproto.supervisor.landing import direct, review
 from mdproto.supervisor.landing.audit import audit
-from mdproto.supervisor.landing.branches import Merge
-from mdproto.supervisor.landing.removed_tasks import last_version
+from mdproto.supervisor.landing.steps import LandingSteps
 from mdproto.supervisor.mode import Mode
 from mdproto.supervisor.policy import actions, events
 from mdproto.supervisor.policy.state import Live
@@ -36,7 +34,7 @@ from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.runs.launcher import Launcher, worktree_of
 from mdproto.supervisor.runs.process import RunProcess
 from mdproto.supervisor.worktrees.commands import test_command
-from mdproto.wording.submissions import LEFT_BEHIND, OUTCOME_WRITTEN
+from mdproto.wording.submissions import OUTCOME_WRITTEN
 
 _LONGEST_REASON = 1000
 # Git does not always give the system's reason.
@@ -57,6 +55,7 @@ class Executor:
     def __init__(self, checkout: Checkout, journal: Journal, mode: Mode, wake: Callable[[], None]) -> None:
         self.checkout, self.journal = checkout, journal
         self._holder, self._branches = mode.holder, mode.branches
+        self._landing = LandingSteps(checkout, journal, mode.branches, mode.choose_lander, mode.holder.retire)
         self.launcher = Launcher(checkout, wake)
         self.runs: dict[str, BoardEdits] = {}
         self.begin_turn()
@@ -195,15 +194,9 @@ class Executor:
         if isinstance(action, actions.Block):
             self._block(action)
         elif isinstance(action, actions.Land):
-            yield from self._land(action.task)
+            yield from self._landing.land(action.task)
         else:
-            self._abandon(action.task)
-
-    def _abandon(self, key: str) -> None:
-        self._branches.abandon(key)
-        self._holder.retire(key)
-        message = f"{key} was abandoned. Its work is kept at {trailers.RETIRED_BRANCHES}{key}"
-        self.journal.say("retired", message, task=key)
+            self._landing.abandon(action.task)
 
     def _block(self, block: actions.Block) -> None:
         reason = one_line(self.journal.mask(str(block.reason)), _LONGEST_REASON)
@@ -229,34 +222,6 @@ class Executor:
 
     def _commit(self, plan: Plan, why: str) -> Done:
         return self.checkout.write(lambda writer: commit_edit(writer, THE_PM, plan, [(trailers.SUPERVISOR, why)]))
-
-    def _land(self, key: str) -> Iterator[events.Event]:
-        checkout, task = self.checkout, last_version(self.checkout, key)
-        try:
-            if work := direct.submission_of(checkout.project, checkout.files, task) if task else None:
-                self._branches.restore(work)
-                commit = self._branches.merge(key, work.target, partial(direct.commit_for, checkout.project, work))
-            else:
-                commit = self._branches.merge(key, checkout.branch, lambda *_: Merge())
-        except direct.CannotLand as cannot:
-            if key not in checkout.files.board:
-                fix = f"Merge the branch mdproto/{key} by hand and delete it, or put the task back."
-                raise Problem(f"it has left the board, and {cannot.message}", fix) from None
-            yield events.CouldNotLand(key, cannot.message)
-            return
-        except Busy as busy:
-            raise type(busy)(f"landing is put off, as {busy.message}", busy.fix) from None
-        yield events.Landed(key)
-        left_behind = review.left_behind(checkout, work) if work else []
-        if work:
-            direct.record(checkout.code, work, commit)
-        self._holder.retire(key)
-        name = work.target.removeprefix("refs/heads/") if work else ""
-        message = f"{key} landed on {name} as {commit[:7]}" if commit else f"{key} had no code to land"
-        self.journal.say("landed", message, task=key, commit=commit)
-        if left_behind:
-            message = LEFT_BEHIND(task=key, files=listed(left_behind), ref=trailers.RETIRED_BRANCHES + key)
-            self.journal.say("left-out", message, needs_pm=True, task=key)
 
 
 def say_of(journal: Journal, manifest: Manifest, event: str, text: str, needs_pm: bool = False, **more: object) -> None:

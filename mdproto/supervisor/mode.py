@@ -8,6 +8,8 @@ from typing import NamedTuple, Protocol
 
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.landing.branches import Branches, LocalBranches
+from mdproto.supervisor.landing.choice import choose_lander
+from mdproto.supervisor.landing.steps import ChooseLander
 from mdproto.supervisor.policy.events import Event
 from mdproto.supervisor.policy.state import PolicyState
 from mdproto.supervisor.records.journal import Journal
@@ -75,6 +77,7 @@ class Mode(NamedTuple):
     holder: Holder
     branches: Branches
     fleet: Fleet
+    choose_lander: ChooseLander = choose_lander
 
 
 def local(checkout: Checkout, journal: Journal | None = None) -> Mode:

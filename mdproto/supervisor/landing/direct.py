@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from mdproto.errors import Busy, Problem
+from functools import partial
+
+from mdproto.errors import Busy
 from mdproto.git import objects
 from mdproto.git.repository import Repository
 from mdproto.project import task_base, trailers
 from mdproto.project.project import Project
-from mdproto.project.submissions import submission, submission_records
+from mdproto.project.submissions import submission
 from mdproto.project.submissions.landings import overruled
 from mdproto.project.submissions.outcomes import Outcomes
 from mdproto.project.submissions.submission import Submission
@@ -15,11 +17,21 @@ from mdproto.project.submissions.verdicts import note_verdict
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.task import Task
 from mdproto.protocol.vocabulary import PM
-from mdproto.supervisor.landing.branches import Merge
+from mdproto.supervisor.landing.branches import Branches, Merge
+from mdproto.supervisor.landing.lander import CannotLand, Landed
 
 
-class CannotLand(Problem):
-    """Waiting will not help."""
+class Direct:
+    """It lands in one step."""
+
+    def __init__(self, project: Project, branches: Branches) -> None:
+        self._project, self._branches = project, branches
+
+    def advance(self, work: Submission) -> Landed:
+        return Landed(self._branches.merge(work.task, work.target, partial(commit_for, self._project, work)))
+
+    def withdraw(self, task: str) -> None:
+        pass
 
 
 def merged(repo: Repository, work: Submission, tip: str) -> tuple[str, list[str]]:
@@ -28,14 +40,6 @@ def merged(repo: Repository, work: Submission, tip: str) -> tuple[str, list[str]
         raise CannotLand(f"{work.commit[:12]} shares no history with the branch that it should land on")
     tree, conflicts = submission.merged(repo, work, tip)
     return tree, conflicts or overruled(repo, work, tip, tree)
-
-
-def submission_of(project: Project, files: Snapshot, task: Task) -> Submission | None:
-    """None if the task never had one."""
-    found = submission.last_of(project, files, task)
-    if task.submissions and not found:
-        raise CannotLand(f"its submitted commit, {task.submissions[-1].commit}, does not exist")
-    return found
 
 
 def commit_for(project: Project, work: Submission, files: Snapshot, task: Task, tip: str | None) -> Merge:
@@ -55,10 +59,3 @@ def commit_for(project: Project, work: Submission, files: Snapshot, task: Task, 
     subject = f"{task.id}: {task.title}"
     lines = [(trailers.TASK, task.id), (trailers.SUBMITTED, work.commit), (trailers.ROLE, PM)]
     return Merge(objects.write_commit(repo, tree, [tip], trailers.message(subject, lines)), is_new=True)
-
-
-def record(repo: Repository, work: Submission, commit: str | None) -> None:
-    """From here on it lands again only after a new approval."""
-    submission_records.write(
-        repo, work.task, work.record()._replace(landing=commit or repo.commit_of(work.target) or "", verdict="approved")
-    )

@@ -18,6 +18,7 @@ def start_facts(state: PolicyState, now: Now) -> StartFacts:
     have_run = (state.memory.counters.keys() | world.by_hand.on_tasks.keys()) & world.tasks.keys()
     facts.earlier = {key: _earlier_runs(state, world.tasks[key]) for key in have_run}
     facts.put_off = {task: why for task, (_, why) in state.deferred.items()}
+    facts.landing = {task: landing.reason for task, landing in state.landing.items()}
     facts.taken = {task for run in state.live.values() for task in run.tasks}
     facts.busy = dict(Counter(run.role for run in state.live.values() if not run.exited))
     facts.started = set(state.started)

@@ -77,6 +77,16 @@ class Landed:
 
 
 @dataclass(frozen=True)
+class StillLanding:
+    """A landing took one step, and needs more."""
+
+    task: str
+    reason: str
+    retry_at: float  # on the awake clock
+    needs_pm: bool = False
+
+
+@dataclass(frozen=True)
 class CouldNotLand:
     task: str
     reason: str
@@ -113,6 +123,7 @@ Event = (
     | CouldNotStart
     | Deferred
     | Landed
+    | StillLanding
     | CouldNotLand
     | Superseded
     | Shutdown

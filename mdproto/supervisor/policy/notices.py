@@ -26,6 +26,8 @@ def notices(state: PolicyState, planned: Schedule) -> Iterator[Say]:
     for role in world.roles.values():
         if role.stop_now:
             yield Say("stop-now", waits.STOP_NOW(role=role.name, why=role.stop_now))
+    for task, landing in state.landing.items():
+        yield Say("landing", decisions.HELD(task=task, why=waits.LANDING(why=landing.reason)), landing.needs_pm)
     for task, reason in planned.waiting.items():
         if reason.needs_pm and not reason.message.is_a(*_TOLD_OTHERWISE):
             yield _for_the_pm(task, reason)

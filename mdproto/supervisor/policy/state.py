@@ -86,6 +86,15 @@ class Live:
 
 
 @dataclass(frozen=True)
+class Landing:
+    """A landing in progress. After a restart it is simply asked for again."""
+
+    reason: str
+    retry_at: float  # on the awake clock
+    needs_pm: bool = False
+
+
+@dataclass(frozen=True)
 class PolicyState:
     options: Options = field(default_factory=Options)
     world: World = field(default_factory=World)
@@ -95,6 +104,7 @@ class PolicyState:
     deferred: dict[str, tuple[float, str]] = field(default_factory=dict)  # task: until when, and why
     said: frozenset[Message] = frozenset()  # the notices that stand
     shutdown: int | None = None  # the exit code, once it has been told to stop
+    landing: dict[str, Landing] = field(default_factory=dict)  # by task
 
 
 def backoff(first: float, times: int) -> float:

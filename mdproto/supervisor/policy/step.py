@@ -26,7 +26,7 @@ from mdproto.supervisor.policy.availability import project_wait
 from mdproto.supervisor.policy.notices import notices
 from mdproto.supervisor.policy.planner import Schedule, plan
 from mdproto.supervisor.policy.progress import reason_to_block
-from mdproto.supervisor.policy.state import Counters, PolicyState
+from mdproto.supervisor.policy.state import Counters, Landing, PolicyState
 from mdproto.supervisor.policy.world import Now, TaskView
 from mdproto.wording import decisions
 from mdproto.wording.message import Message, text
@@ -58,8 +58,11 @@ def step(state: PolicyState, event: events.Event, now: Now) -> tuple[PolicyState
             state = _could_not_start(state, event, now)
         case events.Deferred(task, reason):
             state = replace(state, deferred=state.deferred | {task: (now.awake + RETRY_DEFERRED, reason)})
-        case events.Landed():
-            state = replace(state, memory=replace(state.memory, unverified=True))
+        case events.StillLanding(task, reason, retry_at, needs_pm):
+            state = replace(state, landing=state.landing | {task: Landing(reason, retry_at, needs_pm)})
+        case events.Landed(task):
+            landing = {key: each for key, each in state.landing.items() if key != task}
+            state = replace(state, memory=replace(state.memory, unverified=True), landing=landing)
         case events.CouldNotLand(task, reason):
             counters = state.memory.of(state.world.tasks[task])
             state = _counted(state, task, replace(counters, block=decisions.CANNOT_LAND(why=reason)))
@@ -103,9 +106,18 @@ def _decide(state: PolicyState, tick: events.Tick, now: Now) -> tuple[PolicyStat
     ]
     deferred = {task: entry for task, entry in state.deferred.items() if entry[0] > now.awake}
     alarms += [until - now.awake for until, _ in deferred.values()]
-    state = replace(state, live=live, deferred=deferred)
+    landing = {key: each for key, each in state.landing.items() if _is_to_land(state.world.tasks.get(key))}
+    alarms += [each.retry_at - now.awake for each in landing.values() if each.retry_at > now.awake]
+    state = replace(state, live=live, deferred=deferred, landing=landing)
 
-    chores = list(_chores(state))
+    # A landing in progress takes its next step when that is due, and keeps nothing from starting.
+    chores: list[Action] = []
+    next_steps: list[Action] = []
+    for chore in _chores(state):
+        if not isinstance(chore, Land) or chore.task not in landing:
+            chores.append(chore)
+        elif landing[chore.task].retry_at <= now.awake:
+            next_steps.append(chore)
     # A chore changes the board, so nothing is started on the board as it was.
     planned = Schedule([]) if chores else plan(state, now)
     starts = planned.start
@@ -117,10 +129,11 @@ def _decide(state: PolicyState, tick: events.Tick, now: Now) -> tuple[PolicyStat
     to_say = {say.message: say for say in (*standing, *notices(state, planned))}
     actions += [say for message, say in to_say.items() if message not in state.said]
     state = replace(state, said=frozenset(to_say).union(state.said if chores or starts else ()))
-    actions += [*chores, *starts]
-    if chores or starts:
+    actions += [*chores, *starts, *next_steps]
+    if chores or starts or next_steps:
         return state, [*actions, Sleep(0)]
-    code = _exit_code(state, retries=bool(retries))
+    will_land = any(each.retry_at > now.awake and not each.needs_pm for each in landing.values())
+    code = _exit_code(state, retries=bool(retries), will_land=will_land)
     return state, [*actions, Sleep(min(alarms + retries, default=None)) if code is None else Exit(code)]
 
 
@@ -137,8 +150,12 @@ def _chores(state: PolicyState) -> Iterator[Action]:
             yield Retire(task.id)
         elif reason := _block_reason(state, task):
             yield Block(task.id, reason)
-        elif task.has_branch and task.state in ACCEPTED:
+        elif _is_to_land(task):
             yield Land(task.id)
+
+
+def _is_to_land(task: TaskView | None) -> bool:
+    return bool(task and task.has_branch and task.state in ACCEPTED and not task.abandoned)
 
 
 def _block_reason(state: PolicyState, task: TaskView) -> Message | None:
@@ -157,17 +174,17 @@ def _block_reason(state: PolicyState, task: TaskView) -> Message | None:
 
 
 def _batch_has_ended(state: PolicyState, now: Now) -> bool:
-    if not state.memory.unverified or state.live or state.deferred or project_wait(state, now):
+    if not state.memory.unverified or state.live or state.deferred or state.landing or project_wait(state, now):
         return False
     tasks = (task for task in state.world.tasks.values() if state.options.includes(task.id))
     return not any(task.state in UNDER_WAY for task in tasks)
 
 
-def _exit_code(state: PolicyState, *, retries: bool) -> int | None:
+def _exit_code(state: PolicyState, *, retries: bool, will_land: bool) -> int | None:
     if any(not run.exited for run in state.live.values()):
         return None
     if state.shutdown is not None:
         return state.shutdown
-    if state.world.settling:
+    if state.world.settling or will_land:
         return None
     return 0 if state.world.status is ProjectStatus.DONE or (state.options.until_idle and not retries) else None

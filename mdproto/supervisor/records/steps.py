@@ -27,7 +27,8 @@ Mask = Callable[[str], str]
 # Versions 2 and 3 only add fields, whose defaults are right for earlier steps.
 # 2: a Tick's `answered`. 3: a task's `stuck` and `miswritten`, and more that can be wrong with a run's Work.
 # 4: messages in place of English sentences, and the evidence of a run's end in place of its conclusions.
-FORMAT = Format((dict, dict, upgrades.step_with_messages))
+# 5: the state's `landing`, which is empty in earlier steps.
+FORMAT = Format((dict, dict, upgrades.step_with_messages, dict))
 
 
 @cache

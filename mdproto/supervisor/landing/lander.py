@@ -1,0 +1,35 @@
+"""What a way to land has to do. `choice.py` picks one."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, Protocol
+
+from mdproto.errors import Problem
+from mdproto.project.submissions.submission import Submission
+
+
+class Landed(NamedTuple):
+    commit: str | None  # the one on the target that holds the code. None if there was no code
+
+
+class InProgress(NamedTuple):
+    reason: str  # what it waits for, shown to the PM
+    retry_in: float  # seconds until the next step is worth trying
+    needs_pm: bool = False  # only a person can move it on, so `--until-idle` does not wait
+
+
+class CannotLand(Problem):
+    """Waiting will not help, so the task is blocked."""
+
+
+class Lander(Protocol):
+    """It is made anew for each call, and keeps its progress in git or on a server. So a crash loses nothing."""
+
+    def advance(self, work: Submission) -> Landed | InProgress:
+        """Take one step, and never wait. It may be called again after any answer, `Landed` included.
+
+        Raise CannotLand to block the task, or Busy if something is in the way.
+        """
+
+    def withdraw(self, task: str) -> None:
+        """Drop any progress, because the task was cancelled. There may be none."""

@@ -1,0 +1,88 @@
+"""The `Land` and `Retire` actions: what is done before and after a landing, whichever way the code lands."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+
+from mdproto.errors import Busy, Problem
+from mdproto.project.submissions import submission, submission_records
+from mdproto.project.submissions.submission import Submission
+from mdproto.project.trailers import RETIRED_BRANCHES
+from mdproto.protocol.text import listed
+from mdproto.supervisor.board.checkout import Checkout
+from mdproto.supervisor.landing import review
+from mdproto.supervisor.landing.branches import Branches, Merge
+from mdproto.supervisor.landing.lander import CannotLand, InProgress, Landed, Lander
+from mdproto.supervisor.landing.removed_tasks import last_version
+from mdproto.supervisor.policy import events
+from mdproto.supervisor.records.journal import Journal
+from mdproto.wording.submissions import LEFT_BEHIND
+
+ChooseLander = Callable[[Checkout, Branches], Lander]
+
+
+class LandingSteps:
+    def __init__(
+        self,
+        checkout: Checkout,
+        journal: Journal,
+        branches: Branches,
+        choose: ChooseLander,
+        retire: Callable[[str], None],
+    ) -> None:
+        self._checkout, self._journal, self._branches = checkout, journal, branches
+        self._choose, self._retire = choose, retire
+
+    def land(self, key: str) -> Iterator[events.Event]:
+        try:
+            work = self._submission(key)
+            step = self._advance(key, work)
+        except CannotLand as cannot:
+            if key not in self._checkout.files.board:
+                fix = f"Merge the branch mdproto/{key} by hand and delete it, or put the task back."
+                raise Problem(f"it has left the board, and {cannot.message}", fix) from None
+            yield events.CouldNotLand(key, cannot.message)
+            return
+        except Busy as busy:
+            raise type(busy)(f"landing is put off, as {busy.message}", busy.fix) from None
+        if isinstance(step, InProgress):
+            yield events.StillLanding(key, step.reason, time.monotonic() + step.retry_in, step.needs_pm)
+        else:
+            yield events.Landed(key)
+            self._finish(key, work, step.commit)
+
+    def _submission(self, key: str) -> Submission | None:
+        """None if the task never had one."""
+        checkout, task = self._checkout, last_version(self._checkout, key)
+        found = submission.last_of(checkout.project, checkout.files, task) if task else None
+        if task and task.submissions and not found:
+            raise CannotLand(f"its submitted commit, {task.submissions[-1].commit}, does not exist")
+        return found
+
+    def _advance(self, key: str, work: Submission | None) -> Landed | InProgress:
+        if not work:
+            return Landed(self._branches.merge(key, self._checkout.branch, lambda *_: Merge()))
+        self._branches.restore(work)  # the owner needs it to go on after a conflict
+        return self._choose(self._checkout, self._branches).advance(work)
+
+    def _finish(self, key: str, work: Submission | None, commit: str | None) -> None:
+        code = self._checkout.code
+        left_behind = review.left_behind(self._checkout, work) if work else []
+        if work:
+            # From here on, it lands again only after a new approval.
+            landing = commit or code.commit_of(work.target) or ""
+            submission_records.write(code, key, work.record()._replace(landing=landing, verdict="approved"))
+        self._retire(key)
+        name = work.target.removeprefix("refs/heads/") if work else ""
+        message = f"{key} landed on {name} as {commit[:7]}" if commit else f"{key} had no code to land"
+        self._journal.say("landed", message, task=key, commit=commit)
+        if left_behind:
+            message = LEFT_BEHIND(task=key, files=listed(left_behind), ref=RETIRED_BRANCHES + key)
+            self._journal.say("left-out", message, needs_pm=True, task=key)
+
+    def abandon(self, key: str) -> None:
+        self._choose(self._checkout, self._branches).withdraw(key)
+        self._branches.abandon(key)
+        self._retire(key)
+        self._journal.say("retired", f"{key} was abandoned. Its work is kept at {RETIRED_BRANCHES}{key}", task=key)
