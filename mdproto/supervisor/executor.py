@@ -25,24 +25,19 @@ from mdproto.supervisor.landing.audit import audit
 from mdproto.supervisor.landing.steps import LandingSteps
 from mdproto.supervisor.mode import Mode
 from mdproto.supervisor.policy import actions, events
-from mdproto.supervisor.policy.state import Live
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.records.run_records import Manifest
 from mdproto.supervisor.runs import prompts
 from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.runs.launcher import Launcher, worktree_of
-from mdproto.supervisor.runs.process import RunProcess
+from mdproto.supervisor.runs.process import RunProcess, as_live
 from mdproto.supervisor.worktrees.commands import test_command
 from mdproto.wording.submissions import OUTCOME_WRITTEN
 
 _LONGEST_REASON = 1000
 # Git does not always give the system's reason.
 _FULL_DISK = ("No space left", "quota exceeded", "unable to write", "couldn't write", "could not write")
-
-
-def as_live(manifest: Manifest) -> Live:
-    return Live(manifest.id, manifest.kind, manifest.role, manifest.tasks, manifest.started_awake)
 
 
 def _writes(action: actions.Action) -> bool:
@@ -92,10 +87,7 @@ class Executor:
             case actions.Terminate(run, ending, reason):
                 process = self.runs[run].run
                 if process.alive:
-                    process.manifest.process.ending = ending, self.journal.mask(str(reason))
-                    with suppress(OSError):
-                        process.save()
-                    process.terminate()
+                    process.terminate(ending, self.journal.mask(str(reason)))
                     self._say("terminating", run, f"is sent SIGTERM: {reason}")
             case actions.Kill(run):
                 self.runs[run].run.kill()

@@ -30,7 +30,7 @@ from mdproto.supervisor.records.secrets import Masker
 from mdproto.supervisor.runs import reuse, teardown
 from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.runs.finish import conclude
-from mdproto.supervisor.runs.process import RunProcess
+from mdproto.supervisor.runs.process import RunProcess, now, tick_of
 from mdproto.supervisor.worktrees.commands import known_secrets
 
 RESCAN = 15.0  # an event can be lost, so the files are read now and then without one
@@ -39,10 +39,6 @@ _RETRY = 1.0
 _PRUNE = 3600.0
 _LAST_PUSHES = 5.0  # how long a supervisor that was told to stop goes on trying the network
 _TO_BE_TESTED = (*WORKABLE, SUBMITTED)
-
-
-def now() -> Now:
-    return Now(time.time(), time.monotonic(), time.strftime("%Y-%m-%d"))
 
 
 class Supervisor:
@@ -243,11 +239,8 @@ class Supervisor:
         )
 
     def _tick(self) -> events.Tick:
-        live = [tracked.run for tracked in self._executor.runs.values()]
-        hopeless = tuple(run.manifest.id for run in live if run.reader.hopeless())
-        answered = tuple(run.manifest.id for run in live if run.reader.has_final_result())
-        unleased = self._holder.lost(self.state.live.values())
-        return events.Tick({run.manifest.id: run.heard for run in live}, hopeless, unleased, answered)
+        tick = tick_of([tracked.run for tracked in self._executor.runs.values()])
+        return replace(tick, unleased=self._holder.lost(self.state.live.values()))
 
     def _decide(self) -> int | None:
         """Returns the exit code, once it is time to exit."""

@@ -17,8 +17,6 @@ from mdproto.protocol.fields import task_id
 from mdproto.protocol.states import WORKABLE
 from mdproto.protocol.verbs import NoSuchTask
 from mdproto.supervisor.board.checkout import Checkout
-from mdproto.supervisor.executor import as_live
-from mdproto.supervisor.loop import now
 from mdproto.supervisor.mode import Mode
 from mdproto.supervisor.observer import Observer
 from mdproto.supervisor.policy.accounting import forget
@@ -27,7 +25,7 @@ from mdproto.supervisor.policy.state import PolicyState
 from mdproto.supervisor.policy.world import Options
 from mdproto.supervisor.records import saved_counters
 from mdproto.supervisor.runs.launcher import launch_problem
-from mdproto.supervisor.runs.process import RunProcess
+from mdproto.supervisor.runs.process import RunProcess, as_live, now
 
 
 def preview(project: Project) -> Checkout:

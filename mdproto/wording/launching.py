@@ -1,6 +1,7 @@
 """Starting a run, and what a run that a person waits for reports."""
 
 from mdproto.wording import Words
+from mdproto.wording.message import Kind
 
 NOT_INSTALLED = Words("{program} is not installed, or is not executable", "{program} 没有安装，或者不可执行")
 INSTALL_IT = Words("Install it, or correct the card.", "请安装它，或改正角色卡。")
@@ -17,6 +18,21 @@ ASKED = Words("{role} added a question to {task}", "{role} 在 {task} 上提了�
 NOTED = Words("{role} added a note to {task}", "{role} 给 {task} 加了一条备注")
 NOTED_PRIVATELY = Words("{role} added to its private notes", "{role} 补充了自己的私有笔记")
 
+INTERRUPTED = Kind("interrupted", "it was interrupted", "它被中断了")
+NO_RUNNER = Words("{role} has no runner", "{role} 没有设置 runner")
+OWNER_HAS_NO_RUNNER = Words("the owner has no runner", "负责人没有设置 runner")
+SET_A_RUNNER = Words(
+    "Set `runner` on a card, and name its role with --role.", "请在某张角色卡上设置 `runner`，并用 --role 指定该角色。"
+)
+STOPPED = Words("{role} is stopped ({signal})", "{role} 已被叫停（{signal}）")
+RESUME = Words("Clear the signal with `mdproto resume`.", "请用 `mdproto resume` 清除该信号。")
+SEE_THE_RUN = Words("See `mdproto runs show {run}`, and try again.", "请查看 `mdproto runs show {run}`，然后重试。")
+ENDED_EARLY = Words(
+    "the run ended without a report ({ending}: {detail})", "运行结束了，却没有报告（{ending}：{detail}）"
+)
+CHANGED_FILES = Words(
+    "the run is refused, because it changed files:\n{refusals}", "这次运行改动了文件，不予受理：\n{refusals}"
+)
 NO_REPORT = Words("the run gave no report", "这次运行没有给出报告")
 MALFORMED = Words("the run's report is malformed ({faults})", "这次运行的报告格式不对（{faults}）")
 SAME_KEY = Words("two subtasks have the same key", "两个子任务的 key 相同")

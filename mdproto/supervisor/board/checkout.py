@@ -21,6 +21,8 @@ from mdproto.supervisor.board.quick_cancel import QuickCancels
 from mdproto.supervisor.board.role_settings import RoleSettings
 from mdproto.supervisor.board.signals import Signals
 from mdproto.supervisor.board.sync import LocalSync, Sync
+from mdproto.supervisor.policy import stopping
+from mdproto.wording.message import Message
 
 T = TypeVar("T")
 _LEAST_QUIET = 0.02  # even with `settle: 0`, a file is read twice before it is believed
@@ -175,9 +177,10 @@ class Checkout:
     def signals(self) -> Signals:
         return Signals(self.files, self.disk, self._settled, self.pushed)
 
-    def saved_signals(self) -> Signals:
-        """From the files as they are on disk this moment, without a `look`."""
-        return self.signals._replace(disk=self.project.working(self.layout))
+    def stop_signal(self, role: str) -> Message | None:
+        """The signal that stops this role's agent, from the files as they are on disk now, without a `look`."""
+        signals, card = self.signals._replace(disk=self.project.working(self.layout)), self.files.card(role)
+        return stopping.stop_signal(signals.stop_now(card) if card else None, signals.project_status())
 
     def pending_tasks(self) -> set[str]:
         """Tasks that the file on disk does not have as they are in force."""

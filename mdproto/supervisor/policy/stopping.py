@@ -10,7 +10,7 @@ from mdproto.protocol.states import IN_PROGRESS, SUBMITTED
 from mdproto.supervisor.policy.actions import Action, AskToLeave, Kill, Terminate, WarnOfTimeout
 from mdproto.supervisor.policy.events import Tick
 from mdproto.supervisor.policy.state import Live, PolicyState
-from mdproto.supervisor.policy.world import Now, World
+from mdproto.supervisor.policy.world import Limits, Now, World
 from mdproto.wording import decisions, waits
 from mdproto.wording.message import Message
 
@@ -23,13 +23,19 @@ _SIGNALS = (decisions.STOP_NOW, waits.PROJECT_STATUS, waits.BAD_STATUS)
 
 def watch(state: PolicyState, run: Live, tick: Tick, now: Now) -> tuple[Live, list[Action], float]:
     """The run's next state, what to do to it, and when to look again on the awake clock."""
+    limits, reason = state.world.limits_of(run.role), _reason_to_leave(state.world, run)
+    return enforce(limits, run, reason, tick, now, waits.STOPPING() if state.shutdown is not None else None)
+
+
+def enforce(
+    limits: Limits, run: Live, reason: Message | None, tick: Tick, now: Now, at_once: Message | None = None
+) -> tuple[Live, list[Action], float]:
+    """`watch`, for any run, also one that a person waits for. With `reason` it has to leave; with `at_once`, to end."""
     if run.ending:
         if now.awake < run.kill_at:
             return run, [], run.kill_at
         return replace(run, kill_at=now.awake + 1), [Kill(run.id)], now.awake + 1
-    limits, actions = state.world.limits_of(run.role), list[Action]()
-    is_agent = run.traits.is_agent
-    reason = _reason_to_leave(state.world, run)
+    actions, is_agent = list[Action](), run.traits.is_agent
     if reason and not run.leaving:
         excused = run.excused or reason.is_a(*_SIGNALS)
         grace = limits.stop_grace if is_agent else 0
@@ -41,13 +47,16 @@ def watch(state: PolicyState, run: Live, tick: Tick, now: Now) -> tuple[Live, li
     deadlines = [(run.started + limits.timeout, "timed-out", decisions.TIMED_OUT(seconds=limits.timeout))]
     if is_agent:
         silent_since = tick.heard.get(run.id, run.started)
-        silence, ending = allowed_silence(limits.idle_timeout, answered=run.id in tick.answered)
-        why = decisions.LINGERED() if ending == "lingered" else decisions.SILENT(seconds=silence)
-        deadlines += [(silent_since + silence, ending, why)]
+        if run.id in tick.answered:
+            deadlines += [(silent_since + min(LINGER, limits.idle_timeout), "lingered", decisions.LINGERED())]
+        else:
+            deadlines += [
+                (silent_since + limits.idle_timeout, "timed-out", decisions.SILENT(seconds=limits.idle_timeout))
+            ]
     if run.leaving:
         deadlines += [(run.leave_by, "stopped", run.leaving)]
-    if state.shutdown is not None:
-        deadlines += [(0, "stopped", waits.STOPPING())]
+    if at_once:
+        deadlines += [(0, "stopped", at_once)]
     if run.id in tick.hopeless:
         deadlines += [(0, "hopeless", decisions.HOPELESS())]
     if run.id in tick.unleased:
@@ -65,18 +74,19 @@ def watch(state: PolicyState, run: Live, tick: Tick, now: Now) -> tuple[Live, li
     return run, actions, due
 
 
-def allowed_silence(idle_timeout: float, *, answered: bool) -> tuple[float, str]:
-    """How long an agent may print nothing, and the ending that it gets then."""
-    return (min(LINGER, idle_timeout), "lingered") if answered else (idle_timeout, "timed-out")
+def stop_signal(stop_now: str | None, status: ProjectStatus) -> Message | None:
+    """The signal that stops an agent, if one does."""
+    if stop_now:
+        return decisions.STOP_NOW(why=stop_now)
+    return None if status is ProjectStatus.ACTIVE else status_message(status)
 
 
 def _reason_to_leave(world: World, run: Live) -> Message | None:
-    role = world.roles.get(run.role)
-    is_agent = run.traits.is_agent
-    if is_agent and role and role.stop_now:
-        return decisions.STOP_NOW(why=role.stop_now)
+    role, is_agent = world.roles.get(run.role), run.traits.is_agent
+    if is_agent and (signal := stop_signal(role.stop_now if role else None, world.status)):
+        return signal
     # A test costs no tokens, so a pause lets it finish.
-    if world.status is ProjectStatus.DONE or (is_agent and world.status is not ProjectStatus.ACTIVE):
+    if world.status is ProjectStatus.DONE:
         return status_message(world.status)
     if run.traits.tests_branch:
         return None

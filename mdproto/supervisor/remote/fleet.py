@@ -16,7 +16,6 @@ from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import IN_PROGRESS, SUBMITTED, WORKABLE
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.board.obstacles import explain
-from mdproto.supervisor.loop import now
 from mdproto.supervisor.policy import events
 from mdproto.supervisor.policy.state import PolicyState
 from mdproto.supervisor.records.journal import Journal
@@ -24,6 +23,7 @@ from mdproto.supervisor.remote.heartbeat import Heartbeat
 from mdproto.supervisor.remote.holder import LeaseHolder
 from mdproto.supervisor.remote.leases import worth_keeping
 from mdproto.supervisor.remote.sync import RemoteSync
+from mdproto.supervisor.runs.process import now
 
 _ATTEMPTS = 3  # then the loop sees to its runs, and plans again
 _IN_THE_BACKGROUND = ("work in progress", "lease", "kept work")  # no task waits for these pushes, to show a refusal

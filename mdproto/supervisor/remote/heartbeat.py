@@ -13,11 +13,11 @@ from mdproto.git.remote import Denied, Raced, Rejected, TryAgain, Unreachable, U
 from mdproto.project.remote.connection import FIRST_REFUSAL_WAIT, Connection, Purpose
 from mdproto.project.remote.leases import LEASES, Lease, holder_id, read_leases, write_lease
 from mdproto.supervisor.board.checkout import Checkout
-from mdproto.supervisor.loop import now
 from mdproto.supervisor.policy.state import backoff
 from mdproto.supervisor.remote.leases import Leases
 from mdproto.supervisor.remote.work import TaskWork
 from mdproto.supervisor.runs.holder import LeaseGone
+from mdproto.supervisor.runs.process import now
 
 _SHORTEST_TIMEOUT = 5.0
 

@@ -23,7 +23,6 @@ from mdproto.protocol.task import Task
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.board.obstacles import explain
 from mdproto.supervisor.landing.removed_tasks import as_planned
-from mdproto.supervisor.loop import now
 from mdproto.supervisor.policy.actions import Start
 from mdproto.supervisor.policy.state import Live
 from mdproto.supervisor.policy.world import RoleView, TaskView, World
@@ -32,6 +31,7 @@ from mdproto.supervisor.records.run_records import Manifest
 from mdproto.supervisor.remote.heartbeat import Heartbeat
 from mdproto.supervisor.remote.sync import RemoteSync
 from mdproto.supervisor.runs.holder import claim, retire
+from mdproto.supervisor.runs.process import now
 from mdproto.supervisor.runs.teardown import tear_down
 from mdproto.supervisor.worktrees import retirement
 from mdproto.supervisor.worktrees.worktree import Worktree

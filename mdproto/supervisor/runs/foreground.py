@@ -6,32 +6,35 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from mdproto.posix import locks
 from mdproto.posix.children import STOP_SIGNALS
 from mdproto.protocol.run_kinds import RunKind
 from mdproto.protocol.text import printable
 from mdproto.supervisor.board.checkout import Checkout
-from mdproto.supervisor.policy.stopping import KILL_AFTER, allowed_silence
+from mdproto.supervisor.policy import stopping
+from mdproto.supervisor.policy.actions import Kill, Terminate
+from mdproto.supervisor.policy.world import Limits
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.journal import Entry, Journal
 from mdproto.supervisor.records.secrets import Masker
 from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.runs.finish import conclude
 from mdproto.supervisor.runs.launcher import Launcher
-from mdproto.supervisor.runs.process import RunProcess
+from mdproto.supervisor.runs.process import RunProcess, as_live, now, tick_of
 from mdproto.supervisor.worktrees.commands import known_secrets
+from mdproto.wording import launching as words
+from mdproto.wording.message import Message
 
 
 class Foreground:
-    def __init__(
-        self, checkout: Checkout, role: str, stop_signal: Callable[[], str | None] = lambda: None, *, echo: bool = False
-    ) -> None:
+    def __init__(self, checkout: Checkout, role: str, *, echo: bool = False) -> None:
         """`echo` copies the output to stderr as it comes."""
         self._echoed = dict.fromkeys((run_records.SETUP_LOG, run_records.OUTPUT, run_records.ERRORS) if echo else (), 0)
-        self.checkout, self.role, self._stop_signal = checkout, role, stop_signal
+        self.checkout, self.role = checkout, role
         self._woken = threading.Event()
         self._launcher = Launcher(checkout, self._woken.set)
 
@@ -51,7 +54,7 @@ class Foreground:
             try:
                 self._run(run, prompt)
             except BaseException:
-                self._end(run, "stopped", "it was interrupted")
+                self._wait(run, words.INTERRUPTED())
                 raise
             finally:
                 conclude(edits)
@@ -69,21 +72,22 @@ class Foreground:
         self._launcher.spawn(run, prompt)
         self._wait(run)
 
-    def _wait(self, run: RunProcess) -> None:
-        settings = self.checkout.settings(self.role)
-        idle = settings.timeout if not run.manifest.traits.is_agent else settings.idle_timeout
+    def _wait(self, run: RunProcess, at_once: Message | None = None) -> None:
+        """Under the supervisor's own limits. It has nothing to save, so a stop signal gives it no time."""
+        limits, live = replace(Limits.of(self.checkout.settings(self.role)), stop_grace=0), as_live(run.manifest)
         while run.alive:
-            self._woken.wait(0.5)
-            self._woken.clear()
             run.listen()
             self._echo(run)
-            silence, ending = allowed_silence(idle, answered=run.reader.has_final_result())
-            if run.reader.hopeless():
-                self._end(run, "hopeless", "")
-            elif time.monotonic() > min(run.manifest.started_awake + settings.timeout, run.heard + silence):
-                self._end(run, ending, "it passed `timeout` or `idle_timeout`")
-            elif stop := self._stop_signal():
-                self._end(run, "stopped", stop)
+            signalled = live.traits.is_agent and not (at_once or live.ending)
+            reason = self.checkout.stop_signal(self.role) if signalled else None
+            live, actions, _ = stopping.enforce(limits, live, reason, tick_of([run]), now(), at_once)
+            for action in actions:
+                if isinstance(action, Terminate):
+                    run.terminate(action.ending, str(action.reason))
+                elif isinstance(action, Kill):
+                    run.kill()
+            self._woken.wait(0.1 if live.ending else 0.5)
+            self._woken.clear()
         run.sweep()
         self._echo(run)
 
@@ -94,17 +98,6 @@ class Foreground:
                 sys.stderr.buffer.writelines(log)
                 sys.stderr.flush()
                 self._echoed[name] = log.tell()
-
-    def _end(self, run: RunProcess, ending: str, why: str) -> None:
-        run.manifest.process.ending = ending, why
-        run.terminate()
-        deadline = time.monotonic() + KILL_AFTER
-        while run.alive:
-            self._woken.wait(0.1)
-            run.listen()
-            if time.monotonic() > deadline:
-                run.kill()
-        run.sweep()
 
     def _clear_away_the_dead(self, journal: Journal) -> None:
         """Runs whose command was killed before it could close them."""

@@ -6,7 +6,6 @@ from mdproto.errors import Problem
 from mdproto.project import storage
 from mdproto.project.verbs.transaction import require_role
 from mdproto.protocol.run_kinds import KINDS, RunKind
-from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.task import Task
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.records.spending import Budgets
@@ -14,6 +13,7 @@ from mdproto.supervisor.runs import reports
 from mdproto.supervisor.runs.foreground import Foreground
 from mdproto.supervisor.runs.launcher import launch_problem
 from mdproto.supervisor.runs.reports import BadReport, R
+from mdproto.wording import launching as words
 from mdproto.wording.runs import RAISE_DAILY_BUDGET, RAISE_TASK_BUDGET
 
 
@@ -28,17 +28,15 @@ class Consultation:
         usual = ["PM", *owners] if KINDS[self.kind].prefers_pm else [*owners, "PM"]
         able = [r for r in ([require_role(checkout.files, role)] if role else usual) if checkout.settings(r).runner]
         if not able or not checkout.files.card(able[0]):
-            raise Problem(
-                f"{role or 'the owner'} has no runner", "Set `runner` on a card, and name its role with --role."
-            )
+            raise Problem(words.NO_RUNNER(role=role) if role else words.OWNER_HAS_NO_RUNNER(), words.SET_A_RUNNER())
         if problem := launch_problem(checkout, able[0]):
             raise problem
         return able[0]
 
     def report(self, model: type[R], commit: str = "") -> R:
         checkout = self.checkout
-        if stop := self._stop_signal():
-            raise BadReport(f"{self.role} is stopped ({stop})", "Clear the signal with `mdproto resume`.")
+        if stop := checkout.stop_signal(self.role):
+            raise BadReport(words.STOPPED(role=self.role, signal=stop), words.RESUME())
         if spent := Budgets(checkout.project, checkout.files, checkout.history).why_not(self.role, self.task.id):
             raise BadReport(str(spent.message), RAISE_TASK_BUDGET() if spent.detail == "task" else RAISE_DAILY_BUDGET())
         layout = checkout.layout
@@ -48,16 +46,13 @@ class Consultation:
             "Change no file and move no task: if you do, the run is refused. Ignore any loop on your card.\n\n"
             f"{reports.request(model)}\n"
         )
-        run = Foreground(checkout, self.role, self._stop_signal).run(self.kind, [self.task.id], commit, prompt)
-        manifest, see = run.manifest, f"See `mdproto runs show {run.manifest.id}`, and try again."
-        assert manifest.result.outcome
-        if manifest.result.outcome.kind != "finished":
-            raise BadReport(
-                f"the run ended without a report ({manifest.result.outcome.kind}: {manifest.result.outcome.detail})",
-                see,
-            )
+        run = Foreground(checkout, self.role).run(self.kind, [self.task.id], commit, prompt)
+        manifest, outcome, see = run.manifest, run.manifest.result.outcome, words.SEE_THE_RUN(run=run.manifest.id)
+        assert outcome
+        if outcome.kind != "finished":
+            raise BadReport(words.ENDED_EARLY(ending=outcome.kind, detail=outcome.detail), see)
         if manifest.edits.refusals:
-            raise BadReport("the run is refused, because it changed files:\n" + "\n".join(manifest.edits.refusals), see)
+            raise BadReport(words.CHANGED_FILES(refusals="\n".join(manifest.edits.refusals)), see)
         try:
             report = reports.read(model, run.reader.answer)
         except BadReport as bad:
@@ -66,10 +61,3 @@ class Consultation:
         manifest.result.lessons, manifest.result.progress = report.lessons, True
         run.save()
         return report
-
-    def _stop_signal(self) -> str | None:
-        signals = self.checkout.saved_signals()
-        card, status = self.checkout.files.card(self.role), signals.project_status()
-        if card and (reason := signals.stop_now(card)):
-            return f"STOP_NOW: {reason}"
-        return None if status is ProjectStatus.ACTIVE else f"PROJECT_STATUS is {status}"

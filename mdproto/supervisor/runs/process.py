@@ -20,6 +20,9 @@ from mdproto.project import storage
 from mdproto.project.project import Project
 from mdproto.runners.base import Reader
 from mdproto.runners.registry import runner
+from mdproto.supervisor.policy.events import Tick
+from mdproto.supervisor.policy.state import Live
+from mdproto.supervisor.policy.world import Now
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.run_records import Manifest
 from mdproto.wording.launching import STILL_ALIVE
@@ -43,6 +46,21 @@ def start_keeper(folder: Path, job: Mapping[str, object]) -> subprocess.Popen[by
         )
     finally:
         os.close(lock)
+
+
+def now() -> Now:
+    return Now(time.time(), time.monotonic(), time.strftime("%Y-%m-%d"))
+
+
+def as_live(manifest: Manifest) -> Live:
+    return Live(manifest.id, manifest.kind, manifest.role, manifest.tasks, manifest.started_awake)
+
+
+def tick_of(runs: Sequence[RunProcess]) -> Tick:
+    """What the policy needs to know of these runs' output."""
+    hopeless = tuple(run.manifest.id for run in runs if run.reader.hopeless())
+    answered = tuple(run.manifest.id for run in runs if run.reader.has_final_result())
+    return Tick({run.manifest.id: run.heard for run in runs}, hopeless, answered=answered)
 
 
 class RunProcess:
@@ -125,7 +143,10 @@ class RunProcess:
             self._identity = processes.identity(int(pid))
         return self._identity, ("MDPROTO_RUN", self.manifest.id)
 
-    def terminate(self) -> None:
+    def terminate(self, ending: str, why: str) -> None:
+        self.manifest.process.ending = ending, why
+        with suppress(OSError):
+            self.save()
         if self.manifest.process.interrupt_first:
             # The CLI reports what it spent after SIGINT, but not after SIGTERM.
             processes.interrupt(*self._family())

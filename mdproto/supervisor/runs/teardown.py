@@ -12,7 +12,6 @@ from mdproto.posix import locks, processes
 from mdproto.project import storage
 from mdproto.project.remote import trust
 from mdproto.project.run_context import RunContext
-from mdproto.protocol.signals import ProjectStatus
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.journal import Journal
@@ -112,13 +111,8 @@ def _wait(checkout: Checkout, lock: Path, seconds: float) -> bool:
 
 
 def _an_agent_has_to_stop(checkout: Checkout) -> bool:
+    runs = (run.manifest for run in RunProcess.unfinished(checkout.project, lambda: None) if run.alive)
     try:
-        signals = checkout.saved_signals()
+        return any(checkout.stop_signal(run.role) for run in runs if run.supervised and run.traits.is_agent)
     except Problem:
         return False
-    for run in RunProcess.unfinished(checkout.project, lambda: None):
-        if run.alive and run.manifest.supervised and run.manifest.traits.is_agent:
-            card = checkout.files.card(run.manifest.role)
-            if signals.project_status() is not ProjectStatus.ACTIVE or (card and signals.stop_now(card)):
-                return True
-    return False
