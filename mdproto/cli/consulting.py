@@ -14,7 +14,7 @@ from mdproto.project import other_branch
 from mdproto.project.actor import resolve
 from mdproto.project.check.judging import judge, require
 from mdproto.project.project import Project
-from mdproto.project.verbs.transaction import perform, planned
+from mdproto.project.verbs.transaction import edit_of, perform
 from mdproto.protocol import verbs
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.wording import reviewing as words
@@ -78,4 +78,4 @@ class Consulting:
         if ref := self.project.away_from:
             raise other_branch.refusal(self.project.repo, ref)
         files = self.checkout.files
-        require(judge(self.project, files, planned(files, self.actor, trial).after, self.actor))
+        require(judge(self.project, files, edit_of(files, self.actor, trial).after, self.actor))

@@ -53,7 +53,7 @@ def _so_far(pattern: re.Pattern[str], typed: str) -> str:
 
 
 def _space_before(view: View, offset: int) -> str:
-    return " " * (view.buffer.text[offset - 1] in ":,")
+    return " " if view.buffer.text[offset - 1] in ":," else ""
 
 
 def _states(view: View, task: Task, offset: int) -> Iterator[types.CompletionItem]:

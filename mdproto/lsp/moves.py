@@ -83,4 +83,6 @@ def _new_task(view: View, new_id: str, above: Task | None) -> Splice:
     owners = files.owners(above) if above else [card.role for card in files.cards[:1]]
     board = Board(files.board.text[: above.end]) if above else files.board
     start, end, text = edits.add_task(board, files.lang, new_id, view.say(editor.TITLE), {"owner": ", ".join(owners)})
-    return start, end, text + files.board.page.newline * (end < len(files.board.text))
+    if end < len(files.board.text):
+        text += files.board.page.newline
+    return start, end, text

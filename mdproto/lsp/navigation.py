@@ -61,7 +61,9 @@ def hover(view: View, position: types.Position) -> types.Hover | None:
     if not (mention := _mention(view, position)):
         return None
     lines = printable(mention.text).split("\n")
-    text = "\n".join([line[:300] for line in lines[:_MOST_LINES]] + ["…"] * (len(lines) > _MOST_LINES))
+    text = "\n".join([line[:300] for line in lines[:_MOST_LINES]])
+    if len(lines) > _MOST_LINES:
+        text += "\n…"
     # Fenced, so that the editor shows no link or image that an agent wrote.
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     contents = types.MarkupContent(types.MarkupKind.Markdown, f"{fence}text\n{text}\n{fence}")

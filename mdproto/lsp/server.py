@@ -1,4 +1,4 @@
-"""The language server: which buffers are open, when they are judged, and each request's way to its answer."""
+"""The language server: it tracks the open buffers, schedules their checks, and routes each request."""
 
 from __future__ import annotations
 

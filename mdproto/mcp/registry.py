@@ -1,4 +1,4 @@
-"""The one list of tools. A tool is mutating unless it says that it is read-only."""
+"""A set of tools, and the checking of their arguments. A tool is mutating unless it says that it is read-only."""
 
 from __future__ import annotations
 

@@ -34,7 +34,7 @@ class Board:
         return task
 
     def read(self, key: str) -> Task:
-        """Without keeping it, for one pass over a large board."""
+        """Read a task without caching it, for one pass over a large board."""
         return Task(self.page, key, *self.spans[key])
 
     def __iter__(self) -> Iterator[Task]:

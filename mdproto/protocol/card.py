@@ -75,7 +75,7 @@ class Card:
 
 
 def settings_shape(text: str) -> list[tuple[bool, list[str]]]:
-    """Front matter less the white space that means nothing in it."""
+    """The front matter without insignificant white space, for comparing."""
     lines = read_front_matter(text).yaml.split("\n")
     return [(line[0].isspace(), line.split()) for line in lines if line.strip()]
 

@@ -31,7 +31,8 @@ def apply(text: str, *splices: Splice) -> str:
 
 def lines_after(page: Page, offset: int, lines: Sequence[str]) -> Splice:
     """New lines below the line that ends at `offset`, with the file's own line ends."""
-    offset -= page.text[max(offset - 1, 0) : offset + 1] == "\r\n"
+    if page.text[max(offset - 1, 0) : offset + 1] == "\r\n":
+        offset -= 1
     return offset, offset, "".join(page.newline + line.rstrip("\r") for line in lines)
 
 
@@ -40,9 +41,9 @@ def set_state(task: Task, state: State) -> Splice:
     at, new = task.fields["status"][0].value_at, word(STATE_WORDS, state, task.lang)
     if task.status_word.istitle():
         new = new.capitalize()
-    if state is State.APPROVED and task.state in TAKE_ANY_WORDS:
-        # The reason for the block must not read as a condition of the approval.
-        new += ":" * bool(run_on(task.page.visible[at + task.status.end : task.fields["status"][0].end], ()))
+    beside = task.page.visible[at + task.status.end : task.fields["status"][0].end]
+    if state is State.APPROVED and task.state in TAKE_ANY_WORDS and run_on(beside, ()):
+        new += ":"  # the reason for the block must not read as a condition of the approval
     return at + task.status.start, at + task.status.end, new.upper() if task.status_word.isupper() else new
 
 
@@ -138,7 +139,7 @@ def add_task(
 
 
 def _fenced(script: str) -> list[str]:
-    """Under a field, for what one line of markdown would change."""
+    """A script as a fenced block under its field. On one line, markdown would alter it."""
     fence = "`" * max(3, max(map(len, re.findall("`+", script)), default=0) + 1)
     return [f"  {line}".rstrip() for line in (f"{fence}sh", *printable(script.strip()).split("\n"), fence)]
 

@@ -1,4 +1,4 @@
-"""`label: value` lines, however they are dressed, and the lists that values hold."""
+"""`label: value` lines, with or without markdown around them, and the lists that values hold."""
 
 from __future__ import annotations
 
@@ -67,7 +67,7 @@ def indent_of(line: str) -> int:
 
 
 def first_word(text: str) -> str:
-    """Folded."""
+    """Without its case, width and decoration."""
     found = WORD.search(text)
     return fold(found[0]) if found else ""
 
@@ -116,7 +116,7 @@ def read_choice(value: str, meanings: Mapping[str, T]) -> Choice[T]:
 
 
 def without_struck(value: str) -> str:
-    """Offsets stay as they are."""
+    """Blank out what is struck through, keeping every offset."""
     return re.sub(_STRUCK, lambda struck: " " * len(struck[0]), value) if "~~" in value else value
 
 
@@ -172,7 +172,7 @@ def read_patterns(value: str) -> tuple[str, ...]:
 
 
 def _only_a_remark(value: str) -> str:
-    """What is inside brackets around a whole value: a list in its dress, or prose."""
+    """The text inside brackets that enclose the whole value. Empty if none do."""
     return value[1:-1] if value.startswith(("(", "（")) and re.fullmatch(_REMARK, value) else ""
 
 

@@ -74,7 +74,7 @@ def _form(change: Change) -> Iterator[Finding]:
 
 
 def _affects_every_task(change: Change) -> bool:
-    """A role or an id went away, and any task might have named it."""
+    """Whether a role or an id was removed. Any task might name it, so all are checked."""
     if any(new is None for _, new in change.tasks) or change.layout.archive in change.paths:
         return True
     only_the_board = change.paths == [change.layout.board]
@@ -122,7 +122,7 @@ def _violations(change: Change) -> Iterator[Finding]:
     for old, new in change.tasks:
         if old and not new:
             yield from tasks.removal(change, old)
-        elif new and not tasks.is_mending(change, old, new):
+        elif new and not tasks.is_a_repair(change, old, new):
             for task_rule in TASK_RULES:
                 yield from task_rule(change, old, new)
 

@@ -25,5 +25,5 @@ def with_newline(text: str, newline: str) -> str:
 
 
 def squeeze(text: str) -> str:
-    """Text without its white space, whose changes are nobody's violation."""
+    """Text without its white space, for comparing: a change of white space breaks no rule."""
     return "".join(text.replace(BOM, "").split())

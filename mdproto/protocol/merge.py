@@ -93,7 +93,7 @@ def _hunks(base: list[Unit], side: list[Unit], *, ours: bool) -> list[_Hunk]:
 
 
 def _not_yet_made(theirs: list[_Hunk], ours: list[_Hunk]) -> Iterator[_Hunk]:
-    """A change that lies within one of ours, which holds its lines, was merged before or made twice."""
+    """Their changes, less those that one of ours already contains."""
     starts = [hunk.start for hunk in ours]
     keys = [_keys(hunk.units) for hunk in ours]
     for hunk in theirs:
@@ -104,7 +104,7 @@ def _not_yet_made(theirs: list[_Hunk], ours: list[_Hunk]) -> Iterator[_Hunk]:
 
 
 def _line_for_line(hunks: Iterable[_Hunk]) -> Iterator[_Hunk]:
-    """Split even rewrites, so that one line both sides agree on does not tie up its neighbours."""
+    """Split a rewrite of N lines into N changes, so that each line is merged on its own."""
     for hunk in hunks:
         if hunk.end - hunk.start == len(hunk.units):
             yield from (_Hunk(n, n + 1, hunk.ours, [unit]) for n, unit in enumerate(hunk.units, hunk.start))
@@ -117,7 +117,7 @@ def _keys(units: Iterable[Unit]) -> Counter[str]:
 
 
 def _without(units: list[Unit], lines: Counter[str]) -> Iterator[Unit]:
-    """As many of each line are left out as are counted, so that a line's twin stays."""
+    """Leave out each line as often as `lines` counts it. Further copies of it stay."""
     for unit in units:
         if unit.named or lines[unit.key] <= 0:
             yield unit
@@ -239,7 +239,7 @@ def _same_rewrite(mine: Counter[str], other: Counter[str]) -> bool:
 
 
 def _overlapping(hunks: list[_Hunk]) -> list[list[_Hunk]]:
-    """Unlike git's, changes that only stand next to each other are apart."""
+    """Group the changes that overlap. Unlike in git, those that are merely adjacent do not."""
     groups: list[list[_Hunk]] = []
     end = -1
     for hunk in hunks:

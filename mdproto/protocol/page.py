@@ -32,7 +32,7 @@ class Heading(NamedTuple):
 
     @property
     def name(self) -> str:
-        """Folded, and without a number before it or a remark after it."""
+        """Without case or decoration, and without a number before it or a remark after it."""
         found = re.match(_SECTION_NAME, self.text)
         return fold(found[1]) if found else ""
 

@@ -48,7 +48,7 @@ class SubmissionBlock(NamedTuple):
 
     @property
     def commit(self) -> str:
-        """The hash, without its dress or a remark. Anything but one hash is left as typed."""
+        """The hash, without backticks or a remark. Anything but one hash is left as typed."""
         typed = self.fields.get("commit", "")
         found = re.match(_HASH, typed)
         return (found[1] if found else typed).lower()

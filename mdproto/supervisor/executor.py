@@ -12,7 +12,7 @@ from mdproto.project import task_base, trailers
 from mdproto.project.actor import THE_PM
 from mdproto.project.check.judging import Refused
 from mdproto.project.submissions import submission
-from mdproto.project.verbs.transaction import Done, Plan, commit_edit
+from mdproto.project.verbs.transaction import Done, MakeEdit, commit_edit
 from mdproto.protocol import verbs
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import ACCEPTED, BLOCKED, WORKABLE
@@ -212,8 +212,8 @@ class Executor:
         if done.commit:
             self.journal.say("outcome", OUTCOME_WRITTEN(tasks=listed(tasks)), commit=done.commit)
 
-    def _commit(self, plan: Plan, why: str) -> Done:
-        return self.checkout.write(lambda writer: commit_edit(writer, THE_PM, plan, [(trailers.SUPERVISOR, why)]))
+    def _commit(self, make_edit: MakeEdit, why: str) -> Done:
+        return self.checkout.write(lambda writer: commit_edit(writer, THE_PM, make_edit, [(trailers.SUPERVISOR, why)]))
 
 
 def say_of(journal: Journal, manifest: Manifest, event: str, text: str, needs_pm: bool = False, **more: object) -> None:

@@ -13,8 +13,8 @@ from mdproto.project.project import Project
 from mdproto.project.watcher import Watcher, project_folders
 from mdproto.protocol.vocabulary import Layout
 from mdproto.web.agents import Agents
-from mdproto.web.mending import Mender
 from mdproto.web.mirror import Mirror
+from mdproto.web.stale_saves import StaleSaves
 from mdproto.web.whole_check import whole_check
 
 _QUIET, _LONGEST_SETTLE = 0.03, 0.15  # an editor writes a file in several steps
@@ -56,11 +56,11 @@ def following(mirror: Mirror, agents: Agents, actor: Actor) -> Iterator[None]:
         # However often a large board changes, checking it takes at most half of the time.
         stopping.wait(time.monotonic() - started)
 
-    mender = Mender(Project(mirror.project.repo))
+    stale_saves = StaleSaves(Project(mirror.project.repo))
 
-    def mend_saves() -> None:
+    def restore_saves() -> None:
         view = mirror.view
-        if not stopping.wait(_SAVE_QUIET) and mender.is_due(view) and not mender.mend(view):
+        if not stopping.wait(_SAVE_QUIET) and stale_saves.is_due(view) and not stale_saves.restore(view):
             stopping.wait(_RESCAN)
 
     def follow_agents() -> None:
@@ -76,7 +76,7 @@ def following(mirror: Mirror, agents: Agents, actor: Actor) -> Iterator[None]:
                 stopping.wait(_RESCAN)
 
     watcher.watch(project_folders(mirror.project, mirror.layout))
-    steps = follow_files, check_everything, mend_saves, follow_agents
+    steps = follow_files, check_everything, restore_saves, follow_agents
     threads = [threading.Thread(target=repeat, args=(step,), daemon=True) for step in steps]
     for thread in threads:
         thread.start()

@@ -12,7 +12,7 @@ from mdproto.project.actor import Actor, split_roles
 from mdproto.project.check.judging import judge, require, work_of
 from mdproto.project.project import FOLDERS, Project
 from mdproto.project.verbs.signals import send_signal
-from mdproto.project.verbs.transaction import Done, Plan, commit_edit, perform, planned, require_role
+from mdproto.project.verbs.transaction import Done, MakeEdit, commit_edit, edit_of, perform, require_role
 from mdproto.project.write.writer import Writer, write
 from mdproto.protocol import verbs
 from mdproto.protocol.board import next_id
@@ -49,8 +49,8 @@ class Verbs:
     def __init__(self, project: Project, actor: Actor) -> None:
         self.project, self.actor = project, actor
 
-    def perform(self, plan: Plan) -> Done:
-        return perform(self.project, self.actor, plan)
+    def perform(self, make_edit: MakeEdit) -> Done:
+        return perform(self.project, self.actor, make_edit)
 
     def _move(self, task: str, verb: str, state: State, reason: str = "", kind: str = "") -> Done:
         return self.perform(lambda before: verbs.move(before, task, verb, state, reason, kind))
@@ -69,7 +69,7 @@ class Verbs:
         if unread := [value for value in after if not all(read_ids(value))]:
             raise Problem(refusals.NOT_AN_ID(typed=unread[0]), refusals.GIVE_IDS())
 
-        def plan(before: Snapshot) -> Edit:
+        def make_edit(before: Snapshot) -> Edit:
             values = {
                 "owner": ", ".join(_roles(before, owner)),
                 "files": ", ".join(f"`{p}`" if " " in p and "," not in p else p for p in files),
@@ -79,7 +79,7 @@ class Verbs:
             }
             return verbs.add(before, free_id(self.project, before), title, values, description)
 
-        return self.perform(plan)
+        return self.perform(make_edit)
 
     def dispatch(self, task: str) -> Done:
         return self._move(task, "dispatch", READY)
@@ -87,11 +87,11 @@ class Verbs:
     def claim(self, task: str) -> Done:
         read: list[Snapshot] = []
 
-        def plan(before: Snapshot) -> Edit:
+        def make_edit(before: Snapshot) -> Edit:
             read.append(before)
             return verbs.move(before, task, "claim", IN_PROGRESS)
 
-        done = self.perform(plan)
+        done = self.perform(make_edit)
         if self.project.run_context or not (claimed := verbs.find(read[-1], task)).files:
             return done
         from mdproto.project.check.held_files import held_files
@@ -113,7 +113,7 @@ class Verbs:
             shown = self.project.committed(link.shown).board.get(task_id(task.strip()))
             seen = shown.submissions[-1].commit if shown and shown.state is SUBMITTED and shown.submissions else ""
 
-        def plan(before: Snapshot) -> Edit:
+        def make_edit(before: Snapshot) -> Edit:
             found = _as_seen(verbs.find(before, task), seen)
             closes_again = (found.state, state) == (BLOCKED, DONE) and self._before_block(before, found)[0] in ACCEPTED
             outcome = self._outcome_if_done(before, found) if closes_again else ""
@@ -126,17 +126,17 @@ class Verbs:
                 note_verdict(self.project, before, found, "approved")
             return edit
 
-        return self.perform(plan)
+        return self.perform(make_edit)
 
     def block(self, task: str, reason: str) -> Done:
         return self._move(task, "block", BLOCKED, required(reason, EMPTY["reason"]), "blocked")
 
     def unblock(self, task: str, to: State | None = None, answer: str = "") -> Done:
-        def plan(before: Snapshot) -> Edit:
+        def make_edit(before: Snapshot) -> Edit:
             state, outcome = (to, "") if to else self._where_it_was(before, verbs.find(before, task))
             return verbs.move(before, task, "unblock", state, answer, "answer", outcome)
 
-        return self.perform(plan)
+        return self.perform(make_edit)
 
     def _where_it_was(self, before: Snapshot, task: Task) -> tuple[State, str]:
         """Finished work is not started again. With `done` comes the outcome that it had."""
@@ -222,22 +222,25 @@ class Verbs:
     def amend(self, work: Submission, test: str, seen: str = "", *, trial: bool = False) -> Done:
         """`trial`: only ask the judge."""
 
-        def plan(before: Snapshot, _: object) -> Edit:
+        def make_edit(before: Snapshot, _: object) -> Edit:
             _as_seen(verbs.find(before, work.task), seen)
             return verbs.amend(before, work.task, _block(work._replace(role=PM), test))
 
         if trial:
             files = self.project.committed(self.project.repo.head())
-            edit = planned(files, self.actor, lambda before: plan(before, None))
+            edit = edit_of(files, self.actor, lambda before: make_edit(before, None))
             return Done(str(edit.summary), work.task, None, require(judge(self.project, files, edit.after, self.actor)))
-        return self._hand_in(lambda _: work, plan, PM)
+        return self._hand_in(lambda _: work, make_edit, PM)
 
     def _hand_in(
-        self, work: Callable[[Snapshot], Submission], plan: Callable[[Snapshot, Submission], Edit], author: str = ""
+        self,
+        work: Callable[[Snapshot], Submission],
+        make_edit: Callable[[Snapshot, Submission], Edit],
+        author: str = "",
     ) -> Done:
         """The judge, the board and the record all get the same submission."""
         if self.project.run_context:
-            return self.perform(lambda before: plan(before, work(before)))
+            return self.perform(lambda before: make_edit(before, work(before)))
         from mdproto.project.submissions import submission_records
 
         def commit(writer: Writer) -> Done:
@@ -248,7 +251,7 @@ class Verbs:
                 made.append(found := work(before))
                 task, writers = before.board[found.task], [author or found.role]
                 known[found.task, found.commit[:12]] = work_of(before, task, found, writers)
-                return plan(before, found)
+                return make_edit(before, found)
 
             done = commit_edit(writer, self.actor, edit, known=Facts(commits=known))
             submission_records.write(writer.project.code, made[-1].task, made[-1].record())
@@ -263,27 +266,27 @@ class Verbs:
         """A question blocks its task only under a supervisor. Without one, the answer is a note."""
         required(text, EMPTY["answer"])
 
-        def plan(before: Snapshot) -> Edit:
+        def make_edit(before: Snapshot) -> Edit:
             found = verbs.find(before, task)
             if found.state is not BLOCKED:
                 return verbs.append(before, task, "note", f"{word(REASON_WORDS, 'answer', found.lang)}: {text}")
             state, outcome = self._where_it_was(before, found)
             return verbs.move(before, task, "unblock", state, text, "answer", outcome)
 
-        return self.perform(plan)
+        return self.perform(make_edit)
 
     def note(self, text: str, task: str | None = None) -> Done:
         """On the caller's card or, with `task`, on that task."""
         if task:
             return self.perform(lambda before: verbs.append(before, task, "note", text))
 
-        def plan(before: Snapshot) -> Edit:
+        def make_edit(before: Snapshot) -> Edit:
             # With no role known, any card will do: the judge refuses, and says how to give one.
             roles = [role for role in self.actor.roles if before.card(role)] or self.actor.roles
             role = next(iter(roles or before.roles.values()))
             return verbs.private_note(before, role, time.strftime("%Y-%m-%d %H:%M"), text)
 
-        return self.perform(plan)
+        return self.perform(make_edit)
 
     def stop(self, role: str, reason: str) -> Done:
         required(reason, EMPTY["reason"])
@@ -297,8 +300,8 @@ class Verbs:
     def set_project_status(self, status: ProjectStatus) -> Done:
         return self._signal(lambda files: verbs.set_project_status(files, status))
 
-    def _signal(self, plan: Plan) -> Done:
-        return self.perform(plan) if self.project.run_context else send_signal(self.project, self.actor, plan)
+    def _signal(self, make_edit: MakeEdit) -> Done:
+        return self.perform(make_edit) if self.project.run_context else send_signal(self.project, self.actor, make_edit)
 
 
 def _as_seen(task: Task, seen: str) -> Task:

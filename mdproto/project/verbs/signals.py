@@ -11,20 +11,20 @@ from mdproto.project.actor import Actor
 from mdproto.project.board_branch import checkout_of
 from mdproto.project.check.judging import judge, require
 from mdproto.project.project import Project
-from mdproto.project.verbs.transaction import Done, Plan, require_role, signed
+from mdproto.project.verbs.transaction import Done, MakeEdit, require_role, signed
 from mdproto.project.write.writer import Texts, Writer, write, write_locked
 from mdproto.protocol.snapshot import Snapshot
 
 _LOCK_PATIENCE = 3
 
 
-def send_signal(project: Project, actor: Actor, plan: Plan) -> Done:
+def send_signal(project: Project, actor: Actor, make_edit: MakeEdit) -> Done:
     if ref := project.away_from:
         from mdproto.project.verbs import signals_on_ref
 
         # A page that has been open for long may find the branch in another worktree by now.
         if not (other := checkout_of(project.repo, ref)):
-            return signals_on_ref.send(project, ref, actor, plan)
+            return signals_on_ref.send(project, ref, actor, make_edit)
         project = Project(other)
     with ExitStack() as lock:
         # A supervisor may hold the lock while it waits for a remote. It gives way when it sees the signal.
@@ -37,14 +37,14 @@ def send_signal(project: Project, actor: Actor, plan: Plan) -> Done:
             raise project.no_board()
         for role in actor.roles:
             require_role(files, role)
-        edit = plan(files)
+        edit = make_edit(files)
         warnings = require(judge(project, files, edit.after, actor))
         written = {
-            path: storage.update_text(project.root / path, partial(_signalled, plan, files, path))
+            path: storage.update_text(project.root / path, partial(_signalled, make_edit, files, path))
             for path in edit.after.changed_paths(files)
         }
         try:
-            commit = partial(_commit, actor, plan, written)
+            commit = partial(_commit, actor, make_edit, written)
             if locked and not project.remote:
                 return Done(str(edit.summary), None, write_locked(project, commit), warnings)
             lock.close()
@@ -61,15 +61,15 @@ def send_signal(project: Project, actor: Actor, plan: Plan) -> Done:
             return Done(f"{edit.summary} (in force, but not committed: {problem.message})", None, None, warnings)
 
 
-def _signalled(plan: Plan, files: Snapshot, path: str, current: str | None) -> str | None:
-    return plan(files.replace({path: current or files.files[path]})).after.files[path]
+def _signalled(make_edit: MakeEdit, files: Snapshot, path: str, current: str | None) -> str | None:
+    return make_edit(files.replace({path: current or files.files[path]})).after.files[path]
 
 
-def _commit(actor: Actor, plan: Plan, written: dict[str, Texts], writer: Writer) -> str | None:
+def _commit(actor: Actor, make_edit: MakeEdit, written: dict[str, Texts], writer: Writer) -> str | None:
     before, head = writer.before, writer.head
     if not before.has_board or not written.keys() <= before.files.keys():
         return None
-    edit = plan(before)
+    edit = make_edit(before)
     if not edit.after.changed_paths(before):
         return None
     require(judge(writer.project, before, edit.after, actor))

@@ -25,26 +25,28 @@ from mdproto.wording import transactions as words
 
 
 class Done(NamedTuple):
+    """What a verb did."""
+
     summary: str  # in the reader's language
     task: str | None
     commit: str | None  # None in a supervised run, whose change is committed when it is admitted
     warnings: list[Finding]
 
 
-Plan = Callable[[Snapshot], Edit]
+MakeEdit = Callable[[Snapshot], Edit]
 
 
-def perform(project: Project, actor: Actor, plan: Plan, extra: Sequence[tuple[str, str]] = ()) -> Done:
-    """`plan` gets the committed files, and may be called again if the branch moves."""
+def perform(project: Project, actor: Actor, make_edit: MakeEdit, extra: Sequence[tuple[str, str]] = ()) -> Done:
+    """`make_edit` gets the committed files, and may be called again if the branch moves."""
     if project.run_context:
-        return _in_run(project, project.run_context, actor, plan)
-    return write(project, lambda writer: commit_edit(writer, actor, plan, extra))
+        return _in_run(project, project.run_context, actor, make_edit)
+    return write(project, lambda writer: commit_edit(writer, actor, make_edit, extra))
 
 
 def commit_edit(
     writer: Writer,
     actor: Actor,
-    plan: Plan,
+    make_edit: MakeEdit,
     extra: Sequence[tuple[str, str]] = (),
     known: Facts | None = None,
 ) -> Done:
@@ -53,11 +55,11 @@ def commit_edit(
     if not writer.before.has_board:
         files = readable_files(project)
         # A verb that is going to be refused must not commit the board either.
-        require(judge(project, files, planned(files, actor, plan).after, actor, known))
+        require(judge(project, files, edit_of(files, actor, make_edit).after, actor, known))
         commit_first_board(writer, actor)
     before = writer.before
     try:
-        edit = planned(before, actor, plan)
+        edit = edit_of(before, actor, make_edit)
     except NoSuchTask as missing:
         _refuse_over_pending_edits(writer, [missing.task])
         raise
@@ -69,12 +71,13 @@ def commit_edit(
     return Done(str(edit.summary), edit.task, writer.commit(edit.after, message), warnings)
 
 
-def planned(before: Snapshot, actor: Actor, plan: Plan) -> Edit:
+def edit_of(before: Snapshot, actor: Actor, make_edit: MakeEdit) -> Edit:
+    """Call `make_edit`, once the files are known to be readable and the roles to exist."""
     require_readable(before)
     for role in actor.roles:
         require_role(before, role)
     try:
-        return plan(before)
+        return make_edit(before)
     except NotAllowed as refusal:
         require([refusal.finding])
         raise
@@ -88,6 +91,7 @@ def signed(
     extra: Sequence[tuple[str, str]] = (),
     body: str = "",
 ) -> str:
+    """A commit message, with the trailers that say who wrote it."""
     lines = [(trailers.ROLE, ", ".join(map(snapshot.spell, actor.roles))), *extra]
     if actor.override and any(finding.rule == "override" for finding in warnings):
         lines.append((trailers.OVERRIDE, actor.override))
@@ -133,11 +137,11 @@ def commit_first_board(writer: Writer, actor: Actor) -> None:
     writer.commit(files, signed("Add the mdproto files", files, actor), files=False)
 
 
-def _in_run(project: Project, run_context: RunContext, actor: Actor, plan: Plan) -> Done:
+def _in_run(project: Project, run_context: RunContext, actor: Actor, make_edit: MakeEdit) -> Done:
     with project.locked():
         before = readable_files(project)
         try:
-            edit = planned(before, actor, plan)
+            edit = edit_of(before, actor, make_edit)
             warnings = require(judge(project, before, edit.after, actor))
         except Refused as refused:
             for finding in errors(refused.findings):

@@ -1,4 +1,4 @@
-"""Rules of form: can the files be read, and does nothing vanish quietly?"""
+"""Rules of form: the files can be read, and no task in them is skipped without a finding."""
 
 from __future__ import annotations
 

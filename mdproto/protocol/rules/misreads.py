@@ -39,7 +39,7 @@ def _run_on(change: Change, task: Task) -> str:
 
 
 def _were_there(change: Change, task: Task, words: str) -> bool:
-    """A move replaces only the state's word, so the words beside the old state come along."""
+    """Whether these words stood beside the state before the change. A move replaces only the state's word."""
     old = change.before.board.get(task.key) or change.before.archive.get(task.key)
     if not old:
         return task.body in change.renumbered_bodies or task.body in change.before.board.repeated_bodies

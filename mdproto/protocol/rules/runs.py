@@ -13,7 +13,7 @@ from mdproto.protocol.task import Task
 
 
 def paths(change: Change) -> Iterator[Finding]:
-    """What a run changes for nothing: it could never be admitted or land."""
+    """Refuse a run's changes to paths that could never be admitted or land."""
     run, layout = change.facts.run, change.layout
     if not run:
         return

@@ -1,4 +1,4 @@
-"""Findings about what the caller looked up around the files."""
+"""Findings from the facts that the caller looked up: settings, ignored files and links."""
 
 from __future__ import annotations
 

@@ -61,8 +61,8 @@ def _is_archived(change: Change, task: Task) -> bool:
     return task.id in change.after.archive and task.id in change.before.archive
 
 
-def is_mending(change: Change, old: Task | None, new: Task) -> bool:
-    """The PM has duplicates, where there is no telling which task was which, or brings a task back."""
+def is_a_repair(change: Change, old: Task | None, new: Task) -> bool:
+    """Whether the PM is sorting out duplicate ids, or bringing a task back from the archive."""
     before = change.before
     if not change.by_pm:
         return False

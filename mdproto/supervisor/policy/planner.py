@@ -60,9 +60,9 @@ class _Planner:
         facts = self.facts
         if PM not in self.world.roles or not self.world.roles[PM].has_runner or readiness.why_left_alone(task, facts):
             return False
-        handover, reviewer = self._handover(task), facts.role(PM)
+        needs_a_person, reviewer = self._why_a_person_reviews(task), facts.role(PM)
         reason = (
-            (Reason(handover, needs_pm=True) if handover else None)
+            (Reason(needs_a_person, needs_pm=True) if needs_a_person else None)
             or readiness.why_role_waits(reviewer, facts)
             or readiness.task_budget(task, reviewer, facts)
             or readiness.backoff(task, reviewer, facts)
@@ -71,7 +71,7 @@ class _Planner:
             self.result.waiting[task.id] = reason
         return not reason
 
-    def _handover(self, task: TaskView) -> Message | None:
+    def _why_a_person_reviews(self, task: TaskView) -> Message | None:
         """Why a person has to review it."""
         counters, limits = self.state.memory.of(task), self.world.limits_of(PM)
         if PM in task.owners or task.by_the_pm:

@@ -15,13 +15,13 @@ from mdproto.supervisor.records.journal import Journal
 from mdproto.web.mirror import View
 
 
-class Mender:
+class StaleSaves:
     def __init__(self, project: Project) -> None:
         self._project, self._guard = project, StaleGuard(project)
         self._seen: View | None = None
 
     def is_due(self, view: View) -> bool:
-        """The guard needs each pending save, and to see the files as committed again after one."""
+        """True for each new uncommitted save, and once more when the files match HEAD again."""
         seen = self._seen
         if self._project.run_context or view.problem:
             return False
@@ -30,8 +30,8 @@ class Mender:
         is_new = view.files is not seen.files or view.committed is not seen.committed
         return is_new and any(each.files.changed_paths(each.committed) for each in (seen, view))
 
-    def mend(self, view: View) -> bool:
-        """`view` has stood for a moment. False: nothing can be written just now, and it stays due."""
+    def restore(self, view: View) -> bool:
+        """Call it once `view` has stopped changing. Return False if nothing can be written now: it stays due."""
         try:
             restorations = write(self._project, partial(self._reconcile, view.files), patience=0)
         except (Problem, OSError):
@@ -40,7 +40,7 @@ class Mender:
             self._seen = view
         for each in restorations or ():
             print(printable(each.message), file=sys.stderr, flush=True)
-            # The page hears of it through the journal, as it does when a supervisor mends the save.
+            # The page hears of it through the journal, as it does when a supervisor restores the save.
             said = Journal(self._project).say
             said("stale-save", each.message, needs_pm=bool(each.conflict_tasks), backup=str(each.backup))
         return True
