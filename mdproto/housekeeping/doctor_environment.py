@@ -16,6 +16,9 @@ from mdproto.runners.environment import with_own_programs
 from mdproto.supervisor.environment import node, python, redirect, setups
 from mdproto.wording import environments as words
 
+_DROPS_PYTHONPATH = re.compile(r"PYTHONPATH=(?!\S*PYTHONPATH)|python[\d.]* -[IE]\b|\benv -i\b")
+_FULL_PATH = re.compile(r"(?<![\w.])(?:~|\$HOME)?/[\w./-]*bin/[\w.-]+")
+
 
 def check_environment(project: Project, loaded: Sequence[Settings]) -> Iterator[Result]:
     # The project's own settings count only where no card has any.
@@ -23,6 +26,21 @@ def check_environment(project: Project, loaded: Sequence[Settings]) -> Iterator[
     if settings and (traps := list(_traps(project, settings))):
         fix = setups.advice(project.repo, settings)
         yield from (Result("settings", "warning", trap, fix) for trap in traps)
+    for line in dict.fromkeys(_line(command) for each in loaded for command in (each.accept, each.verify) if command):
+        if program := _unredirected_python(line):
+            yield Result("settings", "warning", words.NOT_REDIRECTED(program=program), words.NAME_IT_PLAINLY())
+
+
+def _line(command: str | Sequence[str]) -> str:
+    return command if isinstance(command, str) else " ".join(command)
+
+
+def _unredirected_python(line: str) -> str | None:
+    """A program of another environment, in a command that drops the PYTHONPATH which leads it to the worktree."""
+    if not _DROPS_PYTHONPATH.search(line):
+        return None
+    programs = (Path(os.path.expandvars(word)).expanduser() for word in _FULL_PATH.findall(line))
+    return next((str(program) for program in programs if redirect.is_environment(str(program.parent.parent))), None)
 
 
 def _traps(project: Project, settings: Settings) -> Iterator[str]:

@@ -17,6 +17,7 @@ ONLY_IN_THE_CHECKOUT = Words(
     "the test needs {path}, which git ignores and only the PM's checkout has",
     "测试需要 {path}，但它被 git 忽略，只存在于 PM 的目录里",
 )
+CAUSE_AND_FIX = Words("{cause}. {fix}", "{cause}。{fix}")
 ADD_SETUP = Words("Add this line to the settings: {line}", "请在设置里加上这一行：{line}")
 REPLACE_SETUP = Words("Put this line in place of `setup`: {line}", "请把 `setup` 换成这一行：{line}")
 WRITE_A_SETUP = Words(
@@ -37,6 +38,15 @@ EDITABLE = Words(
 COPIED_VENV = Words(
     "`copy` names {path}, a virtual environment that is copied whole for each run, with your packages",
     "`copy` 里的 {path} 是虚拟环境，每轮运行都要连同你装的依赖整个复制一遍",
+)
+NOT_REDIRECTED = Words(
+    "the test names {program} by its full path and drops PYTHONPATH, "
+    "so it may import your checkout, not the task's code",
+    "测试命令用完整路径调用 {program}，又丢掉了 PYTHONPATH，所以可能导入你目录里的代码，而不是任务的代码",
+)
+NAME_IT_PLAINLY = Words(
+    "Leave out the path, as in `pytest`, and start mdproto with that environment active.",
+    "请去掉路径（例如只写 `pytest`），并在激活该环境后启动 mdproto。",
 )
 NO_MODULES = Words(
     "your checkout has node_modules, and a worktree will have none", "你的目录里有 node_modules，但工作区里不会有"

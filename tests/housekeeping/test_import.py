@@ -64,6 +64,16 @@ def test_another_folder_with_the_same_numbers_is_other_work(project):
     assert project.json("task", "show", "T121")["reason"] == "wontfix (too dear)"
 
 
+def test_a_blocker_in_another_folder_is_not_taken_for_its_namesake(project):
+    project.write("next/01-data-layer.md", "Status: done\n")
+    paths = ("tickets/issues", "../tickets/issues", "next", "its/old/place")
+    for number, path in enumerate(paths, 2):
+        project.write(f"next/0{number}-a.md", f"Status: ready\nBlocked by: {path}/01-data-layer.md\n")
+    result = run(project, "--dry-run", folder="next", code=2)
+    assert [problem["ticket"] for problem in result["problems"]] == ["02-a.md", "03-a.md"]
+    assert [task["after"] for task in result["tasks"]] == [[], ["T114"], ["T114"]]
+
+
 def test_what_cannot_be_read_stays_out_with_its_dependants_until_it_is_mended(project):
     project.edit("ready-for-agent", "nearly", "tickets/issues/03-page.md")
     project.edit("None — can start immediately", "The contract", "tickets/issues/01-data-layer.md")

@@ -42,6 +42,11 @@ class _Doubt(Exception):
     pass
 
 
+def in_doubt(value: Value) -> Unclear:
+    cause = f"its blockers, `{one_line(value.text, 80)}`, are not all tickets in this folder, beyond doubt"
+    return Unclear(value.line, cause, "List their numbers or file names, and put remarks in brackets.")
+
+
 def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).lower()
 
@@ -84,8 +89,7 @@ class Folder:
         try:
             return list(self._read(value.text))
         except _Doubt:
-            cause = f"its blockers, `{one_line(value.text, 80)}`, are not all tickets in this folder, beyond doubt"
-            raise Unclear(value.line, cause, "List their numbers or file names, and put remarks in brackets.") from None
+            raise in_doubt(value) from None
 
     def _read(self, typed: str) -> Iterator[Ticket]:
         if len(typed) > _LONGEST or fold(typed) in _UNDECIDED or (fold(typed) == "" and "?" in typed):

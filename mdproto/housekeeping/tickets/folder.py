@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Container
 from pathlib import Path
@@ -10,13 +11,14 @@ from typing import NamedTuple
 from mdproto.errors import Problem
 from mdproto.git.run import decode
 from mdproto.housekeeping.tickets import values
-from mdproto.housekeeping.tickets.blockers import Folder
+from mdproto.housekeeping.tickets.blockers import Folder, in_doubt
 from mdproto.housekeeping.tickets.ticket import Ticket, Unclear
 from mdproto.protocol.snapshot import is_utf8
 from mdproto.protocol.states import DONE, State
 
 MAX_TICKET_BYTES = 1024 * 1024
 _SUFFIXES = (".md", ".markdown", ".txt")
+_PATH = re.compile(r"(?<![\w.&+/:-])[\w.&+-]++/[\w.&+/-]*\.(?:md|markdown|txt)\b")
 _ABOUT_THE_TICKETS = re.compile(r"(?i)[\d_-]*(?:readme|index|spec|prd|template)")
 
 
@@ -44,7 +46,9 @@ def read_folder(folder: Path, roles: Container[str] = ()) -> Tickets:
     if not opened:
         raise Problem(f"{folder} holds no tickets", "Name the folder that has files such as 01-login.md.")
     names = Folder([ticket for ticket, _ in opened])
-    readings = {t.name: Reading(t, None, [], [], [fault]) if fault else _read(t, names, roles) for t, fault in opened}
+    readings = {
+        t.name: Reading(t, None, [], [], [fault]) if fault else _read(t, folder, names, roles) for t, fault in opened
+    }
     return Tickets(folder, readings, [path.name for path in paths if path.name not in readings])
 
 
@@ -65,7 +69,7 @@ def _is_a_ticket(ticket: Ticket, fault: Unclear | None) -> bool:
     return not about and bool(ticket.number or fault or ticket.fields("status") or ticket.fields("after"))
 
 
-def _read(ticket: Ticket, names: Folder, roles: Container[str]) -> Reading:
+def _read(ticket: Ticket, folder: Path, names: Folder, roles: Container[str]) -> Reading:
     try:
         state = values.state_of(ticket, roles)
     except Unclear as doubt:
@@ -76,8 +80,19 @@ def _read(ticket: Ticket, names: Folder, roles: Container[str]) -> Reading:
     except Unclear as doubt:
         doubts.append(doubt)
     try:
+        _refuse_blockers_elsewhere(ticket, folder.resolve())
         after = [other.name for other in names.blockers(ticket)]
     except Unclear as doubt:
         doubts.append(doubt)
     # Finished work is never scheduled, so it can do without its files and blockers.
     return Reading(ticket, state if state is DONE or not doubts else None, files, after, doubts)
+
+
+def _refuse_blockers_elsewhere(ticket: Ticket, folder: Path) -> None:
+    """`billing/01-setup.md` is not this folder's `01-setup.md`, if that other file exists."""
+    for value in ticket.values("after"):
+        for path in _PATH.findall(values.STRUCK.sub("", value.text)):
+            found = (start / path for start in (folder, *folder.parents))
+            file = next(filter(os.path.isfile, found), None)
+            if file and file.parent.resolve() != folder and (folder / file.name).exists():
+                raise in_doubt(value)

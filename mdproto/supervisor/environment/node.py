@@ -36,7 +36,7 @@ def relink(checkout: Path, worktree: Path, packages: Sequence[Path]) -> Path | N
 
 
 def rehome(script: Path, checkout: Path, worktree: Path) -> None:
-    """pnpm writes the full path of `node_modules` into each script in `.bin`."""
+    """Point a copied script at the worktree: pnpm writes the full path of `node_modules` into each one in `.bin`."""
     if os.access(script, os.W_OK) and script.stat().st_size < 64_000:
         old, new = (bytes(root) + b"/" for root in (checkout, worktree))
         if old in (text := script.read_bytes()):

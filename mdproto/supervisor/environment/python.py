@@ -67,7 +67,7 @@ def make_overlay(overlay: Path, env: Mapping[str, str], worktree: Path) -> Inter
     shutil.rmtree(overlay, ignore_errors=True)
     if not (source := interpreter(env, worktree, overlay)):
         return None
-    # Where `python` is another interpreter, it stays so.
+    # If `python` is another interpreter than `python3`, the overlay must not hide it.
     plain = shutil.which("python", path=env.get("PATH"))
     if plain and Path(plain).parent != Path(source.program).parent:
         base = (overlay / "bin/python3").resolve()
@@ -87,6 +87,7 @@ def _runs(venv: Path) -> bool:
 
 
 def _wrap_scripts(overlay: Path, source: Interpreter, path: str | None) -> None:
+    """Give the overlay the PM's scripts, such as `pytest`, run by the overlay's Python."""
     shims = Path(source.program).parent.resolve()  # pyenv and the like
     folders, base = (
         list(dict.fromkeys(Path(each).resolve() for each in source.scripts)),
@@ -102,13 +103,13 @@ def _wrap_scripts(overlay: Path, source: Interpreter, path: str | None) -> None:
             if os.path.lexists(wrapper) or not (is_python or is_its_own):
                 continue
             if (found := shutil.which(script.name, path=path)) and Path(found).parent.resolve() in (folder, shims):
-                argv = [str(overlay / "bin/python3")] * is_python + [str(script)]
+                argv = [str(overlay / "bin/python3"), str(script)] if is_python else [str(script)]
                 wrapper.write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.join(argv)} "$@"\n'))
                 wrapper.chmod(0o755)
 
 
 def _in_its_folder(program: str) -> str:
-    """The program itself may be a link to the interpreter that every environment shares."""
+    """Resolve only the folder: the program may be a link to the interpreter that every environment shares."""
     return str(Path(program).parent.resolve() / Path(program).name)
 
 
@@ -125,7 +126,7 @@ def _python_of(header: re.Match[bytes]) -> str:
 
 
 def rehome(source: Path, copy: Path) -> None:
-    """The scripts of a copied virtual environment still name the one that it was copied from."""
+    """Point the scripts of a copied virtual environment at the copy."""
     for script in copy.glob("bin/*"):
         if script.is_symlink():
             continue
@@ -147,7 +148,7 @@ def _replace(script: Path, text: bytes) -> None:
 
 
 def write_hook(folder: Path, places: Mapping[str, str], sentences: Mapping[str, str]) -> None:
-    """As `sitecustomize`, which a PYTHONPATH brings to every interpreter."""
+    """Write `redirect` into `folder` as `sitecustomize`, which any Python runs if the folder is on PYTHONPATH."""
     call = f"start({sys.prefix!a}, **{dict(places, notes=str(folder))!a})"
     chain = 'if __name__ == "sitecustomize":\n    run_the_next_sitecustomize(__file__)'
     _write(folder / "mdproto_redirect.py", f"{Path(redirect.__file__).read_text('utf-8')}\n\n{call}\n{chain}\n")
@@ -157,7 +158,7 @@ def write_hook(folder: Path, places: Mapping[str, str], sentences: Mapping[str, 
 
 
 def _load(folder: Path, name: str) -> str:
-    """One line that runs the hook, from its cached bytecode. An older Python can read it, and passes it by."""
+    """One line that runs the hook, from its cached bytecode. Before Python 3.8 it does nothing."""
     hook, start = (ascii(str(folder / file)) for file in ("mdproto_redirect.py", "sitecustomize.py"))
     code = f"__import__('importlib.machinery').machinery.SourceFileLoader('hook', {hook}).get_code('hook')"
     run = f"eval({code}, dict(__name__={name}, __file__={start}))"
@@ -165,7 +166,7 @@ def _load(folder: Path, name: str) -> str:
 
 
 def hook_into(venv: Path, hook: Path, sites: Iterable[str] = ()) -> None:
-    """A .pth file is read even by `python -I`, and where a command sets its own PYTHONPATH."""
+    """Load the hook from a .pth file too, which is read by `python -I` and whatever PYTHONPATH is."""
     inherited = "".join(f"import site; site.addsitedir({site!a})\n" for site in sites)
     for site in venv.glob("lib/*/site-packages"):
         _write(site / _PTH, inherited + _load(hook, "'hook'"))
@@ -177,7 +178,7 @@ def _write(path: Path, text: str) -> None:
 
 
 def refusal(hook: Path) -> str:
-    """What the hook has refused since it was last asked to forget."""
+    """Why the hook refused an import, if it has since `forget_refusal`."""
     return storage.read_text(hook / "refused") or ""
 
 

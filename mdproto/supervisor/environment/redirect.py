@@ -31,7 +31,7 @@ def in_worktree(path: str, checkout: str, worktree: str) -> str | None:
     parts = [part for part in path[len(checkout) :].split(os.sep) if part]
     if any(part in (*_SITES, "node_modules") for part in parts):
         return None
-    # Tools are kept in hidden folders.
+    # A hidden folder that only the checkout has holds tools, such as `.tox`.
     if parts and parts[0].startswith(".") and not os.path.isdir(os.path.join(worktree, parts[0])):
         return None
     folders = (os.path.join(checkout, *parts[: depth + 1]) for depth in range(len(parts)))
@@ -61,9 +61,9 @@ def installed_from(info: str) -> tuple[str, bool]:
 
 
 def packages_in(site: str) -> Iterator[tuple[str, str]]:
-    """Each package's key, and its `.dist-info`."""
+    """Each package's key, and its `.dist-info` or `.egg-info` folder."""
     for name in _names(site):
-        if name.endswith(".dist-info"):
+        if name.endswith((".dist-info", ".egg-info")):
             yield package_key(name.partition("-")[0]), os.path.join(site, name)
 
 
@@ -105,7 +105,7 @@ class Redirect:
             self._watch(finder)
 
     def _watch(self, finder: Any) -> None:
-        """In place, since other code looks for these very objects in `sys.meta_path`."""
+        """Patch the finder in place, since other code looks for this very object in `sys.meta_path`."""
         own = getattr(finder, "__dict__", None)
         if own is None or finder in (BuiltinImporter, FrozenImporter) or not hasattr(finder, "find_spec"):
             return
@@ -167,7 +167,7 @@ class Redirect:
         raise ImportError(f"mdproto: {sentence}")
 
     def _copied_files(self, site: str) -> set[str]:
-        """Those that were installed from other code of this project than the worktree's."""
+        """The files in `site` that are copies of this project, installed from somewhere other than the worktree."""
         if site not in self._copies:
             found = self._copies[site] = set()
             for key, info in packages_in(site):
@@ -189,11 +189,14 @@ def _has_metadata(folder: str) -> bool:
 
 
 def _files_of(info: str) -> list[str]:
+    """An installed package's files, relative to site-packages. Older pips list them from inside an `.egg-info`."""
+    name = "installed-files.txt" if info.endswith(".egg-info") else "RECORD"
     try:
-        with open(os.path.join(info, "RECORD"), encoding="utf-8", errors="replace") as record:
-            return [line.partition(",")[0] for line in record]
+        with open(os.path.join(info, name), encoding="utf-8", errors="replace") as record:
+            paths = [line.rstrip().partition(",")[0] for line in record]
     except OSError:
         return []
+    return paths if name == "RECORD" else [path[3:] for path in paths if path.startswith("../")]
 
 
 def _installs_from(worktree: str) -> bool:
@@ -203,7 +206,7 @@ def _installs_from(worktree: str) -> bool:
 
 
 def start(mdproto: str, **places: str) -> None:
-    """`mdproto` is the prefix that mdproto runs from. A verb has to work even when the task has broken the code."""
+    """Redirect imports, except in mdproto itself, which runs from the prefix `mdproto` and has to keep working."""
     argv = getattr(sys, "orig_argv", [])
     is_a_verb = argv[1:4] == ["-P", "-m", "mdproto"] or [os.path.basename(word) for word in argv[1:2]] == ["mdproto"]
     if not (is_a_verb and sys.prefix == mdproto):
@@ -211,7 +214,7 @@ def start(mdproto: str, **places: str) -> None:
 
 
 def run_the_next_sitecustomize(ours: str) -> None:
-    """Ours has taken the place of the one that the system may have."""
+    """Run the system's own `sitecustomize`, which ours hides."""
     from importlib.machinery import PathFinder
 
     folder = os.path.dirname(ours)

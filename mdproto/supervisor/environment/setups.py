@@ -99,8 +99,9 @@ def _with_pip(root: Path, by_folder: dict[Place, set[str]], paths: list[str]) ->
         is_inside_one = any(place[: len(done)] == done for done, _ in steps)
         if not is_inside_one and (wanted := _to_install(root.joinpath(*place), names, has_tests)):
             pip = "../" * len(place) + ".venv/bin/pip install"
-            # `--group` is newer than the pip that comes with most Pythons.
-            steps += [(place, f"{pip} -U pip")] * ("--group" in wanted) + [(place, f"{pip} {shlex.join(wanted)}")]
+            if "--group" in wanted:  # it is newer than the pip that comes with most Pythons
+                steps.append((place, f"{pip} -U pip"))
+            steps.append((place, f"{pip} {shlex.join(wanted)}"))
     return [((), "python3 -m venv .venv"), *steps] if steps else []
 
 
@@ -125,8 +126,10 @@ def _to_install(folder: Path, names: set[str], has_tests: bool) -> list[str]:
     wanted += [word for name in files for word in ("-r", name)]
     wanted += [word for name in _FOR_TESTS if name in groups for word in ("--group", name)]
     lists = [table.get(name) for table in (extras, groups) for name in _FOR_TESTS]
-    declared = f"{wanted} {lists} {[storage.read_text(folder / name) for name in files]} {older * bool(chosen)}"
-    return wanted + ["pytest"] * bool((wanted or project) and has_tests and "pytest" not in declared)
+    declared = f"{wanted} {lists} {[storage.read_text(folder / name) for name in files]} {older if chosen else ''}"
+    if (wanted or project) and has_tests and "pytest" not in declared:
+        wanted.append("pytest")
+    return wanted
 
 
 def _table(parent: dict[str, Any], key: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The variables for a command in a worktree, and the files that they lead to."""
+"""Giving a command in a worktree that worktree's code: its variables, and the files that they point to."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class Arrangement:
 
     @cached_property
     def _tracked(self) -> list[Path]:
-        """Only the files that tell which languages the project is in."""
+        """The manifests and one `.py` file: enough to tell which languages the project is in."""
         paths = survey.tracked_files(self.worktree.repo)
         manifests = [
             path for path in paths if path.endswith((".toml", ".cfg", ".txt", "setup.py", "Pipfile", "package.json"))
@@ -58,6 +58,7 @@ class Arrangement:
         return env | {"PATH": with_own_programs(self.root, path)}
 
     def _instead_of(self, entry: str) -> Iterator[str]:
+        """What replaces one entry of a search path, so that it does not lead to the checkout's code."""
         real = Path(os.path.realpath(entry))
         if not os.path.isabs(entry) or not real.is_relative_to(self.checkout) or real.is_relative_to(self.root):
             yield entry
@@ -83,7 +84,9 @@ class Arrangement:
         own = [folder for folder in own if self._is_own(folder.parent)]
         shared = [entry for entry in entries if Path(entry) not in own]
         source = None
-        if self._python_packages:
+        # Without a manifest, an overlay is needed only to keep installs out of an active environment.
+        is_active = bool(env.get("VIRTUAL_ENV") or env.get("CONDA_PREFIX"))
+        if self._python_packages or is_active:
             source = python.make_overlay(self.overlay, {**env, "PATH": os.pathsep.join(shared)}, self.root)
         places = {"checkout": str(self.checkout), "worktree": str(self.root), "overlay": str(self.overlay)}
         places |= {"shared": source.prefix if source else "", "name": python.project_name(self.root)}
@@ -100,14 +103,14 @@ class Arrangement:
         # uv, Poetry and PDM install into whichever environment is active.
         if venvs or _MAKES_A_VENV.search(" ".join(self.settings.setup)):
             new["VIRTUAL_ENV"] = str(next(iter(venvs), usual))
-        elif source and (env.get("VIRTUAL_ENV") or env.get("CONDA_PREFIX")):
+        elif source and is_active:
             new["VIRTUAL_ENV"] = str(self.overlay)
         if os.path.isabs(env.get("UV_PROJECT_ENVIRONMENT", "")):
             new["UV_PROJECT_ENVIRONMENT"] = str(usual)
         return new
 
     def _hide_from_git(self) -> None:
-        """What an install leaves in the worktree, so that an agent's `git add -A` takes none of it."""
+        """Ignore what an install leaves in the worktree, so that an agent's `git add -A` takes none of it."""
         for package in self._python_packages:
             venvs = (path.parent for path in package.glob("*/pyvenv.cfg"))
             for folder in (*venvs, *package.glob("*.egg-info"), *package.glob("*/*.egg-info")):
@@ -118,7 +121,7 @@ class Arrangement:
             storage.write_text(usual / ".gitignore", "*\n")
 
     def make_ready(self) -> str:
-        """After `copy` and `setup`. Returns why a command here would still get the PM's code, if it would."""
+        """Call it after `copy` and `setup`. Returns why a command here would still get the PM's code, if it would."""
         python.forget_refusal(self.hook)
         self._hide_from_git()
         if link := node.relink(self.checkout, self.root, self._node_packages):
@@ -132,4 +135,4 @@ class Arrangement:
         return (why := python.refusal(self.hook)) and self.with_the_fix(why)
 
     def with_the_fix(self, cause: str) -> str:
-        return f"{cause}. {setups.advice(self.worktree.home.code, self.settings)}"
+        return words.CAUSE_AND_FIX(cause=cause, fix=setups.advice(self.worktree.home.code, self.settings))

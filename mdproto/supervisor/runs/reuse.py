@@ -29,10 +29,12 @@ from mdproto.supervisor.worktrees.copies import copied_files
 from mdproto.supervisor.worktrees.worktree import Worktree, worktrees_folder
 
 MOST = 4
-_KEPT_FOR = 24 * 3600  # what no lock file pins goes out of date
+_KEPT_FOR = 24 * 3600  # dependencies that no lock file pins go out of date
 
 
 class Shelf:
+    """One fixed worktree path for tests, and the folder that keeps its environment between two tests."""
+
     def __init__(self, project: Project, number: int) -> None:
         worktrees = worktrees_folder(project)
         self.project, self.worktree = project, worktrees / f"test.{number}"
@@ -49,7 +51,7 @@ class Shelf:
         return next((shelf for shelf in cls.all(worktree.home) if shelf.worktree == worktree.path), None)
 
     def claim(self) -> BinaryIO | None:
-        """It is the caller's while the file is open, and after that while its run is on record as live."""
+        """Lock it, or return None if it is in use. After the file is closed, a live run's record still holds it."""
         self.folder.parent.mkdir(parents=True, exist_ok=True)
         if (descriptor := locks.acquire(self.folder.with_suffix(".lock"))) is None:
             return None
@@ -63,7 +65,7 @@ class Shelf:
         return lock
 
     def holds(self) -> str:
-        """The key of what is on it."""
+        """The `key_of` the settings that the kept environment was made with."""
         return storage.read_text(self.folder / "key") or ""
 
     def clear(self) -> None:
@@ -71,7 +73,7 @@ class Shelf:
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def watch(self, worktree: Worktree, settings: Settings) -> dict[str, str]:
-        """Just before `setup`. Returns the variables that it has to run with."""
+        """Start tracing, just before `setup`. Returns the variables that `setup` has to run with."""
         self.clear()
         storage.write_text(self.folder / "key", key_of(self.project, settings))
         overlay = _listing(_overlay(worktree))
@@ -80,7 +82,7 @@ class Shelf:
         return {"GIT_TRACE": str(self._git_log)}
 
     def note(self, worktree: Worktree, run: run_records.Manifest) -> None:
-        """Just after `setup` has succeeded, before anything else reads or writes there."""
+        """Record what `setup` read and made. Call it before anything else reads or writes in the worktree."""
         if not (before := storage.read_record(self._before)):
             return
         self._before.unlink()
@@ -99,7 +101,7 @@ class Shelf:
             storage.write_record(self._record, trace._asdict() | about | {"counted": counted, "listings": listings})
 
     def put_away(self, worktree: Worktree) -> None:
-        """Before the worktree goes. What the test did to the files is dealt with when they are next wanted."""
+        """Move what `setup` made out of the worktree. `take_down` checks later whether the test changed it."""
         if not (record := storage.read_record(self._record)):
             self.clear()
             return
@@ -120,7 +122,10 @@ class Shelf:
             record["commit"] in ("", commit)
             and record["overlay"] == str(places[-1])
             and all(place.parent.is_dir() and not os.path.lexists(place) for place in places)
-            and all(tracing.digest(root, path) == digest for path, digest in record["inputs"].items())
+            and all(
+                tracing.digest(root, path, any_modules=path in record.get("any_modules", ())) == digest
+                for path, digest in record["inputs"].items()
+            )
             and record["counted"] == tracing.always_counted(dict(tracing.walk(root)), settings.setup_line)
             and all(map(_as_it_was_made, kept, record["listings"]))
         ):
@@ -143,7 +148,7 @@ def key_of(project: Project, settings: Settings) -> str:
 
 
 def claim(project: Project, settings: Settings) -> tuple[Shelf, BinaryIO] | None:
-    """None if all are in use, or nothing can be kept: a `teardown` undoes what `setup` did."""
+    """A locked shelf. None if all are in use, or if a `teardown` would undo what `setup` did."""
     if not settings.setup or settings.teardown:
         return None
     key = key_of(project, settings)
@@ -171,7 +176,7 @@ def _places(worktree: Worktree, made: list[str]) -> list[Path]:
 
 
 def _signature(name: str, path: Path, found: os.stat_result | None = None) -> int:
-    """Short, since `node_modules` may hold some hundred thousand files."""
+    """A hash of a file's name, mode, size and time. It is short, since `node_modules` may hold 100,000 files."""
     found = found or path.lstat()
     is_file, target = stat.S_ISREG(found.st_mode), stat.S_ISLNK(found.st_mode) and os.readlink(path)
     facts = name, found.st_mode, target, is_file and (found.st_size, found.st_mtime_ns)
@@ -190,7 +195,7 @@ def _listing(top: Path) -> list[int]:
 
 
 def _as_it_was_made(top: Path, listing: list[int]) -> bool:
-    """Delete what a test added or changed. Is all that `setup` made still there?"""
+    """Delete what a test added or changed. Returns whether all that `setup` made is still there."""
     wanted = set(listing)
     try:
         for path, signature in _entries(top):

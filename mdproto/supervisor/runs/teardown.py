@@ -21,14 +21,14 @@ from mdproto.supervisor.runs.process import RunProcess, start_keeper
 from mdproto.supervisor.worktrees.worktree import Worktree
 from mdproto.wording import environments as words
 
-_IN_A_HURRY = 5.0  # what it has left, once something has to be stopped
+_IN_A_HURRY = 5.0  # seconds that it has left, once an agent or the supervisor has to stop
 
 # The supervisor points this at its own state. It does nothing else while it waits for a teardown.
 is_stopping: Callable[[], bool] = bool
 
 
 def tear_down(checkout: Checkout, journal: Journal, worktree: Worktree) -> None:
-    """At most once for a worktree. Whatever goes wrong is told to the PM, and the worktree can go all the same."""
+    """Run it at most once for a worktree. A failure is reported to the PM, and does not stop the removal."""
     if not worktree.exists() or not (run_context := RunContext.read(worktree.project.private_dir)):
         return
     folder, log = (
@@ -59,7 +59,7 @@ def _run(checkout: Checkout, worktree: Worktree, run_context: RunContext, folder
         shutil.rmtree(folder, ignore_errors=True)
         for each in (folder, log.parent):
             each.mkdir(parents=True, exist_ok=True)
-        (worktree.project.private_dir / SET_UP).unlink(missing_ok=True)  # should the worktree stay after all
+        (worktree.project.private_dir / SET_UP).unlink(missing_ok=True)  # if it stays after all, run `setup` again
         job: dict[str, object] = {
             "run": run_context.run_id,
             "phase": "teardown",
@@ -87,7 +87,7 @@ def _run(checkout: Checkout, worktree: Worktree, run_context: RunContext, folder
 
 
 def _as_a_run(worktree: Worktree, run_context: RunContext) -> Manifest:
-    """Of the last run's name. Like `setup`, it is the PM's command and not an agent."""
+    """A record from which to build the last run's variables, as its `setup` had them."""
     who = {
         "id": run_context.run_id,
         "role": run_context.role,

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from mdproto.housekeeping.doctor_environment import check_environment
 from mdproto.project.project import Project
 from mdproto.project.settings import Settings
+from mdproto.supervisor.environment.missing import only_in_the_checkout
 from mdproto.supervisor.runs.arrangement import Arrangement
 from mdproto.supervisor.worktrees.worktree import Worktree
 from tests.supervisor.team import SUBMIT, kinds
@@ -55,6 +57,10 @@ def python_project(repo, how, venv=".venv"):
         (info := site / "calc-1.dist-info").mkdir()
         (info / "RECORD").write_text("calc/__init__.py,,\n")
         (info / "direct_url.json").write_text(json.dumps({"url": repo.root.as_uri(), "dir_info": {}}))
+    elif how == "egg":
+        shutil.copytree(f"{source}/calc", site / "calc")
+        (info := site / "calc-1-py3.egg-info").mkdir()
+        (info / "installed-files.txt").write_text("../calc/__init__.py\nPKG-INFO\n")
     active = {"VIRTUAL_ENV": str(venv), "PATH": f"{venv}/bin:{repo.env['PATH']}"}
     return active | ({"PYTHONPATH": source} if how == "variable" else {})
 
@@ -103,15 +109,70 @@ def test_with_an_editable_install_a_broken_change_is_refused_and_a_good_one_pass
     assert ("editable" in warning["message"], "pip install -e ." in warning["fix"]) == (True, True)
 
 
-@pytest.mark.parametrize(("how", "accept"), [("copy", "check || true"), ("pth", "python -c 'import calc._version'")])
+@pytest.mark.parametrize(("how", "accept"), [("copy", "check || true"), ("pth", ".venv/bin/check")])
 def test_where_only_the_pm_has_the_code_the_task_is_blocked_with_the_setup_to_add(team, how, accept):
     shell = python_project(team, how)
-    team.write("src/calc/_version.py", "")
     team.agent(f"echo >> src/gone.py; {SUBMIT}")
     team.plan(task("T1"), accept=accept)
     [blocked] = kinds(team.supervise(env=shell), "blocked")
     assert blocked["message"].endswith('setup: "python3 -m venv .venv && .venv/bin/pip install -e ."')
     assert len(team.runs("T1")) == 1
+
+
+def test_a_copy_that_an_older_pip_installed_is_refused_too(repo):
+    shell = python_project(repo, "egg")
+    worktree, arrangement = arranged(repo)
+    Repo(worktree.path, arrangement.variables(repo.env | shell)).run("sh", "-c", "check", code=1)
+    assert "is an installed copy" in arrangement.refused()
+
+
+def test_scripts_with_no_manifest_install_nothing_into_the_pms_environment(repo):
+    shell = python_project(repo, "pth")
+    repo.git("rm", "-q", "pyproject.toml")
+    repo.commit()
+    worktree, arrangement = arranged(repo)
+    there = Repo(worktree.path, arrangement.variables(repo.env | shell))
+    prefix = there.run("python", "-c", "import sys; print(sys.prefix)").stdout.strip()
+    assert prefix == there.env["VIRTUAL_ENV"] == str(arrangement.overlay)
+
+
+def test_a_failure_is_put_down_to_the_setup_only_if_the_pm_has_what_is_missing(repo, tmp_path):
+    repo.write(".gitignore", "venv\n_version.py\ndist\nout\n")
+    for path in ("venv/pyvenv.cfg", "venv/bin/pytest", "calc/_version.py", "calc/x.py", "a/x.js", "tools/bin/lint"):
+        repo.write(path, "")
+    for path in ("a/dist/index.js", "a/out/index.js", tmp_path / "w/a/out/other.js"):
+        repo.write(path, "")
+    repo.commit()
+    worktree = tmp_path / "w"
+    expected = {
+        "/bin/sh: 1: venv/bin/pytest: not found": "venv/bin/pytest",
+        "bash: line 1: ./venv/bin/pytest: No such file or directory": "venv/bin/pytest",
+        "/bin/sh: 1: .: cannot open venv/bin/pytest: No such file": "venv/bin/pytest",
+        "/bin/sh: 1: venv/bin/tox: not found": None,
+        "/bin/sh: 1: tools/bin/lint: not found": None,
+        "No module named 'calc._version'": "calc/_version.py",
+        "No module named 'calc.x'": None,
+        f"Cannot find module '{worktree}/a/dist/index.js'": "a/dist/index.js",
+        f"Cannot find module '{worktree}/a/out/index.js'": None,  # the build ran, and did not make it
+        f"Cannot find module '{worktree}/a/x.js'": None,
+    }
+    project = Project.at(repo.root)
+    assert {output: only_in_the_checkout(project, worktree, output) for output in expected} == expected
+
+
+def test_doctor_names_a_test_that_gets_round_the_redirection(repo, tmp_path):
+    repo.write(tmp_path / "venv/pyvenv.cfg", "")
+    expected = {
+        "PYTHONPATH=. {}/bin/pytest": True,
+        ". {}/bin/activate; PYTHONPATH=. pytest": True,
+        "{}/bin/python -I -m pytest": True,
+        "PYTHONPATH=.:$PYTHONPATH {}/bin/pytest": False,
+        "{}/bin/pytest": False,
+        "PYTHONPATH=. pytest": False,
+    }
+    for line, warned in expected.items():
+        settings = Settings(accept=line.format(tmp_path / "venv"), setup=("true",))
+        assert bool(list(check_environment(Project.at(repo.root), [settings]))) == warned, line
 
 
 def node_project(repo):

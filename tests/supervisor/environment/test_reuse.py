@@ -48,6 +48,20 @@ def test_a_build_of_an_earlier_commit_is_not_reused(team, project, build):
     assert [setups_after(team, project, path) for path in (None, None, "src/a")] == [1, 1, 2]
 
 
+@pytest.mark.parametrize(
+    ("step", "setups"),
+    [
+        ("ls src > node_modules/names", [1, 1, 2]),  # as an editable install does
+        ("cat src/*.py > node_modules/copy", [1, 2, 3]),
+        ("ls src > index", [1, 2, 3]),
+    ],
+)
+def test_a_new_module_is_no_reason_to_install_again_unless_setup_used_its_neighbours(team, project, step, setups):
+    team.write("src/old.py", "old\n")
+    team.plan(task("T1"), setup=f"{INSTALL}; {step}", accept="true")
+    assert [setups_after(team, project, path) for path in (".env", "src/new.py", "src/__init__.py")] == setups
+
+
 def test_an_environment_that_a_test_changed_is_not_reused(team, project):
     team.plan(task("T1"), setup=INSTALL, accept="cmp deps node_modules/dep && echo 2 > node_modules/dep")
     assert [setups_after(team, project), setups_after(team, project)] == [1, 2]
