@@ -46,6 +46,13 @@ def _writes(action: actions.Action) -> bool:
     return isinstance(action, actions.Block | actions.Land | actions.Retire | actions.WriteOutcomes)
 
 
+def _needs_on_the_board(action: actions.Action) -> tuple[str, ...]:
+    """The board may have been read again since the policy decided. The other actions also work for a removed task."""
+    if isinstance(action, actions.Start):
+        return action.tasks
+    return (action.task,) if isinstance(action, actions.Block) else ()
+
+
 class Executor:
     def __init__(self, checkout: Checkout, journal: Journal, mode: Mode, wake: Callable[[], None]) -> None:
         self.checkout, self.journal = checkout, journal
@@ -65,6 +72,9 @@ class Executor:
 
     def execute(self, action: actions.Action) -> Iterator[events.Event]:
         if self._overtaken and _writes(action):
+            return
+        if gone := [task for task in _needs_on_the_board(action) if task not in self.checkout.files.board]:
+            yield from (events.Deferred(task, "it has left the board") for task in gone)
             return
         match action:
             case actions.Start():

@@ -152,3 +152,18 @@ def test_no_protocol_file_lands_and_no_board_in_the_other_language(team):
     team.plan(task("T1"))
     landed = kinds(team.supervise(), "landed")[0]["commit"]
     assert team.git("show", "--name-only", "--format=", landed) == "collab/code.py"
+
+
+def test_a_task_that_leaves_the_board_while_its_block_is_put_off_does_not_stop_the_supervisor(submitted):
+    team = submitted
+    team.write("a.txt", "pm\n")
+    team.commit()
+    team.mdproto("task", "close", "T1")
+    committed = team.read()
+    team.write(BOARD, committed.replace("任务 T1", "another title"))
+    team.git("add", BOARD)  # a staged edit to the task puts its block off
+    team.write(BOARD, committed)
+    assert "uncommitted edits" in kinds(team.supervise(), "waiting")[0]["message"]
+
+    team.plan()
+    assert "it has left the board, and it conflicts" in kinds(team.supervise(), "waiting")[0]["message"]
