@@ -100,7 +100,7 @@ def _copies(project: Project, files: Snapshot, role: str, paths: list[str]) -> l
         return []
     from mdproto.project import settings
 
-    home = project.run_context.home if project.run_context else project.root
+    home = project.run_context.home if project.run_context else project.code.root
     patterns = [f"/{pattern.removeprefix('./')}" for pattern in settings.load(files, role).copy_files]
     others = set(path_patterns.outside(patterns, paths)) if patterns else set(paths)
     return [path for path in paths if path not in others and (home / path).exists()]

@@ -66,14 +66,14 @@ def write_locked(project: Project, plan: Callable[[Writer], T], *, patience: flo
 
 def _finish_landings_elsewhere(project: Project) -> None:
     """Finish an interrupted landing in another worktree, where mdproto may never write again."""
-    common = project.repo.common_dir
+    common = project.code.common_dir
     for path in (common / "mdproto/intent.json", *common.glob("worktrees/*/mdproto/intent.json")):
         with suppress(Problem, OSError):
             record = storage.read_record(path) if path.parent != project.private_dir else None
             if record and record["scope"] == "code":
                 from mdproto.git import survey
 
-                for root in survey.checkouts_of(project.repo, record["ref"]):
+                for root in survey.checkouts_of(project.code, record["ref"]):
                     with (other := Project.at(root)).locked(0):
                         Writer(other, 0)
 

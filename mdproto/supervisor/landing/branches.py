@@ -67,7 +67,7 @@ class LocalBranches:
                     self._code.move_ref(target, commit, tip, f"land {task}")
                 return commit
 
-            if target == board.ref:
+            if target == board.ref and self._code.root == board.repo.root:
                 return move(board)
             folder = worktrees.checkout_of(self._code, target)
             return write(Project.at(folder), move) if folder and folder.exists() else move(None)

@@ -30,7 +30,7 @@ def after_agent(edits: BoardEdits) -> Evidence:
         if manifest.process.baseline and worktree.exists():
             code = worktree.code(checkout.layout)
             patch, is_cut = worktrees.start_of_diff(
-                checkout.project.root, manifest.process.baseline[1], code[1], _LONGEST_DIFF
+                checkout.code.root, manifest.process.baseline[1], code[1], _LONGEST_DIFF
             )
             keep(run_records.DIFF, f"{patch}{words.DIFF_IS_CUT()}\n" if is_cut else patch)
             if manifest.traits.writes_code:

@@ -63,7 +63,7 @@ def launch_problem(checkout: Checkout, role: str) -> Problem | None:
     # A relative path is run from the worktree, where `setup` may yet make it.
     relative = "/" in program and not os.path.isabs(program)
     if not (relative and settings.setup):
-        path = os.path.join(checkout.project.root, program) if relative else program
+        path = os.path.join(checkout.code.root, program) if relative else program
         if not shutil.which(path, path=environ.get("PATH")):
             return Problem(launching.NOT_INSTALLED(program=program), launching.INSTALL_IT())
     if settings.land_on and not checkout.code.commit_of(checkout.land_on(role)):
