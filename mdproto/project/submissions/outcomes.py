@@ -15,7 +15,7 @@ from mdproto.project.submissions.landings import Landings, lacks_change
 from mdproto.project.submissions.submission import Submission
 from mdproto.project.submissions.submission_records import Record
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import ACCEPTED, DONE, SUBMITTED
+from mdproto.protocol.states import ACCEPTED, BLOCKED, DONE, SUBMITTED
 from mdproto.protocol.task import Task
 
 if TYPE_CHECKING:
@@ -261,12 +261,18 @@ class Outcomes:
             is_open = bool(record and not record.landing and any(self.ever_run(task.id)))
             if record and is_open and record.reopened:
                 is_open = bool((approval := self._approval(task.id)) and self._time_of(approval) >= record.reopened)
-            owed = task.id in self.branches or is_open
+            owed = task.id in self.branches or is_open or (not record and self._was_taken_up_again(task.id))
             if not owed and task.written in ("landed", "no-code"):
                 return outcome._replace(kind="landed" if task.written == "landed" else "no-code")
         else:
             owed = outcome.kind == "no-code" and task.id in self.branches
         return outcome._replace(kind="pending") if owed else outcome
+
+    def _was_taken_up_again(self, task: str) -> bool:
+        """Whether it was cancelled, put away, and then approved. Only the machine that ran it has its record."""
+        if not self.ever_run(task)[1] or not self._approval(task):
+            return False
+        return any(move.old is BLOCKED and move.new is DONE for move in self.history.by_task[task])
 
     def _approved_after(self, task: str, revert: str) -> bool:
         approval = self._approval(task)
