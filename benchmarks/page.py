@@ -80,7 +80,7 @@ def main():
         for size in SIZES:
             with tempfile.TemporaryDirectory() as folder:
                 repo, started = project(Path(folder), size), time.time()
-                server = Served(repo)
+                server = Served.by_command(repo)
                 try:
                     results.append({"start the server": [time.time() - started]} | measure(browser, repo, server))
                 finally:

@@ -84,15 +84,19 @@ def _refusal(caller: Caller, problem: Problem) -> types.CallToolResult:
     return _result(found, "\n".join(lines))
 
 
+def make_server(folder: Path, as_role: str | None, *, read_only: bool) -> Server[Any]:
+    tools = Tools(folder, as_role, read_only=read_only)
+    return Server(
+        "mdproto", version=__version__, instructions=INSTRUCTIONS, on_list_tools=tools.list, on_call_tool=tools.call
+    )
+
+
 def serve(folder: Path, as_role: str | None, *, read_only: bool) -> None:
     # Whoever calls is an agent, and so never the PM by default. Some clients hide the variables that say so.
     os.environ["AI_AGENT"] = os.environ.get("AI_AGENT") or "mcp"
 
     async def run() -> None:
-        tools = Tools(folder, as_role, read_only=read_only)
-        server = Server(
-            "mdproto", version=__version__, instructions=INSTRUCTIONS, on_list_tools=tools.list, on_call_tool=tools.call
-        )
+        server = make_server(folder, as_role, read_only=read_only)
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 

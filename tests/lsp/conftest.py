@@ -1,5 +1,6 @@
 import pytest
 
+from tests.in_process import run_in_process
 from tests.lsp.client import Editor
 from tests.support import BOARD, clean_environment
 
@@ -15,6 +16,7 @@ def editor(tmp_path_factory):
 def opened(editor, repo):
     """Opens a file of `repo` as a role, after committing `text` to it."""
     documents = []
+    run_in_process(repo)
 
     def open_(role="PM", text=None, path=BOARD):
         repo.git("config", "mdproto.role", role)

@@ -1,4 +1,4 @@
-"""`mdproto mcp`, as a real process under the SDK's client."""
+"""`mdproto mcp` under the SDK's client: as a real process where its start matters, and else in this one."""
 
 import json
 import subprocess
@@ -9,8 +9,10 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from mdproto.mcp.registry import Registry
+from mdproto.mcp.server import make_server
 from mdproto.project.run_context import RunContext
 from mdproto.protocol.facts import Run
+from tests.in_process import run_in_process
 from tests.support import BIN, CARDS, OVERVIEW, board, sample, task
 
 READ_ONLY = {"status", "task_list", "task_show", "log", "check", "wait"}
@@ -44,6 +46,18 @@ def connected(repo, *flags, env=None, cwd=None, mode="auto"):
     server = StdioServerParameters(**command, cwd=cwd or repo.root, env=repo.env | (env or {}))
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server, mode=mode)) as client:
         yield Agent(portal, client)
+
+
+@contextmanager
+def in_process(folder, role=None):
+    server = make_server(folder, role, read_only=False)
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
+        yield Agent(portal, client)
+
+
+@pytest.fixture
+def repo(repo):
+    return run_in_process(repo)
 
 
 def test_an_agent_waits_claims_and_submits_in_its_own_name(repo):
@@ -80,7 +94,7 @@ def test_an_agent_waits_claims_and_submits_in_its_own_name(repo):
 
 def test_a_refusal_is_a_tool_error_with_the_fix_and_changes_nothing(repo):
     head = repo.git("rev-parse", "HEAD")
-    with connected(repo, "--as", "Codex") as agent:
+    with in_process(repo.root, "Codex") as agent:
         assert "pm-only: Codex may not set T113 to 待领取\n  fix: " in agent.refused("task_dispatch", id="T113")
         for name in ("as", "as_role", "role"):
             assert "task_dispatch takes id." in agent.refused("task_dispatch", id="T113", **{name: "PM"})
@@ -100,8 +114,9 @@ def test_a_refusal_is_a_tool_error_with_the_fix_and_changes_nothing(repo):
         assert "修复" in agent.refused("task_dispatch", id="T113")
 
 
-def test_the_pm_has_every_verb_but_no_standing_override(repo):
-    with connected(repo, "--as", "PM", "--project", repo.root, cwd="/", env={"MDPROTO_OVERRIDE": "x"}) as pm:
+def test_the_pm_has_every_verb_but_no_standing_override(repo, monkeypatch):
+    monkeypatch.setenv("MDPROTO_OVERRIDE", "x")
+    with in_process(repo.root, "PM") as pm:
         new = pm.call("task_add", title="搜索", owner="Claude1", files=["a/**"], after=["T110"], priority="P1")["id"]
         assert "illegal-move" in pm.refused("task_approve", id=new)
         pm.call("task_assign", id=new, owner="PM")
@@ -132,7 +147,7 @@ def test_the_pm_has_every_verb_but_no_standing_override(repo):
 
 
 def test_a_client_with_no_role_is_not_the_checkouts_pm(repo):
-    with connected(repo) as agent:
+    with connected(repo, "--project", repo.root, cwd="/") as agent:
         assert "`mdproto mcp --as ROLE`" in agent.refused("task_dispatch", id="T113")
         assert "`mdproto mcp --as ROLE`" in agent.refused("wait")
     assert repo.state("T113") == "draft"
@@ -148,9 +163,9 @@ def in_run(repo, kind):
     return worktree
 
 
-def test_in_a_run_the_seat_names_the_role_whatever_the_flag_says(repo):
+def test_a_run_names_the_role_whatever_the_flag_says(repo):
     worktree = in_run(repo, "work")
-    with connected(repo, "--as", "PM", cwd=worktree) as agent:
+    with in_process(worktree, "PM") as agent:
         assert "Codex may not" in agent.refused("task_dispatch", id="T113")
         assert agent.call("task_claim", id="T111")["commit"] is None
         assert agent.call("task_show", id="T111")["status"] == "in-progress"
@@ -160,8 +175,8 @@ def test_in_a_run_the_seat_names_the_role_whatever_the_flag_says(repo):
 
 @pytest.mark.parametrize("how", ["flag", "run"])
 def test_a_read_only_run_has_only_the_read_only_tools(repo, how):
-    flags, cwd = (["--as", "Codex", "--read-only"], repo.root) if how == "flag" else ([], in_run(repo, "read-only"))
-    with connected(repo, *flags, cwd=cwd) as agent:
+    cwd = repo.root if how == "flag" else in_run(repo, "read-only")
+    with connected(repo, "--as", "Codex", "--read-only") if how == "flag" else in_process(cwd) as agent:
         assert agent.tools().keys() == READ_ONLY
         assert "this run is read-only" in agent.refused("task_claim", id="T111")
         for name in READ_ONLY:
@@ -181,7 +196,7 @@ def test_an_unmarked_tool_is_mutating():
 
 
 def test_outside_a_project_each_call_says_so(folder):
-    with connected(folder) as agent:
+    with in_process(folder.root) as agent:
         assert "mdproto init" in agent.refused("task_list")
 
 

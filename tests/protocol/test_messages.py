@@ -7,6 +7,7 @@ import mdproto
 from mdproto.project.language import language
 from mdproto.protocol.findings import error
 from mdproto.wording.findings import FINDINGS
+from tests.in_process import run_in_process
 from tests.protocol.cases import SAMPLE
 from tests.support import BOARD, OVERVIEW
 
@@ -55,5 +56,6 @@ def test_the_setting_goes_before_the_locale(monkeypatch, setting, locale, expect
 
 def test_a_refused_verb_speaks_the_projects_language_from_any_folder(repo):
     repo.edit("# 协作总览", "---\nlang: zh\n---\n# 协作总览", OVERVIEW)
+    run_in_process(repo)
     refused = repo.mdproto("task", "approve", "T112", "--as", "Claude1", code=1, cwd=repo.root / "进度")
     assert "error pm-only: Claude1 无权把 T112 设为「通过」\n  修复: " in refused.stderr

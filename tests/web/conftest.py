@@ -1,8 +1,13 @@
 import os
 import shutil
+from contextlib import ExitStack
 
 import pytest
 
+from mdproto.project.actor import resolve
+from mdproto.project.project import Project
+from mdproto.web.server import serving
+from tests.in_process import run_in_process
 from tests.supervisor.team import team  # noqa: F401
 from tests.web.served import Served
 
@@ -11,11 +16,12 @@ CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.whic
 
 
 @pytest.fixture
-def serve(repo):
+def serve_command(repo):
+    """Starts `mdproto serve`, for a test of its flags, its signals or what it prints."""
     started = []
 
     def start(*args, env=None):
-        started.append(Served(repo, *args, env=env))
+        started.append(Served.by_command(repo, *args, env=env))
         return started[-1]
 
     yield start
@@ -26,7 +32,23 @@ def serve(repo):
 
 
 @pytest.fixture
-def server(serve):
+def serve(folder, capsys):
+    """Starts the same server in this process, where the test's commands then run too."""
+    run_in_process(folder)
+    with ExitStack() as stack:
+
+        def start(role=None):
+            project = Project.of_caller(folder.root)
+            server = Served(stack.enter_context(serving(project, resolve(project, role), 0)))
+            stack.callback(server.http.close)
+            return server
+
+        yield start
+    assert "Traceback" not in capsys.readouterr().err
+
+
+@pytest.fixture
+def server(repo, serve):
     return serve()
 
 

@@ -1,4 +1,4 @@
-"""The real server process, as an HTTP client sees it."""
+"""The real server, as an HTTP client sees it."""
 
 import json
 import re
@@ -10,14 +10,17 @@ from tests.support import until
 
 
 class Served:
-    def __init__(self, repo, *args, env=None):
-        self.process = repo.start("serve", "--port", "0", *args, env=env)
-        found = self.process.until(
-            lambda: re.search(r"(http://127\.0\.0\.1:(\d+))/\?token=(\S+)\n", self.process.output)
-        )
-        self.url, self.origin, self.port, self.token = found[0].strip(), found[1], int(found[2]), found[3]
+    def __init__(self, url, process=None):
+        found = re.fullmatch(r"(http://127\.0\.0\.1:(\d+))/\?token=(\S+)", url)
+        self.url, self.origin, self.port, self.token = url, found[1], int(found[2]), found[3]
+        self.process = process
         headers = {"Authorization": f"Bearer {self.token}"}
         self.http = httpx.Client(base_url=self.origin, headers=headers, trust_env=False, verify=False, timeout=40)
+
+    @classmethod
+    def by_command(cls, repo, *args, env=None):
+        process = repo.start("serve", "--port", "0", *args, env=env)
+        return cls(process.until(lambda: re.search(r"(http://\S+)\n", process.output))[1], process)
 
     def get(self, path, **query):
         return self.http.get(f"/api/{path}", params=query).raise_for_status().json()
@@ -37,7 +40,7 @@ class Served:
             answer = self.get(path)
             return condition(answer) and answer
 
-        return until(met, explain=lambda: f"{self.get(path)}\n{self.process.output}")
+        return until(met, explain=lambda: f"{self.get(path)}\n{self.process and self.process.output}")
 
     @contextmanager
     def events(self, headers=None, **query):

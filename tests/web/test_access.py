@@ -6,7 +6,13 @@ import sys
 import psutil
 import pytest
 
+from tests.in_process import run_in_process
 from tests.support import BOARD
+
+
+@pytest.fixture
+def server(serve_command):
+    return serve_command()
 
 
 def test_only_the_token_from_the_page_itself_gets_in(repo, server):
@@ -49,6 +55,7 @@ def test_only_the_token_from_the_page_itself_gets_in(repo, server):
 
 
 def test_what_keeps_it_from_starting_is_named_with_its_fix(repo):
+    run_in_process(repo)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "Give another --port" in repo.mdproto("serve", "--port", taken.getsockname()[1], code=2).stderr
     assert "Did you mean Claude1?" in repo.mdproto("serve", "--port", "0", "--as", "Claud1", code=2).stderr

@@ -46,7 +46,7 @@ def test_a_question_brings_the_button_that_answers_it(repo, server):
 
 
 def test_a_refusal_gives_its_finding_and_changes_nothing(repo, serve):
-    server, head = serve("--as", "Codex"), repo.git("rev-parse", "HEAD")
+    server, head = serve("Codex"), repo.git("rev-parse", "HEAD")
     rows = server.rows()
     assert (rows["T111"]["moves"], rows["T113"]["verbs"]) == ({"in-progress": "claim"}, [])
     [finding] = server.verb("dispatch", 409, id="T113")["findings"]
@@ -74,8 +74,8 @@ def test_a_refusal_gives_its_finding_and_changes_nothing(repo, serve):
     assert "Mdproto-Role: Codex" in repo.git("log", "-1")
 
 
-def test_a_server_started_by_an_agent_is_not_the_pm(serve):
-    server = serve(env={"CLAUDECODE": "1"})
+def test_a_server_started_by_an_agent_is_not_the_pm(serve_command):
+    server = serve_command(env={"CLAUDECODE": "1"})
     assert server.get("board")["acting_as"] == []
     assert server.verb("dispatch", 409, id="T113")["findings"][0]["rule"] == "no-role"
 

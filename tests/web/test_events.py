@@ -37,8 +37,8 @@ def test_events_come_from_now_from_the_start_or_from_an_id_with_no_gap(repo, ser
     assert server.http.get("/events?since=soon").status_code == 400
 
 
-def test_a_restart_ends_the_stream_and_the_next_server_replays_what_was_missed(repo, serve):
-    first = serve()
+def test_a_restart_ends_the_stream_and_the_next_server_replays_what_was_missed(repo, serve_command, serve):
+    first = serve_command("--as", "PM")
     with first.events(since=0) as events:
         seen = through(events, lambda event: event["event"] == "board")
         first.process.process.terminate()

@@ -7,7 +7,7 @@ from mdproto.web.events import Events
 from mdproto.web.mirror import Mirror
 from mdproto.web.whole_check import LARGE
 from tests.support import BOARD, task
-from tests.web.served import Served, submit
+from tests.web.served import submit
 
 
 def states(board):
@@ -108,7 +108,7 @@ def test_a_large_board_is_checked_in_full_too(repo, serve):
     repo.write(BOARD, repo.read() + "\n" + "".join(task(f"T{n}") for n in range(200, 200 + LARGE)))
     repo.commit()
     repo.edit("状态: 草稿", "状态: 待领取")
-    [finding] = serve("--as", "Codex").until(lambda board: board["findings"])["findings"]
+    [finding] = serve("Codex").until(lambda board: board["findings"])["findings"]
     assert (finding["rule"], finding["task"]) == ("pm-only", "T113")
 
 
@@ -123,10 +123,9 @@ def test_a_file_caught_between_being_emptied_and_filled_is_not_shown(repo, monke
     assert list(mirror.view.rows) == ["T110", "T111", "T112", "T113", "T114"]
 
 
-def test_a_new_english_project_is_served_before_its_first_commit(folder):
+def test_a_new_english_project_is_served_before_its_first_commit(folder, serve):
     folder.mdproto("init", "--lang", "en", "--role", "web-Ada")
-    server = Served(folder)
-    with server.http:
-        assert [role["name"] for role in server.get("board")["roles"]] == ["Ada"]
-        added = server.verb("add", title="First", owner="Ada")["id"]
-        assert (server.rows()[added]["status"], server.rows()[added]["uncommitted"]) == ("draft", False)
+    server = serve()
+    assert [role["name"] for role in server.get("board")["roles"]] == ["Ada"]
+    added = server.verb("add", title="First", owner="Ada")["id"]
+    assert (server.rows()[added]["status"], server.rows()[added]["uncommitted"]) == ("draft", False)

@@ -14,6 +14,11 @@ pytestmark = pytest.mark.faces
 POST = "apps/web/content/posts/a.mdx"
 
 
+@pytest.fixture
+def serve(serve_command):
+    return serve_command
+
+
 def card(page, state, task_id):
     return page.locator(f'.column[data-state="{state}"] [data-task="{task_id}"]')
 

@@ -6,6 +6,11 @@ from tests.support import BOARD, until
 from tests.web.served import through
 
 
+@pytest.fixture
+def server(serve_command):
+    return serve_command()
+
+
 @pytest.mark.parametrize("beside_watch", [False, True])
 def test_a_stale_save_keeps_what_the_page_added(repo, server, beside_watch):
     processes = [server.process]
