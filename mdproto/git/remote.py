@@ -12,6 +12,7 @@ from mdproto.errors import Busy, Problem
 from mdproto.git.repository import Repository
 from mdproto.git.run import LOCATION_VARIABLES, decode
 from mdproto.posix.groups import run_unattended
+from mdproto.wording import remote as words
 
 HEADS, OURS = "refs/heads/", "refs/mdproto/"
 MIRRORS = "refs/mdproto/remotes/"  # then a remote's name, then what it has under refs/mdproto/
@@ -37,7 +38,13 @@ _LOGIN_TRUSTED_FOR = 60.0
 _LOGIN_IN_URL = re.compile(r"(?<=://)[^/@\s]+@")
 
 
-class Unreachable(Busy):
+class _GitFailed(Busy):
+    def __init__(self, message: str, fix: str = "", output: str = "") -> None:
+        super().__init__(message, fix)
+        self.output = output  # what git or the server said
+
+
+class Unreachable(_GitFailed):
     """No answer came. A push may have been accepted all the same."""
 
 
@@ -53,7 +60,7 @@ class Rejected(Busy):
     """The remote refused a push for a reason of its own, such as a hook or a protected branch."""
 
 
-class TryAgain(Busy):
+class TryAgain(_GitFailed):
     """Another machine changed something first. Read the board again, and decide again."""
 
 
@@ -73,8 +80,8 @@ class Remote:
     def __init__(self, repo: Repository, name: str) -> None:
         names = repo.text("remote").split()
         if name not in names:
-            fix = f"Use one of: {', '.join(names)}." if names else "Add it with `git remote add origin URL`."
-            raise Problem(f"there is no git remote named {name}", fix)
+            fix = words.USE_ONE_OF(names=", ".join(names)) if names else words.ADD_THE_REMOTE()
+            raise Problem(words.NO_SUCH_REMOTE(remote=name), fix)
         self.repo, self.name = repo, name
         self.timeout = 40.0
         self._fetched_at = float("-inf")
@@ -96,7 +103,7 @@ class Remote:
         failure = self._failure(errors)
         # Git also says "Authentication failed" if the connection drops just after the server has asked who it is.
         if isinstance(failure, Denied) and time.monotonic() - self._fetched_at < _LOGIN_TRUSTED_FOR:
-            raise Unreachable(f"{self.name} dropped the connection, or refused the login: {_words(errors)}")
+            raise Unreachable(words.DROPPED(remote=self.name, said=_cleaned(errors)))
         raise failure
 
     def push(self, updates: Sequence[Update], give_up: Callable[[], bool]) -> None:
@@ -114,11 +121,12 @@ class Remote:
             return
         refused = [line.rpartition("\t")[2] for line in output.split("\n") if "rejected]" in line]
         if refused and _RACE.search(output + errors):
-            raise Raced(f"{self.name} keeps moving: {_words(errors) or refused[0]}", "Try again.")
+            said = _cleaned(errors) or refused[0]
+            raise Raced(words.RACED(remote=self.name, said=said), words.TRY_AGAIN(), said)
         if refused or "does not support --atomic" in errors:
-            why = "; ".join(dict.fromkeys(filter(None, (_words(errors), *refused))))
-            fix = "If the branch is protected, let this login push to it. Otherwise mend what the remote says."
-            raise Rejected(f"{self.name} refused the push: {why}", fix)
+            why = "; ".join(dict.fromkeys(filter(None, (_cleaned(errors), *refused))))
+            fix = words.LET_IT_PUSH()
+            raise Rejected(words.PUSH_REFUSED(remote=self.name, said=why), fix)
         raise self._failure(errors)
 
     def _call(self, give_up: Callable[[], bool], *args: str) -> tuple[int, str, str]:
@@ -127,17 +135,19 @@ class Remote:
         argv = ["git", "-C", str(self.repo.root), *args]
         done = run_unattended(argv, environ, lambda: time.monotonic() - started > self.timeout or give_up())
         if not done:
-            raise TimedOut(f"{self.name} cannot be reached: it did not answer", "Check the network and its URL.")
+            raise TimedOut(words.NO_ANSWER(remote=self.name), words.CHECK_THE_NETWORK())
         return done.returncode, decode(done.stdout), decode(done.stderr)
 
     def _failure(self, errors: str) -> Problem:
         if _DENIED.search(errors):
-            fix = "mdproto never prompts. Set up an ssh key or a credential helper, until `git push` works unattended."
-            return Denied(f"{self.name} refused the login: {_words(errors)}", fix)
-        return Unreachable(f"{self.name} cannot be reached: {_words(errors)}", "Check the network and its URL.")
+            fix = words.SET_UP_A_LOGIN()
+            return Denied(words.LOGIN_REFUSED(remote=self.name, said=_cleaned(errors)), fix)
+        return Unreachable(
+            words.UNREACHABLE(remote=self.name, said=_cleaned(errors)), words.CHECK_THE_NETWORK(), _cleaned(errors)
+        )
 
 
-def _words(errors: str) -> str:
+def _cleaned(errors: str) -> str:
     lines = (re.sub(r"^(remote|fatal): ?", "", line).strip() for line in errors.splitlines())
     kept = (line for line in lines if line and not line.startswith(("hint:", "error: failed to push")))
     return _LOGIN_IN_URL.sub("", " ".join(" ".join(kept).split()))[:1000].rstrip(".")

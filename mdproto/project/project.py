@@ -114,7 +114,9 @@ class Project:
         self.private_dir.mkdir(exist_ok=True)
         with locks.held(self.private_dir / "write.lock", patience) as acquired:
             if not acquired:
-                raise Busy("another mdproto is writing to this project", "Try again when it has finished.")
+                from mdproto.wording import project as words
+
+                raise Busy(words.LOCKED(), words.WAIT_FOR_IT())
             if not on_any_branch and (ref := self.away_from):
                 from mdproto.project import other_branch
 
@@ -168,7 +170,9 @@ class Project:
 
     def no_board(self) -> Problem:
         boards = " or ".join(layout.board for layout in LAYOUTS)
-        problem = Problem(f"{self.root} has no task board ({boards})", "Run `mdproto init`.")
+        from mdproto.wording import project as words
+
+        problem = Problem(words.NO_BOARD(root=self.root, boards=boards), words.RUN_INIT())
         if not self.run_context and (ref := self._board_repo.away_from()) and self.committed(ref).has_board:
             from mdproto.project import other_branch
 
@@ -179,4 +183,6 @@ class Project:
 def _refuse_past_the_limit(path: str, size: int) -> None:
     if size > MAX_FILE_BYTES:
         limit = MAX_FILE_BYTES // 1024 // 1024
-        raise Problem(f"{path} is larger than the limit of {limit} MB", "Move part of it to another folder.")
+        from mdproto.wording import project as words
+
+        raise Problem(words.TOO_LARGE(path=path, limit=limit), words.MOVE_PART())

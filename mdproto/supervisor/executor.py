@@ -33,6 +33,8 @@ from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.runs.launcher import Launcher, worktree_of
 from mdproto.supervisor.runs.process import RunProcess, as_live
 from mdproto.supervisor.worktrees.commands import test_command
+from mdproto.wording import Words
+from mdproto.wording import supervising as words
 from mdproto.wording.submissions import OUTCOME_WRITTEN
 
 _LONGEST_REASON = 1000
@@ -74,7 +76,7 @@ class Executor:
         if self._overtaken and _writes(action):
             return
         if gone := [task for task in _needs_on_the_board(action) if task not in self.checkout.files.board]:
-            yield from (events.Deferred(task, "it has left the board") for task in gone)
+            yield from (events.Deferred(task, words.LEFT_THE_BOARD()) for task in gone)
             return
         match action:
             case actions.Start():
@@ -91,14 +93,14 @@ class Executor:
                     yield from (event for task in tasks for event in self._put_off(task, obstacle))
             case actions.AskToLeave(run, reason):
                 self._tell(run, "leave", prompts.LEAVE.format(reason=reason.words("en")))
-                self._say("leaving", run, f"is asked to leave: {reason}")
+                self._say("leaving", run, words.LEAVING, why=reason)
             case actions.WarnOfTimeout(run):
                 self._tell(run, "time", prompts.TIME_IS_SHORT)
             case actions.Terminate(run, ending, reason):
                 process = self.runs[run].run
                 if process.alive:
                     process.terminate(ending, self.journal.mask(str(reason)))
-                    self._say("terminating", run, f"is sent SIGTERM: {reason}")
+                    self._say("terminating", run, words.TERMINATING, why=reason)
             case actions.Kill(run):
                 self.runs[run].run.kill()
             case actions.Say(event, message, needs_pm):
@@ -110,8 +112,9 @@ class Executor:
         else:
             yield events.Deferred(task, explain(obstacle))
 
-    def _say(self, event: str, run: str, text: str) -> None:
-        say_of(self.journal, self.runs[run].manifest, event, text)
+    def _say(self, event: str, run: str, sentence: Words, **fields: object) -> None:
+        manifest = self.runs[run].manifest
+        say_of(self.journal, manifest, event, sentence(run=name_of(manifest), **fields))
 
     def _tell(self, run: str, name: str, text: str) -> None:
         with suppress(Problem, OSError):
@@ -133,7 +136,9 @@ class Executor:
                 return
         assert run
         yield self.track(run)
-        self._say("started", run.manifest.id, "started" + " with its setup" * (run.manifest.process.phase == "setup"))
+        self._say(
+            "started", run.manifest.id, words.STARTED_SETUP if run.manifest.process.phase == "setup" else words.STARTED
+        )
 
     def _not_started(self, start: actions.Start, run: RunProcess | None, obstacle: Exception) -> Iterator[events.Event]:
         if run:
@@ -145,7 +150,7 @@ class Executor:
         if isinstance(obstacle, Busy | Refused | Denied) or any(sign in str(obstacle) for sign in _FULL_DISK):
             yield from (event for task in start.tasks for event in self._put_off(task, obstacle))
         else:
-            message = f"{', '.join(start.tasks) or start.kind} could not be started: {explain(obstacle)}"
+            message = words.NOT_STARTED(tasks=", ".join(start.tasks) or start.kind, why=explain(obstacle))
             self.journal.say("not-started", message, needs_pm=not start.tasks)
             yield events.CouldNotStart(start.kind, start.tasks, start.role, explain(obstacle))
 
@@ -157,7 +162,7 @@ class Executor:
         elif start.traits.tests_submission:
             submitter = run_records.load(self.checkout.project, start.earlier[0])
             if not submitter or not (offer := submitter.edits.offer):
-                raise Problem("the record of the submission is gone")
+                raise Problem(words.RECORD_IS_GONE())
             commit = self.checkout.code.commit_of(offer.commit) or offer.commit
         elif start.traits.gives_verdicts and len(start.tasks) == 1:
             work = submission.last_of(self.checkout.project, self.checkout.files, board[start.tasks[0]])
@@ -185,12 +190,12 @@ class Executor:
         try:
             audited = list(audit(self.checkout))
         except Problem as problem:
-            self.journal.say("audit", f"the audit failed: {explain(problem)}", needs_pm=True)
+            self.journal.say("audit", words.AUDIT_FAILED(why=explain(problem)), needs_pm=True)
         else:
             faults = [f"{task.task}: {task.problem}" for task in audited if task.problem]
-            message = "; ".join(faults[:10]) or f"all {len(audited)} approved tasks are on the branch and in scope"
+            message = "; ".join(faults[:10]) or words.AUDIT_PASSED(count=len(audited))
             ok = not any(task.is_error for task in audited)
-            self.journal.say("audit", f"audit: {message}", needs_pm=not ok, ok=ok)
+            self.journal.say("audit", words.AUDIT(result=message), needs_pm=not ok, ok=ok)
 
     def _chore(self, action: actions.Block | actions.Land | actions.Retire) -> Iterator[events.Event]:
         if isinstance(action, actions.Block):
@@ -206,12 +211,12 @@ class Executor:
 
         def plan(before: Snapshot) -> verbs.Edit:
             if verbs.find(before, block.task).state is not planned or planned not in (*WORKABLE, *ACCEPTED):
-                raise Busy("it changed while it was being blocked")
+                raise Busy(words.CHANGED_WHILE_BLOCKING())
             return verbs.move(before, block.task, "block", BLOCKED, reason, "blocked")
 
         with self._holder.blocking(block.task):
             done = self._commit(plan, "block")
-        message = f"{block.task} is blocked: {reason}"
+        message = words.BLOCKED(task=block.task, why=reason)
         self.journal.say("blocked", message, needs_pm=True, task=block.task, commit=done.commit)
 
     def _write_outcomes(self, tasks: tuple[str, ...]) -> None:
@@ -226,8 +231,17 @@ class Executor:
         return self.checkout.write(lambda writer: commit_edit(writer, THE_PM, make_edit, [(trailers.SUPERVISOR, why)]))
 
 
+def name_of(manifest: Manifest) -> str:
+    """A run, as the subject of a sentence."""
+    name = words.RUN_NAMES.get(manifest.kind, words.OTHER_RUN)
+    return name(role=manifest.role, kind=manifest.kind, tasks=", ".join(manifest.tasks))
+
+
 def say_of(journal: Journal, manifest: Manifest, event: str, text: str, needs_pm: bool = False, **more: object) -> None:
-    tasks = ", ".join(manifest.tasks)
-    subject = {"work": f"{manifest.role} on {tasks}", "verify": "the full suite"}.get(manifest.kind)
-    details = {"run": manifest.id, "kind": manifest.kind, "role": manifest.role, "task": tasks or None}
-    journal.say(event, f"{subject or f'the {manifest.kind} of {tasks}'} {text}", needs_pm=needs_pm, **details, **more)
+    details = {
+        "run": manifest.id,
+        "kind": manifest.kind,
+        "role": manifest.role,
+        "task": ", ".join(manifest.tasks) or None,
+    }
+    journal.say(event, text, needs_pm=needs_pm, **details, **more)

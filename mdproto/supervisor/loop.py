@@ -17,7 +17,7 @@ from mdproto.protocol.states import SUBMITTED, WORKABLE
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.board.obstacles import explain
 from mdproto.supervisor.board.saves import Saves
-from mdproto.supervisor.executor import Executor, say_of
+from mdproto.supervisor.executor import Executor, name_of, say_of
 from mdproto.supervisor.mode import Mode, local
 from mdproto.supervisor.observer import Observer
 from mdproto.supervisor.policy import actions, events, stopping
@@ -32,6 +32,7 @@ from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.runs.finish import conclude
 from mdproto.supervisor.runs.process import RunProcess, now, tick_of
 from mdproto.supervisor.worktrees.commands import known_secrets
+from mdproto.wording import supervising as words
 
 RESCAN = 15.0  # an event can be lost, so the files are read now and then without one
 _LISTEN = 0.5
@@ -108,12 +109,12 @@ class Supervisor:
             self._look()
             self._adopt()
             name = self.checkout.branch.removeprefix("refs/heads/")
-            self.journal.say("supervising", f"supervising {name} in {self.project.root}", pid=os.getpid())
+            self.journal.say("supervising", words.SUPERVISING(branch=name, root=self.project.root), pid=os.getpid())
             while (code := self._turn()) is None:
                 self._sleep()
         finally:
             self._watcher.close()
-        self.journal.say("exit", "the supervisor has stopped", code=code)
+        self.journal.say("exit", words.STOPPED(), code=code)
         return code
 
     def _adopt(self) -> None:
@@ -123,7 +124,7 @@ class Supervisor:
                 self._feed(self._executor.track(run))
                 if run.alive:
                     run.follow()
-                    say_of(self.journal, run.manifest, "adopted", "is still running, and was adopted")
+                    say_of(self.journal, run.manifest, "adopted", words.ADOPTED(run=name_of(run.manifest)))
 
     def _turn(self) -> int | None:
         if self._stop_with is not None and self.state.shutdown is None:
@@ -162,9 +163,10 @@ class Supervisor:
                 self._look_soon(0.05)  # the next look sees the new board, or holds everything
                 return
             if self._troubles.get(name) != explain(trouble):
-                run = self._executor.runs.get(name)
-                subject = f"{', '.join(run.manifest.tasks) or run.manifest.kind} waits: " if run else ""
-                self.journal.say("waiting", subject + explain(trouble), needs_pm=not isinstance(trouble, Busy))
+                message = explain(trouble)
+                if run := self._executor.runs.get(name):
+                    message = words.WAITS(task=", ".join(run.manifest.tasks) or run.manifest.kind, why=message)
+                self.journal.say("waiting", message, needs_pm=not isinstance(trouble, Busy))
             self._troubles[name] = explain(trouble)
             self._look_soon(_RETRY)
         else:
@@ -218,7 +220,7 @@ class Supervisor:
         try:
             self._executor.launcher.spawn(tracked.run)
         except (Problem, OSError) as obstacle:
-            tracked.manifest.process.ending = "timed-out", f"it could not be started: {explain(obstacle)}"
+            tracked.manifest.process.ending = "timed-out", words.SETUP_THEN_FAILED(why=explain(obstacle))
         return tracked.run.alive
 
     def _end(self, tracked: BoardEdits) -> None:
@@ -229,9 +231,11 @@ class Supervisor:
         self._troubles.pop(manifest.id, None)
         self._accounted.append(tracked.run)
         for refusal in manifest.edits.refusals if not manifest.traits.tests_branch else ():
-            say_of(self.journal, manifest, "refused", f"was refused: {refusal[:1000]}")
+            say_of(self.journal, manifest, "refused", words.REFUSED(run=name_of(manifest), why=refusal[:1000]))
         outcome = manifest.result.outcome or ended.outcome
-        text = f"ended: {outcome.kind}" + (f" ({outcome.detail[:300]})" if outcome.detail else "")
+        text = (words.ENDED_WITH_DETAIL if outcome.detail else words.ENDED)(
+            run=name_of(manifest), outcome=outcome.kind, detail=outcome.detail[:300]
+        )
         failed_suite = manifest.traits.tests_branch and outcome.kind == "failed"
         spent = {"cost": outcome.cost, "tokens": outcome.tokens, "reset_at": outcome.reset_at}
         say_of(

@@ -26,12 +26,13 @@ from mdproto.supervisor.policy.world import Options
 from mdproto.supervisor.records import saved_counters
 from mdproto.supervisor.runs.launcher import launch_problem
 from mdproto.supervisor.runs.process import RunProcess, as_live, now
+from mdproto.wording import supervising as words
 
 
 def preview(project: Project) -> Checkout:
     """The checkout as it will be once the pending saves are in force. It changes nothing."""
     if project.callers_run_context:
-        raise Problem("this is a supervised run", "Only the PM does this, from the project's own checkout.")
+        raise Problem(words.IN_A_RUN(), words.ONLY_THE_PM())
     for name in LOCATION_VARIABLES:
         os.environ.pop(name, None)
     files = readable_files(project)
@@ -58,7 +59,7 @@ def require_a_runner(checkout: Checkout, options: Options) -> None:
     if problems and all(problems):
         first = problems[0]
         assert first
-        raise Problem(f"{roles[0]} cannot be launched: {first.message}", first.fix)
+        raise Problem(words.CANNOT_LAUNCH(role=roles[0], why=first.message), first.fix)
 
 
 def shared_checkout_warning(checkout: Checkout) -> str | None:
@@ -69,10 +70,7 @@ def shared_checkout_warning(checkout: Checkout) -> str | None:
     by_hand = sorted(role for role in owners if checkout.files.card(role) and not checkout.settings(role).runner)
     if not by_hand:
         return None
-    return (
-        f"no runner is set for {', '.join(by_hand)}. If such an agent works in this checkout, its saves will be "
-        f"committed as the PM's: set `pm_saves: verbs` in {checkout.layout.overview}"
-    )
+    return words.SHARED_CHECKOUT(roles=", ".join(by_hand), overview=checkout.layout.overview)
 
 
 def open_checkout(project: Project) -> Checkout:

@@ -21,6 +21,7 @@ SAVED_SIGNAL_STAYS = Words(
     "{summary}，但 {path} 里未提交的信号仍然有效：请在那里清除",
 )
 NOT_PUSHED = Words("{summary}, but in this checkout alone: {cause}", "{summary}，但只在本地生效：{cause}")
+NOT_COMMITTED = Words("{summary} (in force, but not committed: {cause})", "{summary}（已生效，但未能提交：{cause}）")
 NOT_ON_REMOTE = Words("{remote} has no branch {board}", "{remote} 上没有分支 {board}")
 KEEPS_MOVING = Words("{board} keeps moving", "{board} 一直在变动")
 TRY_AGAIN = Words("Try again.", "请重试。")

@@ -26,7 +26,7 @@ FREE_THE_INDEX = Words(
 )
 WOULD_OVERWRITE = Words("it would overwrite uncommitted work in {paths}", "这会覆盖 {paths} 中未提交的内容")
 PULL_WOULD_OVERWRITE = Words(
-    "pulling {source} would overwrite uncommitted work in {paths}", "拉取 {source} 会覆盖 {paths} 中未提交的内容"
+    "pulling from {source} would overwrite uncommitted work in {paths}", "从 {source} 拉取会覆盖 {paths} 中未提交的内容"
 )
 MOVE_THAT_WORK = Words(
     "Commit, stash or move that work. `git status` hides it if it is ignored, or has a flag in `git ls-files -v`.",

@@ -13,6 +13,8 @@ from mdproto.errors import Problem
 from mdproto.git.remote import HEADS, Denied, Raced, Rejected, Remote, TimedOut, TryAgain, Unreachable, Update
 from mdproto.project import trailers
 from mdproto.project.project import Project
+from mdproto.wording import remote as words
+from mdproto.wording import supervising
 
 if TYPE_CHECKING:
     from mdproto.project.write.writer import Writer
@@ -84,7 +86,7 @@ class Connection:
         give_up = self._give_up_check()
         while not self._lock.acquire(timeout=0.2):
             if give_up():
-                raise TryAgain(f"{self.name} is slow to answer")
+                raise TryAgain(words.SLOW(remote=self.name))
         try:
             yield
         finally:
@@ -169,10 +171,9 @@ class Connection:
             if self.holds(updates[0]):
                 return None
             if any(self.refs.get(update.ref) != update.old for update in updates):
-                raise Raced(f"{self.name} keeps moving", "Try again.")
+                raise Raced(words.KEEPS_MOVING(remote=self.name), words.TRY_AGAIN())
         if refused == sends > 1:
-            words = no_answer.message.replace("cannot be reached", "can be fetched from, but takes no push")
-            raise Rejected(words, "Check that this login may push.")
+            raise Rejected(words.TAKES_NO_PUSH(remote=self.name, said=no_answer.output), words.CHECK_PUSH_RIGHTS())
         self.trouble = no_answer
         self.on_change()
         raise no_answer
@@ -187,7 +188,7 @@ class Connection:
         self._races = expected, self._races[1] + 1 if self._races[0] == expected else 1
         if self._races[1] < _MOST_FRUITLESS_RACES:
             return race
-        return Rejected(race.message.replace("keeps moving", "cannot update its refs"), "Mend that on the server.")
+        return Rejected(words.CANNOT_UPDATE_REFS(remote=self.name, said=race.output), words.MEND_THE_SERVER())
 
     def attempt(self, action: Callable[[], T]) -> T:
         """Call `action` on the remote as last seen, and again each time that another machine gets there first."""
@@ -214,7 +215,7 @@ class Connection:
             # Losers that came straight back would collide again, so they spread out over as many turns as they are.
             self._contenders = min(self._contenders * 1.5 + 1, 16)
             self._pause(random.uniform(0, self._contenders) * min(time.monotonic() - started, _LONGEST_TURN))
-        raise TryAgain(f"{self.name} keeps moving", "Try again.")
+        raise TryAgain(words.KEEPS_MOVING(remote=self.name), words.TRY_AGAIN())
 
     def _pause(self, seconds: float) -> None:
         until = time.monotonic() + seconds
@@ -231,7 +232,7 @@ def connect(project: Project, name: str) -> Connection:
     """From here on, every write to this project counts only once the remote has accepted it."""
     branch = project.board_branch
     if not branch:
-        raise Problem("HEAD is detached, so the board has no branch", "Check out the board's branch first.")
+        raise Problem(supervising.DETACHED(), supervising.CHECK_OUT_THE_BRANCH())
     connection = Connection(project, name, branch)
     here, board = branch.removeprefix(HEADS), project.repo.config("mdproto.branch")
     default = None if board else project.repo.maybe("symbolic-ref", "-q", f"refs/remotes/{name}/HEAD")
@@ -245,7 +246,5 @@ def connect(project: Project, name: str) -> Connection:
 
 def wrong_branch(remote: str, board: str, here: str) -> Problem:
     """A claim or a stop on a side branch would succeed, and reach nobody."""
-    fix = (
-        f"Run `git switch {board}`. If {here} is to be the board's branch, push it and set `git config mdproto.branch`."
-    )
-    return Problem(f"the board on {remote} is on {board}, and this checkout is on {here}", fix)
+    fix = words.SWITCH_OR_CHOOSE(board=board, here=here)
+    return Problem(words.WRONG_BRANCH(remote=remote, board=board, here=here), fix)

@@ -8,6 +8,7 @@ from mdproto.project import trailers
 from mdproto.project.check.automerge import reused_by_merging
 from mdproto.project.project import Project
 from mdproto.protocol.merge import merge
+from mdproto.wording import remote as words
 
 
 def merged(project: Project, ours: str, theirs: str, base: str, remote: str) -> str:
@@ -20,14 +21,16 @@ def merged(project: Project, ours: str, theirs: str, base: str, remote: str) -> 
     for path in set(mine.changed_paths(old)) & set(other.changed_paths(old)) & mine.files.keys() & other.files.keys():
         is_board = path == mine.layout.board
         text, clashes = merge(old.files.get(path, ""), other.files[path], mine.files[path], board=is_board)
-        unsettled = (unsettled - {path}) | {f"{clash.task} of {path}" if clash.task else path for clash in clashes}
+        unsettled = (unsettled - {path}) | {
+            words.TASK_IN_FILE(task=clash.task, path=path) if clash.task else path for clash in clashes
+        }
         entries[path] = objects.Entry(objects.FILE_MODE, objects.write_blob(repo, path, text))
     if unsettled:
-        message = f"commits made here conflict with {remote} in {', '.join(sorted(unsettled)[:5])}"
-        raise Busy(message, f"Run `git pull --no-rebase {remote}` and settle the conflict.")
+        message = words.LOCAL_COMMITS_CONFLICT(remote=remote, places=", ".join(sorted(unsettled)[:5]))
+        raise Busy(message, words.PULL_AND_SETTLE(remote=remote))
     tree = objects.write_tree(repo, tree, entries)
     if reused := reused_by_merging(mine, other, project.committed(tree, mine.layout)):
-        message = f"{', '.join(reused[:5])} is one task here and another on {remote}, and one of them is archived"
-        raise Busy(message, "Give the one here a new id, and commit that.")
+        message = words.ID_REUSED(tasks=", ".join(reused[:5]), remote=remote)
+        raise Busy(message, words.GIVE_A_NEW_ID())
     message = trailers.message(f"Merge local commits with {remote}", [(trailers.SUPERVISOR, "merge")])
     return objects.write_commit(repo, tree, [theirs, ours], message)

@@ -15,6 +15,7 @@ from mdproto.project.write import pull_conflicts
 from mdproto.project.write.writer import write
 from mdproto.protocol.page import squeeze
 from mdproto.protocol.states import BLOCKED
+from mdproto.wording import remote as words
 
 
 def perform(project: Project, remote: str, name: str, given: object, verb: Callable[[], Done]) -> Done:
@@ -38,7 +39,7 @@ def perform(project: Project, remote: str, name: str, given: object, verb: Calla
         done = verb()
     except Unreachable as no_answer:
         if sent:
-            fix = "It may have been accepted. Run the same command again: it finds out, and does nothing twice."
+            fix = words.MAY_BE_ACCEPTED()
             raise Unreachable(no_answer.message, fix) from None
         raise
     if sent or command in unanswered:

@@ -18,6 +18,8 @@ from mdproto.project.write import pull_conflicts
 from mdproto.project.write.writer import Intent, Overtaken, Writer, code_alone
 from mdproto.protocol.change import new_submissions
 from mdproto.protocol.snapshot import Snapshot
+from mdproto.wording import remote as words
+from mdproto.wording import supervising
 
 T = TypeVar("T")
 
@@ -36,7 +38,7 @@ class RemoteWriter(Writer):
     def __init__(self, connection: Connection, patience: float) -> None:
         super().__init__(connection.project, patience)
         if self.ref != connection.branch:
-            raise Busy("HEAD has left the board's branch")
+            raise Busy(supervising.HEAD_HAS_LEFT())
         self._connection, self._overruled = connection, connection.purpose.overrules
         self._other_refs: Sequence[Update] = ()
         self._accepted: str | None = None
@@ -49,8 +51,8 @@ class RemoteWriter(Writer):
         name = self.ref.removeprefix("refs/heads/")
         base = head and tip and self.repo.merge_base(head, tip)
         if not head or (tip and not base):
-            fix = f"Clone {connection.name} afresh, or name the right remote."
-            raise Busy(f"{name} shares no history with {connection.name}/{name}", fix)
+            fix = words.CLONE_AFRESH(remote=connection.name)
+            raise Busy(words.UNRELATED(branch=name, remote=connection.name), fix)
         if not tip:
             self._require_no_other_board(name)
         if base != head:
@@ -74,8 +76,8 @@ class RemoteWriter(Writer):
         theirs = f"{self._connection.name}/{name}"
         had = self.repo.maybe("merge-base", "--fork-point", f"refs/remotes/{theirs}", head)
         if had and not self.repo.is_ancestor(had, f"refs/remotes/{theirs}"):
-            fix = f"Run `git rebase --onto {theirs} {had[:12]}` to follow it, or `git push` to put them back."
-            raise Busy(f"{theirs} was rewritten, and has lost commits that are here", fix)
+            fix = words.FOLLOW_OR_RESTORE(branch=theirs, commit=had[:12])
+            raise Busy(words.REWRITTEN(branch=theirs), fix)
 
     def _pull(self, head: str, tip: str) -> None:
         self._wait_for_git()
@@ -83,12 +85,12 @@ class RemoteWriter(Writer):
         pulled = self.project.committed(tip, before.layout)
         for path in pulled.changed_paths(before):
             if not self.wait_for_editor(before, path) and path in pulled.files:
-                fix = f"Save it again, commit its removal, or bring it back with `git restore {path}`."
-                raise Busy(f"{path} has changed on the remote, and is missing or half written here", fix)
+                fix = words.SAVE_OR_RESTORE(path=path)
+                raise Busy(words.HALF_WRITTEN(path=path), fix)
         pull_conflicts.require_both_fit(before, pulled, self.staged, self.project.working(before.layout))
         intent = Intent(self.ref, head, tip, "all")
         source, code = f"from {self._connection.name}", code_alone(self.project, head, tip)
-        room = self._making_room(head, code, pulling=source) if code else nullcontext(lambda: None)
+        room = self._making_room(head, code, pulling=self._connection.name) if code else nullcontext(lambda: None)
         with room as bring_files, super()._moving(intent, source):
             self._with_index(bring_files)
             self._bring_protocol_files(intent)

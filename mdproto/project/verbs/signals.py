@@ -55,10 +55,12 @@ def send_signal(project: Project, actor: Actor, make_edit: MakeEdit) -> Done:
                 lock.enter_context(connection.overruling(own))
             return Done(str(edit.summary), None, write(project, commit), warnings)
         except Problem as problem:
+            from mdproto.wording import board_branch as words
+
             if project.remote:
-                problem.message = f"{edit.summary}, but in this checkout alone: {problem.message}"
+                problem.message = words.NOT_PUSHED(summary=edit.summary, cause=problem.message)
                 raise
-            return Done(f"{edit.summary} (in force, but not committed: {problem.message})", None, None, warnings)
+            return Done(words.NOT_COMMITTED(summary=edit.summary, cause=problem.message), None, None, warnings)
 
 
 def _signalled(make_edit: MakeEdit, files: Snapshot, path: str, current: str | None) -> str | None:

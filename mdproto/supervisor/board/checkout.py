@@ -22,6 +22,7 @@ from mdproto.supervisor.board.role_settings import RoleSettings
 from mdproto.supervisor.board.signals import Signals
 from mdproto.supervisor.board.sync import LocalSync, Sync
 from mdproto.supervisor.policy import stopping
+from mdproto.wording import supervising as words
 from mdproto.wording.message import Message
 
 T = TypeVar("T")
@@ -41,7 +42,7 @@ class Checkout:
         self.project, self.repo, self.code, self.dry = project, project.repo, project.code, dry
         branch = project.board_branch
         if not branch:
-            raise Problem("HEAD is detached, so the board has no branch", "Check out the board's branch first.")
+            raise Problem(words.DETACHED(), words.CHECK_OUT_THE_BRANCH())
         self.branch = branch
         self.head = self.repo.commit_of(branch)
         self.files = project.committed(self.head)  # in force
@@ -98,7 +99,7 @@ class Checkout:
             self.history.at(head)
             self.head, self.files = head, files
         if not self.files.has_board:
-            self.hold = self.hold or f"{self.layout.board} is not on the branch"
+            self.hold = self.hold or words.NO_BOARD_ON_BRANCH(board=self.layout.board)
         try:
             disk = self._read_disk()
         except Problem as problem:
@@ -140,11 +141,11 @@ class Checkout:
         if why := self.sync.obstacle(self.branch):
             return why
         if operation := self.repo.operation():
-            return f"{operation} is under way"
+            return words.UNDER_WAY[operation]()
         if self.repo.branch_ref() != self.branch:
             return explain(other_branch.refusal(self.repo, self.branch))
         if (self._lock_age() or 0) > _LOCK_GRACE:
-            return f"git's index is locked. If no git command is open, delete {self.repo.git_dir / 'index.lock'}"
+            return words.INDEX_IS_LOCKED(lock=self.repo.git_dir / "index.lock")
         return ""
 
     def git_is_at_work(self) -> bool:
@@ -160,7 +161,7 @@ class Checkout:
     def write(self, plan: Callable[[Writer], T]) -> T:
         def on_our_branch(writer: Writer) -> T:
             if writer.ref != self.branch:
-                raise Busy("HEAD has left the board's branch")
+                raise Busy(words.HEAD_HAS_LEFT())
             return plan(writer)
 
         return write(self.project, on_our_branch, patience=1)

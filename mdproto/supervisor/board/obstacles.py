@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from mdproto.errors import Problem
+from mdproto.wording import supervising as words
 
 
 def explain(obstacle: Exception) -> str:
-    return f"{obstacle.message}. {obstacle.fix}".strip() if isinstance(obstacle, Problem) else str(obstacle)
+    if not isinstance(obstacle, Problem):
+        return str(obstacle)
+    return words.CAUSE_AND_FIX(cause=obstacle.message, fix=obstacle.fix).strip()

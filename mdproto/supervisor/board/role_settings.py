@@ -6,6 +6,7 @@ from mdproto.errors import Problem
 from mdproto.project import settings
 from mdproto.project.settings import Settings
 from mdproto.protocol.snapshot import Snapshot
+from mdproto.wording import supervising as words
 
 
 class RoleSettings:
@@ -24,5 +25,5 @@ class RoleSettings:
             except Problem as bad:
                 if not self._by_role:
                     raise
-                self.problem = f"{bad.message}. The last good settings stay in force."
+                self.problem = words.LAST_GOOD_SETTINGS(cause=bad.message)
         return self._by_role.get(role) or self._by_role[None]

@@ -10,6 +10,7 @@ from mdproto.protocol.findings import ERROR
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.records.journal import Journal
+from mdproto.wording import supervising as words
 
 
 class Saves:
@@ -47,7 +48,7 @@ class Saves:
         checkout.quick_cancels.commit(writer, saved)
         saves = commit_saves(writer, saved)
         if saves.commit:
-            journal.say("saved", f"committed the PM's save as {saves.commit[:7]}", commit=saves.commit)
+            journal.say("saved", words.SAVED(commit=saves.commit[:7]), commit=saves.commit)
         for finding in saves.findings:
             if finding.identity not in self._reported:
                 lang = language(checkout.files)

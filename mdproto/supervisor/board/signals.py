@@ -8,6 +8,7 @@ from mdproto.protocol import verbs
 from mdproto.protocol.card import Card
 from mdproto.protocol.signals import ProjectStatus, most_stopped
 from mdproto.protocol.snapshot import Snapshot, is_utf8
+from mdproto.wording import supervising as words
 
 
 class Signals(NamedTuple):
@@ -26,7 +27,7 @@ class Signals(NamedTuple):
             if reason := (card if text == card.text else Card(card.path, text)).stop_now:
                 return reason
             if not is_utf8(text) and "\0" in text:
-                return f"{card.path} cannot be read. Save it as UTF-8"
+                return words.UNREADABLE_CARD(path=card.path)
         return None
 
     def project_status(self) -> ProjectStatus:

@@ -15,6 +15,7 @@ from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.task import Task
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.landing.removed_tasks import as_planned
+from mdproto.wording import landing as words
 
 
 class Merge(NamedTuple):
@@ -56,7 +57,7 @@ class LocalBranches:
     def merge(self, task: str, target: str, build: Build) -> str | None:
         def with_the_board(board: Writer) -> str | None:
             if not (latest := as_planned(self._checkout, board.before, task)):
-                raise Busy("it changed while it was being landed")
+                raise Busy(words.CHANGED())
 
             def move(checked_out: Writer | None) -> str | None:
                 tip = checked_out.head if checked_out else self._code.commit_of(target)

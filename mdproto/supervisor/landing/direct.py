@@ -19,6 +19,7 @@ from mdproto.protocol.task import Task
 from mdproto.protocol.vocabulary import PM
 from mdproto.supervisor.landing.branches import Branches, Merge
 from mdproto.supervisor.landing.lander import CannotLand, Landed
+from mdproto.wording import landing as words
 
 
 class Direct:
@@ -37,7 +38,7 @@ class Direct:
 def merged(repo: Repository, work: Submission, tip: str) -> tuple[str, list[str]]:
     """The tree of `tip` with the submission in it, and the files that conflict."""
     if not task_base.fork_point(repo, work.task, tip, work.commit):
-        raise CannotLand(f"{work.commit[:12]} shares no history with the branch that it should land on")
+        raise CannotLand(words.NO_SHARED_HISTORY(commit=work.commit[:12]))
     tree, conflicts = submission.merged(repo, work, tip)
     return tree, conflicts or overruled(repo, work, tip, tree)
 
@@ -46,14 +47,14 @@ def commit_for(project: Project, work: Submission, files: Snapshot, task: Task, 
     """Squash the submission onto `tip`, unless it is there already."""
     repo, name = project.code, work.target.removeprefix("refs/heads/")
     if not tip:
-        raise Busy(f"the branch {name} does not exist", f"Run `git branch {name}`.")
+        raise Busy(words.NO_BRANCH(branch=name), words.MAKE_THE_BRANCH(branch=name))
     outcome = Outcomes(project, files, branches=[task.id], tips={work.target: tip}).of_tasks([task])[task.id]
     if outcome.kind != "pending":
         return Merge(outcome.commit or None)
     tree, conflicts = merged(repo, work, tip)
     if conflicts:
         note_verdict(project, files, task, "approved")
-        raise CannotLand(f"it conflicts with {name} in {', '.join(conflicts[:20])}")
+        raise CannotLand(words.CONFLICTS(branch=name, paths=", ".join(conflicts[:20])))
     if not repo.paths_between(tip, tree):
         return Merge()
     subject = f"{task.id}: {task.title}"

@@ -17,6 +17,7 @@ from mdproto.supervisor.landing.lander import CannotLand, InProgress, Landed, La
 from mdproto.supervisor.landing.removed_tasks import last_version
 from mdproto.supervisor.policy import events
 from mdproto.supervisor.records.journal import Journal
+from mdproto.wording import landing as words
 from mdproto.wording.submissions import LEFT_BEHIND
 
 ChooseLander = Callable[[Checkout, Branches], Lander]
@@ -40,12 +41,12 @@ class LandingSteps:
             step = self._advance(key, work)
         except CannotLand as cannot:
             if key not in self._checkout.files.board:
-                fix = f"Merge the branch mdproto/{key} by hand and delete it, or put the task back."
-                raise Problem(f"it has left the board, and {cannot.message}", fix) from None
+                fix = words.MERGE_BY_HAND(task=key)
+                raise Problem(words.LEFT_THE_BOARD(why=cannot.message), fix) from None
             yield events.CouldNotLand(key, cannot.message)
             return
         except Busy as busy:
-            raise type(busy)(f"landing is put off, as {busy.message}", busy.fix) from None
+            raise type(busy)(words.PUT_OFF(why=busy.message), busy.fix) from None
         if isinstance(step, InProgress):
             yield events.StillLanding(key, step.reason, time.monotonic() + step.retry_in, step.needs_pm)
         else:
@@ -57,7 +58,7 @@ class LandingSteps:
         checkout, task = self._checkout, last_version(self._checkout, key)
         found = submission.last_of(checkout.project, checkout.files, task) if task else None
         if task and task.submissions and not found:
-            raise CannotLand(f"its submitted commit, {task.submissions[-1].commit}, does not exist")
+            raise CannotLand(words.NO_COMMIT(commit=task.submissions[-1].commit))
         return found
 
     def _advance(self, key: str, work: Submission | None) -> Landed | InProgress:
@@ -75,7 +76,7 @@ class LandingSteps:
             submission_records.write(code, key, work.record()._replace(landing=landing, verdict="approved"))
         self._retire(key)
         name = work.target.removeprefix("refs/heads/") if work else ""
-        message = f"{key} landed on {name} as {commit[:7]}" if commit else f"{key} had no code to land"
+        message = words.LANDED(task=key, branch=name, commit=commit[:7]) if commit else words.NO_CODE(task=key)
         self._journal.say("landed", message, task=key, commit=commit)
         if left_behind:
             message = LEFT_BEHIND(task=key, files=listed(left_behind), ref=RETIRED_BRANCHES + key)
@@ -85,4 +86,4 @@ class LandingSteps:
         self._choose(self._checkout, self._branches).withdraw(key)
         self._branches.abandon(key)
         self._retire(key)
-        self._journal.say("retired", f"{key} was abandoned. Its work is kept at {RETIRED_BRANCHES}{key}", task=key)
+        self._journal.say("retired", words.ABANDONED(task=key, ref=RETIRED_BRANCHES + key), task=key)

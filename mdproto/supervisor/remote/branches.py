@@ -13,6 +13,7 @@ from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.landing.branches import Build, Merge
 from mdproto.supervisor.remote.heartbeat import Heartbeat
 from mdproto.supervisor.remote.holder import require_unchanged
+from mdproto.wording import remote as words
 
 
 class RemoteBranches:
@@ -38,7 +39,7 @@ class RemoteBranches:
                 try:
                     connection.push([Update(TASK_BRANCHES + key, None, work.commit)], Purpose("landing", key))
                 except Raced:
-                    raise TryAgain(f"{key} has changed") from None
+                    raise TryAgain(words.TASK_CHANGED(task=key)) from None
 
     def _is_retired(self, task: str) -> bool:
         return RETIRED_BRANCHES + task in self._connection.refs and task not in self._connection.unlanded()
@@ -49,7 +50,7 @@ class RemoteBranches:
         def push(writer: Writer) -> str | None:
             latest = require_unchanged(self._checkout, self._heartbeat, writer, task)
             if self._is_retired(task):
-                raise TryAgain(f"{task} was landed by another machine")
+                raise TryAgain(words.LANDED_ELSEWHERE(task=task))
             updates = retirement(connection, task) + self._heartbeat.to_clear(task)
             tip = connection.refs.get(target)
             commit, is_new = build(writer.before, latest, tip)

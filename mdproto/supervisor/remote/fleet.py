@@ -24,6 +24,7 @@ from mdproto.supervisor.remote.holder import LeaseHolder
 from mdproto.supervisor.remote.leases import worth_keeping
 from mdproto.supervisor.remote.sync import RemoteSync
 from mdproto.supervisor.runs.process import now
+from mdproto.wording import remote as words
 
 _ATTEMPTS = 3  # then the loop sees to its runs, and plans again
 _IN_THE_BACKGROUND = ("work in progress", "lease", "kept work")  # no task waits for these pushes, to show a refusal
@@ -83,7 +84,7 @@ class RemoteFleet:
             self._journal.say("push-refused" if message in refused else "not-allowed", message, needs_pm=True)
         self._said = self._holder.unallowed | refused
         if self._was_offline and not connection.trouble:
-            self._journal.say("reconnected", f"{connection.name} answers again")
+            self._journal.say("reconnected", words.RECONNECTED(remote=connection.name))
         self._was_offline = bool(connection.trouble)
 
     def tidy(self, state: PolicyState) -> Iterator[events.Event]:

@@ -8,6 +8,8 @@ from mdproto.project.remote.leases import holder_id, read_leases
 from mdproto.project.trailers import TASK_BRANCHES
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import IN_PROGRESS
+from mdproto.wording import remote as words
+from mdproto.wording.git import AND_MORE
 
 _FETCHED = "refs/remotes/"
 
@@ -19,18 +21,15 @@ def warning(project: Project, files: Snapshot) -> str | None:
     for ref in (ref for ref in refs if ref.startswith(_FETCHED)):
         remote, _, key = ref.removeprefix(_FETCHED).rpartition("/mdproto/")
         if TASK_BRANCHES + key not in refs and (task := files.board.get(key)) and task.state is IN_PROGRESS:
-            found[key] = remote, f"{key} was started on another machine"
+            found[key] = remote, words.STARTED_ON_ANOTHER(task=key)
     leased = {ref.removeprefix(MIRRORS): oid for ref, oid in refs.items() if ref.startswith(MIRRORS)}
     leases = read_leases(project.repo, leased.values()) if leased else {}
     for ref, oid in leased.items():
         remote, _, key = ref.rpartition("/leases/")
         if leases[oid].holder != holder_id(project):
-            found[key] = remote, f"{key} is leased to {leases[oid].machine}"
+            found[key] = remote, words.LEASED(task=key, machine=leases[oid].machine)
     if not found:
         return None
     remotes, facts = zip(*found.values(), strict=True)
-    listed = ", ".join(facts[:5]) + " and more" * (len(facts) > 5)
-    return (
-        f"As last fetched, {listed}. This supervisor takes no leases, so a task may run twice. "
-        f"Stop it, and run `mdproto supervise --remote {remotes[0]}`."
-    )
+    listed = AND_MORE(listed=", ".join(facts[:5])) if len(facts) > 5 else ", ".join(facts)
+    return words.OTHERS_AT_WORK(facts=listed, remote=remotes[0])

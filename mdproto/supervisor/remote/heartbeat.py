@@ -18,6 +18,8 @@ from mdproto.supervisor.remote.leases import Leases
 from mdproto.supervisor.remote.work import TaskWork
 from mdproto.supervisor.runs.holder import LeaseGone
 from mdproto.supervisor.runs.process import now
+from mdproto.wording import remote as words
+from mdproto.wording import supervising
 
 _SHORTEST_TIMEOUT = 5.0
 
@@ -77,7 +79,7 @@ class Heartbeat:
 
     def to_renew(self, task: str) -> Update:
         if not self.leases.is_ours(task):
-            raise LeaseGone(f"the lease on {task} has gone to another machine")
+            raise LeaseGone(words.LEASE_IS_GONE(task=task))
         return self._swap(task, self.leases.seen[task].lease._replace(seconds=self._seconds))
 
     def to_clear(self, task: str) -> list[Update]:
@@ -92,7 +94,7 @@ class Heartbeat:
 
     def require_free(self, tasks: Sequence[str]) -> None:
         if taken := self.leases.elsewhere(now()).keys() & tasks:
-            raise TryAgain(f"{min(taken)} was taken by another machine")
+            raise TryAgain(words.TAKEN(task=min(taken)))
 
     @contextmanager
     def timing(self, tasks: Sequence[str]) -> Iterator[None]:
@@ -174,4 +176,4 @@ class Heartbeat:
                 connection.attempt(self.beat)
         connection.urgent = lambda: True
         with suppress(TryAgain), connection.locked():  # so that no git of the thread's outlives us
-            connection.trouble = Unreachable("the supervisor has stopped")
+            connection.trouble = Unreachable(supervising.STOPPED())

@@ -35,6 +35,8 @@ from mdproto.supervisor.runs.process import now
 from mdproto.supervisor.runs.teardown import tear_down
 from mdproto.supervisor.worktrees import retirement
 from mdproto.supervisor.worktrees.worktree import Worktree
+from mdproto.wording import remote as words
+from mdproto.wording import supervising
 from mdproto.wording.waits import BESIDE_LEASED, LEASED, NOT_ALLOWED
 
 
@@ -42,7 +44,7 @@ def require_unchanged(checkout: Checkout, heartbeat: Heartbeat, writer: Writer, 
     """The task, unless the pull has changed it or another machine has taken it."""
     heartbeat.require_free([key])
     if not (task := as_planned(checkout, writer.before, key)):
-        raise TryAgain(f"{key} has changed")
+        raise TryAgain(words.TASK_CHANGED(task=key))
     return task
 
 
@@ -93,7 +95,7 @@ class LeaseHolder:
         accept = checkout.files.board[task.id].accept if task.id in checkout.files.board else None
         tests = [test for role in task.owners for test in trust.to_test(checkout.settings(role), accept)]
         if why := self._sync.unallowed(tests):
-            self.unallowed.add(f"{task.id} waits: {why}" if accept else why)
+            self.unallowed.add(supervising.WAITS(task=task.id, why=why) if accept else why)
         return why
 
     def _role(self, role: RoleView) -> RoleView:
@@ -107,7 +109,7 @@ class LeaseHolder:
         if not tasks:
             return
         if start.traits.tests_submission and not heartbeat.leases.is_ours(tasks[0]):
-            raise Problem("its lease has gone to another machine")
+            raise Problem(words.ITS_LEASE_IS_GONE())
         kind = "review" if start.traits.gives_verdicts else "work"
 
         def other_refs() -> list[Update]:
@@ -149,11 +151,11 @@ class LeaseHolder:
     def _require_still_wanted(self, files: Snapshot, planned_on: Snapshot, start: Start) -> None:
         """Raise if what the policy decided by has changed on the latest board."""
         if _decided_by(files, start) != _decided_by(planned_on, start):
-            raise TryAgain("the task or a stop signal has changed")
+            raise TryAgain(words.PLAN_IS_OLD())
         if start.traits.writes_code and not self._heartbeat.leases.is_ours(task := start.tasks[0]):
             rivals = _running(files, self._checkout.settings().parallel, self._heartbeat.leases.elsewhere(now()))
             if rival := readiness.rival(task, files.board[task].files, rivals):
-                raise TryAgain(f"{rival} has started elsewhere")
+                raise TryAgain(words.STARTED_ELSEWHERE(task=rival))
 
     def _make_way(self, worktree: Worktree) -> None:
         """Clean up a worktree that another machine's work is about to replace."""
@@ -170,7 +172,7 @@ class LeaseHolder:
             with suppress(Problem):
                 if ref not in self._connection.refs:
                     self._connection.push([Update(ref, None, self._checkout.code.commit_of(ref))], Purpose("kept work"))
-            message = f"{task} went on elsewhere. The work done on {self._heartbeat.machine} is kept at {ref}"
+            message = words.KEPT(task=task, machine=self._heartbeat.machine, ref=ref)
             self._journal.say("kept", message, task=task, ref=ref)
 
     def lost(self, runs: Iterable[Live]) -> tuple[str, ...]:

@@ -24,6 +24,7 @@ from mdproto.supervisor.remote.fleet import RemoteFleet
 from mdproto.supervisor.remote.heartbeat import Heartbeat
 from mdproto.supervisor.remote.holder import LeaseHolder
 from mdproto.supervisor.remote.sync import RemoteSync
+from mdproto.wording import remote as words
 
 
 def preview(project: Project, name: str) -> Checkout:
@@ -41,7 +42,7 @@ def preview(project: Project, name: str) -> Checkout:
 def _require_whole_history(project: Project, name: str) -> None:
     """Good work would seem to share no history with the branch, and be blocked for every machine."""
     if project.repo.text("rev-parse", "--is-shallow-repository") == "true":
-        raise Problem("this clone is shallow, so it cannot check or land work", f"Run `git fetch --unshallow {name}`.")
+        raise Problem(words.SHALLOW(), words.UNSHALLOW(remote=name))
 
 
 def supervisor(

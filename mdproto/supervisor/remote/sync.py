@@ -14,9 +14,8 @@ from mdproto.project.remote.trust import Command
 from mdproto.project.write.writer import write
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.board.obstacles import explain
+from mdproto.wording import remote as words
 from mdproto.wording.board_branch import MOVED
-
-ALLOW = "Read it with `mdproto allow --list`, and run `mdproto allow` on this machine to accept it."
 
 
 class RemoteSync:
@@ -60,7 +59,7 @@ class RemoteSync:
             with self._project.locked(on_any_branch=True):
                 trust.record(self._project, asked=unasked)
             self._trust = trust.read(self._project)
-        return f"{new[0]} has changed, and is not allowed here. {ALLOW}" if new else ""
+        return words.NOT_ALLOWED(command=new[0]) if new else ""
 
     def catch_up(self, checkout: Checkout) -> None:
         """Bring in what was fetched, and push what was committed here by hand."""
@@ -94,8 +93,8 @@ class RemoteSync:
             return
         # It is never pushed from here unasked: whoever can push could name a private branch in `land_on`.
         if not there or (here and not repo.is_ancestor(here, there)):
-            fix = f"Push {name}, after a pull if need be, or correct `land_on`."
-            raise Busy(f"{name}, where work lands, has commits here that {self.connection.name} lacks", fix)
+            fix = words.PUSH_LAND_ON(branch=name)
+            raise Busy(words.LAND_ON_IS_AHEAD(branch=name, remote=self.connection.name), fix)
         folder = worktrees.checkout_of(repo, ref)
         if folder and folder.exists():
             write(Project.at(folder), lambda other: other.advance(there, "pull"), patience=1)

@@ -36,6 +36,7 @@ from mdproto.supervisor.runs.process import RunProcess
 from mdproto.supervisor.worktrees.commands import test_command
 from mdproto.supervisor.worktrees.repair import keep_branch
 from mdproto.wording import launching as words
+from mdproto.wording.remote import TOO_LATE
 
 
 class BoardEdits:
@@ -95,7 +96,7 @@ class BoardEdits:
             with self._holder.admitting(self.manifest, offer):
                 return self._write(offer, hold_back)
         except LeaseGone as gone:
-            self._too_late = [f"Nothing more was admitted from this run: {gone.message}."]
+            self._too_late = [TOO_LATE(why=gone.message)]
             return False
 
     def _write(self, offer: Offer, hold_back: bool) -> bool:

@@ -24,6 +24,7 @@ from mdproto.supervisor.records.run_records import Manifest
 from mdproto.supervisor.runs.teardown import tear_down
 from mdproto.supervisor.worktrees import retirement
 from mdproto.supervisor.worktrees.worktree import Worktree
+from mdproto.wording import supervising as words
 
 
 class LeaseGone(Busy):
@@ -79,7 +80,7 @@ def claim(writer: Writer, last_read: Snapshot, start: Start) -> None:
     """Move the task to in progress in its owner's name, unless it has changed since it was last read."""
     task, planned = writer.before.board.get(start.tasks[0]), last_read.board.get(start.tasks[0])
     if not task or not planned or task.state is not planned.state or not task.is_owned_by(start.role):
-        raise Busy("it changed while it was being started")
+        raise Busy(words.CHANGED_WHILE_STARTING())
     if task.state is not IN_PROGRESS:
         plan = lambda before: verbs.move(before, task.id, "claim", IN_PROGRESS)  # noqa: E731
         commit_edit(writer, Actor((start.role,)), plan, [(trailers.SUPERVISOR, "claim")])
