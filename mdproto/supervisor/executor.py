@@ -174,7 +174,7 @@ class Executor:
         return run
 
     def _go_on_from_submission(self, key: str) -> None:
-        """A branch that was neither landed nor cancelled, and is gone, was tidied away."""
+        """Make the task's branch again from its submission, if it was deleted and not retired."""
         repo, task = self.checkout.code, self.checkout.files.board.get(key)
         if task and task.submissions and not repo.refs(trailers.TASK_BRANCHES + key, trailers.RETIRED_BRANCHES + key):
             work = repo.commit_of(task_base.BASES + key) and submission.last_of(

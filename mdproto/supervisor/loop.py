@@ -69,7 +69,7 @@ class Supervisor:
         self._has_more_to_push = False
         self._look_at = self._prune_at = 0.0
         self._next_wake: float | None = None
-        self._at_rest: tuple[PolicyState, events.Tick, str] | None = None  # what last gave nothing to do, and no alarm
+        self._at_rest: tuple[PolicyState, events.Tick, str] | None = None  # the last input that left nothing to do
         self._shelves_are_clear = False
         self._troubles: dict[str, str] = {}
         self._activity: dict[str, Any] = {}
@@ -78,7 +78,7 @@ class Supervisor:
         self._wakes.put(None)
 
     def stop(self, exit_code: int) -> None:
-        """Safe in a signal handler, and from another thread."""
+        """Ask the loop to exit. Safe in a signal handler, and from another thread."""
         self._stop_with = exit_code
         self.wake()
 
@@ -152,7 +152,7 @@ class Supervisor:
         return code
 
     def _attempt(self, name: str, action: Callable[[], None]) -> None:
-        """A full disk or a locked index is said once and tried again. It never ends the supervisor."""
+        """Run `action`. An error such as a full disk is reported once, and the action is tried again soon."""
         try:
             action()
         except (Problem, OSError) as trouble:
@@ -321,7 +321,7 @@ class Supervisor:
             reuse.clear_away(self.project, only_old=True)
 
     def _clear_shelves(self) -> None:
-        """Once no task is left that could be tested."""
+        """Delete the environments that were kept for tests, once no task is left that could be tested."""
         state = self.state
         tasks = state.world.tasks.values()
         if state.live or state.memory.unverified or any(t.has_branch or t.state in _TO_BE_TESTED for t in tasks):

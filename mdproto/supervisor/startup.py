@@ -51,7 +51,7 @@ def checked_options(checkout: Checkout, options: Options, roles: Sequence[str], 
 
 
 def require_a_runner(checkout: Checkout, options: Options) -> None:
-    """One role that cannot be launched is reported later, and the others go on. If none can, stop here."""
+    """Refuse to start if no role can be launched. A single such role is only reported, later."""
     roles = [
         card.role for card in checkout.files.cards if options.serves(card.role) and checkout.settings(card.role).runner
     ]

@@ -22,7 +22,7 @@ def joined(repo: Repository, head: str, *others: str | None) -> str:
 
 
 def head_of(repo: Repository, tip: str) -> str:
-    """Where the agent's own history ends."""
+    """The agent's last commit: `tip`, or its first parent if `tip` is a merge made by `joined`."""
     commit = next(log.commits(repo, "-1", tip))
     return commit.parents[0] if commit.values(trailers.SUPERVISOR) == [_JOIN] else tip
 
@@ -39,6 +39,7 @@ def has_commits_by_hand(connection: Connection, task: str, head: str) -> bool:
 
 
 def branch_update(connection: Connection, task: str, head: str, submitted: str | None = None) -> list[Update]:
+    """Move the task's branch forward to hold `head`, keeping whatever was pushed to it before."""
     repo, ref = connection.project.repo, trailers.TASK_BRANCHES + task
     tip = connection.refs.get(ref)
     if tip and head_of(repo, tip) == head and (not submitted or repo.is_ancestor(submitted, tip)):
@@ -50,11 +51,11 @@ def branch_update(connection: Connection, task: str, head: str, submitted: str |
         elif not conflicts:
             head = objects.write_commit(repo, tree, [head, tip], "Merge what was pushed to the task's branch\n")
     new = joined(repo, head, tip, submitted)
-    return [Update(ref, tip, new)] * (new != tip)
+    return [Update(ref, tip, new)] if new != tip else []
 
 
 def retirement(connection: Connection, task: str) -> list[Update]:
-    """The branch goes by compare-and-swap, which is why a task lands once."""
+    """Move the task's branch to `retired/`. The deletion is a compare-and-swap, so a task lands only once."""
     branch, unfinished, retired = (
         Update(prefix + task, connection.refs.get(prefix + task), None)
         for prefix in (trailers.TASK_BRANCHES, UNFINISHED, trailers.RETIRED_BRANCHES)

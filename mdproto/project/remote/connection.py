@@ -1,4 +1,4 @@
-"""A checkout's line to its remote: what was last seen there, whether it answers, and when to ask again."""
+"""A checkout's connection to its remote: what was last seen there, whether it answers, and when to ask again."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _GRACE = 2.0  # a call that is this young is left to finish, whatever else is ur
 
 
 class Purpose(NamedTuple):
-    """What a write is for. `other_refs` gives the refs that move with its commit, or not at all."""
+    """What a push is for. `other_refs` gives the refs that are pushed atomically with the board's commit."""
 
     kind: str = "change"
     subject: str = ""
@@ -47,7 +47,7 @@ class Refusal(NamedTuple):
 
 
 class Connection:
-    """Whoever fetches or pushes holds `locked()`. Anyone may read `refs`, which is replaced and never changed."""
+    """Hold `locked()` to fetch or push. Any thread may read `refs`, which is replaced and never changed."""
 
     def __init__(self, project: Project, name: str, branch: str) -> None:
         self.project, self.name, self.branch = project, name, branch
@@ -59,12 +59,12 @@ class Connection:
         self.trouble: Problem | None = None  # why the remote cannot be used, until a fetch succeeds
         self.refusals: dict[tuple[str, str], Refusal] = {}
         self.pushes = self.retries = 0
-        self.urgent: Callable[[], bool] = bool  # whether the caller has something better to do than wait
+        self.urgent: Callable[[], bool] = bool  # whether the caller has to stop waiting for the network
         self.on_change: Callable[[], None] = lambda: None
         self.on_unsure: Callable[[str], None] = lambda commit: None
         self._lock = threading.RLock()
         self._stale, self._current_at = True, 0.0
-        self._contenders = 0.0  # about how many others want the branch
+        self._contenders = 0.0  # an estimate of how many others are pushing to the branch
         self._races: tuple[object, int] = (None, 0)
 
     @property
@@ -72,7 +72,7 @@ class Connection:
         return self.refs.get(self.branch)
 
     def unlanded(self) -> frozenset[str]:
-        """People delete a branch that they have reviewed, so work in progress counts too."""
+        """The tasks with a branch or with unfinished work, since a reviewer may have deleted the branch."""
         return frozenset(
             ref.rpartition("/")[2] for ref in self.refs if ref.startswith((trailers.TASK_BRANCHES, UNFINISHED))
         )
@@ -119,7 +119,7 @@ class Connection:
             self.on_change()
 
     def push(self, updates: Sequence[Update], purpose: Purpose) -> None:
-        """Returns only if the remote took all of them. What it refused is not sent again for a while."""
+        """Push all of the updates, or raise. After a refusal, pushes for that purpose are held back for a while."""
         self.require_not_refused(purpose)
         try:
             self._deliver(updates, purpose.sends)
@@ -147,7 +147,7 @@ class Connection:
             raise problem.with_traceback(None)
 
     def _deliver(self, updates: Sequence[Update], sends: int) -> None:
-        """A push whose answer was lost is looked for. Only the same push is sent again, which cannot count twice."""
+        """If the answer is lost, fetch to see whether the push arrived. Sending the same push again is safe."""
         unsure, refused = False, 0
         for _ in range(sends):
             try:
@@ -179,11 +179,12 @@ class Connection:
         raise no_answer
 
     def holds(self, update: Update) -> bool:
+        """Whether the remote, as last fetched, has this update."""
         found = self.refs.get(update.ref)
         return found == update.new or bool(found and update.new and self.project.repo.is_ancestor(update.new, found))
 
     def _lost_race(self, updates: Sequence[Update], race: Raced) -> Problem:
-        """To lose again and again while nothing moves is no race: the server has a stale lock file, or a full disk."""
+        """Races that are lost while no ref moves become a refusal: the server has a stale lock or a full disk."""
         expected = [update[:2] for update in updates]
         self._races = expected, self._races[1] + 1 if self._races[0] == expected else 1
         if self._races[1] < _MOST_FRUITLESS_RACES:
@@ -212,7 +213,7 @@ class Connection:
                 else:
                     self._contenders *= 0.7 if self.pushes > pushes else 1
                     return result
-            # Losers that came straight back would collide again, so they spread out over as many turns as they are.
+            # Wait a random time, longer when more machines compete, so that they do not collide again.
             self._contenders = min(self._contenders * 1.5 + 1, 16)
             self._pause(random.uniform(0, self._contenders) * min(time.monotonic() - started, _LONGEST_TURN))
         raise TryAgain(words.KEEPS_MOVING(remote=self.name), words.TRY_AGAIN())
@@ -245,6 +246,6 @@ def connect(project: Project, name: str) -> Connection:
 
 
 def wrong_branch(remote: str, board: str, here: str) -> Problem:
-    """A claim or a stop on a side branch would succeed, and reach nobody."""
+    """The refusal to work on a side branch, where a claim or a stop would reach nobody."""
     fix = words.SWITCH_OR_CHOOSE(board=board, here=here)
     return Problem(words.WRONG_BRANCH(remote=remote, board=board, here=here), fix)

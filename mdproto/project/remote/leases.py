@@ -24,7 +24,7 @@ class Lease(NamedTuple):
 
 
 def holder_id(project: Project) -> str:
-    """A copy of the checkout, here or on another machine, is another holder."""
+    """This checkout's id in leases. A copy of it, here or on another machine, gets a different one."""
     import hashlib
     import platform
 
@@ -35,7 +35,7 @@ def holder_id(project: Project) -> str:
 
 
 def write_lease(repo: Repository, lease: Lease) -> str:
-    """Each call gives a new value, which is all that a heartbeat is."""
+    """Each call makes a different commit, so pushing it renews the lease."""
     record = {"version": storage.FIRST.version, **lease._asdict(), "beat": os.urandom(8).hex()}
     return objects.write_commit(repo, repo.text("mktree"), [], json.dumps(record) + "\n")
 
@@ -45,7 +45,7 @@ def read_leases(repo: Repository, oids: Collection[str]) -> dict[str, Lease]:
 
 
 def _parse(message: bytes) -> Lease:
-    """One that cannot be read still holds its task, and runs out like any other."""
+    """A lease that cannot be read still holds its task, and expires like any other."""
     try:
         record = json.loads(message)
         holder, machine, role, kind = (str(record[key]) for key in Lease._fields[:4])

@@ -20,7 +20,7 @@ class RemoteFollower:
         self.due = 0.0  # of the next fetch
 
     def sync(self) -> None:
-        """Trouble that may pass is said once. A refused login is raised, since it waits for a person."""
+        """Fetch and fast-forward. A passing error is reported once, and a refused login is raised."""
         project, connection, repo = self._project, self._connection, self._project.repo
         try:
             connection.fetch()

@@ -72,7 +72,7 @@ class RemoteWriter(Writer):
                 raise wrong_branch(self._connection.name, ref.removeprefix(HEADS), name)
 
     def _require_not_rewritten(self, name: str, head: str) -> None:
-        """Commits that the remote had and dropped are not ours to push back: one may have held a secret."""
+        """Refuse to push back commits that the remote has dropped: one may have held a secret."""
         theirs = f"{self._connection.name}/{name}"
         had = self.repo.maybe("merge-base", "--fork-point", f"refs/remotes/{theirs}", head)
         if had and not self.repo.is_ancestor(had, f"refs/remotes/{theirs}"):
@@ -113,7 +113,7 @@ class RemoteWriter(Writer):
 
     @contextmanager
     def _at_most_once(self) -> Iterator[None]:
-        """What the remote accepted has happened. If git was used by hand meanwhile, the next write brings it here."""
+        """Once the remote has accepted the push, a local obstacle is no error. The next write pulls the commit."""
         self._accepted = None
         try:
             yield

@@ -119,7 +119,7 @@ class Checkout:
             self.due = now
 
     def _read_disk(self) -> Snapshot:
-        """`git switch` writes the files before it moves HEAD, so a new signal may be another branch's old one."""
+        """Read the files, twice if a signal has changed: `git switch` writes files before it moves HEAD."""
         disk = self.project.working(self.layout).reusing(self.files)
         if disk.files == self.disk.files or _signals(disk) in (_signals(self.files), _signals(self.disk)):
             return disk
@@ -149,7 +149,7 @@ class Checkout:
         return ""
 
     def git_is_at_work(self) -> bool:
-        """The index is locked, but not for so long that it needs a person."""
+        """Whether the index is locked, but not for so long that it needs a person."""
         return (age := self._lock_age()) is not None and age < _LOCK_PATIENCE
 
     def _lock_age(self) -> float | None:
@@ -184,7 +184,7 @@ class Checkout:
         return stopping.stop_signal(signals.stop_now(card) if card else None, signals.project_status())
 
     def pending_tasks(self) -> set[str]:
-        """Tasks that the file on disk does not have as they are in force."""
+        """Tasks that have an uncommitted edit on disk."""
         old, new = self.files.board, self.disk.board
         keys = new.changed_keys(old) if new.text != old.text else []
         return {

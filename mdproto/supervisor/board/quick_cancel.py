@@ -1,4 +1,4 @@
-"""Blocked and then done, saved in quick succession, abandons a task. As one change it would approve it."""
+"""A task that is saved as blocked and then as done is cancelled, even if both saves settle together."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class QuickCancels:
                 self._boards[key] = disk.board.text
 
     def commit(self, writer: Writer, saved: Snapshot) -> None:
-        """Before the settled save is committed."""
+        """Commit the block by itself. Without it, the settled save would read as an approval."""
         for key, board in self._boards.items():
             before = writer.before
             old, new = before.board.get(key), saved.board.get(key)

@@ -18,6 +18,6 @@ def last_version(checkout: Checkout, key: str) -> Task | None:
 
 
 def as_planned(checkout: Checkout, latest: Snapshot, key: str) -> Task | None:
-    """None if the task has changed in `latest` since the checkout was read."""
+    """The task, or None if it has changed in `latest` since the checkout was read."""
     now, then = (task.text if (task := files.board.get(key)) else None for files in (latest, checkout.files))
     return last_version(checkout, key) if now == then else None

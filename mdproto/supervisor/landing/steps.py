@@ -54,7 +54,7 @@ class LandingSteps:
             self._finish(key, work, step.commit)
 
     def _submission(self, key: str) -> Submission | None:
-        """None if the task never had one."""
+        """The task's last submission, or None if it never had one."""
         checkout, task = self._checkout, last_version(self._checkout, key)
         found = submission.last_of(checkout.project, checkout.files, task) if task else None
         if task and task.submissions and not found:

@@ -15,7 +15,7 @@ _FETCHED = "refs/remotes/"
 
 
 def warning(project: Project, files: Snapshot) -> str | None:
-    """Plain `git pull` brings no leases, but it brings the branch of a task that was started elsewhere."""
+    """Warn of another machine's leases, or of its tasks' branches, which a plain `git pull` also fetches."""
     refs = project.repo.refs(f"{MIRRORS}*/leases/*", f"{_FETCHED}*/mdproto/*", TASK_BRANCHES)
     found = {}  # by task: the remote, and what is known
     for ref in (ref for ref in refs if ref.startswith(_FETCHED)):

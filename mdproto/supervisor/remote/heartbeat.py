@@ -1,4 +1,4 @@
-"""This machine's part in the fleet: its leases, and the thread that fetches and renews while the loop is busy."""
+"""This machine's leases, and the thread that fetches and renews them while the loop is busy."""
 
 from __future__ import annotations
 
@@ -83,11 +83,12 @@ class Heartbeat:
         return self._swap(task, self.leases.seen[task].lease._replace(seconds=self._seconds))
 
     def to_clear(self, task: str) -> list[Update]:
-        """For a write that needs no lease of its own. Its holder can then do nothing more with one that ran out."""
+        """Delete the task's lease, if it is ours or has expired. Its old holder can then push nothing more."""
         self.require_free([task])
         return [self._swap(task, None)] if LEASES + task in self.connection.refs else []
 
     def sweep(self, task: str) -> None:
+        """Delete an expired lease from the remote."""
         with self.connection.locked(), suppress(Raced, Rejected, Denied):
             if task in self.leases.expired(now()):
                 self.connection.push([self._swap(task, None)], Purpose("lease", task))
@@ -98,7 +99,7 @@ class Heartbeat:
 
     @contextmanager
     def timing(self, tasks: Sequence[str]) -> Iterator[None]:
-        """Around a push that renews these leases. They count from before it was sent."""
+        """Wrap a push that renews these leases. Their time counts from before it was sent."""
         sent, values = now(), [self.connection.refs.get(LEASES + task) for task in tasks]
         yield
         moved = (
@@ -162,11 +163,11 @@ class Heartbeat:
         if isinstance(trouble, Denied) and self.connection.trouble:
             return backoff(FIRST_REFUSAL_WAIT, failures)
         if isinstance(trouble, Rejected | Denied):
-            return self._interval  # the link holds that push back; fetching goes on, for the stop signals
+            return self._interval  # the connection holds that push back; fetching goes on, for the stop signals
         return min(backoff(0.25, failures), self._interval, self._seconds / 4)
 
     def close(self) -> None:
-        """Give back what is not wanted, if the remote answers soon. The rest runs out."""
+        """Give back what is not wanted, if the remote answers soon. The other leases expire."""
         self._closing, connection = True, self.connection
         self._wake_up.set()
         deadline = time.monotonic() + _SHORTEST_TIMEOUT

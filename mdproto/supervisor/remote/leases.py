@@ -38,7 +38,7 @@ class Leases:
         return replace(self, seen=seen, sent={task: at for task, at in self.sent.items() if task in seen})
 
     def out_of_sight(self) -> Leases:
-        """It may be the server that is down. Then no holder could renew, and each gets a whole lease to do so."""
+        """Stop the clocks of others' leases. If the server is down, no holder can renew until it is back."""
         return replace(self, seen={task: found._replace(since=None) for task, found in self.seen.items()})
 
     def renewed(self, tasks: Iterable[str], sent: Now) -> Leases:
@@ -57,7 +57,7 @@ class Leases:
         return max(now.awake - sent.awake, now.wall - sent.wall) if sent else float("inf")
 
     def may_run(self, task: str, now: Now) -> bool:
-        """False early enough for the run to be dead before another machine may take the task."""
+        """Whether the task's run may go on. It is stopped in time to be dead before the lease expires."""
         if not self.is_ours(task):
             return False
         seconds = self.seen[task].lease.seconds
@@ -68,7 +68,7 @@ class Leases:
         return min(waits, default=float("inf"))
 
     def elsewhere(self, now: Now) -> dict[str, Lease]:
-        """Other machines' leases, less those that have stood unrenewed for as long as they were taken for."""
+        """Other machines' leases that have not expired."""
         return {
             task: lease
             for task, (_, lease, since) in self.seen.items()

@@ -28,7 +28,7 @@ from mdproto.wording import remote as words
 
 
 def preview(project: Project, name: str) -> Checkout:
-    """A bad setting that was pulled earlier may have been mended on the remote since."""
+    """`startup.preview`, which pulls first if a setting is bad: it may have been mended on the remote."""
     _require_whole_history(project, name)
     with suppress(BadSetting):
         return startup.preview(project)
@@ -40,7 +40,7 @@ def preview(project: Project, name: str) -> Checkout:
 
 
 def _require_whole_history(project: Project, name: str) -> None:
-    """Good work would seem to share no history with the branch, and be blocked for every machine."""
+    """Refuse a shallow clone, where good work would seem unrelated to the branch and be blocked."""
     if project.repo.text("rev-parse", "--is-shallow-repository") == "true":
         raise Problem(words.SHALLOW(), words.UNSHALLOW(remote=name))
 
@@ -84,7 +84,7 @@ def _mode(checkout: Checkout, journal: Journal, sync: RemoteSync, heartbeat: Hea
 
 
 def dry_run(project: Project, name: str, branch: str, options: Options, *, trusting: bool) -> Schedule:
-    """It fetches, and changes nothing else."""
+    """What would start on the remote's board. It fetches, and changes nothing else."""
     _require_whole_history(project, name)
     connection = Connection(project, name, branch)
     sync = RemoteSync(connection, trusting=trusting or not trust.has_list(project))

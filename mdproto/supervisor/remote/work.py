@@ -18,7 +18,7 @@ _TAKEN_UP = "refs/mdproto/taken-up/"  # another machine's work, from which the w
 
 
 class TaskWork:
-    """Whoever calls these holds the link's line."""
+    """Hold the connection's lock while calling these methods."""
 
     def __init__(self, connection: Connection, me: str, machine: str) -> None:
         self.connection, self.project, self.repo = connection, connection.project, connection.project.repo
@@ -54,8 +54,8 @@ class TaskWork:
         if self.is_superseded(task) or not (snapshot := self._snapshot(task)):
             return []
         unfinished = Update(UNFINISHED + task, self.connection.refs.get(UNFINISHED + task), snapshot[1])
-        changed = unfinished.old != unfinished.new
-        return branch_update(self.connection, task, snapshot[0], submitted) + [unfinished] * changed
+        updates = branch_update(self.connection, task, snapshot[0], submitted)
+        return updates if unfinished.old == unfinished.new else [*updates, unfinished]
 
     def is_superseded(self, task: str) -> bool:
         """Whether the latest work is another machine's, and has not been taken up here."""
@@ -95,6 +95,7 @@ class TaskWork:
         return ref
 
     def note_deliveries(self) -> None:
+        """Remember which snapshots the remote has had, so that `keep` does not keep them again."""
         refs = self.connection.refs
         self._delivered |= {
             task: last[2] for task, last in self._last.items() if refs.get(UNFINISHED + task) == last[2]
