@@ -41,10 +41,18 @@ def test_no_text_crashes_the_readers(text, path):
     for finding in [*findings(SAMPLE, snapshot, "Claude1"), *findings(snapshot, SAMPLE, "PM", whole=True)]:
         assert finding.line >= 1
         assert finding.as_text("zh").count("\n") == finding.as_text("en").count("\n") == 1
+    assert snapshot.board.states == {each.key: each.state for each in snapshot.board}
     for each in snapshot.board:
         assert task_row(snapshot, each)["line"] >= 1
         assert None not in (each.accept, each.remark, each.submissions, each.added_since(None))
     assert verbs.set_project_status(snapshot, ProjectStatus.DONE).after.project_status == "DONE"
+
+
+@examples(200)
+@given(soup, soup, st.sampled_from(["", "\n", "\n- 负责: A", "\n\n- x", "\n  - 通过"]))
+def test_the_quick_reading_of_states_agrees_with_the_full_one(first, second, rest):
+    tasks = SAMPLE.replace({BOARD: f"### T1 · x\n- 状态: {first}{rest}\n### T2\n- 状态: 完成{second}{rest}"}).board
+    assert tasks.states == {each.key: each.state for each in tasks}
 
 
 BLOCKS = [

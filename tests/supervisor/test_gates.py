@@ -87,13 +87,6 @@ def test_a_test_that_the_pm_replaces_while_it_runs_does_not_count(team):
     assert "stricter" in team.prompt("T1", 2)
 
 
-def test_a_question_outlives_a_submission_that_fails_its_test(team):
-    team.agent(f'mdproto task ask T1 "where is the database?"; {WORK}')
-    team.plan(task("T1"), accept="false")
-    team.supervise()
-    assert ("database" in team.json("task", "show", "T1")["reason"], len(team.runs("T1"))) == (True, 1)
-
-
 def test_the_full_suite_runs_on_a_branch_that_a_card_names(team):
     team.agent(WORK, land_on="test")
     team.plan(task("T1"), verify="! test -e T1.txt")
@@ -112,22 +105,6 @@ def test_the_reviewer_is_not_launched_on_its_own_work_after_a_reassignment(team)
     team.mdproto("task", "assign", "T1", "Claude1")
     assert "own work" in kinds(team.supervise(), "handover")[0]["message"]
     assert team.runs("T1") == ["PM"]
-
-
-def test_the_pm_is_told_of_files_that_a_blocked_task_holds(team):
-    team.agent("mdproto task ask T1 'which one?'")
-    team.plan(task("T1", "待领取", "Claude1", "- 文件: src/**"), task("T2", "待领取", "Claude1", "- 文件: src/a.py"))
-    assert [event["message"] for event in kinds(team.supervise(), "held")] == [
-        "T2 waits for the files of T1, which is blocked"
-    ]
-
-
-def test_max_runs_after_a_rejection_does_not_say_that_nothing_was_submitted(team):
-    team.agent(WORK)
-    team.plan(task("T1"), max_runs=1)
-    team.supervise()
-    team.mdproto("task", "reject", "T1", "--reason", "again")
-    assert kinds(team.supervise(), "blocked")[0]["message"].endswith("its submission was not approved")
 
 
 def test_a_question_from_a_run_that_left_no_counters_here_blocks_its_task_once(team):

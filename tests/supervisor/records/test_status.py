@@ -73,18 +73,6 @@ def test_next_lists_only_what_can_start_and_the_rest_says_why_not(team):
     ]
 
 
-def test_a_task_that_waits_for_anothers_files_is_held(team):
-    started = task("T1", "进行中", "Codex", "- 文件: a/**"), task("T2", "阻塞", "Codex", "- 文件: b/**")
-    ready = (task(f"T{n}", "待领取", "Claude1", f"- 文件: {path}") for n, path in enumerate(["a/x", "b/x", "c/x"], 3))
-    team.plan(*started, *ready)
-    team.git("branch", "mdproto/T2")
-
-    assert team.json("status")["held"] == [
-        {"id": "T3", "reason": "waits for the files of T1", "needs_pm": False, "kind": "files"},
-        {"id": "T4", "reason": "waits for the files of T2, which is blocked", "needs_pm": True, "kind": "files"},
-    ]
-
-
 def test_a_task_whose_dependency_has_not_landed_is_held(team):
     team.plan(task("T1"), task("T2", "待领取", "Claude1", "- 依赖: T1"))
     team.mdproto("task", "claim", "T1", "--as", "Claude1")

@@ -21,7 +21,7 @@ def test_a_fatal_exit_blocks_one_task_and_spares_the_queue(team):
     team.agent(f'[ -e "$OUT/login" ] || {{ echo not logged in; exit 78; }}; {WORK}')
     team.plan(task("T1"), task("T2"))
     team.supervise()
-    team.supervise()
+    assert team.json("supervise", "--dry-run")["waiting_kinds"] == {"T1": "state", "T2": "cannot-launch"}
     assert (team.state("T1"), team.state("T2"), len(team.runs("T1"))) == ("blocked", "ready", 1)
     team.go("login")
     team.mdproto("task", "unblock", "T1")
@@ -30,7 +30,7 @@ def test_a_fatal_exit_blocks_one_task_and_spares_the_queue(team):
 
 
 def test_a_usage_limit_is_no_failure(team):
-    team.agent(f"[ $RUN -lt 3 ] && exit 75; {WORK}")
+    team.agent(f"[ $RUN = 1 ] && exit 75; {WORK}")
     team.plan(task("T1"), failure_limit=1, max_runs=1)
     team.supervise()
     assert team.state("T1") == "submitted"

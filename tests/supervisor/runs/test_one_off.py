@@ -117,6 +117,9 @@ def test_replay_matches_the_record_executes_nothing_and_shows_a_difference(team)
     steps = [step for run in runs for step in team.json("replay", run)["steps"]]
     assert {"Start work Claude1 T1", "pm-only.state error T1", "legal"} <= {d for s in steps for d in s["decided"]}
     assert (team.git("rev-parse", "HEAD"), len(team.runs("T1"))) == (head, 2)
+    listed = [line.split()[0] for line in team.mdproto("runs", "list").stdout.splitlines()[1:]]
+    assert [team.json("replay", short)["run"] for short in listed] == runs[::-1]
+    assert "Conclude" in {decided.split()[0] for step in steps for decided in step["decided"]}
     team.edit('"slots": 1', '"slots": 0', f".mdproto/runs/{runs[0]}/steps.jsonl")
     assert "DIFFERS" in team.mdproto("replay", runs[0], code=1).stdout
 

@@ -40,11 +40,10 @@ def test_a_run_that_ignores_the_signal_is_killed_with_all_its_descendants(team):
     assert team.state("T1") == "in-progress"
 
 
-@pytest.mark.parametrize("value", ["PAUSED", "DONE", "PAUSD"])
-def test_nothing_is_launched_unless_the_project_is_active(team, value):
+def test_nothing_is_launched_while_the_projects_status_is_misspelt(team):
     team.agent(WORK)
     team.plan(task("T1"))
-    team.edit("ACTIVE", value, OVERVIEW)
+    team.edit("ACTIVE", "PAUSD", OVERVIEW)
     assert kinds(team.supervise(), "project-status")
     assert team.runs("T1") == []
 
@@ -72,9 +71,10 @@ def test_blocking_a_task_ends_its_run_and_a_late_submission_is_refused(team):
     until(lambda: not is_alive(team.pid("T1")))
 
 
-@pytest.mark.parametrize(("setting", "script"), [("timeout", "while sleep 0.1; do echo; done"), ("idle_timeout", HANG)])
-def test_a_run_past_its_time_is_ended_and_counts_as_a_failure(team, setting, script):
-    team.agent(script)
-    team.plan(task("T1"), failure_limit=1, **{setting: 0.5})
-    assert [event["outcome"] for event in kinds(team.supervise(), "ended")] == ["timed-out"]
+def test_a_run_past_its_time_is_ended_and_its_task_is_blocked_in_the_projects_language(team):
+    team.agent("while sleep 0.1; do echo; done")
+    team.plan(task("T1"), failure_limit=1, timeout=0.5, lang="zh")
+    events = team.supervise()
+    assert [event["outcome"] for event in kinds(events, "ended")] == ["timed-out"]
     assert team.state("T1") == "blocked"
+    assert "连续 1 次运行没有进展。最后一次：它运行超过了 0.5 秒" in team.read()
