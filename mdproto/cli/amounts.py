@@ -68,7 +68,3 @@ def tokens(count: float) -> str:
 def spent(cost: float | None, count: float | None) -> str:
     """Not every CLI tells its cost."""
     return dollars(cost) if cost else f"{tokens(count)} tokens" if count else ""
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

@@ -16,11 +16,12 @@ from rich.table import Table
 from rich.text import Text
 
 from mdproto.cli import amounts
+from mdproto.protocol.run_kinds import KINDS
 from mdproto.protocol.text import as_drawn, one_line, printable
 from mdproto.supervisor.records.run_records import short_id
+from mdproto.wording import monitoring as words
 
-_HEADINGS = ("role", "task", "run", "time", "last action", "cost", "next wake")
-_ACTION = _HEADINGS.index("last action")
+_RUN, _ACTION = 2, 4  # columns
 _WIDEST_NAME, _NARROWEST_ACTION, _MOST_NOTICES = 16, 12, 4
 _PAUSE = 0.1
 
@@ -76,13 +77,14 @@ class LiveTable:
 def rows(activity: dict[str, Any]) -> list[tuple[str, ...]]:
     found: list[tuple[str, ...]] = []
     for run in sorted(activity["runs"], key=lambda run: run["role"]):
-        task = ", ".join(run["tasks"]) if run["kind"] == "work" else " ".join([run["kind"], *run["tasks"]])
+        is_work = KINDS[run["kind"]].writes_code
+        task = ", ".join(run["tasks"]) if is_work else " ".join([run["kind"], *run["tasks"]])
         length, cost = amounts.duration(time.time() - run["started"]), amounts.spent(run["cost"], run["tokens"])
         found.append((run["role"], task, short_id(run["id"]), length, as_drawn(run["last_action"]), cost, ""))
     for role, until in activity["resting"].items():
-        found.append((role, "", "", "", "waits out a usage limit", "", amounts.clock(until)))
+        found.append((role, "", "", "", words.LIMITED(), "", amounts.clock(until)))
     for task, at in activity["retries"].items():
-        found.append(("", task, "", "", "backs off", "", amounts.clock(at)))
+        found.append(("", task, "", "", words.BACKS_OFF(), "", amounts.clock(at)))
     return [(one_line(role, _WIDEST_NAME), one_line(task, _WIDEST_NAME), *rest) for role, task, *rest in found]
 
 
@@ -90,17 +92,18 @@ def render(activity: dict[str, Any], width: int) -> RenderableType:
     """Every cell is a Text: rich would read markup and emoji codes in a str."""
     notices = [Text(one_line(notice), "yellow", no_wrap=True, overflow="ellipsis") for notice in activity["notices"]]
     if not (found := rows(activity)):
-        return Group(Text("\nNothing is running. Waiting for the board to change.", "dim"), *notices[:_MOST_NOTICES])
+        return Group(Text(f"\n{words.NOTHING_RUNS()}", "dim"), *notices[:_MOST_NOTICES])
+    headings = words.LIVE_HEADINGS().split("|")
     cells = [[one_line(cell) for cell in row] for row in found]
-    widths = {n: max(cell_len(row[n]) for row in [_HEADINGS, *cells]) for n in range(len(_HEADINGS)) if n != _ACTION}
+    widths = {n: max(cell_len(row[n]) for row in [headings, *cells]) for n in range(len(headings)) if n != _ACTION}
     # A narrow terminal first loses the columns that are empty, then the run's id.
-    for n in [*(n for n in widths if not any(row[n] for row in cells)), _HEADINGS.index("run")]:
+    for n in [*(n for n in widths if not any(row[n] for row in cells)), _RUN]:
         if width - sum(widths.values()) - 3 * len(widths) < _NARROWEST_ACTION:
             widths.pop(n, None)
     widths[_ACTION] = max(width - sum(widths.values()) - 3 * len(widths) - 1, 1)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for n in sorted(widths):
-        table.add_column(_HEADINGS[n], width=widths[n], no_wrap=True, overflow="ellipsis")
+        table.add_column(headings[n], width=widths[n], no_wrap=True, overflow="ellipsis")
     for row in cells:
         table.add_row(*(Text(row[n]) for n in sorted(widths)))
     return Group(Text(), table, *notices[:_MOST_NOTICES])

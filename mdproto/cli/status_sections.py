@@ -12,6 +12,7 @@ from mdproto.cli.output import say, table
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.text import as_drawn, one_line
 from mdproto.protocol.vocabulary import STATE_WORDS, word
+from mdproto.wording import status as words
 from mdproto.wording.waits import BAD_STATUS, PROJECT_STATUS, STOP_NOW
 
 Row = dict[str, Any]
@@ -23,67 +24,71 @@ def section(title: str, rows: Sequence[Sequence[str]], most: int | None = 8, wid
     if rows:
         say(f"\n{title}\n" + table([[one_line(cell, width) for cell in row] for row in rows[:most]], "  "))
         if most and len(rows) > most:
-            say(f"  and {len(rows) - most} more")
+            say(words.MORE(count=len(rows) - most))
 
 
 def supervisor_line(now: Row) -> str:
-    return " · ".join([f"Supervised (pid {now['pid']})", *filter(None, map(_budget, now["budgets"]))])
+    return " · ".join([words.SUPERVISED(pid=now["pid"]), *filter(None, map(_budget, now["budgets"]))])
 
 
 def _budget(budget: Row) -> str:
     cost, tokens = budget["daily_budget"], budget["daily_token_budget"]
     parts = [
-        cost and f"{amounts.dollars(budget['cost'])} of {amounts.dollars(cost)}",
-        tokens and f"{amounts.tokens(budget['tokens'])} of {amounts.tokens(tokens)} tokens",
+        cost and words.DOLLARS_OF(spent=amounts.dollars(budget["cost"]), budget=amounts.dollars(cost)),
+        tokens and words.TOKENS_OF(spent=amounts.tokens(budget["tokens"]), budget=amounts.tokens(tokens)),
     ]
-    words = ", ".join(filter(None, parts)) or amounts.spent(budget["cost"], budget["tokens"])
-    return words and f"{budget['role'] or 'today'} {words}"
+    used = ", ".join(filter(None, parts)) or amounts.spent(budget["cost"], budget["tokens"])
+    return used and f"{budget['role'] or words.TODAY()} {used}"
 
 
 def live_run(run: Row) -> str:
-
-    length = f"running {amounts.duration(time.time() - run['started'])}"
+    length = words.RUNNING_FOR(time=amounts.duration(time.time() - run["started"]))
     parts = length, amounts.spent(run["cost"], run["tokens"]), one_line(as_drawn(run["last_action"]), 30)
     return " · ".join(filter(None, parts))
 
 
 def waits(now: Row, listed: set[str]) -> list[tuple[str]]:
     """Less the stop signals and the `listed` tasks, which have a line elsewhere."""
-    lines = [f"{role} waits out a usage limit until {amounts.clock(at)}" for role, at in now["resting"].items()]
+    lines = [words.LIMITED_UNTIL(role=role, time=amounts.clock(at)) for role, at in now["resting"].items()]
     # A supervisor that was started before an upgrade does not say what its notices are about.
     subjects: list[Row] = now.get("notices_about") or [{}] * len(now["notices"])
     for notice, about in zip(now["notices"], subjects, strict=True):
         if about.get("message_kind") not in _SIGNALS and about.get("task") not in listed:
             lines.append(notice)
     retries = ((task, at) for task, at in now["retries"].items() if task not in listed)
-    lines += [f"{task} is tried again at {amounts.clock(at)}" for task, at in retries]
+    lines += [words.TRIED_AGAIN(task=task, time=amounts.clock(at)) for task, at in retries]
     return [(line,) for line in lines]
 
 
 def show_period(files: Snapshot, period: Row) -> None:
-    totals = [amounts.counted(period["runs"], "run"), *_spent(period)]
+    totals = ", ".join(filter(None, [_runs(period["runs"]), *_spent(period)]))
     unpriced = period["runs_without_cost"]
-    remark = f" ({amounts.counted(unpriced, 'run')} reported no cost)" if unpriced else ""
+    remark = words.UNPRICED(runs=_runs(unpriced)) if unpriced else ""
     landed = sum(bool(task["landed"]) for task in period["tasks"])
-    say(f"\nSince {amounts.clock(period['from'])}: {landed} landed, {', '.join(filter(None, totals))}{remark}")
-    section("Runs", [_role(role) for role in period["roles"]], None)
-    section("Tasks", [_task(files, task) for task in period["tasks"]], _MOST_TASKS)
+    say(f"\n{words.SINCE(time=amounts.clock(period['from']), landed=landed, totals=totals)}{remark}")
+    section(words.RUNS(), [_role(role) for role in period["roles"]], None)
+    section(words.TASKS(), [_task(files, task) for task in period["tasks"]], _MOST_TASKS)
     times = Counter(entry["message"] for entry in period["events"])
     latest = {entry["message"]: entry for entry in period["events"]}.values()
     events = [
         (amounts.clock(entry["time"]), _repeated(entry["message"], times[entry["message"]]))
         for entry in sorted(latest, key=lambda entry: (not entry["needs_pm"], -entry["time"]))
     ]
-    section("Events (what needs the PM first, then the newest)", events, _MOST_EVENTS)
+    section(words.EVENTS(), events, _MOST_EVENTS)
 
 
 def _repeated(message: str, times: int) -> str:
-    return one_line(message, 150) + f" ({times} times)" * (times > 1)
+    line = one_line(message, 150)
+    return words.REPEATED(message=line, times=times) if times > 1 else line
+
+
+def _runs(count: int) -> str:
+    return words.ONE_RUN() if count == 1 else words.RUN_COUNT(count=count)
 
 
 def _spent(totals: Row) -> tuple[str, str]:
     cost, tokens = totals["cost"], totals["tokens"]
-    return "" if cost is None else amounts.dollars(cost), f"{amounts.tokens(tokens)} tokens" if tokens else ""
+    return "" if cost is None else amounts.dollars(cost), words.TOKENS(count=amounts.tokens(tokens)) if tokens else ""
 
 
 def _role(role: Row) -> tuple[str, ...]:
@@ -94,9 +99,9 @@ def _role(role: Row) -> tuple[str, ...]:
 def _task(files: Snapshot, task: Row) -> tuple[str, ...]:
     found = files.find(task["id"])
     states = [word(STATE_WORDS, state, files.lang) if state else "" for state in task["states"]]
-    states = [state or ("off the board" if n else "added") for n, state in enumerate(states)]
+    states = [state or (words.OFF_THE_BOARD() if n else words.ADDED()) for n, state in enumerate(states)]
     story = states if len(states) <= _MOST_STATES else [states[0], "…", *states[2 - _MOST_STATES :]]
-    end = [" → ".join(story), task["landed"] and f"landed as {task['landed'][:7]}"]
-    runs = amounts.counted(task["runs"], "run") if task["runs"] else ""
+    end = [" → ".join(story), task["landed"] and words.LANDED_AS(commit=task["landed"][:7])]
+    runs = _runs(task["runs"]) if task["runs"] else ""
     title = one_line(found.title, 20) if found else ""
     return task["id"], title, runs, amounts.spent(task["cost"], None), ", ".join(filter(None, end))

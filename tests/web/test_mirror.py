@@ -32,6 +32,11 @@ def test_a_save_shows_and_only_what_changed_is_sent_again(repo, server):
     server.until(lambda board: not board["tasks"][3]["uncommitted"])
     repo.write(BOARD, repo.read().partition("### T113")[0] + task("T114", "待领取", "Codex", "- 依赖: T110, T112"))
     assert server.until(lambda board: "T114" in states(board))["tasks"][3]["waits_for"] == "T112"
+    assert server.get("board")["tasks"][3]["held"] == {
+        "reason": "waits for T112",
+        "needs_pm": False,
+        "kind": "dependency",
+    }
     assert server.get("board", since=delta["revision"])["order"] == ["T110", "T111", "T112", "T114"]
     repo.edit("状态: 进行中", "状态: 完成")
     illegal = server.until(lambda board: board["finding_counts"]["error"] and states(board)["T112"] == "done")

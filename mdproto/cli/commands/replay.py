@@ -3,6 +3,7 @@ import click
 from mdproto.cli.options import json_option
 from mdproto.cli.output import say, say_json, table
 from mdproto.project.project import Project
+from mdproto.wording import monitoring as words
 
 
 @click.command("replay")
@@ -22,8 +23,9 @@ def command(run: str, as_json: bool) -> int:
         return int(bool(differing))
     rows = []
     for step in steps:
-        was = "" if step.matches else f" (recorded: {'; '.join(step.recorded) or 'nothing'})"
-        rows.append(("same" if step.matches else "DIFFERS", step.by, step.given, "; ".join(step.decided) + was))
+        was = "" if step.matches else words.RECORDED(actions="; ".join(step.recorded) or words.NOTHING())
+        verdict = words.SAME() if step.matches else words.DIFFERS()
+        rows.append((verdict, step.by, step.given, "; ".join(step.decided) + was))
     say(table(rows))
-    say(f"{found}: {len(steps)} steps, " + (f"{differing} differ" if differing else "all match the record"))
+    say((words.SOME_DIFFER if differing else words.ALL_MATCH)(run=found, steps=len(steps), differing=differing))
     return int(bool(differing))

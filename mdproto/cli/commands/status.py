@@ -13,11 +13,13 @@ from mdproto.project.project import Project
 from mdproto.project.remote.leases import commits_behind, machines
 from mdproto.project.verbs.transaction import readable_files
 from mdproto.project.views.status import project_status
+from mdproto.protocol.run_kinds import KINDS
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.text import one_line
 from mdproto.protocol.vocabulary import STATE_WORDS, word
 from mdproto.supervisor.landing import cautions
 from mdproto.supervisor.records import live_status
+from mdproto.wording import status as words
 from mdproto.wording.submissions import BEFORE_APPROVING, NOT_LANDED, NOT_READ, OUTCOMES
 
 
@@ -36,8 +38,7 @@ def command(since: float | None, remote: str | None, as_json: bool) -> None:
     status["warnings"] = findings_json(cautions.of_board(project, files))
     status["unread"] = findings_json(unread_findings(files))
     if remote and (behind := commits_behind(project, remote)):
-        commits = f"{behind} commit" + "s" * (behind > 1)
-        say(f"This checkout, and so the board below, is {commits} behind {remote}. Run `git pull`.", err=True)
+        say((words.ONE_BEHIND if behind == 1 else words.BEHIND)(count=behind, remote=remote), err=True)
     # Reading the settings takes longer than all the rest, so it is done only if they may matter.
     has_budgets = any(re.search(r"task_(token_)?budget", text) for text in files.files.values())
     if status["supervisor"] or since is not None or has_budgets:
@@ -60,35 +61,33 @@ def command(since: float | None, remote: str | None, as_json: bool) -> None:
 def _show(files: Snapshot, status: dict[str, Any]) -> None:
     counts = (f"{word(STATE_WORDS, state, files.lang)} {n}" for state, n in status["counts"].items() if n)
     ends = ", ".join(f"{OUTCOMES[kind]()} {n}" for kind, n in status["outcomes"].items() if n)
-    nothing = "" if status["unread"] else "no tasks yet"
+    nothing = "" if status["unread"] else words.NO_TASKS()
     say(f"{status['project_status']}  {' · '.join(counts) or nothing}{ends and f' ({ends})'}".rstrip())
     sections.section(NOT_READ(), [(f"{f['path']}:{f['line']}", f["message"]) for f in status["unread"]], most=3)
     if now := status["supervisor"]:
         say(sections.supervisor_line(now))
-    sections.section("Roles", _roles(files, status["roles"], now["runs"] if now else []), most=None)
+    sections.section(words.ROLES(), _roles(files, status["roles"], now["runs"] if now else []), most=None)
     listed = {
         *status["over_budget"],
         *(h["id"] for h in status["held"] if h["needs_pm"]),
         *(t["id"] for t in status["unlanded"]),
     }
-    sections.section("Waits", sections.waits(now, listed) if now else [], most=4)
-    sections.section("Machines", [(m["task"], m["machine"], m["role"], m["kind"]) for m in status["machines"]])
-    review = [(task, "review", _title(files, task)) for task in status["submitted"]]
-    questions = [(q["id"], "question", q["text"]) for q in status["questions"]]
-    held = [(h["id"], "held", h["reason"]) for h in status["held"] if h["needs_pm"]]
-    spent = [
-        (task, "budget", "its budget is spent: raise it, or block and unblock it") for task in status["over_budget"]
-    ]
-    conflicts = [(c["id"] or c["path"], "conflict", "a save is held: run `mdproto check`") for c in status["conflicts"]]
-    sections.section("Waiting for the PM", [*conflicts, *questions, *review, *held, *spent])
+    sections.section(words.WAITS(), sections.waits(now, listed) if now else [], most=4)
+    sections.section(words.MACHINES(), [(m["task"], m["machine"], m["role"], m["kind"]) for m in status["machines"]])
+    review = [(task, words.TO_REVIEW(), _title(files, task)) for task in status["submitted"]]
+    questions = [(q["id"], words.A_QUESTION(), q["text"]) for q in status["questions"]]
+    held = [(h["id"], words.IS_HELD(), h["reason"]) for h in status["held"] if h["needs_pm"]]
+    spent = [(task, words.A_BUDGET(), words.BUDGET_SPENT()) for task in status["over_budget"]]
+    conflicts = [(c["id"] or c["path"], words.A_CONFLICT(), words.SAVE_HELD()) for c in status["conflicts"]]
+    sections.section(words.FOR_THE_PM(), [*conflicts, *questions, *review, *held, *spent])
     sections.section(
         BEFORE_APPROVING(), [(f["task"], f"{f['message']}. {f['fix']}") for f in status["warnings"]], width=400
     )
     sections.section(NOT_LANDED(), [(t["id"], t["reason"]) for t in status["unlanded"]], most=4, width=400)
-    sections.section("Held", [(h["id"], h["reason"]) for h in status["held"] if not h["needs_pm"]], most=3)
-    blocked = [(b["id"], _title(files, b["id"]), b["reason"] or "no reason given") for b in status["blocked"]]
-    sections.section("Blocked", blocked)
-    sections.section("Unreadable (run `mdproto check`)", [(task, _title(files, task)) for task in status["unreadable"]])
+    sections.section(words.HELD(), [(h["id"], h["reason"]) for h in status["held"] if not h["needs_pm"]], most=3)
+    blocked = [(b["id"], _title(files, b["id"]), b["reason"] or words.NO_REASON()) for b in status["blocked"]]
+    sections.section(words.BLOCKED(), blocked)
+    sections.section(words.UNREADABLE(), [(task, _title(files, task)) for task in status["unreadable"]])
 
 
 def _title(files: Snapshot, task: str) -> str:
@@ -101,17 +100,22 @@ def _roles(files: Snapshot, roles: list[dict[str, Any]], runs: list[dict[str, An
     live: dict[str, list[tuple[str, str, str]]] = {}
     for run in runs:
         name, tasks = run["role"], run["tasks"]
-        what = f"{tasks[0]} {_title(files, tasks[0])}" if run["kind"] == "work" else " ".join([run["kind"], *tasks[:3]])
+        what = (
+            f"{tasks[0]} {_title(files, tasks[0])}"
+            if KINDS[run["kind"]].writes_code
+            else " ".join([run["kind"], *tasks[:3]])
+        )
         live.setdefault(name, []).append((name, what, stops.get(name) or sections.live_run(run)))
     rows = [row for role in roles for row in live.pop(role["name"], None) or [_role(files, role, stops)]]
     return rows + [row for others in live.values() for row in others]
 
 
 def _role(files: Snapshot, role: dict[str, Any], stops: dict[str, str]) -> tuple[str, str, str]:
-    doing = _first([f"{task} {_title(files, task)}" for task in role["working_on"]], 2) or "idle"
-    queue = f"next: {_first(role['next'], 5)}" if role["next"] else ""
+    doing = _first([f"{task} {_title(files, task)}" for task in role["working_on"]], 2) or words.IDLE()
+    queue = words.NEXT(tasks=_first(role["next"], 5)) if role["next"] else ""
     return role["name"], doing, stops.get(role["name"], queue)
 
 
 def _first(items: list[str], most: int) -> str:
-    return ", ".join(items[:most]) + f" +{len(items) - most}" * (len(items) > most)
+    shown = ", ".join(items[:most])
+    return f"{shown} +{len(items) - most}" if len(items) > most else shown

@@ -9,6 +9,7 @@ from mdproto import wording
 from mdproto.cli.options import REMOTE, ROLE, TASK
 from mdproto.cli.output import say, say_json, table
 from mdproto.project.project import Project
+from mdproto.wording import monitoring as words
 
 if TYPE_CHECKING:
     from mdproto.supervisor.policy.planner import Schedule
@@ -52,7 +53,7 @@ def command(
     checkout = fleet.preview(project, remote) if remote and not dry_run else startup.preview(project)
     options = startup.checked_options(checkout, Options(until_idle, max_tasks=max_tasks), roles, only)
     if trust_remote and not remote:
-        raise click.UsageError("--trust-remote needs --remote.")
+        raise click.UsageError(words.TRUST_NEEDS_REMOTE())
     if dry_run and remote:
         _show(fleet.dry_run(project, remote, checkout.branch, options, trusting=trust_remote), as_json)
         return 0
@@ -93,8 +94,9 @@ def _show(plan: Schedule, as_json: bool) -> None:
         say_json({"layers": plan.layers, "start": list(starts), "waiting": waiting, "waiting_kinds": kinds})
         return
     sections: dict[str, list[tuple[str, ...]]] = {
-        "Layers": [(str(number), " ".join(layer)) for number, layer in enumerate(plan.layers, 1)],
-        "Would start": [(task, start.role, start.kind) for task, start in starts.items()],
-        "Waiting": list(waiting.items()),
+        words.LAYERS(): [(str(number), " ".join(layer)) for number, layer in enumerate(plan.layers, 1)],
+        words.WOULD_START(): [(task, start.role, start.kind) for task, start in starts.items()],
+        words.WAITING(): list(waiting.items()),
     }
-    say("\n\n".join(f"{title}\n{table(rows, '  ') or '  nothing'}" for title, rows in sections.items()))
+    nothing = f"  {words.NOTHING()}"
+    say("\n\n".join(f"{title}\n{table(rows, '  ') or nothing}" for title, rows in sections.items()))

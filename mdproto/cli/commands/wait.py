@@ -5,6 +5,7 @@ import click
 from mdproto.cli.options import REMOTE, as_option, json_option
 from mdproto.cli.output import say, say_json
 from mdproto.errors import Problem
+from mdproto.wording import monitoring as words
 
 
 @click.command("wait")
@@ -23,11 +24,11 @@ def command(as_role: str | None, as_json: bool, timeout: float | None, poll: boo
     from mdproto.project.watcher import POLL_SECONDS
 
     if timeout and math.isnan(timeout):
-        raise click.BadParameter("it is not a number.", param_hint="--timeout")
+        raise click.BadParameter(words.NOT_A_NUMBER(), param_hint="--timeout")
     project = Project.of_caller()
     files, actor = readable_files(project), resolve(project, as_role)
     if not actor.roles:
-        raise Problem("it is not known whose work to wait for", "Set MDPROTO_ROLE=NAME or pass `--as NAME`.")
+        raise Problem(words.WHOSE_WORK(), words.NAME_A_ROLE())
     role = ", ".join(require_role(files, role) for role in actor.roles)
     far = None
     if remote and not actor.run:
@@ -45,7 +46,7 @@ def command(as_role: str | None, as_json: bool, timeout: float | None, poll: boo
             question = f" (asks: {task.question})" if task.question else ""
             say(f"work: {task.id} {task.status_word} {task.title}{question}")
         if not outcome.committed:
-            say("This is not committed yet. A verb can move it once its writer has committed it.", err=True)
+            say(words.NOT_COMMITTED(), err=True)
     else:
         say(f"stop: {outcome.reason}" if outcome.reason else f"timeout: nothing for {role} yet")
     return int(outcome.result == "timeout")

@@ -13,11 +13,12 @@ from mdproto.git import log
 from mdproto.project import settings, trailers
 from mdproto.project.history import History
 from mdproto.project.project import Project
+from mdproto.protocol.run_kinds import KINDS
 from mdproto.protocol.start_facts import Spent
 from mdproto.supervisor.records import journal, lookup, run_records, spending
 
 Row = dict[str, Any]
-# Worth a line in the morning, although nobody was woken for them.
+# Events that `status --since` lists although they do not need the PM.
 _NOTABLE = ("supervising", "exit", "refused", "stale-save", "warning", "not-started", "stop-now", "project-status")
 
 
@@ -61,7 +62,7 @@ def _totals(rows: list[Row]) -> Row:
         "seconds": round(sum(end - row["started"] for end, row in ends), 3),
         "cost": _sum(row["cost"] for row in rows),
         "tokens": _sum(row["tokens"] for row in rows),
-        "runs_without_cost": sum(row["cost"] is None and row["kind"] not in ("test", "verify") for row in rows),
+        "runs_without_cost": sum(row["cost"] is None and KINDS[row["kind"]].is_agent for row in rows),
         "outcomes": dict(Counter(row["outcome"] for row in rows).most_common()),
     }
 

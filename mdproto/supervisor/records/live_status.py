@@ -13,6 +13,7 @@ from mdproto.errors import Busy
 from mdproto.posix import locks
 from mdproto.project import storage
 from mdproto.project.project import Project
+from mdproto.wording import monitoring as words
 from mdproto.wording.message import Message
 
 _ACTIVITY = "supervisor.json"
@@ -26,8 +27,8 @@ def _lock(project: Project) -> Path:
 def alone(project: Project) -> Iterator[None]:
     lock = locks.acquire(_lock(project), patience=0.5)
     if lock is None:
-        other = storage.read_text(_lock(project)) or "another process"
-        raise Busy(f"a supervisor is already running: {other}", "Use that one, or stop it first.")
+        other = storage.read_text(_lock(project)) or words.ANOTHER_PROCESS()
+        raise Busy(words.ALREADY_RUNNING(other=other), words.USE_THAT_ONE())
     try:
         # What the last supervisor was doing is not what this one is.
         (project.state_dir / _ACTIVITY).unlink(missing_ok=True)

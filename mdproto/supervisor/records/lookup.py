@@ -18,6 +18,7 @@ from mdproto.runners.environment import role_environment
 from mdproto.supervisor.records import live_status, run_records
 from mdproto.supervisor.records.run_records import Manifest
 from mdproto.supervisor.records.transcript import Transcript
+from mdproto.wording import monitoring as words
 
 # Where the CLIs keep their conversations. A role with an account of its own sets one of them.
 _HOMES = ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_DATA_HOME")
@@ -31,7 +32,7 @@ def home(project: Project) -> Project:
 def find(project: Project, typed: str | None) -> Manifest:
     run = find_id(project, typed)
     if not (manifest := run_records.load(project, run)):
-        raise Problem(f"the record of {run} cannot be read", f"See {run_records.folder(project, run)}.")
+        raise Problem(words.UNREADABLE_RUN(run=run), words.SEE_FOLDER(path=run_records.folder(project, run)))
     return manifest
 
 
@@ -42,7 +43,7 @@ def find_id(project: Project, typed: str | None, *, latest: bool = False) -> str
     """
     every = run_records.ids(project)
     if not every:
-        raise Problem("no run is on record", "Runs are made by `mdproto supervise`.")
+        raise Problem(words.NO_RUNS(), words.RUNS_ARE_MADE())
     if not typed:
         return next((run for run in reversed(every) if run_records.is_running(project, run)), every[-1])
     matches = (
@@ -53,9 +54,9 @@ def find_id(project: Project, typed: str | None, *, latest: bool = False) -> str
         or [run for run in every if run == typed or _abbreviates(typed.lower(), run)]
     )
     if len(matches) > 1 and not latest:
-        raise Problem(f"{len(matches)} runs match {typed}", f"Give more of the id, such as {matches[-1]}.")
+        raise Problem(words.MANY_MATCH(count=len(matches), typed=typed), words.GIVE_MORE(run=matches[-1]))
     if not matches:
-        raise Problem(f"no run matches {typed}", "See `mdproto runs list`.")
+        raise Problem(words.NO_MATCH(typed=typed), words.SEE_THE_LIST())
     return matches[-1]
 
 
@@ -121,5 +122,5 @@ def _reopen(project: Project, manifest: Manifest, session: str) -> str | None:
             homes = [f"{n}={shlex.quote(environ[n])}" for n in _HOMES if environ.get(n) not in (None, os.getenv(n))]
     # A CLI files its conversations by folder, and a landed task's is gone.
     folder = shlex.quote(str(manifest.worktree))
-    steps = [f"mkdir -p {folder}"] * (not manifest.worktree.exists()) + [f"cd {folder}"]
+    steps = [f"cd {folder}"] if manifest.worktree.exists() else [f"mkdir -p {folder}", f"cd {folder}"]
     return " && ".join([*steps, " ".join([*homes, shlex.join(argv)])])

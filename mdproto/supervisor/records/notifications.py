@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from mdproto.errors import Problem
 from mdproto.protocol.text import one_line
 from mdproto.supervisor.records.journal import Entry, Journal
+from mdproto.wording import monitoring as words
 
 if TYPE_CHECKING:
     from apprise import NotifyBase
@@ -31,8 +32,8 @@ def services(urls: str) -> list[NotifyBase]:
     for number, url in enumerate(parse_urls(urls), 1):  # type: ignore[no-untyped-call]
         if not (service := Apprise.instantiate(url)):
             raise Problem(
-                f"address {number} in {VARIABLE} is not one that apprise accepts (it is not shown: it may hold a key)",
-                "Write it as feishu://TOKEN, dingtalk://TOKEN, wecombot://KEY, slack://A/B/C or ntfys://HOST/TOPIC.",
+                words.BAD_ADDRESS(number=number, variable=VARIABLE),
+                words.ADDRESS_FORMS(),
             )
         found.append(service)
     return found
@@ -77,7 +78,7 @@ class Channel:
                 failures += 1
                 self._put_back(lines, more)
                 if failures == 1:
-                    self._journal.say("warning", f"a notification could not be sent to {self._service.service_name}")
+                    self._journal.say("warning", words.NOT_SENT(service=self._service.service_name))
             if last:
                 return
             not_before = time.monotonic() + min(self._interval * 2 ** min(failures, 10), LONGEST_RETRY)
@@ -90,7 +91,7 @@ class Channel:
     def _send(self, lines: list[str], more: int) -> bool:
         from apprise import NotifyFormat
 
-        rest = [f"and {more} more: run `mdproto status --since 1h`"] if more else []
+        rest = [words.MORE_EVENTS(count=more)] if more else []
         title = f"mdproto: {one_line(self._journal.project.root.name, 60)}".translate(_PLAIN)
         try:
             # Not Apprise.notify: it uses a pool whose threads Python waits for at exit.

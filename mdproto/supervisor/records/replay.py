@@ -19,6 +19,7 @@ from mdproto.supervisor.policy.step import step
 from mdproto.supervisor.policy.world import Now
 from mdproto.supervisor.records.run_records import STEPS
 from mdproto.supervisor.records.steps import FORMAT, adapter, decisions, unpack
+from mdproto.wording import monitoring as words
 from mdproto.wording.message import Message
 
 _EVENTS = {kind.__name__: kind for kind in get_args(Event)}
@@ -39,7 +40,7 @@ class Replayed(NamedTuple):
 def replay(folder: Path) -> Iterator[Replayed]:
     text = storage.read_text(folder / STEPS)
     if text is None:
-        raise Problem(f"run {folder.name} has no recorded steps", "Choose a run that the supervisor started.")
+        raise Problem(words.NO_STEPS(run=folder.name), words.CHOOSE_SUPERVISED())
     state = PolicyState()
     # A last line without its end was cut short by a crash.
     for number, line in enumerate(text.split("\n")[:-1], 1):
@@ -58,7 +59,9 @@ def replay(folder: Path) -> Iterator[Replayed]:
                 both = ([_words(action) for action in side] for side in (record["actions"], decisions(new)))
                 yield Replayed("policy", _given(event), *both)
         except (ValueError, KeyError, TypeError) as error:
-            raise Problem(f"{folder / STEPS}:{number} cannot be replayed: {error!r}", "Choose another run.") from None
+            raise Problem(
+                words.BAD_STEP(path=folder / STEPS, line=number, error=repr(error)), words.CHOOSE_ANOTHER()
+            ) from None
 
 
 def _words(action: dict[str, Any]) -> str:

@@ -28,6 +28,7 @@ MANIFEST, PROMPT, SUMMARY = "manifest.json", "prompt.md", "summary.md"
 OUTPUT, ERRORS, SETUP_LOG, TEARDOWN_LOG = "output.log", "stderr.log", "setup.log", "teardown.log"
 DIFF, REFUSED_DIFF, STEPS = "diff.patch", "refused.patch", "steps.jsonl"
 
+LAST_WORDS = "Its last words:"  # in the summary, which has one format in every language
 WAITER = "waiter.lock"
 _PARTS = ("process", "edits", "result")
 

@@ -2,13 +2,12 @@
 
 import json
 
-from tests.supervisor.claude_script import as_claude
+from tests.supervisor.claude_script import as_claude, costs, says
 from tests.supervisor.team import WORK, kinds
 from tests.support import OVERVIEW, task
 
 PLAN = "```json\n" + json.dumps({"summary": "x", "steps": ["one"]}) + "\n```"
-RESULT = {"type": "result", "result": PLAN, "total_cost_usd": 1.5, "modelUsage": {"m": {"inputTokens": 600}}}
-COSTLY = f"cat <<'END'\n{json.dumps(RESULT)}\nEND\n"
+COSTLY = says(PLAN) + costs(1.5, tokens=600)
 
 
 def test_plans_count_once_each_toward_the_tasks_budget_until_it_is_unblocked(team):
@@ -31,7 +30,7 @@ def test_plans_count_once_each_toward_the_tasks_budget_until_it_is_unblocked(tea
 
 
 def test_a_running_supervisor_and_a_person_draw_on_one_daily_budget(team):
-    as_claude(team, f'[ -n "$MDPROTO_READ_ONLY" ] || {{ {WORK}; }}\n{COSTLY}')
+    as_claude(team, f'grep -q "Do not do it" "$OUT/$MDPROTO_TASK.$RUN.prompt" || {{ {WORK}; }}\n{COSTLY}')
     team.plan(task("T1"), task("T2", "草稿"), daily_token_budget=1000)
     supervisor = team.background()
     supervisor.until(lambda: supervisor.events("ended"))

@@ -9,8 +9,10 @@ from mdproto.cli.options import ROLE, TASK, json_option
 from mdproto.cli.output import say, say_json, table
 from mdproto.project.project import Project
 from mdproto.protocol.fields import task_id
+from mdproto.protocol.run_kinds import KINDS
 from mdproto.protocol.text import as_drawn, one_line
 from mdproto.protocol.vocabulary import role_key
+from mdproto.wording import monitoring as words
 
 _SHOWN = 20
 
@@ -39,11 +41,11 @@ def command(task: str | None, role: str | None, since: float | None, limit: int 
         say_json(rows)
     elif rows:
         cells = [(run_records.short_id(row["id"]), *_cells(row), one_line(as_drawn(_outcome(row)), 60)) for row in rows]
-        say(table([("RUN", "STARTED", "TASK", "ROLE", "KIND", "TIME", "COST", "OUTCOME"), *cells]))
+        say(table([words.RUNS_HEADINGS().split("|"), *cells]))
         if next(matching, None):
-            say("There are earlier runs: `-n 0` lists all.")
+            say(words.EARLIER_RUNS())
     else:
-        say("No run matches." if task or role or since else "No run is on record.")
+        say(words.NONE_MATCH() if task or role or since else words.NONE_ON_RECORD())
 
 
 def _cells(row: dict[str, Any]) -> tuple[str, ...]:
@@ -53,6 +55,10 @@ def _cells(row: dict[str, Any]) -> tuple[str, ...]:
 
 
 def _outcome(row: dict[str, Any]) -> str:
-    idle = row["kind"] == "work" and row["ended"] and not row["progress"]
-    remarks = [row["outcome"], "no progress" if idle else "", f"{row['refused']} refused" if row["refused"] else ""]
+    idle = KINDS[row["kind"]].writes_code and row["ended"] and not row["progress"]
+    remarks = [
+        row["outcome"],
+        words.NO_PROGRESS() if idle else "",
+        words.REFUSED_COUNT(count=row["refused"]) if row["refused"] else "",
+    ]
     return ", ".join(filter(None, remarks)) + (f": {row['detail']}" if row["detail"] else "")

@@ -10,8 +10,7 @@ from mdproto.errors import Problem
 from mdproto.project import storage
 from mdproto.project.project import Project
 from mdproto.protocol.text import as_drawn
-
-_LAST_WORDS = "Its last words:"
+from mdproto.wording import monitoring as words
 
 
 @click.command("show")
@@ -24,15 +23,13 @@ def command(run: str | None, prompt: bool, diff: bool, as_json: bool) -> None:
     from mdproto.supervisor.records import lookup, run_records
 
     if prompt + diff + as_json > 1:
-        raise click.UsageError("Give one of --prompt, --diff and --json.")
+        raise click.UsageError(words.ONE_FORM())
     project = lookup.home(Project.of_caller())
     manifest = lookup.find(project, run)
     if prompt or diff:
         name = run_records.PROMPT if prompt else run_records.DIFF
         if (text := storage.read_text(run_records.folder(project, manifest.id) / name)) is None:
-            raise Problem(
-                f"{manifest.id} has no {name}", "Only an agent's run has one, and its diff once it has ended."
-            )
+            raise Problem(words.NO_SUCH_FILE(run=manifest.id, name=name), words.ONLY_AGENTS())
         say(text.removesuffix("\n"))
     elif as_json:
         say_json(lookup.details(project, manifest))
@@ -41,26 +38,29 @@ def command(run: str | None, prompt: bool, diff: bool, as_json: bool) -> None:
 
 
 def _show(run: dict[str, Any]) -> None:
+    from mdproto.supervisor.records.run_records import LAST_WORDS
 
-    used = [run["cost"] and amounts.dollars(run["cost"]), run["tokens"] and f"{run['tokens']:,} tokens"]
+    used = [run["cost"] and amounts.dollars(run["cost"]), run["tokens"] and words.TOKENS(count=run["tokens"])]
     facts = {
-        "run": run["id"],
-        "what": f"{' '.join([run['kind'], *run['tasks']])}, by {run['role']} ({run['runner']})",
-        "started": amounts.clock(run["started"]),
-        "time": run["ended"] and amounts.duration(run["ended"] - run["started"]),
-        "outcome": ": ".join(filter(None, [run["outcome"], as_drawn(run["detail"])])),
-        "progress": run["ended"] and ("yes" if run["progress"] else "no"),
-        "cost": ", ".join(filter(None, used)),
-        "admitted": ", ".join(commit[:7] for commit in run["admitted"]),
-        "worktree": run["worktree"],
-        "records": run["folder"],
-        "files": " ".join(run["files"]),
+        words.RUN(): run["id"],
+        words.WHAT(): words.WHAT_BY(
+            what=" ".join([run["kind"], *run["tasks"]]), role=run["role"], runner=run["runner"]
+        ),
+        words.STARTED(): amounts.clock(run["started"]),
+        words.TIME(): run["ended"] and amounts.duration(run["ended"] - run["started"]),
+        words.OUTCOME(): ": ".join(filter(None, [run["outcome"], as_drawn(run["detail"])])),
+        words.PROGRESS(): run["ended"] and (words.YES() if run["progress"] else words.NO()),
+        words.COST(): ", ".join(filter(None, used)),
+        words.ADMITTED(): ", ".join(commit[:7] for commit in run["admitted"]),
+        words.WORKTREE(): run["worktree"],
+        words.RECORDS(): run["folder"],
+        words.FILES(): " ".join(run["files"]),
     }
     say(table([(name, value) for name, value in facts.items() if value]))
     sections = {
-        "Refused:": indent("\n".join(run["refusals"]), "    "),
-        _LAST_WORDS: run["summary"].partition(_LAST_WORDS)[2].strip("\n"),
-        "To open its conversation:": indent(run["reopen"] or "", "    "),
+        words.REFUSED(): indent("\n".join(run["refusals"]), "    "),
+        words.LAST_WORDS(): run["summary"].partition(LAST_WORDS)[2].strip("\n"),
+        words.TO_REOPEN(): indent(run["reopen"] or "", "    "),
     }
     for title, text in sections.items():
         if text:
