@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from tests.supervisor.team import SUBMIT
+from tests.supervisor.team import SUBMIT, WORK
 from tests.support import BOARD, OVERVIEW, board, task
 from tests.web.served import submit
 
@@ -241,3 +241,72 @@ def test_an_agent_is_watched_live_and_its_failed_test_is_shown(team, serve, visi
     first_run = page.locator('[data-part="runs"] > details').last
     first_run.locator("summary").click()
     expect(first_run.locator(".file", has_text="a.txt").locator(".added")).to_have_text("+1")
+
+
+def test_each_kind_of_field_has_its_control_and_reaches_the_board(repo, server, visit):
+    repo.mdproto("task", "ask", "T112", "Which theme?", "--as", "Claude1")
+    page = visit(server)
+    opened, form = page.locator("#task"), page.locator("#form")
+    click(page, "New task")
+    form.get_by_label("Title").fill("Search")
+    form.get_by_label("Owner").select_option("Codex")
+    form.get_by_label("Priority").select_option("P1")
+    form.get_by_label("Description").fill("One\nTwo")
+    form.get_by_label("Files").fill("a/*.{js,css}, b/**")
+    click(form, "Add as draft")
+    card(page, "draft", "T114").click()
+    shown = repo.json("task", "show", "T114")
+    assert (shown["owners"], shown["priority"], shown["files"]) == (["Codex"], 1, ["a/*.{js,css}", "b/**"])
+    expect(opened.locator(".task-verbs button")).to_have_text(["Dispatch", "Block", "Note", "Assign", "Cancel task"])
+
+    click(opened, "Assign")
+    expect(form.get_by_label("Owner")).to_have_value("Codex")
+    form.get_by_label("Owner").select_option("Claude2")
+    click(form, "Assign")
+    expect(page.locator("#toast")).to_contain_text("Assigned T114")
+    click(opened, "Block")
+    form.get_by_label("Reason").fill("no key")
+    click(form, "Block")
+    click(opened, "Unblock")
+    expect(form.locator("option")).to_have_text(["Where it left off", "Draft", "Ready", "Rejected"])
+    form.get_by_label("Goes to").select_option("ready")
+    click(form, "Unblock")
+    expect(form).to_be_hidden()
+    page.keyboard.press("Escape")
+    expect(card(page, "ready", "T114")).to_contain_text("Claude2")
+
+    click(page.locator("#needs"), "Answer")
+    expect(form.locator("q")).to_have_text("Which theme?")
+    form.get_by_label("Answer").fill("The dark one")
+    click(form, "Answer")
+    expect(page.locator("#needs")).to_contain_text("Nothing is waiting")
+
+
+def test_a_review_warns_before_the_approval_and_a_card_shows_what_became_of_its_code(team, serve, visit):
+    team.agent(f"{WORK}; echo x > forgotten.txt")
+    team.plan(task("T1"), task("T2", "草稿", "Claude1", "- 依赖: T1"), task("T3", "草稿"))
+    team.supervise()
+    team.mdproto("task", "cancel", "T3", "--reason", "not needed")
+    page = visit(serve())
+    expect(card(page, "done", "T3").locator('[data-end][data-tone="muted"]')).to_have_text("Cancelled")
+
+    card(page, "submitted", "T1").click()
+    opened = page.locator("#task")
+    expect(opened.locator(".finding")).to_contain_text("forgotten.txt")
+    page.set_viewport_size({"width": 1440, "height": 600})
+    heights = opened.locator(".task-body > *").evaluate_all("parts => parts.map(part => part.offsetHeight)")
+    assert min(heights) > 10, "a part is squeezed when the task is taller than the window"
+    page.set_viewport_size({"width": 1440, "height": 900})
+    click(opened, "Approve")
+    expect(page.locator("#form .finding")).to_contain_text("left-out")
+    click(page.locator("#form"), "Dismiss")
+    expect(opened.locator("[data-end]")).to_have_text("Waits to land")
+    page.keyboard.press("Escape")
+
+    team.supervise()
+    badge = page.locator('.card[data-task="T1"] [data-end]')
+    expect(badge).to_have_text("Landed")
+    team.git("revert", "--no-edit", team.git("log", "-1", "--format=%H", "--", "T1.txt"))
+    expect(badge).to_have_text("Reverted")
+    expect(page.locator('.need[data-kind="unlanded"]')).to_contain_text("Its landing was reverted")
+    expect(page.locator('#graph [data-task="T1"]')).to_contain_text("Reverted")

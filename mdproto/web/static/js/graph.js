@@ -1,7 +1,7 @@
 // The dependency graph, around the tasks that are open or that the filter finds.
 import { byId, h, memo, svg, sync } from "./dom.js";
 import { groupsAround, layered, neighbours } from "./layout.js";
-import { endOf, heading, taskHref } from "./parts.js";
+import { endOf, endTone, heading, taskHref } from "./parts.js";
 import { isFiltered, matching, on, store } from "./store.js";
 import { number, t } from "./words.js";
 
@@ -59,7 +59,11 @@ function drawing(tasks) {
         "span.card-top",
         null,
         h("span.id", null, task.id),
-        h("span.node-state", null, t(endOf(task) ? `end.${endOf(task)}` : `state.${task.status}`)),
+        h(
+          "span.node-state",
+          { "data-tone": endTone(task) },
+          t(endOf(task) ? `end.${endOf(task)}` : `state.${task.status}`),
+        ),
       ),
       h("span.node-title", null, task.title),
     );

@@ -45,9 +45,10 @@ const END_TONES = { landed: "good", pending: "warn", reverted: "bad", missing: "
 /** What became of an approved or done task's code. */
 export const endOf = (task) => task.outcome ?? task.unlanded;
 
+export const endTone = (task) => endOf(task) && (END_TONES[endOf(task)] ?? "muted");
+
 export const endBadge = (task) =>
-  endOf(task) &&
-  h("span.badge", { "data-tone": END_TONES[endOf(task)], "data-end": endOf(task) }, t(`end.${endOf(task)}`));
+  endOf(task) && h("span.badge", { "data-tone": endTone(task), "data-end": endOf(task) }, t(`end.${endOf(task)}`));
 
 export const count = (n) => h("span.count", null, number(n));
 
