@@ -21,6 +21,7 @@ from mdproto.project import storage
 from mdproto.project.actor import AGENT_VARIABLES, THE_PM
 from mdproto.project.project import Project
 from mdproto.protocol.vocabulary import ZH
+from mdproto.wording import demo as words
 
 PYTHON = (sys.executable, "-P", "-m")
 _PATIENCE = 120
@@ -32,10 +33,11 @@ _UNSHOWN = ("supervising", "leaving", "saved", "exit")
 class Stage:
     def __init__(self, folder: Path | None, say: Callable[[str], None], *, live: bool) -> None:
         if folder and folder.exists() and any(folder.iterdir()):
-            raise Problem(f"{folder} is not empty", "Name a new folder, or leave out --dir.")
+            raise Problem(words.NOT_EMPTY(folder=folder), words.NAME_A_NEW_FOLDER())
         scratch = Path(tempfile.mkdtemp(prefix="mdproto-demo-")).resolve()
         self.root = folder.resolve() if folder else scratch / "blog"
         self.say, self.live = say, live
+        self._pace = _LIVE_PACE if live else 0
         self._events: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
         self._supervisor: subprocess.Popen[bytes] | None = None
         self._open = ExitStack()
@@ -46,7 +48,7 @@ class Stage:
             "GIT_CONFIG_GLOBAL": str(scratch / "gitconfig"),
             "GIT_CONFIG_NOSYSTEM": "1",
             "XDG_STATE_HOME": str(scratch / "state"),
-            "MDPROTO_DEMO_PACE": str(_LIVE_PACE * live),
+            "MDPROTO_DEMO_PACE": str(self._pace),
         }
 
     def __enter__(self) -> Self:
@@ -58,14 +60,14 @@ class Stage:
                 self._supervisor.terminate()
                 self._supervisor.wait()
             if not failure:
-                self.say(f"\nThe repository is yours to read: {self.root}")
+                self.say(words.YOURS_TO_READ(root=self.root))
                 if self.live:
-                    self.say("The page stays up until Ctrl-C.")
+                    self.say(words.PAGE_STAYS_UP())
                     while True:
                         time.sleep(0.2)  # an untimed wait would miss a Ctrl-C that another thread receives
 
     def set_up(self, **settings: object) -> None:
-        self.say("The agents in this demo are scripted: no model is called. The supervisor and git are real.\n")
+        self.say(words.SCRIPTED())
         self.root.mkdir(parents=True, exist_ok=True)
         self.run(*PYTHON, "mdproto", "init")
         agent = {"runner": "command", "command": [*PYTHON, "mdproto.demo.agent"]}
@@ -84,8 +86,8 @@ class Stage:
         if self.live:
             from mdproto.web.server import serving
 
-            self.say(f"Open {self._open.enter_context(serving(Project.at(self.root), THE_PM))}")
-            self.say("The demo plays the PM too, so only watch until it has finished.\n")
+            self.say(words.OPEN(url=self._open.enter_context(serving(Project.at(self.root), THE_PM))))
+            self.say(words.ONLY_WATCH())
             time.sleep(_LIVE_PACE)
         argv = (*PYTHON, "mdproto", "supervise", "--json")
         self._supervisor = subprocess.Popen(argv, cwd=self.root, env=self._env, stdout=subprocess.PIPE)
@@ -106,24 +108,27 @@ class Stage:
             except queue.Empty:
                 event = None
             if event is None:
-                raise Problem(f"the demo waited in vain for `{kinds[0]}`", f"Run `mdproto doctor` in {self.root}.")
+                raise Problem(words.TIMED_OUT(event=kinds[0]), words.RUN_DOCTOR(root=self.root))
             if event["event"] not in _UNSHOWN:
                 self.say("    supervisor: " + event["message"].replace("\n", "\n              "))
             if event["event"] in kinds and details.items() <= event.items():
                 return event
 
     def narrate(self, text: str) -> None:
-        time.sleep(_LIVE_PACE * self.live)
+        time.sleep(self._pace)
         self.say(f"\n▶ {text}")
 
     def edit(self, path: str, old: str, new: str) -> None:
-        """As the PM's editor would. With no `old`, append."""
+        """Replace `old` with `new` and save, as the PM's editor would. With no `old`, append."""
         storage.update_text(self.root / path, lambda text: (text or "").replace(old, new, 1) if old else f"{text}{new}")
 
     def run(self, *argv: str) -> str:
         done = subprocess.run(argv, cwd=self.root, env=self._env, capture_output=True, encoding="utf-8")
         if done.returncode:
-            raise Problem(f"`{shlex.join(argv)}` failed:\n{done.stdout}{done.stderr}", f"Look in {self.root}.")
+            raise Problem(
+                words.FAILED(command=shlex.join(argv), stdout=done.stdout, stderr=done.stderr),
+                words.LOOK_THERE(root=self.root),
+            )
         return done.stdout.rstrip()
 
     def show(self, program: str, *args: str) -> None:

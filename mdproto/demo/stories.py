@@ -7,6 +7,7 @@ import sys
 
 from mdproto.demo.stage import Stage
 from mdproto.protocol.vocabulary import ZH
+from mdproto.wording import demo as words
 
 _CODEX = "协作/后端-Codex.md"
 _FEATURE = (
@@ -22,41 +23,41 @@ def relay(stage: Stage) -> None:
     stage.set_up()
     stage.supervise()
 
-    stage.narrate("The PM writes a task in markdown, and saves. The agent is cut off halfway.")
+    stage.narrate(words.WRITES_A_TASK())
     stage.edit(ZH.board, "", "\n### T1 · 第一篇文章\n- 状态: 待领取\n- 负责: Claude1\n- 文件: posts/**\n")
     stage.until("ended", task="T1")
 
-    stage.narrate("It is relayed. This time it sets its own task to 通过 (approved).")
+    stage.narrate(words.SELF_APPROVES())
     stage.until("ended", task="T1")
 
-    stage.narrate("The next prompt says why that was refused, and the agent submits properly.")
+    stage.narrate(words.SUBMITS())
     stage.until("ended", task="T1")
 
-    stage.narrate("The PM rejects it by editing the board: 打回（缺少摘要）.")
+    stage.narrate(words.REJECTS())
     stage.edit(ZH.board, "- 状态: 提交", "- 状态: 打回（缺少摘要）")
     stage.until("ended", task="T1")
 
-    stage.narrate("The PM approves, and the code lands as one commit.")
+    stage.narrate(words.APPROVES())
     stage.show("mdproto", "task", "approve", "T1")
     stage.until("landed")
     stage.show("git", "show", "--stat", "--format=%h %s")
 
-    stage.narrate("Another agent starts on a long task.")
+    stage.narrate(words.LONG_TASK())
     stage.edit(ZH.board, "", "\n### T2 · 评论接口\n- 状态: 待领取\n- 负责: Codex\n- 文件: api/**\n")
     stage.until("admitted", task="T2")
 
-    stage.narrate("The PM writes STOP_NOW on its card. It saves its work and leaves.")
+    stage.narrate(words.STOPS())
     stage.edit(_CODEX, "STOP_NOW:", "STOP_NOW: 需求待定")
     stage.until("ended", task="T2")
     stage.show("mdproto", "status")
 
-    stage.narrate("The PM clears the signal, and the work goes on from where it stopped.")
+    stage.narrate(words.RESUMES())
     stage.show("mdproto", "resume", "Codex")
     stage.until("ended", task="T2")
     stage.show("mdproto", "task", "close", "T2")
     stage.until("landed")
 
-    stage.narrate("PROJECT_STATUS: DONE ends the supervisor. Git has the whole story.")
+    stage.narrate(words.DONE())
     stage.show("mdproto", "done")
     stage.until("exit")
     stage.show("mdproto", "log", "T1")
@@ -66,18 +67,20 @@ def feature(stage: Stage) -> None:
     python = shlex.join((sys.executable, "-B", "-c"))
     stage.set_up(verify=f"{python} 'from blog.site import FILES; print(FILES)'", strict_scope="fail")
 
-    stage.narrate("The PM dispatches five tasks, each with its file, its dependencies and its test.")
+    stage.narrate(words.FIVE_TASKS())
     for task, part, owner, after in _FEATURE:
-        fields = f"- 状态: 待领取\n- 负责: {owner}\n- 文件: blog/{part}.py\n" + f"- 依赖: {after}\n" * bool(after)
+        fields = f"- 状态: 待领取\n- 负责: {owner}\n- 文件: blog/{part}.py\n"
+        if after:
+            fields += f"- 依赖: {after}\n"
         stage.edit(ZH.board, "", f"\n### {task} · blog/{part}.py\n{fields}- 验收: {python} 'import blog.{part}'\n")
     stage.show("mdproto", "supervise", "--dry-run")
 
-    stage.narrate("From here the PM only approves. Each layer starts from the code that the last one landed.")
+    stage.narrate(words.ONLY_APPROVES())
     stage.supervise()
     for _ in _FEATURE:
         stage.show("mdproto", "task", "approve", stage.until("submitted")["task"])
     stage.until("ended", kind="verify")
 
-    stage.narrate("The batch has ended and was verified. Each task is one commit.")
+    stage.narrate(words.VERIFIED())
     stage.show("mdproto", "verify")
     stage.show("git", "log", "--reverse", "--grep=^Task: ", "--format=%h %s")

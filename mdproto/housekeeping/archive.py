@@ -15,12 +15,7 @@ from mdproto.protocol.page import newline_of, squeeze
 from mdproto.protocol.snapshot import Snapshot, is_utf8
 from mdproto.protocol.states import DONE
 from mdproto.protocol.verbs import Edit, on_board
-
-_TOP = {
-    "zh": "# 归档\n\n从[任务板](../{board})原样移来的已完成任务。它们的编号仍可被依赖，也不会再分配给新任务。\n\n",
-    "en": "# Archive\n\nFinished tasks, moved unchanged from the [board](../{board}). "
-    "Others can still depend on their ids, which are never given out again.\n\n",
-}
+from mdproto.wording import housekeeping as words
 
 
 class Archived(NamedTuple):
@@ -38,7 +33,7 @@ def archive(project: Project, actor: Actor, *, dry_run: bool = False) -> Archive
         # A pull may have changed the files.
         choices.append(choice := _choose(project, before, readable_files(project) if project.remote else on_disk))
         count = len(choice.moved)
-        summary = f"Archive {count} finished task{'s' * (count != 1)}"
+        summary = "Archive 1 finished task" if count == 1 else f"Archive {count} finished tasks"
         return Edit(_moved(before, choice.moved), summary, reason=", ".join(choice.moved))
 
     if dry_run:
@@ -52,16 +47,14 @@ def archive(project: Project, actor: Actor, *, dry_run: bool = False) -> Archive
 def _choose(project: Project, before: Snapshot, on_disk: Snapshot) -> Archived:
     board, path = before.board, before.layout.archive
     if not all(is_utf8(files.files.get(path, "")) for files in (before, on_disk)):
-        raise Problem(f"{path} is not UTF-8 text", "Save it as UTF-8, and commit it.")
+        raise Problem(words.NOT_UTF8(path=path), words.SAVE_AS_UTF8())
     done = [task.id for task in board if task.state is DONE]
     outcomes = Outcomes(project, before, save=False).of_tasks(map(board.get, done))
-    staying = {task: "its code has not landed" for task, outcome in sorted(outcomes.items()) if not outcome.public}
-    staying |= {
-        task: "another task has the same id" for task in done if task in board.repeats or task in before.archive
-    }
+    staying = {task: words.NOT_LANDED() for task, outcome in sorted(outcomes.items()) if not outcome.public}
+    staying |= {task: words.SAME_ID() for task in done if task in board.repeats or task in before.archive}
     for key in on_disk.board.changed_keys(board):
         if any((task := side.get(key)) and task.state is DONE for side in (board, on_disk.board)):
-            staying.setdefault(key, "it has edits that are not committed")
+            staying.setdefault(key, words.EDITED())
     moved = [task for task in done if task not in staying]
     # Under `## T1`, taking `### T2` out would hand T1 a `### Notes` that follows it.
     rest = _without(before, moved).board
@@ -70,7 +63,7 @@ def _choose(project: Project, before: Snapshot, on_disk: Snapshot) -> Archived:
     }
     for above, below in pairwise(board.spans):
         if above in grown:
-            staying[below] = f"the text below it would become part of {above}"
+            staying[below] = words.WOULD_JOIN(above=above)
     return Archived(path, [task for task in moved if task not in staying], staying)
 
 
@@ -87,13 +80,13 @@ def _moved(before: Snapshot, tasks: Sequence[str]) -> Snapshot:
     if not tasks:
         return before
     layout, board = before.layout, before.board
-    top = _TOP[layout.lang].format(board=layout.board).replace("\n", board.page.newline)
+    top = words.ARCHIVE_TOP.in_language(layout.lang, board=layout.board).replace("\n", board.page.newline)
     text = before.files.get(layout.archive) or top
     text += newline_of(text) * max(0, 2 - text[len(text.rstrip()) :].count("\n"))
     text += "".join(board.text[slice(*_span(before, task))] for task in tasks)
     after = _without(before, tasks).replace({layout.archive: text})
     for task in [*tasks, *before.archive.spans]:
         if task not in after.archive:
-            fix = f"Close the code fence or comment that is left open in {layout.archive} or in a finished task."
-            raise Problem(f"{task} would not be readable in the archive", fix)
+            fix = words.CLOSE_THE_FENCE(archive=layout.archive)
+            raise Problem(words.UNREADABLE_IN_THE_ARCHIVE(task=task), fix)
     return after

@@ -1,4 +1,4 @@
-"""Is this checkout fit to work in? Each check says what it found and, if that is wrong, the fix."""
+"""Checking that this checkout is fit to work in. Each check gives what it found, and the fix for a fault."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from mdproto.housekeeping.results import Result, failed
 from mdproto.project import requirements, trailers
 from mdproto.project.actor import resolve
 from mdproto.project.hooks import installer
+from mdproto.project.language import language
 from mdproto.project.project import Project
 from mdproto.project.run_context import RunContext
 from mdproto.project.submissions.outcomes import Outcomes
@@ -22,7 +23,8 @@ from mdproto.project.verbs.transaction import readable_files, require_role
 from mdproto.protocol.findings import errors
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import DONE
-from mdproto.wording import repository as words
+from mdproto.wording import doctor as words
+from mdproto.wording import repository
 
 _LONGEST_INDEX_LOCK = 60
 
@@ -51,16 +53,16 @@ def examine(as_role: str | None = None) -> list[Result]:
         "index": lambda: _index_locks(project),
     }
     for name, check in checks.items():
-        results += _attempt(name, check) or [Result(name, "ok", _ALL_WELL[name])]
+        results += _attempt(name, check) or [Result(name, "ok", _ALL_WELL[name]())]
     return results + _attempt("submodules", lambda: _submodules(project))
 
 
 _ALL_WELL = {
-    "hook": "installed",
-    "settings": "valid",
-    "runners": "no card has a runner, so `mdproto supervise` starts nobody",
-    "worktrees": "none is stale",
-    "index": "no stale lock",
+    "hook": words.HOOK_INSTALLED,
+    "settings": words.SETTINGS_VALID,
+    "runners": words.NO_RUNNERS,
+    "worktrees": words.NO_STALE_WORKTREE,
+    "index": words.NO_STALE_LOCK,
 }
 
 
@@ -78,15 +80,16 @@ def _git() -> Iterator[Result]:
 def _files(project: Project, files: Snapshot) -> Iterator[Result]:
     found = [finding for finding in errors(findings_as_it_stands(project, files)) if finding.rule != "bad-setting"]
     if found:
-        more = f" `mdproto check` lists all {len(found)} errors." if len(found) > 1 else ""
-        raise Problem(found[0].headline(), found[0].fix + more)
-    yield Result("files", "ok", f"{len(files.board.spans)} tasks, {len(files.cards)} cards")
+        lang = language(files)
+        fix = found[0].words(lang)[1]
+        raise Problem(found[0].headline(lang), words.MORE_ERRORS(fix=fix, count=len(found)) if found[1:] else fix)
+    yield Result("files", "ok", words.FILES_READ(tasks=len(files.board.spans), cards=len(files.cards)))
 
 
 def _role(project: Project, files: Snapshot, as_role: str | None) -> Iterator[Result]:
     if not (roles := resolve(project, as_role).roles):
-        fix = "A person who is the PM runs `git config mdproto.role PM`. An agent sets MDPROTO_ROLE or passes `--as`."
-        raise Problem("it is not known who is writing here", fix)
+        fix = words.SET_A_ROLE()
+        raise Problem(words.NO_ROLE(), fix)
     yield Result("role", "ok", ", ".join(require_role(files, role) for role in roles))
 
 
@@ -101,14 +104,14 @@ def _worktrees(project: Project, files: Snapshot) -> Iterator[Result]:
         # A review or a test has a worktree for the length of its run; a task, until it lands.
         own = run_context.run.tasks if run_context and run_context.run.rights == "work" else ()
         tasks = [tree.branch.removeprefix(trailers.TASK_BRANCHES)] if tree.branch and on_a_task_branch else own
-        name = ", ".join(tasks) or f"the run {run_context and run_context.run_id}"
+        name = ", ".join(tasks) or words.THE_RUN(run=run_context and run_context.run_id)
         remove = f"git worktree remove --force {shlex.quote(str(tree.path))}"
         if not tree.path.is_dir():
-            fix = f"Run `{remove}`. Its commits stay on its branch."
-            yield Result("worktrees", "error", f"the worktree of {name} is gone: {tree.path}", fix)
+            fix = words.FORGET_THE_WORKTREE(remove=remove)
+            yield Result("worktrees", "error", words.WORKTREE_GONE(name=name, path=tree.path), fix)
         elif all(_is_over(project, files, task) for task in tasks):
-            fix = f"Save anything that you want from it, then run `{remove}`."
-            yield Result("worktrees", "error", f"{name} is over, but still has a worktree", fix)
+            fix = words.REMOVE_THE_WORKTREE(remove=remove)
+            yield Result("worktrees", "error", words.WORKTREE_LEFT(name=name), fix)
 
 
 def _is_over(project: Project, files: Snapshot, task_id: str) -> bool:
@@ -120,18 +123,18 @@ def _is_over(project: Project, files: Snapshot, task_id: str) -> bool:
 
 def _submodules(project: Project) -> Iterator[Result]:
     for path in on_disk.submodules_behind(project.repo):
-        fix = words.UPDATE_THE_SUBMODULE(quoted=shlex.quote(path), root=project.root)
-        yield Result("submodules", "warning", words.SUBMODULE_BEHIND(path=path), fix)
+        fix = repository.UPDATE_THE_SUBMODULE(quoted=shlex.quote(path), root=project.root)
+        yield Result("submodules", "warning", repository.SUBMODULE_BEHIND(path=path), fix)
 
 
 def _index_locks(project: Project) -> Iterator[Result]:
     common = project.repo.common_dir
     for lock in [*common.glob("index.lock"), *common.glob("worktrees/*/index.lock")]:
         if (age := _age(lock)) > _LONGEST_INDEX_LOCK:
-            fix = f"If no git command is open (an editor for a commit message?), run `rm {shlex.quote(str(lock))}`."
-            yield Result("index", "error", f"{lock} has locked git's index for {age // 60:.0f} min", fix)
+            fix = words.REMOVE_THE_LOCK(lock=shlex.quote(str(lock)))
+            yield Result("index", "error", words.OLD_LOCK(lock=lock, minutes=age // 60), fix)
         else:
-            yield Result("index", "warning", f"{lock} is new: git may be at work", "Run `mdproto doctor` in a minute.")
+            yield Result("index", "warning", words.NEW_LOCK(lock=lock), words.TRY_IN_A_MINUTE())
 
 
 def _age(path: Path) -> float:

@@ -1,4 +1,4 @@
-"""The doctor's look at whose code a test would get."""
+"""The doctor's check that a test would get the task's code and its dependencies."""
 
 from __future__ import annotations
 
@@ -14,7 +14,8 @@ from mdproto.project.project import Project
 from mdproto.project.settings import Settings
 from mdproto.runners.environment import with_own_programs
 from mdproto.supervisor.environment import node, python, redirect, setups
-from mdproto.wording import environments as words
+from mdproto.wording import doctor as words
+from mdproto.wording.environments import INSTALLED_COPY
 
 _DROPS_PYTHONPATH = re.compile(r"PYTHONPATH=(?!\S*PYTHONPATH)|python[\d.]* -[IE]\b|\benv -i\b")
 _FULL_PATH = re.compile(r"(?<![\w.])(?:~|\$HOME)?/[\w./-]*bin/[\w.-]+")
@@ -64,7 +65,7 @@ def _installed(root: Path, interpreter: python.Interpreter) -> str | None:
         for key, info in redirect.packages_in(site):
             source, is_editable = redirect.installed_from(info)
             if key == name or _is_source(root, source):
-                return editable if is_editable or _named_in_a_pth(root, site) else words.INSTALLED_COPY(path=info)
+                return editable if is_editable or _named_in_a_pth(root, site) else INSTALLED_COPY(path=info)
     return editable if any(_named_in_a_pth(root, site) for site in interpreter.sites) else None
 
 

@@ -17,7 +17,7 @@ from mdproto.protocol.snapshot import Snapshot
 from mdproto.runners import registry
 from mdproto.runners.environment import role_environment, with_own_programs
 from mdproto.supervisor.worktrees.copies import copied_files
-from mdproto.wording import environments as words
+from mdproto.wording import doctor as words
 
 
 def _loaded(files: Snapshot) -> Iterator[tuple[str | None, settings.Settings]]:
@@ -34,20 +34,22 @@ def check_settings(project: Project, files: Snapshot) -> Iterator[Result]:
     loaded = [each for _, each in _loaded(files)]
     for branch in dict.fromkeys(each.land_on for each in loaded if each.land_on):
         if not project.repo.commit_of(f"refs/heads/{branch}"):
-            fix = f"Run `git branch {shlex.quote(branch)}`, or correct `land_on`."
-            yield Result("settings", "error", f"`land_on` names {branch}, which is not a branch", fix)
+            fix = words.MAKE_THE_BRANCH(branch=shlex.quote(branch))
+            yield Result("settings", "error", words.NO_BRANCH(branch=branch), fix)
     for program in dict.fromkeys(each.setup[0] for each in loaded if each.setup):
         if not _is_installed(project, program, os.environ.get("PATH")):
-            yield Result("settings", "error", f"`setup` runs {program}, which is not installed", _install(program))
+            yield Result("settings", "error", words.NO_SETUP_PROGRAM(program=program), words.INSTALL(program=program))
     for program in dict.fromkeys(each.teardown[0] for each in loaded if each.teardown):
         if not _is_installed(project, program, os.environ.get("PATH")) and not _is_the_projects(project, program):
-            yield Result("settings", "warning", words.NO_TEARDOWN_PROGRAM(program=program), _install(program))
+            yield Result(
+                "settings", "warning", words.NO_TEARDOWN_PROGRAM(program=program), words.INSTALL(program=program)
+            )
     for place, key in settings.ignored_keys(files):
         yield Result("settings", "warning", words.IGNORED_KEY(place=place, key=key), words.WRITE_TEARDOWN())
     yield from check_environment(project, loaded)
     for path in dict.fromkeys(path for each in loaded for path in each.copy_files):
         if not copied_files(project, [path]):
-            yield Result("settings", "warning", f"`copy` names {path}, which is missing", "Create it, or take it out.")
+            yield Result("settings", "warning", words.NOTHING_TO_COPY(path=path), words.CREATE_IT())
 
 
 def check_runners(project: Project, files: Snapshot) -> Iterator[Result]:
@@ -66,7 +68,7 @@ def check_runners(project: Project, files: Snapshot) -> Iterator[Result]:
             yield Result("runners", "ok", f"{role}: {program}")
         else:
             yield Result(
-                "runners", "error", f"{role}: {program} is not installed, or not executable", _install(program)
+                "runners", "error", words.NO_RUNNER_PROGRAM(role=role, program=program), words.INSTALL(program=program)
             )
 
 
@@ -77,7 +79,3 @@ def _is_installed(project: Project, program: str, path: str | None) -> bool:
 def _is_the_projects(project: Project, program: str) -> bool:
     """`setup` or `copy` gives a worktree the programs that the checkout has in these folders."""
     return _is_installed(project, program, with_own_programs(project.root, os.devnull))
-
-
-def _install(program: str) -> str:
-    return f"Install {program} or put it on the PATH, or correct the setting."

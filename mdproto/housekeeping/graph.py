@@ -10,6 +10,7 @@ from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import State
 from mdproto.protocol.task import Task
 from mdproto.protocol.text import one_line
+from mdproto.wording import housekeeping as words
 from mdproto.wording.submissions import OUTCOMES
 
 _FILLS = {
@@ -38,7 +39,7 @@ def mermaid(snapshot: Snapshot, outcomes: Mapping[str, TaskOutcome] | None = Non
     by_state: dict[State, list[str]] = {}
     for task_id, node in nodes.items():
         task = snapshot.find(task_id)
-        label = _label(snapshot, task, outcomes.get(task_id)) if task else f"{_text(task_id)}<br>no such task"
+        label = _label(snapshot, task, outcomes.get(task_id)) if task else f"{_text(task_id)}<br>{words.NO_SUCH_TASK()}"
         lines.append(f'{node}["{label}"]')
         if task and task.state:
             by_state.setdefault(task.state, []).append(node)

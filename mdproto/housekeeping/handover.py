@@ -26,25 +26,13 @@ from mdproto.protocol.text import as_markdown, one_line
 from mdproto.protocol.verbs import Edit
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.secrets import Masker, secrets_in
+from mdproto.wording import Words
+from mdproto.wording import housekeeping as words
 
 BEGIN, END = "<!-- mdproto:handover:begin -->", "<!-- mdproto:handover:end -->"
 MOST_ROWS = 30
 
 _MARKER = re.compile(r"<!--\s*mdproto:handover:(begin|end)\s*-->")
-_WORDS = {
-    "title": ("现状", "Where things stand"),
-    "notice": (
-        "这一节由 `mdproto handover` 生成，手改的内容会被覆盖。",
-        "`mdproto handover` writes this section, and overwrites edits made to it.",
-    ),
-    "landed": ("已合入", "Landed"),
-    "accepted": ("已验收，没有单独的合入 commit", "Accepted, with no landing commit"),
-    "open": ("未完", "Open"),
-    "lessons": ("经验", "Lessons"),
-    "unlanded": ("代码尚未合入", "its code has not landed"),
-    "none": ("暂无。", "None."),
-    "more": ("另有 {} 项。", "And {} more."),
-}
 # What needs the PM goes first, since a long list is cut short.
 _URGENCY = (State.BLOCKED, State.SUBMITTED, State.APPROVED, DONE, State.REJECTED, State.IN_PROGRESS, State.READY)
 
@@ -57,7 +45,7 @@ def handover(project: Project, actor: Actor) -> Done:
         page = Page(before.files.get(path, ""))
         span = _marked(page, path)
         if path in on_disk.files and _section_of(Page(on_disk.files[path]), path) != _section_of(page, path):
-            raise Problem(f"the marked section of {path} has uncommitted edits", "Commit them, or undo them.")
+            raise Problem(words.SECTION_EDITED(path=path), words.COMMIT_OR_UNDO())
         lines = [BEGIN, *_Section(project, before, _section_of(page, path)).lines(), END]
         splice = (*span, page.newline.join(lines)) if span else edits.append_block(page, lines)
         return Edit(before.replace({path: edits.apply(page.text, splice)}), f"Refresh {path}")
@@ -71,8 +59,8 @@ def _marked(page: Page, path: str) -> tuple[int, int] | None:
     markers = [marker for marker in _MARKER.finditer(page.text) if visible[marker.start()] == "@"]
     markers = [marker for marker in markers if page.text[marker.start() - 1 : marker.start()] != "`"]
     if markers and [marker[1] for marker in markers] != ["begin", "end"]:
-        cause = f"{path}:{page.line(markers[-1].start())}: it is not clear where the generated section is"
-        raise Problem(cause, f"Keep one `{BEGIN}` and, below it, one `{END}`.")
+        cause = words.MARKERS_UNCLEAR(path=path, line=page.line(markers[-1].start()))
+        raise Problem(cause, words.KEEP_ONE_PAIR(begin=BEGIN, end=END))
     return (markers[0].start(), markers[1].end()) if markers else None
 
 
@@ -86,28 +74,28 @@ class _Section:
         self.project, self.files, self.earlier = project, files, earlier
         self.history = History(project, files.layout).at(project.repo.head())
         self.outcomes = Outcomes(project, files, self.history).of_tasks([*files.archive, *files.board])
-        self.words = {key: words[files.layout.lang == "en"] for key, words in _WORDS.items()}
+        self.lang = files.layout.lang
         self.mask = Masker(secrets_in(os.environ))
 
     def lines(self) -> Iterator[str]:
-        yield from (f"## {self.words['title']}", "", self.words["notice"])
+        yield from (f"## {words.PAGE_TITLE.in_language(self.lang)}", "", words.PAGE_NOTICE.in_language(self.lang))
         landed = self._landings()
-        yield from self._part("landed", [self._landed(task, commit) for task, commit in landed])
+        yield from self._part(words.PAGE_LANDED, [self._landed(task, commit) for task, commit in landed])
         # Agents that people start themselves commit straight to the branch.
         others = {task for task, _ in landed}
         tasks = [task for task in (*self.files.archive, *self.files.board) if task.id not in others]
         if accepted := [task for task in tasks if self._outcome(task) in ("landed", "no-code")]:
-            yield from self._part("accepted", [self._name(task) for task in reversed(accepted)])
+            yield from self._part(words.PAGE_ACCEPTED, [self._name(task) for task in reversed(accepted)])
         waiting = [task for task in self.files.board if not self._outcome(task)]
         waiting.sort(key=lambda task: _URGENCY.index(task.state) if task.state in _URGENCY else len(_URGENCY))
-        yield from self._part("open", [self._open(task) for task in waiting])
-        yield from self._part("lessons", self._lessons()[:MOST_ROWS])
+        yield from self._part(words.PAGE_OPEN, [self._open(task) for task in waiting])
+        yield from self._part(words.PAGE_LESSONS, self._lessons()[:MOST_ROWS])
 
-    def _part(self, key: str, rows: Sequence[str]) -> Iterator[str]:
-        yield from ("", f"### {self.words[key]}", "")
-        yield from [f"- {row}" for row in rows[:MOST_ROWS]] or [self.words["none"]]
+    def _part(self, heading: Words, rows: Sequence[str]) -> Iterator[str]:
+        yield from ("", f"### {heading.in_language(self.lang)}", "")
+        yield from [f"- {row}" for row in rows[:MOST_ROWS]] or [words.PAGE_NONE.in_language(self.lang)]
         if len(rows) > MOST_ROWS:
-            yield from ("", self.words["more"].format(len(rows) - MOST_ROWS))
+            yield from ("", words.PAGE_MORE.in_language(self.lang, count=len(rows) - MOST_ROWS))
 
     def _text(self, text: str, limit: int) -> str:
         return as_markdown(one_line(self.mask(text), limit))
@@ -116,7 +104,7 @@ class _Section:
         return f"{task.id} {self._text(task.title, 100)}"
 
     def _landings(self) -> list[tuple[str, log.Commit]]:
-        """The latest first."""
+        """Each landed task and its commit, the latest first."""
         roles = [None, *self.files.roles.values()]
         refs = {self.project.board_branch or "HEAD", *(target_of(self.project, self.files, role) for role in roles)}
         tips = list(filter(None, map(self.project.code.commit_of, sorted(refs))))
@@ -133,7 +121,11 @@ class _Section:
         return self.outcomes[task.id].public if task.id in self.outcomes else None
 
     def _open(self, task: Task) -> str:
-        why = self.words["unlanded"] if task.state in ACCEPTED else reason(task, self.history) or task.question or ""
+        why = (
+            words.NOT_LANDED.in_language(self.lang)
+            if task.state in ACCEPTED
+            else reason(task, self.history) or task.question or ""
+        )
         details = (self._text(text, 200) for text in (task.status_word, ", ".join(self.files.owners(task)), why))
         return " · ".join([self._name(task), *filter(None, details)])
 
@@ -145,6 +137,6 @@ class _Section:
             for run in runs
             for text in run.result.lessons
         ]
-        heading = f"### {self.words['lessons']}"
+        heading = f"### {words.PAGE_LESSONS.in_language(self.lang)}"
         below = self.earlier[self.earlier.index(heading) :] if heading in self.earlier else ()
         return list(dict.fromkeys([*rows, *(line[2:] for line in below if line.startswith("- "))]))

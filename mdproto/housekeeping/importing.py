@@ -28,6 +28,7 @@ from mdproto.protocol.states import BLOCKED, DONE
 from mdproto.protocol.text import as_markdown, from_markdown, one_line
 from mdproto.protocol.verbs import Edit, on_board, required
 from mdproto.protocol.vocabulary import Lang
+from mdproto.wording import tickets as words
 from mdproto.wording.verbs import EMPTY
 
 # A task names its ticket in this line, which is how a later import knows it.
@@ -49,7 +50,7 @@ class Imported(NamedTuple):
 
 def import_tickets(project: Project, actor: Actor, folder: Path, owner: str, *, dry_run: bool = False) -> Imported:
     if project.run_context:
-        raise Problem("a supervised run may not import tickets", "Ask the PM.")
+        raise Problem(words.IN_A_RUN(), words.ASK_THE_PM())
     on_disk = readable_files(project)
     tickets = read_folder(folder, on_disk.roles)
     owners = [require_role(on_disk, name) for name in split_roles(required(owner, EMPTY["owner"]))]
@@ -62,7 +63,7 @@ def import_tickets(project: Project, actor: Actor, folder: Path, owner: str, *, 
         found = errors(judge(project, before, plan.after, actor._replace(override=None)))
         require([finding for finding in found if finding.rule not in _OVERRIDDEN])
         reason = f"tickets imported from {_from_the_top(project, tickets.folder)} in the states they had"
-        edit = Edit(plan.after, f"Import {len(plan.added)} ticket{'s' * (len(plan.added) != 1)}")
+        edit = Edit(plan.after, "Import 1 ticket" if len(plan.added) == 1 else f"Import {len(plan.added)} tickets")
         # The writer records an override only where a rule needed it; the audit should show every import.
         extra = [] if found else [(trailers.OVERRIDE, reason)]
         return plan._replace(commit=commit_edit(writer, actor._replace(override=reason), lambda _: edit, extra).commit)
@@ -91,7 +92,7 @@ def _plan(project: Project, before: Snapshot, tickets: Tickets, owners: list[str
         lines += [*_task_lines(style, lang, fresh[name], ids, owners, f"{home}/{name}"), ""]
     after = on_board(before, edits.append_block(before.board.page, lines[:-1])) if added else before
     if unread := [task for task in added.values() if task not in after.board]:
-        raise Problem(f"{unread[0]} would not be readable on the board", "Run `mdproto check`, and mend the board.")
+        raise Problem(words.UNREADABLE(task=unread[0]), words.MEND_THE_BOARD())
     doubts = sorted([*doubts, *held.items()], key=lambda doubt: doubt[0])
     return Imported(tickets.folder, after, added, known, doubts, tickets.ignored)
 
@@ -116,7 +117,7 @@ def _imported_before(project: Project, before: Snapshot, home: str, readings: Ma
 
 
 def _held_back(readings: Mapping[str, Reading]) -> dict[str, Unclear]:
-    """Readable tickets that cannot become tasks: those in a cycle, and those that wait for one that stays out."""
+    """Readable tickets that cannot become tasks: those in a cycle, and those that wait for one that is left out."""
     held: dict[str, Unclear] = {}
     graph = {name: [other for other in reading.after if other in readings] for name, reading in readings.items()}
 
@@ -130,12 +131,12 @@ def _held_back(readings: Mapping[str, Reading]) -> dict[str, Unclear]:
         except CycleError as error:
             cycle = error.args[1]
             for name in cycle:
-                hold(name, f"tickets wait for each other: {one_line(' → '.join(cycle), 300)}", "Remove one blocker.")
+                hold(name, words.CYCLE(cycle=one_line(" → ".join(cycle), 300)), words.BREAK_THE_CYCLE())
                 graph[name] = []
     for name in order:
         out = [other for other in graph[name] if other in held or not readings[other].state]
         if out and readings[name].state:
-            hold(name, f"it waits for {out[0]}, which was not imported", f"Mend {out[0]}.")
+            hold(name, words.WAITS_FOR_ONE_LEFT_OUT(ticket=out[0]), words.MEND_THAT_ONE(ticket=out[0]))
     return held
 
 

@@ -22,7 +22,7 @@ from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.vocabulary import LAYOUTS, PM, ZH, Layout, role_key
 from mdproto.runners import registry
 from mdproto.supervisor.environment import setups
-from mdproto.wording import environments as words
+from mdproto.wording import init as words
 
 
 class Started(NamedTuple):
@@ -37,12 +37,12 @@ def init(folder: Path, *, lang: str | None = None, roles: Sequence[str] = (), ru
     """`roles` are AREA-NAME. `runner` turns that agent CLI on in each new card."""
     folder, asked = folder.resolve(), _parsed(roles)
     if runner and runner not in registry.installed():
-        raise Problem(f"`{runner}` is not on the PATH", "Install it, or leave out --runner.")
+        raise Problem(words.NO_RUNNER(runner=runner), words.INSTALL_THE_RUNNER())
     layout = _layout(folder, lang)
     notes = []
     if not _is_a_checkout(folder):
         survey.create(folder)
-        notes.append("Started a git repository.")
+        notes.append(words.STARTED_GIT())
     project = Project.at(folder)
     _refuse_to_replace_a_board(project)
     present = project.working(layout)
@@ -62,7 +62,7 @@ def _parsed(typed: Sequence[str]) -> list[Role]:
     roles: dict[str, Role] = {}
     for role in map(Role.parse, typed):
         if roles.setdefault(role_key(role.name), role) != role:
-            raise Problem(f"two roles are named {role.name}", "Give each role a name of its own: case does not count.")
+            raise Problem(words.SAME_NAME(name=role.name), words.RENAME_A_ROLE())
     return list(roles.values())
 
 
@@ -70,11 +70,11 @@ def _layout(folder: Path, lang: str | None) -> Layout:
     pages = [*((each, each.board) for each in LAYOUTS), *((each, each.overview) for each in LAYOUTS)]
     found, page = next(((each, page) for each, page in pages if (folder / page).is_file()), (None, ""))
     if found and lang not in (None, found.lang):
-        raise Problem(f"this project already has {page}, and can have only one set of files", "Leave out --lang.")
+        raise Problem(words.OTHER_LANGUAGE(page=page), words.LEAVE_OUT_LANG())
     layout = found or next((each for each in LAYOUTS if each.lang == lang), ZH)
     for path in (folder, *(folder / name for name in layout.dirs)):
         if os.path.lexists(path) and not path.is_dir():
-            raise Problem(f"{path} is not a folder", "Move it out of the way.")
+            raise Problem(words.NOT_A_FOLDER(path=path), words.MOVE_IT())
     return layout
 
 
@@ -84,7 +84,7 @@ def _is_a_checkout(folder: Path) -> bool:
         top = Repository.find(nearest).root
     except NoRepository:
         if survey.is_git_dir(nearest):
-            raise Problem(f"{folder} is git's own folder", "Run `mdproto init` in a checkout.") from None
+            raise Problem(words.GITS_FOLDER(folder=folder), words.INIT_IN_A_CHECKOUT()) from None
         return False
     if nearest != folder or not folder.samefile(top):
         fix = words.INIT_THERE(top=shlex.quote(str(top)), folder=shlex.quote(str(folder)))
@@ -94,12 +94,12 @@ def _is_a_checkout(folder: Path) -> bool:
 
 def _refuse_to_replace_a_board(project: Project) -> None:
     if project.callers_run_context:
-        raise Problem("a supervised run may not run `mdproto init`", "Ask the PM for what you need.")
+        raise Problem(words.IN_A_RUN(), words.ASK_THE_PM())
     committed = project.committed(project.repo.head())
     if committed.has_board and not project.layout_on_disk():
         board = committed.layout.board
-        fix = f"Bring it back with `git checkout HEAD -- {board}`, or commit its removal first."
-        raise Problem(f"{board} is in git, but missing from the folder", fix)
+        fix = words.RESTORE_THE_BOARD(board=board)
+        raise Problem(words.BOARD_DELETED(board=board), fix)
 
 
 def _unasked_roles(present: Snapshot) -> list[Role]:
@@ -125,8 +125,8 @@ def _missing_files(
         files[layout.board] = templates.template(layout, layout.board)
     for role in roles:
         if not missing(path := f"{layout.team_dir}/{role.file_name}"):
-            fix = "Add a line `STOP_NOW:` below its title to make it one."
-            raise Problem(f"{path} is already there, but is not the card of {role.name}", fix)
+            fix = words.MAKE_IT_A_CARD()
+            raise Problem(words.NOT_A_CARD(path=path, role=role.name), fix)
         text = templates.card(layout, role)
         files[path] = templates.with_setting(text, "runner", runner or _likely_runner(role), on=bool(runner))
     if missing(layout.handover):
@@ -137,13 +137,15 @@ def _missing_files(
 def _with_proposals(project: Project, overview: str, notes: list[str]) -> str:
     if copy := proposals.files_to_copy(project.repo):
         overview = templates.with_setting(overview, "copy", copy, on=True)
-        notes.append(f"Proposed `copy` in the overview: each task's worktree gets {', '.join(copy)}.")
+        notes.append(words.PROPOSED_COPY(files=", ".join(copy)))
     setup = setups.propose(project.repo)
     if setup.value:
         absent = [program for program in setup.programs if not shutil.which(program)]
         overview = templates.with_setting(overview, "setup", setup.as_yaml, on=not absent)
-        off = f" It is commented out, since {absent[0]} is not on the PATH." if absent else ""
-        notes.append(f"Proposed `setup` in the overview: each task's worktree runs `{setup.line}`.{off}")
+        if absent:
+            notes.append(words.PROPOSED_SETUP_OFF(line=setup.line, program=absent[0]))
+        else:
+            notes.append(words.PROPOSED_SETUP(line=setup.line))
     return overview
 
 
@@ -156,14 +158,14 @@ def _set_up_git(project: Project) -> Iterator[str]:
     try:
         yield from installer.install(project)
     except Problem as problem:
-        yield f"The hook is not installed: {problem.message}. {problem.fix}"
+        yield words.NO_HOOK(cause=problem.message, fix=problem.fix)
     if project.repo.config("mdproto.role"):
         return
     if an_agent_is_calling():
-        yield "An agent is calling, so no role was set. A person who is the PM runs `git config mdproto.role PM`."
+        yield words.NO_ROLE_SET()
     else:
         survey.set_config(project.repo, "mdproto.role", PM)
-        yield "You are the PM in this checkout (git config mdproto.role)."
+        yield words.YOU_ARE_THE_PM()
 
 
 def _folders_in_use(project: Project, layout: Layout) -> Iterator[str]:
@@ -173,7 +175,7 @@ def _folders_in_use(project: Project, layout: Layout) -> Iterator[str]:
     ours = {layout.overview, layout.board, layout.handover, layout.archive, *(card.path for card in files.cards)}
     for folder in layout.dirs:
         if found := [path for path in paths if path.startswith(f"{folder}/") and path not in ours]:
-            # Code is the likelier to be missed.
+            # Name a code file if there is one: it matters more than a page.
             yield words.FOLDER_IN_USE(folder=folder, path=min(found, key=layout.reads), lang=other)
 
 
@@ -183,6 +185,6 @@ def _left_to_do(present: Snapshot, roles: Sequence[Role], runner: str | None) ->
         for role in roles:
             if role.file_name not in present.files[layout.overview]:
                 line = templates.link_to_card(layout, role.name, role.file_name)
-                yield f"Add this line to the roles in {layout.overview}: {line}"
+                yield words.LINK_THE_CARD(overview=layout.overview, line=line)
     if runner and not roles:
-        yield f"No card is new, so --runner changed nothing. Put `runner: {runner}` in a card's front matter."
+        yield words.RUNNER_UNUSED(runner=runner)

@@ -18,6 +18,7 @@ from mdproto.project import settings
 from mdproto.project.project import Project
 from mdproto.project.verbs.transaction import readable_files, require_role
 from mdproto.protocol.text import printable
+from mdproto.wording import housekeeping as words
 
 # A service starts with next to no environment. These say where things are, and none is a secret.
 _CARRIED = (
@@ -38,7 +39,9 @@ def describe(
     files = readable_files(project)
     options = [word for role in roles for word in ("--role", require_role(files, role))]
     if remote:
-        options += ["--remote", Remote(project.repo, remote).name, *["--trust-remote"] * trusting]
+        options += ["--remote", Remote(project.repo, remote).name]
+        if trusting:
+            options.append("--trust-remote")
     grace = max(settings.load(files, role).stop_grace for role in [None, *(card.role for card in files.cards)])
     slug = "-".join(re.findall("[a-z0-9]+", project.root.name.lower()))[:40]
     name = "-".join(filter(None, ["mdproto", slug, hashlib.sha256(bytes(project.root)).hexdigest()[:6]]))
@@ -48,10 +51,10 @@ def describe(
     environment |= {variable: os.environ[variable] for variable in _CARRIED if os.environ.get(variable)}
     secrets = (environment_file or Path.home() / ".config" / "mdproto" / "env").absolute()
     if secrets.resolve().is_relative_to(project.root) and not project.repo.ignored([str(secrets.resolve())]):
-        raise Problem(f"git could commit {secrets}, and the keys in it", "Keep it outside the project, or ignore it.")
+        raise Problem(words.KEYS_IN_GIT(secrets=secrets), words.KEEP_THE_KEYS_OUT())
     for text in (str(project.root), str(secrets), sys.executable, *environment.values()):
         if printable(text) != text or re.search("[\n\t]", text):
-            raise Problem(f"a service file cannot hold {text!r}", "Use a path with no control characters.")
+            raise Problem(words.UNPRINTABLE(text=text), words.USE_A_PLAIN_PATH())
     # `-P`: a folder named mdproto in the project must not be imported.
     argv = (sys.executable, "-P", "-m", "mdproto", "supervise", *options)
     return Service(name, project.root, argv, environment, secrets, math.ceil(grace) + _TIME_TO_CLEAN_UP)

@@ -1,4 +1,4 @@
-"""The five files for a new project. The templates are real files that work when copied, so each is adapted by words."""
+"""The five files for a new project. A template works as it is when copied, so it has no placeholders."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from mdproto.errors import Problem
 from mdproto.protocol.card import ROLE_NAME
 from mdproto.protocol.text import as_markdown, one_line
 from mdproto.protocol.vocabulary import ZH, Layout, is_pm
+from mdproto.wording import init as words
 
 _ROLE_LIST = re.compile(r"(?:^- \[.*\n)+", re.M)
 
@@ -25,10 +26,10 @@ class Role(NamedTuple):
     def parse(cls, typed: str) -> Role:
         area, _, name = typed.strip().replace("－", "-").removesuffix(".md").partition("-")
         if not re.fullmatch(r"\w{1,40}", area) or not ROLE_NAME.fullmatch(name):
-            fix = "Write it as 前端-Claude1 or backend-Codex, in letters, digits and `_`."
-            raise Problem(f"the role `{one_line(typed, 80)}` is not AREA-NAME", fix)
+            fix = words.WRITE_A_ROLE()
+            raise Problem(words.BAD_ROLE(role=one_line(typed, 80)), fix)
         if is_pm(name):
-            raise Problem("the role PM always exists, and needs no card", "Leave it out, or choose another name.")
+            raise Problem(words.PM_NEEDS_NO_CARD(), words.LEAVE_OUT_THE_PM())
         return cls(area, name)
 
     @property
@@ -55,7 +56,8 @@ def link_to_card(layout: Layout, name: str, file_name: str) -> str:
     """A line of the overview's list of roles."""
     area, dash, _ = file_name.partition("-")
     target = re.sub(r"[^\w.-]", lambda sign: quote(sign[0], errors="replace"), file_name)
-    return f"- [{as_markdown(name)}]({target})" + f"{'：' if layout is ZH else ': '}{as_markdown(area)}" * bool(dash)
+    link, colon = f"- [{as_markdown(name)}]({target})", "：" if layout is ZH else ": "
+    return f"{link}{colon}{as_markdown(area)}" if dash else link
 
 
 def overview(layout: Layout, cards: Mapping[str, str]) -> str:
@@ -69,8 +71,8 @@ def overview(layout: Layout, cards: Mapping[str, str]) -> str:
 def card(layout: Layout, role: Role) -> str:
     known = default_roles(layout)
     model = role if role in known else known[0]
-    words = dict(zip(model, role, strict=True))
-    return re.sub("|".join(words), lambda found: words[found[0]], template(layout, model.file_name))
+    names = dict(zip(model, role, strict=True))
+    return re.sub("|".join(names), lambda found: names[found[0]], template(layout, model.file_name))
 
 
 def with_setting(text: str, key: str, value: str | Sequence[str], *, on: bool) -> str:

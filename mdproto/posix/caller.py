@@ -1,4 +1,4 @@
-"""Who started this process, and who else is at work. Git tells a hook neither its command line nor the login."""
+"""Looking at other processes: git does not tell a hook its command line, or which user is pushing."""
 
 from __future__ import annotations
 
@@ -61,7 +61,7 @@ def commands_in(folder: Path) -> Iterator[tuple[int, list[str]]]:
 
 
 def unix_user() -> str:
-    """From the process's id: a client may be able to set USER."""
+    """The login name, from the user id, since a client may be able to set USER."""
     import pwd
 
     try:

@@ -13,7 +13,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 
 def detach(argv: Sequence[str], cwd: Path, lock: int, stdin: bytes) -> subprocess.Popen[bytes]:
-    """In a session of its own, out of Ctrl-C's reach. It holds `lock` for as long as it lives."""
+    """Start it in a session of its own, where Ctrl-C does not reach it. It holds `lock` while it lives."""
     quiet = subprocess.DEVNULL
     child = subprocess.Popen(
         argv, cwd=cwd, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, pass_fds=[lock], start_new_session=True
@@ -25,7 +25,7 @@ def detach(argv: Sequence[str], cwd: Path, lock: int, stdin: bytes) -> subproces
 
 
 def adopt_orphans() -> None:
-    """Become the parent of daemons started below us, and outlast the signals that are meant for them."""
+    """Become the parent of daemons started below us, and ignore the signals that are sent to end them."""
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: None)
     if sys.platform == "linux":

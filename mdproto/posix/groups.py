@@ -14,7 +14,7 @@ _LOOK_EVERY = 0.2
 def run_unattended(
     argv: Sequence[str], env: Mapping[str, str], give_up: Callable[[], bool]
 ) -> subprocess.CompletedProcess[bytes] | None:
-    """None if it was given up. In a session of its own it has no terminal to prompt on, and ends with its helpers."""
+    """Run it with no terminal to prompt on. Once `give_up` is true, end it and its children, and return None."""
     pipe = subprocess.PIPE
     with subprocess.Popen(
         argv, env=env, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, start_new_session=True

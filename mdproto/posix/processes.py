@@ -1,4 +1,4 @@
-"""Knowing processes again, and ending a run's whole tree."""
+"""Identifying a process safely, and ending all the processes of a run."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def ancestors() -> set[Identity]:
 
 
 def _family(root: Identity | None, marker: tuple[str, str]) -> Iterator[psutil.Process]:
-    """The descendants of `root`, and strays that still carry the run's variable."""
+    """The descendants of `root`, and any other process that carries the run's variable."""
     if root and identity(root[0]) == root:
         with suppress(psutil.Error):
             yield from psutil.Process(root[0]).children(recursive=True)

@@ -10,6 +10,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from mdproto.wording import housekeeping as words
+
 _BAD_SETTINGS, _INTERRUPTED = 2, 130
 # launchd has no environment files. With `exec`, its SIGTERM reaches the command itself.
 _WITH_ENVIRONMENT_FILE = 'if [ -r "$1" ]; then set -a; . "$1"; set +a; fi; shift; exec "$@"'
@@ -71,8 +73,8 @@ def systemd_steps(service: Service, again: str) -> list[str]:
         "mkdir -p ~/.config/systemd/user",
         f"{again} > ~/.config/systemd/user/{service.name}.service",
         f"systemctl --user daemon-reload && systemctl --user enable --now {service.name}",
-        "loginctl enable-linger  # keeps it running when you log out",
-        f"journalctl --user -fu {service.name}  # its output",
+        f"loginctl enable-linger  # {words.OUTLASTS_LOGOUT()}",
+        f"journalctl --user -fu {service.name}  # {words.ITS_OUTPUT()}",
     ]
 
 
@@ -106,5 +108,5 @@ def launchd_steps(service: Service, again: str) -> list[str]:
         "mkdir -p ~/Library/LaunchAgents",
         f"{again} > {plist}",
         f"launchctl bootstrap gui/$(id -u) {plist}",
-        f"tail -f {shlex.quote(str(_launchd_log(service)))}  # its output",
+        f"tail -f {shlex.quote(str(_launchd_log(service)))}  # {words.ITS_OUTPUT()}",
     ]

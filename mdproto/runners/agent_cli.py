@@ -1,4 +1,4 @@
-"""What the agent CLIs' runners share on the way in."""
+"""What the agent CLIs' runners share when they build a command line."""
 
 from __future__ import annotations
 

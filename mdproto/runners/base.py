@@ -49,10 +49,10 @@ class Reader(Protocol):
         """How the run ended. With None (still running, or killed), what is known so far."""
 
     def hopeless(self) -> bool:
-        """The CLI is only retrying what cannot succeed, so the run should be ended now."""
+        """Whether the CLI is only retrying what cannot succeed, so that the run should be ended now."""
 
     def has_final_result(self) -> bool:
-        """Its turn is over, so a CLI that is still alive has nothing left to do."""
+        """Whether the CLI has reported the end of its turn. If it is still alive, it has nothing left to do."""
 
 
 class Runner(Protocol):

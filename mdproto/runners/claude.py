@@ -8,6 +8,7 @@ import re
 from mdproto.runners.agent_cli import READING_COMMANDS, AgentCli, guard_hook, keep, option
 from mdproto.runners.base import Invocation, Launch
 from mdproto.runners.stream import Event, Fault, StreamReader, api_ending
+from mdproto.wording import runners as words
 
 # Naming the tools leaves out those that keep the process alive after its turn, such as ScheduleWakeup.
 READ_TOOLS = ("Bash", "Read", "Grep", "Glob")
@@ -58,7 +59,7 @@ class ClaudeReader(StreamReader):
         return self._locked_out
 
     def _count(self, message: Event) -> None:
-        """Until a result gives the totals. A message comes in several events, each with its whole usage."""
+        """Count tokens until a result gives the totals. Each event of a message repeats its whole usage."""
         if self.cost is None and isinstance(usage := message.get("usage"), dict):
             used = sum(n for kind, n in usage.items() if kind.endswith("_tokens") and isinstance(n, int))
             name = str(message.get("id"))
@@ -73,10 +74,10 @@ class ClaudeReader(StreamReader):
                 self.called(tool, arguments)
 
     def _retry(self, attempt: int, event: Event) -> None:
-        self.last_action = f"retrying the API ({event.get('error')})"
+        self.last_action = words.RETRYING(error=event.get("error"))
         if event.get("error") in FATAL_ERRORS and attempt >= LOGIN_TRIES:
             self._locked_out = True
-            self.fault = Fault("fatal", f"the API refused Claude Code: {event['error']}")
+            self.fault = Fault("fatal", words.CLAUDE_REFUSED(error=event["error"]))
 
     def _result(self, result: Event) -> None:
         match result:
@@ -94,7 +95,7 @@ class ClaudeReader(StreamReader):
     def _fault(self, result: Event) -> Fault:
         match result:
             case {"terminal_reason": "aborted_tools" | "aborted_streaming"}:
-                detail = "interrupted"
+                detail = words.INTERRUPTED()
             case {"errors": [_, *_] as errors}:
                 detail = "; ".join(map(str, errors))
             case _:

@@ -23,7 +23,7 @@ _STATUS = re.compile(r"status:? (\d{3})\b")
 _RESET = re.compile(r"again at (?:(\w{3}) (\d+)\w\w, (\d{4}) )?(\d+):(\d\d) ([AP])M")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
-# That lock is at the top of `.git`, which cannot be opened without the hooks and the config.
+# That lock is at the top of `.git`. Making that folder writable would expose the hooks and the config too.
 _SANDBOX_NOTE = "If `git commit` cannot create packed-refs.lock but exits 0, the commit was made. Do not rebase."
 
 
@@ -125,7 +125,7 @@ def _sandbox(launch: Launch) -> tuple[str, ...]:
 
 
 def _trusted_guard(launch: Launch) -> dict[str, object]:
-    """Codex skips a hook unless it holds the hook's hash. Its switch for that would trust every hook."""
+    """Settings that add the guard and trust it by its hash. Codex's own switch would trust every hook."""
     hook = guard_hook(launch)
     identity = {"event_name": "pre_tool_use", "hooks": [{**hook, "async": False}]}
     canonical = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)

@@ -10,6 +10,7 @@ from pathlib import Path
 from string import Template
 
 from mdproto.errors import Problem
+from mdproto.wording import runners as words
 
 # What any program needs in order to start, find its files and reach the network. No model keys.
 BASE = (
@@ -40,7 +41,6 @@ OWN_PROGRAMS = (".venv/bin", "node_modules/.bin")
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _GLOB = re.compile(r"[A-Za-z0-9_*?]+")
-_FORMS = "Write each entry as NAME, a pattern such as AWS_*, NAME=$OTHER or NAME=value."
 
 
 def role_environment(environ: Mapping[str, str], names: Sequence[str]) -> dict[str, str]:
@@ -66,10 +66,10 @@ def _entry(environ: Mapping[str, str], entry: str) -> dict[str, str]:
     if not _NAME.fullmatch(name):
         if assigns or not _GLOB.fullmatch(name):
             # Only the start is quoted: the rest may be a secret, pasted by mistake.
-            raise Problem(f"the `env` entry that starts `{name[:8]}` is not a variable's name", _FORMS)
+            raise Problem(words.BAD_NAME(start=name[:8]), words.ENV_FORMS())
         return _matching(environ, [name])
     if "\0" in value:
-        raise Problem(f"the `env` entry for {name} holds a NUL character", _FORMS)
+        raise Problem(words.NUL_IN_A_VALUE(name=name), words.ENV_FORMS())
     if not assigns:
         value = f"${name}"
     elif value == "~" or value.startswith("~/"):
@@ -78,8 +78,8 @@ def _entry(environ: Mapping[str, str], entry: str) -> dict[str, str]:
         return {name: Template(value).substitute(environ)}
     except KeyError as missing:
         raise Problem(
-            f"`env` needs the variable {missing.args[0]}, which is not set",
-            f"Export {missing.args[0]} where `mdproto supervise` starts, or take it out of `env`.",
+            words.NOT_SET(name=missing.args[0]),
+            words.EXPORT_IT(name=missing.args[0]),
         ) from None
     except ValueError:
-        raise Problem(f"the `env` entry for {name} has a stray `$`", "Write `$$` for a dollar sign.") from None
+        raise Problem(words.STRAY_DOLLAR(name=name), words.DOUBLE_THE_DOLLAR()) from None

@@ -62,7 +62,7 @@ def _objections(project: Project, run_context: RunContext, cwd: Path, edits: Seq
     actor, facts = Actor((run_context.role,), run_context.run), Facts(touched=tuple(touched))
     now = project.working(before.layout).reusing(before) if texts else before
     found = errors(judge(project, before, now.replace(texts), actor, facts))
-    # What is wrong already is not this edit's doing, and the edit may be the one that mends it.
+    # Report only the errors that this edit adds.
     old = Counter(f.identity for f in judge(project, before, now, actor)) if found else Counter()
     objections = []
     for finding in found:

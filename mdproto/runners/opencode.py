@@ -15,6 +15,7 @@ from mdproto.protocol.outcome import Outcome
 from mdproto.runners.agent_cli import READING_COMMANDS, AgentCli, keep, option
 from mdproto.runners.base import Invocation, Launch
 from mdproto.runners.stream import Event, Fault, StreamReader, api_ending
+from mdproto.wording import runners as words
 
 CONFIG = "OPENCODE_CONFIG_CONTENT"
 PERMISSION = "OPENCODE_PERMISSION"
@@ -58,14 +59,14 @@ class OpenCodeReader(StreamReader):
                 self.fault = _fault(name, data)
                 self._overflows += self.fault.kind == "out-of-context"
 
-    def complaint(self, line: str) -> None:
+    def stderr_line(self, line: str) -> None:
         if line.startswith("opencode run [message"):
-            self.fault = Fault("fatal", "OpenCode does not know one of the card's `args`")
+            self.fault = Fault("fatal", words.OPENCODE_ARGS())
         elif logged := _LOGGED_LIMIT.match(line):
             with suppress(ValueError):
                 self._limited_at, self._limit = datetime.fromisoformat(logged[1]).timestamp(), logged[2]
         else:
-            super().complaint(line)
+            super().stderr_line(line)
 
     def hopeless(self) -> bool:
         slept_long = self._waiting() and time.time() - self._limited_at > LIMIT_PATIENCE
@@ -142,7 +143,7 @@ def _given(launch: Launch, variable: str) -> dict[str, Any]:
     except ValueError:
         config = None
     if not isinstance(config, dict):
-        raise Problem(f"{variable} is not a JSON object", "Correct it, or move it to opencode.json.")
+        raise Problem(words.NOT_JSON(variable=variable), words.CORRECT_THE_JSON())
     return config
 
 

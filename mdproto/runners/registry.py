@@ -7,6 +7,7 @@ from importlib import import_module
 
 from mdproto.errors import Problem
 from mdproto.runners.base import Runner
+from mdproto.wording import runners as words
 
 # Each name is also the CLI's executable, and a module here with a RUNNER.
 AGENT_CLIS = ("claude", "codex", "gemini", "opencode")
@@ -15,7 +16,7 @@ NAMES = ("command", *AGENT_CLIS)
 
 def runner(name: str) -> Runner:
     if name not in NAMES:
-        raise Problem(f"there is no runner `{name}`", f"Set `runner` to one of: {', '.join(NAMES)}.")
+        raise Problem(words.NO_SUCH_RUNNER(name=name), words.CHOOSE_A_RUNNER(names=", ".join(NAMES)))
     found: Runner = import_module(f"mdproto.runners.{name}").RUNNER
     return found
 

@@ -1,4 +1,4 @@
-"""What the agent CLIs' readers share: a JSON event a line in, one Outcome out."""
+"""Reading an agent CLI's output, which has one JSON event on each line, into one Outcome."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from typing import Any
 from mdproto.protocol.outcome import Ending, Outcome
 from mdproto.protocol.text import as_drawn
 from mdproto.runners.tail import ANSWER_LIMIT, DETAIL_LIMIT, Tail, brief, exit_words
+from mdproto.wording import runners as words
 
 Event = dict[str, Any]
 
@@ -64,7 +65,7 @@ class StreamReader(ABC):
 
     def feed(self, line: str, *, stderr: bool = False) -> None:
         if stderr:
-            self.complaint(as_drawn(line))
+            self.stderr_line(as_drawn(line))
             return
         try:
             event = json.loads(line)
@@ -73,7 +74,7 @@ class StreamReader(ABC):
         if isinstance(event, dict):
             self.event(event)
 
-    def complaint(self, line: str) -> None:
+    def stderr_line(self, line: str) -> None:
         if line.strip() and not _STACK_FRAME.match(line):
             self._stderr.add(line)
             if not self._refusal and self.refusals.search(line):
@@ -114,5 +115,5 @@ class StreamReader(ABC):
         # Once the model has acted, stderr can quote the agent's own words.
         if exit_code and self._refusal and not self.last_action:
             return Fault("fatal", self._refusal)
-        how = exit_words(exit_code) if exit_code else "ended before its turn did"
+        how = exit_words(exit_code) if exit_code else words.ENDED_EARLY()
         return Fault("failed", ": ".join(filter(None, [how, str(self._stderr)])))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import deque
 
+from mdproto.wording import runners as words
+
 ANSWER_LIMIT = 64 * 1024
 DETAIL_LIMIT = 600
 
@@ -29,11 +31,11 @@ class Tail:
 
 def brief(text: str, limit: int = 80) -> str:
     """The start of a text, on one line."""
-    words = " ".join(text[: limit * 8].split())
-    return words if len(words) <= limit else words[: limit - 1] + "…"
+    line = " ".join(text[: limit * 8].split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
 def exit_words(exit_code: int | None) -> str:
     if exit_code is None:
-        return "no exit code"
-    return f"killed by signal {-exit_code}" if exit_code < 0 else f"exit {exit_code}"
+        return words.NO_EXIT_CODE()
+    return words.KILLED(signal=-exit_code) if exit_code < 0 else words.EXITED(exit_code=exit_code)

@@ -3,6 +3,7 @@ import click
 from mdproto.cli.options import as_option, json_option, remote_option
 from mdproto.cli.output import say, say_json
 from mdproto.protocol.text import one_line
+from mdproto.wording import housekeeping as words
 
 
 @click.command("archive")
@@ -18,13 +19,16 @@ def command(dry_run: bool, as_role: str | None, as_json: bool, remote: str | Non
     from mdproto.project.remote.retry import go_through
 
     if dry_run and remote:
-        raise click.UsageError("--dry-run reads this checkout alone. Pull, and leave out --remote.")
+        raise click.UsageError(words.DRY_RUN_IS_LOCAL())
     project = go_through(Project.of_caller(), remote)
     path, moved, staying, commit = archive(project, resolve(project, as_role), dry_run=dry_run)
     if as_json:
         say_json({"ok": True, "path": path, "archived": moved, "staying": staying, "commit": commit})
         return
     for task, why in staying.items():
-        say(f"{task} stays: {why}")
-    listed = f"{len(moved)} to {path}: {one_line(', '.join(moved), 400)}"
-    say("Nothing to archive." if not moved else f"Moved {listed} ({commit[:7]})" if commit else f"Would move {listed}")
+        say(words.STAYS(task=task, why=why))
+    listed = {"count": len(moved), "path": path, "tasks": one_line(", ".join(moved), 400)}
+    if not moved:
+        say(words.NOTHING_TO_ARCHIVE())
+    else:
+        say(words.MOVED(**listed, commit=commit[:7]) if commit else words.WOULD_MOVE(**listed))

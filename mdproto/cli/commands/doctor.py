@@ -3,6 +3,7 @@ import click
 from mdproto.cli.options import as_option, json_option
 from mdproto.cli.output import say, say_json
 from mdproto.protocol.text import one_line
+from mdproto.wording import doctor as words
 
 
 @click.command("doctor")
@@ -20,5 +21,5 @@ def command(as_role: str | None, as_json: bool) -> int:
         for result in results:
             say(f"{result.status:8} {result.check:10} {one_line(result.message)}")
             if result.fix:
-                say(f"{'':19} fix: {result.fix}")
+                say(" " * 20 + words.FIX(fix=result.fix))
     return 0 if ok else 1

@@ -2,6 +2,7 @@ import click
 
 from mdproto.cli.options import as_option, json_option, remote_option
 from mdproto.cli.output import say, say_json
+from mdproto.wording import housekeeping as words
 
 
 @click.command("handover")
@@ -20,4 +21,8 @@ def command(as_role: str | None, as_json: bool, remote: str | None) -> None:
     if as_json:
         say_json({"ok": True, "commit": done.commit})
     else:
-        say(f"{done.summary} ({done.commit[:7]})" if done.commit else "The hand-over page is up to date.")
+        say(
+            words.REFRESHED(path=project.working().layout.handover, commit=done.commit[:7])
+            if done.commit
+            else words.UP_TO_DATE()
+        )

@@ -9,6 +9,8 @@ from mdproto.cli.options import ROLE, as_option, json_option
 from mdproto.cli.output import say, say_json, table
 from mdproto.errors import Problem
 from mdproto.protocol.text import one_line
+from mdproto.wording import tickets as words
+from mdproto.wording.findings import WITH_FIX
 
 if TYPE_CHECKING:
     from mdproto.housekeeping.importing import Imported
@@ -63,13 +65,21 @@ def _print(result: Imported, report: dict[str, Any]) -> None:
         say(table(rows))
     for problem in report["problems"]:
         place = f"{one_line(str(result.folder / problem['ticket']))}:{problem['line']}"
-        outcome = "imported without that field" if problem["imported"] else "not imported"
-        say(f"{place}: {outcome}: {problem['message']}\n  fix: {problem['fix']}", err=True)
+        outcome = words.FIELD_DROPPED if problem["imported"] else words.NOT_IMPORTED
+        say(WITH_FIX(cause=outcome(place=place, cause=problem["message"]), fix=problem["fix"]), err=True)
     if result.ignored:
-        say(f"Not tickets: {one_line(', '.join(result.ignored), 400)}")
-    done = f"Imported {len(rows)} ({result.commit[:7]})" if result.commit else f"Would import {len(rows)}"
-    before = f"; {len(result.known)} imported before" if result.known else ""
-    say(f"{done if rows else 'Nothing to import'}{before}.")
+        say(words.NOT_TICKETS(files=one_line(", ".join(result.ignored), 400)))
+    if not rows:
+        summary = words.NOTHING_TO_IMPORT()
+    elif result.commit:
+        summary = words.IMPORTED(count=len(rows), commit=result.commit[:7])
+    else:
+        summary = words.WOULD_IMPORT(count=len(rows))
+    say(
+        words.TOTAL_WITH_EARLIER(summary=summary, count=len(result.known))
+        if result.known
+        else words.TOTAL(summary=summary)
+    )
 
 
 def _needs(row: dict[str, Any]) -> str:

@@ -9,6 +9,7 @@ import click
 
 from mdproto.cli.output import say, say_findings
 from mdproto.runners.registry import AGENT_CLIS, installed
+from mdproto.wording import init as words
 
 if TYPE_CHECKING:
     from mdproto.project.project import Project
@@ -30,11 +31,17 @@ def command(folder: Path, lang: str | None, roles: tuple[str, ...], runner: str 
     from mdproto.housekeeping.init import init
 
     project, layout, created, kept, notes = init(folder, lang=lang, roles=roles, runner=runner)
-    for line in [*(f"created  {path}" for path in created), *(f"kept     {path}" for path in kept), "", *notes]:
+    for line in [
+        *(words.CREATED(path=path) for path in created),
+        *(words.KEPT(path=path) for path in kept),
+        "",
+        *notes,
+    ]:
         say(line)
     files = project.working(layout)
     say_findings(findings_as_it_stands(project, files), err=True)
-    say("\nNext" + ("" if project.root.samefile(".") else f", after `cd {shlex.quote(str(folder))}`") + ":")
+    say()
+    say(words.NEXT() if project.root.samefile(".") else words.NEXT_AFTER_CD(folder=shlex.quote(str(folder))))
     for line in _next_steps(project, files):
         say(f"  {line}")
 
@@ -46,15 +53,15 @@ def _next_steps(project: Project, files: Snapshot) -> Iterator[str]:
     from mdproto.protocol.vocabulary import is_pm
 
     cards = [card for card in files.cards if not is_pm(card.role)]
-    role, card = (cards[0].role, cards[0].path) if cards else ("ROLE", "a card")
+    role, card = (cards[0].role, cards[0].path) if cards else ("ROLE", words.A_CARD())
     as_pm = "" if any(map(is_pm, resolve(project).roles)) else " --as PM"
-    yield f"1. Write a task in {files.layout.board}, or:"
+    yield words.WRITE_A_TASK(board=files.layout.board)
     add = f'mdproto task add "TITLE" --owner {role}{as_pm}'
     yield f"     {add} && mdproto task dispatch {free_id(project, files)}{as_pm}"
     if any(setting_word(files, "runner", each.role) for each in cards):
-        yield "2. Start the agents, which spends your model usage:"
+        yield words.START_THE_AGENTS()
     else:
-        choice = "Choose an installed agent CLI" if installed() else "Install an agent CLI"
-        yield f"2. {choice}: {', '.join(installed() or AGENT_CLIS)}."
-        yield f"   Name it in a `runner:` line, with no `#`, in the front matter of {card}. Then:"
+        choice = words.CHOOSE_A_CLI if installed() else words.INSTALL_A_CLI
+        yield choice(names=", ".join(installed() or AGENT_CLIS))
+        yield words.NAME_THE_RUNNER(card=card)
     yield "     mdproto supervise"

@@ -6,6 +6,7 @@ import click
 
 from mdproto.cli.options import REMOTE, ROLE
 from mdproto.cli.output import say
+from mdproto.wording import housekeeping as words
 
 
 @click.command("service")
@@ -28,9 +29,9 @@ def command(
     from mdproto.project.project import Project
 
     if systemd and launchd:
-        raise click.UsageError("Give --systemd or --launchd, not both.")
+        raise click.UsageError(words.ONE_MANAGER())
     if trust_remote and not remote:
-        raise click.UsageError("--trust-remote needs --remote.")
+        raise click.UsageError(words.TRUST_NEEDS_REMOTE())
     service = describe(Project.of_caller(), env_file, roles, remote, trusting=trust_remote)
     again = shlex.join(["mdproto", *sys.argv[1:]])
     if launchd or (not systemd and sys.platform == "darwin"):
@@ -38,4 +39,4 @@ def command(
     else:
         text, steps = services.systemd_unit(service), services.systemd_steps(service, again)
     say(text.rstrip())
-    say("\n  ".join(["\nTo install it:", *steps]), err=True)
+    say("\n  ".join(["\n" + words.TO_INSTALL(), *steps]), err=True)

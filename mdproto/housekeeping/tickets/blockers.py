@@ -12,6 +12,7 @@ from mdproto.housekeeping.tickets.values import STRUCK
 from mdproto.protocol.fields import WORD
 from mdproto.protocol.text import one_line
 from mdproto.protocol.vocabulary import NOTHING, fold
+from mdproto.wording import tickets as words
 
 _LONGEST = 4000
 _NONE = re.compile(
@@ -43,8 +44,8 @@ class _Doubt(Exception):
 
 
 def in_doubt(value: Value) -> Unclear:
-    cause = f"its blockers, `{one_line(value.text, 80)}`, are not all tickets in this folder, beyond doubt"
-    return Unclear(value.line, cause, "List their numbers or file names, and put remarks in brackets.")
+    cause = words.UNKNOWN_BLOCKERS(blockers=one_line(value.text, 80))
+    return Unclear(value.line, cause, words.LIST_BLOCKERS())
 
 
 def _plain(text: str) -> str:
@@ -120,13 +121,13 @@ class Folder:
         return found[0] if len(found) == 1 else self._by_stem.get(text.strip("`* ").removesuffix(".md"))
 
     def _with_names_marked(self, text: str) -> str:
-        """The words in a file's name or a title, such as `and`, `none` or `parallel`, are not the writer's."""
+        """Replace each file name and title with a mark, so that an `and` or `none` inside it is not read as prose."""
         text = self._file_names.sub(lambda name: self._marks[self._by_stem[name[1] or name[2]]], text)
         text = self._titles.sub(lambda title: self._marks[self._by_title[fold(title[1])][0]], text)
         return _FOLDERS.sub("", text)
 
     def _without_titles(self, text: str) -> str:
-        """A title that follows its ticket's number may hold commas and numbers of its own."""
+        """Drop a title that follows its ticket's number, since it may hold commas and numbers of its own."""
         for number in dict.fromkeys(_ANY_NUMBER.findall(text)):
             for ticket in self._by_number.get((int(number), ""), ()):
                 title = rf"(?<!\d)({number})[\s:.·—–-]*\s{re.escape(_plain(ticket.title))}(?!\w)"

@@ -15,6 +15,7 @@ from mdproto.housekeeping.tickets.blockers import Folder, in_doubt
 from mdproto.housekeeping.tickets.ticket import Ticket, Unclear
 from mdproto.protocol.snapshot import is_utf8
 from mdproto.protocol.states import DONE, State
+from mdproto.wording import tickets as words
 
 MAX_TICKET_BYTES = 1024 * 1024
 _SUFFIXES = (".md", ".markdown", ".txt")
@@ -44,7 +45,7 @@ def read_folder(folder: Path, roles: Container[str] = ()) -> Tickets:
     opened = [_open(path) for path in paths if path.is_file() and path.suffix.lower() in _SUFFIXES]
     opened = [(ticket, fault) for ticket, fault in opened if _is_a_ticket(ticket, fault)]
     if not opened:
-        raise Problem(f"{folder} holds no tickets", "Name the folder that has files such as 01-login.md.")
+        raise Problem(words.NO_TICKETS(folder=folder), words.NAME_THE_FOLDER())
     names = Folder([ticket for ticket, _ in opened])
     readings = {
         t.name: Reading(t, None, [], [], [fault]) if fault else _read(t, folder, names, roles) for t, fault in opened
@@ -58,9 +59,9 @@ def _natural_order(path: Path) -> list[str]:
 
 def _open(path: Path) -> tuple[Ticket, Unclear | None]:
     if path.stat().st_size > MAX_TICKET_BYTES:
-        return Ticket(path.name, ""), Unclear(1, "it is larger than the limit of 1 MB", "Shorten it.")
+        return Ticket(path.name, ""), Unclear(1, words.TOO_LARGE(), words.SHORTEN_IT())
     if not is_utf8(text := decode(path.read_bytes())):
-        return Ticket(path.name, ""), Unclear(1, "it is not UTF-8 text", "Save it as UTF-8.")
+        return Ticket(path.name, ""), Unclear(1, words.NOT_UTF8(), words.SAVE_AS_UTF8())
     return Ticket(path.name, text), None
 
 

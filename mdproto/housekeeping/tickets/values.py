@@ -11,6 +11,7 @@ from mdproto.protocol.remarks import TAKE_ANY_WORDS, run_on
 from mdproto.protocol.states import State
 from mdproto.protocol.text import one_line
 from mdproto.protocol.vocabulary import NOTHING, PRIORITIES, STATES, fold, index
+from mdproto.wording import tickets as words
 
 _STATES = STATES | index(
     {
@@ -23,7 +24,7 @@ _STATES = STATES | index(
         State.SUBMITTED: ("review", "ready-for-review", "needs-review", "审核中", "待评审"),
         State.DONE: ("resolved", "closed", "complete", "finished", "fixed", "merged", "shipped", "implemented",
                      "已解决", "已关闭", "已实施", "已实现", "已合入"),
-        # Given up is not done: what depends on it has to stay held.
+        # Abandoned work is blocked and not done, so that its dependants stay held.
         State.BLOCKED: ("on hold", "wontfix", "won't do", "cancelled", "canceled", "abandoned", "superseded",
                         "duplicate", "not planned", "已取消", "不做", "搁置"),
     }
@@ -38,23 +39,23 @@ _PATH_LIKE = re.compile(r"[/*]|\.\w")
 def state_of(ticket: Ticket, roles: Container[str] = ()) -> State:
     fields = ticket.fields("status")
     if not fields or not fields[0].values:
-        raise Unclear(fields[0].line if fields else 1, "it has no status", "Add a line such as `Status: ready`.")
+        raise Unclear(fields[0].line if fields else 1, words.NO_STATUS(), words.ADD_A_STATUS())
     states = [_state(field.values[0], roles) for field in fields if field.values]
     if len(set(states)) > 1:
-        raise Unclear(fields[-1].line, "it has two statuses that differ", "Keep one status line.")
+        raise Unclear(fields[-1].line, words.TWO_STATUSES(), words.KEEP_ONE_STATUS())
     return states[0]
 
 
 def _state(value: Value, roles: Container[str]) -> State:
-    """As the board reads a status, with more words. A remark that is another state leaves it in doubt."""
+    """Read a status as the board does, with more words for each state. Refuse a remark that names another state."""
     text = STRUCK.sub("", value.text[:400])
     first = WORD.search(text)
     remark = first and _STATUS_BREAK.search(text, first.end())
     state, _, end, _ = read_choice(text[: remark.start()] if remark else text, _STATES)
     runs_on = state not in TAKE_ANY_WORDS and run_on(text[end:], roles)
     if not state or runs_on or any(_STATES.get(fold(other), state) is not state for other in _STATUS_BREAK.split(text)):
-        fix = "Write one of: draft, ready, in-progress, in review, done, blocked. Put remarks in brackets."
-        raise Unclear(value.line, f"its status, `{one_line(value.text, 60)}`, is not one known state", fix)
+        fix = words.WRITE_A_STATE()
+        raise Unclear(value.line, words.UNKNOWN_STATUS(status=one_line(value.text, 60)), fix)
     return state
 
 
@@ -72,11 +73,11 @@ def _patterns(value: Value) -> list[str]:
         if quoted := re.findall(r"`([^`]+)`", re.sub(r"(?<!\S)\([^()]*+\)(?!/)|（[^（）]*+）", "", item)):
             found += quoted
             continue
-        words = [word.removesuffix(".") for word in read_patterns(item) if fold(word) not in ("unknown", "未知", "and")]
-        if not all(map(_PATH_LIKE.search, words)) and not (len(words) == 1 and words[0].isascii()):
-            fix = "List paths or patterns, with commas between them and remarks in brackets."
-            raise Unclear(value.line, f"its files, `{one_line(item, 60)}`, are not paths", fix)
-        found += words
+        paths = [word.removesuffix(".") for word in read_patterns(item) if fold(word) not in ("unknown", "未知", "and")]
+        if not all(map(_PATH_LIKE.search, paths)) and not (len(paths) == 1 and paths[0].isascii()):
+            fix = words.LIST_PATHS()
+            raise Unclear(value.line, words.NOT_PATHS(files=one_line(item, 60)), fix)
+        found += paths
     return [pattern for pattern in found if "*" in pattern or fold(pattern) not in NOTHING]
 
 

@@ -20,6 +20,7 @@ from mdproto.supervisor.runs.launcher import SET_UP, TORN_DOWN, run_environment
 from mdproto.supervisor.runs.process import RunProcess, start_keeper
 from mdproto.supervisor.worktrees.worktree import Worktree
 from mdproto.wording import environments as words
+from mdproto.wording.runners import EXITED
 
 _IN_A_HURRY = 5.0  # seconds that it has left, once an agent or the supervisor has to stop
 
@@ -83,7 +84,7 @@ def _run(checkout: Checkout, worktree: Worktree, run_context: RunContext, folder
     ended = storage.read_record(folder / "exit.json") or {}
     if not in_time or ended.get("code") is None:
         return words.CUT_SHORT(seconds=round(time.monotonic() - started))
-    return str(ended["error"] or (f"exit {ended['code']}" if ended["code"] else ""))
+    return str(ended["error"] or (EXITED(exit_code=ended["code"]) if ended["code"] else ""))
 
 
 def _as_a_run(worktree: Worktree, run_context: RunContext) -> Manifest:

@@ -1,0 +1,95 @@
+"""What `mdproto init` says."""
+
+from mdproto.wording import Words
+
+NO_RUNNER = Words("`{runner}` is not on the PATH", "PATH 里没有 `{runner}`")
+INSTALL_THE_RUNNER = Words("Install it, or leave out --runner.", "请安装它，或去掉 --runner。")
+SAME_NAME = Words("two roles are named {name}", "有两个角色都叫 {name}")
+RENAME_A_ROLE = Words(
+    "Give each role a name of its own: case does not count.", "请给每个角色起不同的名字（不区分大小写）。"
+)
+OTHER_LANGUAGE = Words(
+    "this project already has {page}, and can have only one set of files",
+    "本项目已经有 {page}，而一个项目只能有一套文件",
+)
+LEAVE_OUT_LANG = Words("Leave out --lang.", "请去掉 --lang。")
+NOT_A_FOLDER = Words("{path} is not a folder", "{path} 不是目录")
+MOVE_IT = Words("Move it out of the way.", "请把它移走。")
+GITS_FOLDER = Words("{folder} is git's own folder", "{folder} 是 git 自己的目录")
+INIT_IN_A_CHECKOUT = Words("Run `mdproto init` in a checkout.", "请在检出的目录里运行 `mdproto init`。")
+INSIDE_A_REPOSITORY = Words(
+    "{folder} is part of the repository {top}, and the files belong at its top",
+    "{folder} 位于仓库 {top} 之内，而这些文件应该放在仓库顶层",
+)
+INIT_THERE = Words(
+    "Run `mdproto init {top}`, or `git init {folder}` first to make this a project of its own.",
+    "请运行 `mdproto init {top}`；若要让它成为独立的项目，请先运行 `git init {folder}`。",
+)
+IN_A_RUN = Words("a supervised run may not run `mdproto init`", "受监督的运行不能执行 `mdproto init`")
+ASK_THE_PM = Words("Ask the PM for what you need.", "需要什么，请告诉 PM。")
+BOARD_DELETED = Words("{board} is in git, but missing from the folder", "{board} 在 git 里，但目录里没有")
+RESTORE_THE_BOARD = Words(
+    "Bring it back with `git checkout HEAD -- {board}`, or commit its removal first.",
+    "请用 `git checkout HEAD -- {board}` 恢复它，或先把这次删除提交。",
+)
+NOT_A_CARD = Words("{path} is already there, but is not the card of {role}", "{path} 已经存在，但不是 {role} 的角色卡")
+MAKE_IT_A_CARD = Words(
+    "Add a line `STOP_NOW:` below its title to make it one.", "在标题下加一行 `STOP_NOW:`，它就是角色卡了。"
+)
+STARTED_GIT = Words("Started a git repository.", "已新建 git 仓库。")
+PROPOSED_COPY = Words(
+    "Proposed `copy` in the overview: each task's worktree gets {files}.",
+    "已在总览里建议 `copy`：每个任务的工作区都会得到 {files}。",
+)
+PROPOSED_SETUP = Words(
+    "Proposed `setup` in the overview: each task's worktree runs `{line}`.",
+    "已在总览里建议 `setup`：每个任务的工作区都会运行 `{line}`。",
+)
+PROPOSED_SETUP_OFF = Words(
+    "Proposed `setup` in the overview: each task's worktree runs `{line}`. It is commented out, since "
+    "{program} is not on the PATH.",
+    "已在总览里建议 `setup`：每个任务的工作区都会运行 `{line}`。因为 PATH 里没有 {program}，这一行暂时是注释。",
+)
+NO_HOOK = Words("The hook is not installed: {cause}. {fix}", "钩子没有装上：{cause}。{fix}")
+NO_ROLE_SET = Words(
+    "An agent is calling, so no role was set. A person who is the PM runs `git config mdproto.role PM`.",
+    "调用者是 agent，所以没有设置角色。担任 PM 的人请运行 `git config mdproto.role PM`。",
+)
+YOU_ARE_THE_PM = Words(
+    "You are the PM in this checkout (git config mdproto.role).", "在这个目录里你是 PM（git config mdproto.role）。"
+)
+FOLDER_IN_USE = Words(
+    "{folder}/ already holds other files, such as {path}. Agents cannot change files there: "
+    "move them, or start again with `--lang {lang}`, whose folders have other names.",
+    "{folder}/ 里已经有别的文件，例如 {path}。agent 不能修改这个目录里的文件："
+    "请把它们移走，或改用 `--lang {lang}` 重新开始（它的目录名不同）。",
+)
+LINK_THE_CARD = Words(
+    "Add this line to the roles in {overview}: {line}", "请把这一行加到 {overview} 的角色列表里：{line}"
+)
+RUNNER_UNUSED = Words(
+    "No card is new, so --runner changed nothing. Put `runner: {runner}` in a card's front matter.",
+    "没有新建角色卡，所以 --runner 不起作用。请在角色卡的 front matter 里写上 `runner: {runner}`。",
+)
+
+BAD_ROLE = Words("the role `{role}` is not AREA-NAME", "角色 `{role}` 不是「领域-名字」的形式")
+WRITE_A_ROLE = Words(
+    "Write it as 前端-Claude1 or backend-Codex, in letters, digits and `_`.",
+    "请写成 前端-Claude1 或 backend-Codex 这样，只用文字、数字和 `_`。",
+)
+PM_NEEDS_NO_CARD = Words("the role PM always exists, and needs no card", "PM 这个角色始终存在，不需要角色卡")
+LEAVE_OUT_THE_PM = Words("Leave it out, or choose another name.", "请去掉它，或换一个名字。")
+
+CREATED = Words("created  {path}", "新建  {path}")
+KEPT = Words("kept     {path}", "保留  {path}")
+NEXT = Words("Next:", "下一步：")
+NEXT_AFTER_CD = Words("Next, after `cd {folder}`:", "下一步（先 `cd {folder}`）：")
+A_CARD = Words("a card", "角色卡")
+WRITE_A_TASK = Words("1. Write a task in {board}, or:", "1. 在 {board} 里写一个任务，或者：")
+START_THE_AGENTS = Words("2. Start the agents, which spends your model usage:", "2. 启动 agent（会消耗你的模型用量）：")
+CHOOSE_A_CLI = Words("2. Choose an installed agent CLI: {names}.", "2. 从已安装的 agent CLI 里选一个：{names}。")
+INSTALL_A_CLI = Words("2. Install an agent CLI: {names}.", "2. 安装一个 agent CLI：{names}。")
+NAME_THE_RUNNER = Words(
+    "   Name it in a `runner:` line, with no `#`, in the front matter of {card}. Then:",
+    "   在 {card} 的 front matter 里用 `runner:` 一行写上它的名字（前面不带 `#`）。然后：",
+)

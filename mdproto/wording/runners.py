@@ -1,0 +1,36 @@
+"""Why an agent CLI cannot be started, and how one ended."""
+
+from mdproto.wording import Words
+
+NO_SUCH_RUNNER = Words("there is no runner `{name}`", "没有 `{name}` 这个 runner")
+CHOOSE_A_RUNNER = Words("Set `runner` to one of: {names}.", "请把 `runner` 设为其中之一：{names}。")
+
+BAD_NAME = Words(
+    "the `env` entry that starts `{start}` is not a variable's name", "`env` 里以 `{start}` 开头的那一项不是变量名"
+)
+NUL_IN_A_VALUE = Words("the `env` entry for {name} holds a NUL character", "`env` 里 {name} 这一项含有 NUL 字符")
+ENV_FORMS = Words(
+    "Write each entry as NAME, a pattern such as AWS_*, NAME=$OTHER or NAME=value.",
+    "每一项请写成 NAME、AWS_* 这样的模式、NAME=$OTHER 或 NAME=值。",
+)
+NOT_SET = Words("`env` needs the variable {name}, which is not set", "`env` 需要变量 {name}，但它没有设置")
+EXPORT_IT = Words(
+    "Export {name} where `mdproto supervise` starts, or take it out of `env`.",
+    "请在启动 `mdproto supervise` 的地方导出 {name}，或把它从 `env` 里去掉。",
+)
+STRAY_DOLLAR = Words("the `env` entry for {name} has a stray `$`", "`env` 里 {name} 这一项有多余的 `$`")
+DOUBLE_THE_DOLLAR = Words("Write `$$` for a dollar sign.", "美元符号请写成 `$$`。")
+
+NO_EXIT_CODE = Words("no exit code", "没有退出码")
+KILLED = Words("killed by signal {signal}", "被信号 {signal} 终止")
+EXITED = Words("exit {exit_code}", "退出码 {exit_code}")
+
+ENDED_EARLY = Words("ended before its turn did", "这一轮还没结束就退出了")
+
+RETRYING = Words("retrying the API ({error})", "正在重试 API（{error}）")
+CLAUDE_REFUSED = Words("the API refused Claude Code: {error}", "API 拒绝了 Claude Code：{error}")
+INTERRUPTED = Words("interrupted", "被中断")
+
+OPENCODE_ARGS = Words("OpenCode does not know one of the card's `args`", "OpenCode 不认识角色卡 `args` 里的某个参数")
+NOT_JSON = Words("{variable} is not a JSON object", "{variable} 不是 JSON 对象")
+CORRECT_THE_JSON = Words("Correct it, or move it to opencode.json.", "请改正它，或把它移到 opencode.json 里。")
