@@ -10,7 +10,7 @@ TIMED_OUT = Words("the demo waited in vain for `{event}`", "演示没有等到 `
 RUN_DOCTOR = Words("Run `mdproto doctor` in {root}.", "请在 {root} 里运行 `mdproto doctor`。")
 SCRIPTED = Words(
     "The agents in this demo are scripted: no model is called. The supervisor and git are real.\n",
-    "演示里的 agent 是脚本，不会调用任何模型。监督进程和 git 都是真的。\n",
+    "演示里的 agent 是脚本，不会调用任何模型。supervisor 和 git 都是真的。\n",
 )
 OPEN = Words("Open {url}", "请打开 {url}")
 ONLY_WATCH = Words(
@@ -45,7 +45,7 @@ RESUMES = Words(
 )
 DONE = Words(
     "PROJECT_STATUS: DONE ends the supervisor. Git has the whole story.",
-    "PROJECT_STATUS: DONE 让监督进程退出。整个过程都记在 git 里。",
+    "PROJECT_STATUS: DONE 让 supervisor 退出。整个过程都记在 git 里。",
 )
 FIVE_TASKS = Words(
     "The PM dispatches five tasks, each with its file, its dependencies and its test.",

@@ -11,9 +11,9 @@ def test_arrows_run_to_the_dependant_and_archived_tasks_show_only_where_waited_f
     lines = [line.strip() for line in repo.mdproto("graph").stdout.split("\n")]
     assert lines[:7] == [
         "flowchart LR",
-        'T3["T3 任务 T3<br>完成 · Claude1"]',
+        'T3["T3 任务 T3<br>完成 · Claude1 · no code"]',
         'T4["T4 任务 T4<br>待领取 · Codex"]',
-        'T1["T1 任务 T1<br>完成 · Claude1"]',
+        'T1["T1 任务 T1<br>完成 · Claude1 · no code"]',
         'T8["T8<br>no such task"]',
         "T1 --> T4",
         "T8 --> T4",

@@ -7,6 +7,7 @@ from mdproto.project import settings
 from mdproto.project.project import Project
 from mdproto.protocol.states import BLOCKED, Party, State, steps
 from mdproto.protocol.vocabulary import EN, STATES, ZH, fold
+from mdproto.supervisor.environment import setups
 from tests.support import BOARD, CARDS, HANDOVER, OVERVIEW
 
 TOP = Path(__file__).parents[2]
@@ -168,6 +169,18 @@ def test_it_refuses_a_second_board_below_the_top_and_a_blank_one_over_a_deleted_
     assert repo.git("status", "--porcelain") == ""
 
 
+def test_it_and_doctor_speak_chinese_when_asked(folder):
+    folder.write("requirements.txt", "")
+    printed = folder.mdproto("init", "--role", "前端-Sam", env={"LANG": "zh_CN.UTF-8"}).stdout
+    assert "新建  协作/任务板.md" in printed
+    assert "下一步：" in printed
+    assert settings_of(folder).setup_line == "python3 -m venv .venv && .venv/bin/pip install -r requirements.txt"
+    folder.edit("---\n", "---\nlang: zh\nland_on: staging\n", OVERVIEW)
+    printed = folder.mdproto("doctor", code=1).stdout
+    assert "0 个任务，1 张角色卡" in printed
+    assert "修复: 请运行 `git branch staging`" in printed
+
+
 def test_files_that_git_ignores_are_reported(folder):
     folder.write(".gitignore", "进度/\n")
     assert "ignored-file" in folder.mdproto("init").stderr
@@ -202,6 +215,6 @@ def test_it_says_when_its_folders_hold_other_files(folder):
 def test_a_python_project_with_no_lock_file_gets_a_virtual_environment(folder, files, installed):
     for path, text in files.items():
         folder.write(path, text)
-    folder.mdproto("init")
-    line = settings_of(folder).setup_line
+    folder.git("init", "-q")
+    line = setups.propose(Project.at(folder.root).code).line
     assert (line.startswith("python3 -m venv .venv && "), line.rpartition("pip install ")[2]) == (True, installed)

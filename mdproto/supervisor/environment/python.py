@@ -61,9 +61,8 @@ def interpreter(env: Mapping[str, str], cwd: Path, overlay: Path | None = None) 
 
 def make_overlay(overlay: Path, env: Mapping[str, str], worktree: Path) -> Interpreter | None:
     """A virtual environment that sees the packages and scripts of the one on the PATH, and takes all new installs."""
-    record = storage.read_record(overlay / "mdproto.json")
-    if record and record["program"] == shutil.which("python3", path=env.get("PATH")) and _runs(overlay):
-        return Interpreter(**record)
+    if (source := source_of(overlay)) and source.program == shutil.which("python3", path=env.get("PATH")):
+        return source
     shutil.rmtree(overlay, ignore_errors=True)
     if not (source := interpreter(env, worktree, overlay)):
         return None
@@ -82,8 +81,10 @@ def make_overlay(overlay: Path, env: Mapping[str, str], worktree: Path) -> Inter
     return source
 
 
-def _runs(venv: Path) -> bool:
-    return (venv / "bin/python3").exists()
+def source_of(overlay: Path) -> Interpreter | None:
+    """The Python that an existing overlay was made from."""
+    record = storage.read_record(overlay / "mdproto.json")
+    return Interpreter(**record) if record and (overlay / "bin/python3").exists() else None
 
 
 def _wrap_scripts(overlay: Path, source: Interpreter, path: str | None) -> None:

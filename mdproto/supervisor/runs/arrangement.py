@@ -22,8 +22,9 @@ _MAKES_A_VENV = re.compile(r"\.venv|uv venv")
 
 
 class Arrangement:
-    def __init__(self, worktree: Worktree, settings: Settings) -> None:
-        self.worktree, self.settings = worktree, settings
+    def __init__(self, worktree: Worktree, settings: Settings, *, keep_overlay: bool = False) -> None:
+        """`keep_overlay` leaves the worktree's overlay as it is, even if the PATH has another Python."""
+        self.worktree, self.settings, self._keep_overlay = worktree, settings, keep_overlay
         self.checkout, self.root = worktree.home.code.root.resolve(), worktree.path.resolve()
         private = worktree.project.private_dir.resolve()
         self.overlay, self.hook, self._commands = private / python.OVERLAY, private / python.HOOK, private / "node-bin"
@@ -83,10 +84,10 @@ class Arrangement:
         own = [Path(entry) for entry in entries if Path(entry).is_relative_to(self.root)]
         own = [folder for folder in own if self._is_own(folder.parent)]
         shared = [entry for entry in entries if Path(entry) not in own]
-        source = None
+        source = python.source_of(self.overlay) if self._keep_overlay else None
         # Without a manifest, an overlay is needed only to keep installs out of an active environment.
         is_active = bool(env.get("VIRTUAL_ENV") or env.get("CONDA_PREFIX"))
-        if self._python_packages or is_active:
+        if not source and (self._python_packages or is_active):
             source = python.make_overlay(self.overlay, {**env, "PATH": os.pathsep.join(shared)}, self.root)
         places = {"checkout": str(self.checkout), "worktree": str(self.root), "overlay": str(self.overlay)}
         places |= {"shared": source.prefix if source else "", "name": python.project_name(self.root)}
@@ -136,3 +137,8 @@ class Arrangement:
 
     def with_the_fix(self, cause: str) -> str:
         return words.CAUSE_AND_FIX(cause=cause, fix=setups.advice(self.worktree.home.code, self.settings))
+
+
+def variables_to_try(worktree: Worktree) -> dict[str, str]:
+    """For the PM's own command in a task's worktree, where an agent may be at work."""
+    return Arrangement(worktree, Settings(), keep_overlay=True).variables(os.environ) | {"PWD": str(worktree.path)}

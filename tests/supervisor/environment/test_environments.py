@@ -65,8 +65,8 @@ def python_project(repo, how, venv=".venv"):
     return active | ({"PYTHONPATH": source} if how == "variable" else {})
 
 
-def arranged(repo, copies=()):
-    worktree = Worktree(Project.at(repo.root), "T1")
+def arranged(repo, copies=(), name="T1"):
+    worktree = Worktree(Project.at(repo.root), name)
     worktree.open(repo.git("rev-parse", "HEAD"), copies)
     return worktree, Arrangement(worktree, Settings())
 
@@ -117,6 +117,17 @@ def test_where_only_the_pm_has_the_code_the_task_is_blocked_with_the_setup_to_ad
     [blocked] = kinds(team.supervise(env=shell), "blocked")
     assert blocked["message"].endswith('setup: "python3 -m venv .venv && .venv/bin/pip install -e ."')
     assert len(team.runs("T1")) == 1
+
+
+def test_the_pm_tries_the_tasks_code_and_leaves_its_environment_alone(repo):
+    shell = python_project(repo, "pth")
+    worktree, arrangement = arranged(repo, name="T112")
+    arrangement.variables(repo.env | shell)
+    repo.write(worktree.path / "src/calc/__init__.py", "WHOSE = 'task'\n")
+    repo.write(installed := arrangement.overlay / "installed by setup", "")
+    for env in (shell, {}):  # the second has another Python
+        assert repo.mdproto("task", "try", "T112", "--", "check", env=env).stdout.startswith("task ")
+    assert installed.exists()
 
 
 def test_a_copy_that_an_older_pip_installed_is_refused_too(repo):
@@ -187,7 +198,7 @@ def node_project(repo):
 
 
 @pytest.mark.parametrize("copies", [["node_modules"], ["node_modules/*"], []])
-def test_linked_workspaces_lead_to_the_arranged(repo, copies):
+def test_linked_workspaces_lead_to_the_worktree(repo, copies):
     node_project(repo)
     worktree, arrangement = arranged(repo, copies)
     if not copies:  # as a setup might

@@ -34,5 +34,8 @@ def command(task: str, argv: tuple[str, ...]) -> int:
     if not argv:
         say(str(path))
         return 0
-    code = subprocess.run(argv, cwd=path).returncode
+    from mdproto.supervisor.runs.arrangement import variables_to_try
+    from mdproto.supervisor.worktrees.worktree import Worktree
+
+    code = subprocess.run(argv, cwd=path, env=variables_to_try(Worktree(project, key, path))).returncode
     return code if code >= 0 else 128 - code
