@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from mdproto.git.run import Git, GitError, encode
+from mdproto.git import batch
+from mdproto.git.repository import Repository
+from mdproto.git.run import Git, GitError, decode, encode
 
 FILE_MODE = "100644"
 TREE_MODE = "040000"
@@ -22,12 +25,42 @@ class Entry(NamedTuple):
 
 
 def tree_entries(git: Git, tree: str, paths: Sequence[str] = (), *, recurse: bool = True) -> dict[str, Entry]:
+    if recurse and paths and not any("/" in path or path == "." for path in paths):
+        with suppress(batch.Unanswered):
+            return dict(_files_below(git, {name: e for name, e in _listing(git, tree).items() if name in paths}))
     entries = {}
     for row in git.items("ls-tree", "-z", "-l", *(["-r"] if recurse else []), tree, "--", *paths):
         details, _, path = row.partition("\t")
         mode, _, oid, size = details.split()
         entries[path] = Entry(mode, oid, int(size) if size.isdigit() else 0)
     return entries
+
+
+def _found(git: Git, name: str, *, content: bool = False) -> batch.Found:
+    if not isinstance(git, Repository) or not (found := git.lookup(name, content=content)):
+        raise batch.Unanswered
+    return found
+
+
+def _listing(git: Git, tree: str) -> dict[str, Entry]:
+    """A tree's own entries, without their sizes."""
+    found, entries, at = _found(git, f"{tree}^{{tree}}", content=True), {}, 0
+    while at < len(found.content):
+        end = found.content.index(b"\0", at)
+        mode, _, name = decode(found.content[at:end]).partition(" ")
+        at = end + 1 + len(found.oid) // 2
+        entries[name] = Entry(mode.zfill(6).replace("100664", FILE_MODE), found.content[end + 1 : at].hex())
+    return entries
+
+
+def _files_below(git: Git, entries: Mapping[str, Entry], folder: str = "") -> Iterator[tuple[str, Entry]]:
+    for name, entry in entries.items():
+        if entry.mode == TREE_MODE:
+            yield from _files_below(git, _listing(git, entry.oid), f"{folder}{name}/")
+        elif entry.mode == LINK_TO_REPOSITORY:
+            yield folder + name, entry
+        else:
+            yield folder + name, entry._replace(size=_found(git, entry.oid).size)
 
 
 def index_entries(git: Git, paths: Sequence[str], index: Path | None = None) -> dict[str, Entry]:
@@ -46,6 +79,8 @@ def index_env(index: Path | None) -> dict[str, str]:
 
 
 def blob_sizes(git: Git, oids: Collection[str]) -> dict[str, int]:
+    with suppress(batch.Unanswered):
+        return {oid: _found(git, oid).size for oid in oids}
     sizes = git.text("cat-file", "--batch-check=%(objectsize)", stdin="\n".join(oids).encode()).split("\n")
     return {oid: int(size) for oid, size in zip(oids, sizes, strict=False) if size.isdigit()}
 
@@ -53,6 +88,8 @@ def blob_sizes(git: Git, oids: Collection[str]) -> dict[str, int]:
 def read_blobs(git: Git, oids: Collection[str]) -> dict[str, bytes]:
     if not oids:
         return {}
+    with suppress(batch.Unanswered):
+        return {oid: _found(git, oid, content=True).content for oid in oids}
     output = git.call("cat-file", "--batch", stdin="\n".join(oids).encode()).stdout
     blobs, position = {}, 0
     for oid in oids:
@@ -83,11 +120,27 @@ def holds_as_typed(oid: str, text: str) -> bool:
 
 def write_tree(git: Git, base: str | None, changes: Mapping[str, Entry | None]) -> str:
     """The tree `base` with these entries set, or with None removed."""
-    return _write_tree(git, base, changes) or git.text("mktree")
+    return _write_tree(git, base, changes) or empty_tree(git)
+
+
+def empty_tree(git: Git) -> str:
+    return _make_tree(git, b"")
+
+
+def _make_tree(git: Git, rows: bytes) -> str:
+    with suppress(batch.Unanswered):
+        return batch.of(git.common_dir if isinstance(git, Repository) else None).make_tree(rows)
+    return git.text("mktree", "-z", "--missing", stdin=rows)
+
+
+def _top_of(git: Git, tree: str) -> dict[str, Entry]:
+    with suppress(batch.Unanswered):
+        return _listing(git, tree)
+    return tree_entries(git, tree, recurse=False)
 
 
 def _write_tree(git: Git, base: str | None, changes: Mapping[str, Entry | None]) -> str | None:
-    entries: dict[str, Entry | None] = {**tree_entries(git, base, recurse=False)} if base else {}
+    entries: dict[str, Entry | None] = {**_top_of(git, base)} if base else {}
     below: dict[str, dict[str, Entry | None]] = {}
     for path, entry in changes.items():
         name, slash, rest = path.partition("/")
@@ -100,7 +153,7 @@ def _write_tree(git: Git, base: str | None, changes: Mapping[str, Entry | None])
         oid = _write_tree(git, folder.oid if folder and folder.mode == TREE_MODE else None, inner)
         entries[name] = Entry(TREE_MODE, oid) if oid else None
     rows = [f"{e.mode} {_KINDS.get(e.mode, 'blob')} {e.oid}\t{name}\0" for name, e in entries.items() if e]
-    return git.text("mktree", "-z", "--missing", stdin=encode("".join(rows))) if rows else None
+    return _make_tree(git, encode("".join(rows))) if rows else None
 
 
 def write_commit(git: Git, tree: str, parents: Sequence[str], message: str, *, scratch: bool = False) -> str:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from mdproto.errors import Problem
-from mdproto.git.run import Git, GitError, nul_separated
+from mdproto.git import batch
+from mdproto.git.run import Git, GitError, decode, nul_separated
 
 _OPERATIONS = {
     "MERGE_HEAD": "a merge",
@@ -16,6 +19,8 @@ _OPERATIONS = {
     "REVERT_HEAD": "a revert",
 }
 _KEPT_AS_REFS = ("CHERRY_PICK_HEAD", "REVERT_HEAD")
+_ID = r"[0-9a-f]{40}|[0-9a-f]{64}"
+_SAME_IN_ALL_WORKTREES = r"refs/(heads|remotes|mdproto)/|[0-9a-f]{7,}(\^|$)"
 
 
 class NoRepository(Problem):
@@ -39,9 +44,38 @@ class Repository(Git):
                 raise NoRepository(words.NOT_IN_A_CHECKOUT(folder=start), words.GO_TO_THE_PROJECT()) from None
             raise
 
+    @classmethod
+    def find_worktree(cls, root: Path, home: Repository) -> Repository:
+        """`find`, which needs no git if `root` is a sound linked worktree of `home`."""
+        with suppress(OSError):
+            git_dir = (root / decode((root / ".git").read_bytes()).removeprefix("gitdir: ").rstrip("\n")).resolve()
+            if git_dir.parent == home.common_dir / "worktrees" and (git_dir / "HEAD").stat().st_size:
+                return cls(root.resolve(), git_dir, home.common_dir)
+        return cls.find(root)
+
+    def lookup(self, name: str, *, content: bool = False) -> batch.Found | None:
+        """Ask the open batch process. Raises Unanswered if there is none."""
+        if self.git_dir != self.common_dir and not re.match(_SAME_IN_ALL_WORKTREES, name):
+            if not re.match(r"HEAD(\^|$)", name):
+                raise batch.Unanswered
+            name = f"worktrees/{self.git_dir.name}/{name}"
+        return batch.of(self.common_dir).find(name, content=content)
+
+    def about(self, question: tuple[str, ...], *objects: str) -> str | None:
+        """`maybe`, for a question whose answer depends only on these objects. A batch asks it once."""
+        with suppress(batch.Unanswered):
+            answers, key = batch.of(self.common_dir).answers, (*question, *objects)
+            if all(re.fullmatch(_ID, name) for name in objects):
+                if key not in answers:
+                    answers[key] = self.maybe(*key)
+                return answers[key]
+        return self.maybe(*question, *objects)
+
     def commit_of(self, revision: str) -> str | None:
         if "\0" in revision:
             return None
+        with suppress(batch.Unanswered):
+            return found.oid if (found := self.lookup(f"{revision}^{{commit}}")) else None
         done = self.call("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}", ok=(0, 1, 128))
         return None if done.returncode else done.stdout.decode().strip()
 
@@ -50,6 +84,11 @@ class Repository(Git):
 
     def branch_ref(self) -> str | None:
         """`refs/heads/NAME`, or None when HEAD is detached."""
+        with suppress(OSError):
+            head = re.fullmatch(r"ref: (refs/heads/[^.\n].*)\n", decode((self.git_dir / "HEAD").read_bytes()))
+            # With reftable, or for a branch that is packed or is itself a symbolic ref, only git knows.
+            if head and re.fullmatch(_ID, decode((self.common_dir / head[1]).read_bytes()).strip()):
+                return head[1]
         return self.maybe("symbolic-ref", "-q", "HEAD")
 
     def operation(self) -> str | None:
@@ -74,13 +113,20 @@ class Repository(Git):
         self.call("update-ref", "-m", f"{how}: {reason}", ref, new, old or "")
 
     def is_ancestor(self, older: str, newer: str) -> bool:
-        return self.maybe("merge-base", "--is-ancestor", older, newer) is not None
+        with suppress(batch.Unanswered):
+            if found := self.lookup(f"{newer}^{{commit}}", content=True):
+                header = decode(found.content.partition(b"\n\n")[0])
+                parents = [] if (self.common_dir / "shallow").exists() else re.findall(r"(?m)^parent (\w+)$", header)
+                if older in (found.oid, *parents):
+                    return True
+        return self.about(("merge-base", "--is-ancestor"), older, newer) is not None
 
-    def merge_base(self, first: str, second: str) -> str | None:
-        return self.maybe("merge-base", first, second)
+    def merge_base(self, first: str, *others: str) -> str | None:
+        return self.about(("merge-base",), first, *dict.fromkeys(others))
 
     def paths_between(self, old: str, new: str) -> list[str]:
-        return self.items("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", old, new)
+        question = "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none"
+        return (self.about(question, old, new) or "").split("\0")[:-1]
 
     def paths_of(self, commit: str) -> list[str]:
         """What a commit changes; for a merge, what differs from every parent."""

@@ -24,7 +24,7 @@ def add(home: Repository, path: Path, revision: str, *, detach: bool = False, fo
     # Forced twice, it takes the place of a worktree that was deleted or whose making was cut short.
     options = ["--detach"] if detach else []
     Git(home.root).call("worktree", "add", "-q", "-f", "-f", "--no-checkout", *options, str(path), revision)
-    repo = Repository.find(path)
+    repo = Repository.find_worktree(path, home)
     if (keys := home.git_dir / "git-crypt").is_dir():  # it looks for them in each worktree's own git folder
         (repo.git_dir / keys.name).symlink_to(keys)
     repo.call("reset", "-q", "--hard", "--no-recurse-submodules")

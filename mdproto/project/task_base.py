@@ -14,7 +14,7 @@ _WRITTEN = r"(?m)^(\w+) (?:commit|cherry-pick|revert|am|.* \((?:pick|continue|sq
 
 def fork_point(repo: Repository, task: str, land_on: str, commit: str) -> str | None:
     known = [found for name in (land_on, BASES + task) if (found := repo.commit_of(name))]
-    return repo.maybe("merge-base", commit, *known) if known else None
+    return repo.merge_base(commit, *known) if known else None
 
 
 def note_base(repo: Repository, task: str, commit: str) -> None:

@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 from mdproto.errors import Busy, Problem
+from mdproto.git import batch
 from mdproto.git.remote import TryAgain
 from mdproto.project.watcher import Watcher, project_folders
 from mdproto.protocol.states import SUBMITTED, WORKABLE
@@ -360,6 +361,8 @@ class Supervisor:
 
     def _sleep(self) -> None:
         alarms = [self._look_at, self._next_wake, time.monotonic() + _LISTEN if self._executor.runs else None]
+        if not self._executor.runs and self._look_at > time.monotonic():
+            batch.rest()
         with suppress(queue.Empty):
             self._wakes.get(timeout=max(0, min(alarm for alarm in alarms if alarm is not None) - time.monotonic()))
             self._look_at = 0

@@ -38,6 +38,7 @@ def command(
 ) -> int:
     """Keep the agents working: claim, relay, admit and land, until told to stop."""
     from mdproto.cli.progress import reporting
+    from mdproto.git import batch
     from mdproto.posix.children import STOP_SIGNALS
     from mdproto.project import board_branch, requirements
     from mdproto.supervisor import startup
@@ -48,6 +49,7 @@ def command(
     from mdproto.supervisor.remote import fleet_warning
 
     project = Project.of_caller()
+    click.get_current_context().with_resource(batch.kept_open(project.repo.common_dir))
     if remote:
         from mdproto.supervisor.remote import startup as fleet
     checkout = fleet.preview(project, remote) if remote and not dry_run else startup.preview(project)

@@ -37,7 +37,7 @@ def holder_id(project: Project) -> str:
 def write_lease(repo: Repository, lease: Lease) -> str:
     """Each call makes a different commit, so pushing it renews the lease."""
     record = {"version": storage.FIRST.version, **lease._asdict(), "beat": os.urandom(8).hex()}
-    return objects.write_commit(repo, repo.text("mktree"), [], json.dumps(record) + "\n")
+    return objects.write_commit(repo, objects.empty_tree(repo), [], json.dumps(record) + "\n")
 
 
 def read_leases(repo: Repository, oids: Collection[str]) -> dict[str, Lease]:

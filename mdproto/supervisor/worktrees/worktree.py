@@ -48,7 +48,7 @@ class Worktree:
 
     @cached_property
     def project(self) -> Project:
-        return Project.at(self.path)
+        return Project(Repository.find_worktree(self.path, self.home.code))
 
     @property
     def repo(self) -> Repository:
