@@ -26,10 +26,10 @@ def undeclared(git: Git, commit: str) -> list[str]:
 
 def with_work(repo: Repository, base: str | None) -> list[str]:
     """Nested repositories with changes, or with commits that are neither published nor in `base`."""
-    before = _pointers(repo, base) if base else {}
     untracked = (path[:-1] for path in repo.items("ls-files", "-z", "-o", "--exclude-standard") if path.endswith("/"))
     tracked = (path for path, entry in objects.index_entries(repo, []).items() if entry.mode == POINTER)
-    on_disk = (path for path in (*tracked, *untracked) if (repo.root / path / ".git").exists())
+    on_disk = [path for path in (*tracked, *untracked) if (repo.root / path / ".git").exists()]
+    before = _pointers(repo, base) if base and on_disk else {}
     return [path for path in on_disk if _has_work(Repository.find(repo.root / path), before.get(path))]
 
 

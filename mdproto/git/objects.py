@@ -157,7 +157,7 @@ def _write_tree(git: Git, base: str | None, changes: Mapping[str, Entry | None])
 
 
 def write_commit(git: Git, tree: str, parents: Sequence[str], message: str, *, scratch: bool = False) -> str:
-    """Signed if `commit.gpgsign` says so. `scratch`: it is only an input to a merge, and is never signed."""
+    """Signed if `commit.gpgsign` says so. `scratch`: it never reaches a branch, and is never signed."""
     args = ("commit-tree", tree, *(f"-p{parent}" for parent in parents))
     if not scratch and git.maybe("config", "--type=bool", "--get", "commit.gpgsign") == "true":
         from mdproto.git.signatures import signed_commit

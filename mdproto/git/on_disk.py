@@ -36,7 +36,7 @@ class Indexed(NamedTuple):
 
 def changes(repo: Repository, old: str, new: str) -> dict[str, Change]:
     options = ("-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
-    cells, found = iter(repo.items("diff-tree", *options, old, new)), {}
+    cells, found = iter((repo.about(("diff-tree", *options), old, new) or "").split("\0")[:-1]), {}
     for details, path in zip(cells, cells, strict=True):
         old_mode, new_mode, old_oid, new_oid, status = details[1:].split()
         before, after = Entry(old_mode, old_oid), Entry(new_mode, new_oid)

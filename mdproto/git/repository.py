@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from mdproto.errors import Problem
-from mdproto.git import batch
+from mdproto.git import batch, ref_names
 from mdproto.git.run import Git, GitError, decode, nul_separated
 
 _OPERATIONS = {
@@ -19,7 +19,7 @@ _OPERATIONS = {
     "REVERT_HEAD": "a revert",
 }
 _KEPT_AS_REFS = ("CHERRY_PICK_HEAD", "REVERT_HEAD")
-_ID = r"[0-9a-f]{40}|[0-9a-f]{64}"
+_ID = r"(?:[0-9a-f]{40}|[0-9a-f]{64})"
 _SAME_IN_ALL_WORKTREES = r"refs/(heads|remotes|mdproto)/|[0-9a-f]{7,}(\^|$)"
 
 
@@ -61,15 +61,16 @@ class Repository(Git):
             name = f"worktrees/{self.git_dir.name}/{name}"
         return batch.of(self.common_dir).find(name, content=content)
 
-    def about(self, question: tuple[str, ...], *objects: str) -> str | None:
+    def about(self, question: tuple[str, ...], *objects: str, paths: Sequence[str] = ()) -> str | None:
         """`maybe`, for a question whose answer depends only on these objects. A batch asks it once."""
+        args = (*question, *objects, *(("--", *paths) if paths else ()))
         with suppress(batch.Unanswered):
-            answers, key = batch.of(self.common_dir).answers, (*question, *objects)
-            if all(re.fullmatch(_ID, name) for name in objects):
-                if key not in answers:
-                    answers[key] = self.maybe(*key)
-                return answers[key]
-        return self.maybe(*question, *objects)
+            answers = batch.of(self.common_dir).answers
+            if all(re.fullmatch(rf"\^?{_ID}", name) for name in objects):
+                if args not in answers:
+                    answers[args] = self.maybe(*args)
+                return answers[args]
+        return self.maybe(*args)
 
     def commit_of(self, revision: str) -> str | None:
         if "\0" in revision:
@@ -78,6 +79,26 @@ class Repository(Git):
             return found.oid if (found := self.lookup(f"{revision}^{{commit}}")) else None
         done = self.call("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}", ok=(0, 1, 128))
         return None if done.returncode else done.stdout.decode().strip()
+
+    def commits_of(self, hashes: Collection[str]) -> dict[str, str]:
+        """The full ids of those that are commits here."""
+        names = [f"{name}^{{commit}}" for name in hashes]
+        try:
+            rows = [found.oid if (found := self.lookup(name)) else "" for name in names]
+        except batch.Unanswered:
+            stdin = "".join(f"{name}\n" for name in names).encode()
+            rows = self.text("cat-file", "--batch-check=%(objectname)", stdin=stdin).split("\n")
+        return {name: row for name, row in zip(hashes, rows, strict=True) if " " not in row and row.startswith(name)}
+
+    def subjects(self, *refs: str) -> dict[str, str]:
+        """The first line of the message of each ref's commit."""
+        with suppress(batch.Unanswered):
+            find = batch.of(self.common_dir).find
+            found = {name: find(name, content=True) for name in ref_names.matching(self.common_dir, refs)}
+            messages = {name: commit.content.partition(b"\n\n")[2] for name, commit in found.items() if commit}
+            return {name: decode(message.partition(b"\n")[0]) for name, message in messages.items()}
+        rows = self.text("for-each-ref", "--format=%(refname) %(subject)", *refs).split("\n")
+        return {name: subject for name, _, subject in (row.partition(" ") for row in rows if row)}
 
     def head(self) -> str | None:
         return self.commit_of("HEAD")
@@ -105,6 +126,9 @@ class Repository(Git):
         return self.maybe("config", "--get", key)
 
     def refs(self, *prefixes: str) -> dict[str, str]:
+        with suppress(batch.Unanswered):
+            find = batch.of(self.common_dir).find
+            return {name: ref.oid for name in ref_names.matching(self.common_dir, prefixes) if (ref := find(name))}
         lines = self.text("for-each-ref", "--format=%(refname) %(objectname)", *prefixes).split("\n")
         return {name: commit for name, _, commit in (line.partition(" ") for line in lines if line)}
 

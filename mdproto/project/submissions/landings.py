@@ -36,7 +36,7 @@ class Landings:
         repo, known = self._repo, self.stored.get("tip")
         if known == tip:
             return self
-        if not known or repo.call("merge-base", "--is-ancestor", known, tip, ok=(0, 1, 128)).returncode:
+        if not (known and repo.commit_of(known) and repo.is_ancestor(known, tip)):
             known = None
             self.stored.update(landed={}, reverted={}, effects={}, found={})
         wanted = f"--grep={trailers.SUBMITTED}: ", "--grep=This reverts commit "
@@ -84,6 +84,8 @@ class Landings:
 
     def holding(self, commits: Sequence[str]) -> set[str]:
         """Those of these commits that are in the history themselves."""
+        if len(commits) == 1:
+            return set(commits) if self._repo.is_ancestor(commits[0], self.tip) else set()
         stdin = "".join(f"{line}\n" for line in (*commits, f"^{self.tip}")).encode()
         return set(commits) - set(self._repo.text("rev-list", "--stdin", stdin=stdin).split()) if commits else set()
 
@@ -91,7 +93,9 @@ class Landings:
         """A commit that has the submission's change, whatever its message. Those up to `since` were looked at."""
         repo, paths = self._repo, submission.paths[:_MOST_PATHS]
         before = [f"^{commit}" for commit in (submission.base, since) if commit]
-        candidates = repo.text("rev-list", "--reverse", "--topo-order", self.tip, *before, "--", *paths).split()
+        candidates = (
+            repo.about(("rev-list", "--reverse", "--topo-order"), self.tip, *before, paths=paths) or ""
+        ).split()
         candidates = list(dict.fromkeys([*candidates[:_MOST_CANDIDATES], *candidates[-1:]]))
         found = None
         for commit in reversed(candidates):

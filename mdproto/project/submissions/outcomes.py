@@ -145,7 +145,7 @@ class Outcomes:
         if not rest:
             return
         records = submission_records.read_all(self._repo, [task.id for task in rest])
-        commits = self._existing({task.commit for task in rest})
+        commits = self._repo.commits_of({task.commit for task in rest})
         held: dict[str, set[str]] = {}
         for task in rest:
             record = records.get(task.id)
@@ -302,11 +302,6 @@ class Outcomes:
     def branches(self) -> Collection[str]:
         """The tasks that have a branch."""
         return task_branches(self._project) if self._branches is None else self._branches
-
-    def _existing(self, typed: Collection[str]) -> dict[str, str]:
-        stdin = "".join(f"{name}^{{commit}}\n" for name in typed).encode()
-        rows = self._repo.text("cat-file", "--batch-check=%(objectname)", stdin=stdin).split("\n")
-        return {name: row for name, row in zip(typed, rows, strict=True) if " " not in row and row.startswith(name)}
 
     def _target(self, role: str) -> str:
         if role not in self._targets:

@@ -29,7 +29,8 @@ def write(repo: Repository, task: str, record: Record) -> None:
 
     message = json.dumps({"version": FORMAT.version, **record._asdict()}) + "\n"
     parents = list(dict.fromkeys([record.commit, record.base]))
-    repo.call("update-ref", RECORDS + task, objects.write_commit(repo, objects.empty_tree(repo), parents, message))
+    commit = objects.write_commit(repo, objects.empty_tree(repo), parents, message, scratch=True)
+    repo.call("update-ref", RECORDS + task, commit)
 
 
 def read(repo: Repository, task: str) -> Record | None:
@@ -38,10 +39,10 @@ def read(repo: Repository, task: str) -> Record | None:
 
 def read_all(repo: Repository, tasks: Collection[str]) -> dict[str, Record]:
     refs = [RECORDS + task for task in tasks] if len(tasks) <= _MOST_NAMED else [RECORDS]
-    rows = repo.text("for-each-ref", "--format=%(refname) %(subject)", *refs) if refs else ""
-    if not rows:
+    subjects = repo.subjects(*refs) if refs else {}
+    if not subjects:
         return {}
     import json
 
-    pairs = (row.partition(" ")[::2] for row in rows.split("\n"))
+    pairs = subjects.items()
     return {ref.removeprefix(RECORDS): Record(**FORMAT.upgraded(json.loads(text), ref)) for ref, text in pairs}

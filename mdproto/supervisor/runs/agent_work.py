@@ -28,14 +28,15 @@ def after_agent(edits: BoardEdits) -> Evidence:
         shared_git.report(edits.journal, worktree, manifest, run.folder, checkout.land_on(manifest.role))
         advice = repair(worktree, checkout.layout) if manifest.traits.writes_code else None
         if manifest.process.baseline and worktree.exists():
-            code = worktree.code(checkout.layout)
+            on_disk = worktree.tree_on_disk()
+            code = worktree.code(checkout.layout, on_disk)
             patch, is_cut = worktrees.start_of_diff(
                 checkout.code.root, manifest.process.baseline[1], code[1], _LONGEST_DIFF
             )
             keep(run_records.DIFF, f"{patch}{words.DIFF_IS_CUT()}\n" if is_cut else patch)
             if manifest.traits.writes_code:
                 seen = Evidence(Code(*manifest.process.baseline), Code(*code))
-            touched = _touched(edits, manifest.process.baseline, code)
+            touched = _touched(edits, manifest.process.baseline, code, on_disk)
     except GitError as broken:
         if "No space left" in broken.stderr:
             raise
@@ -48,17 +49,17 @@ def after_agent(edits: BoardEdits) -> Evidence:
     )
 
 
-def _touched(edits: BoardEdits, before: tuple[str, str], after: tuple[str, str]) -> list[str]:
+def _touched(edits: BoardEdits, before: tuple[str, str], after: tuple[str, str], on_disk: str) -> list[str]:
     """The paths that the run is answerable for."""
     manifest, worktree, repo = edits.manifest, edits.worktree, edits.worktree.repo
     if not manifest.traits.writes_code:
         return [path for old, new in zip(before, after, strict=True) for path in repo.paths_between(old, new)]
-    kept, land_on = worktree.keep_unfinished(), edits.checkout.land_on(manifest.role)
+    kept, land_on = worktree.keep_unfinished(on_disk), edits.checkout.land_on(manifest.role)
     base = None if repo.operation() else task_base.fork_point(repo, manifest.tasks[0], land_on, kept)
     noted = repo.commit_of(task_base.BASES + manifest.tasks[0])
     if base and noted and base != noted and shared_git.holds_any(repo, shared_git.own_commits(worktree), noted, base):
         base = noted  # its own commits have reached `land_on`, and it still answers for them
-    elif base:
+    elif base and base != noted:
         task_base.note_base(repo, manifest.tasks[0], base)  # the agent may have merged `land_on` itself
     return repo.paths_between(base, kept) if base else []
 

@@ -126,19 +126,26 @@ class BoardEdits:
         after = applied(before, offer)
         if not after.changed_paths(before):
             return None
-        require(self._judge(before, after))
+        facts = self._facts(before, after)
+        require(self._verdict(before, after, facts))
         if hold_back:
             self.manifest.edits.offer = offer
             return None
         edit = Edit(after, _summary(offer, "en"), offer.task)
-        commit = commit_edit(writer, self.actor, lambda _: edit, [(trailers.RUN, self.manifest.id)]).commit
+        known = Facts(commits=facts.commits)
+        commit = commit_edit(writer, self.actor, lambda _: edit, [(trailers.RUN, self.manifest.id)], known).commit
         if task and (submitted := offer.commit and writer.project.code.commit_of(offer.commit)):
             work = submission.of_commit(writer.project, before, task.id, submitted, offer.role, in_a_run=True)
             submission_records.write(writer.project.code, task.id, work.record())
         return commit
 
     def _judge(self, before: Snapshot, after: Snapshot, touched: tuple[str, ...] = ()) -> list[Finding]:
-        facts = gather(self.checkout.project, before, after, self.actor, Facts(touched=touched))
+        return self._verdict(before, after, self._facts(before, after, touched))
+
+    def _facts(self, before: Snapshot, after: Snapshot, touched: tuple[str, ...] = ()) -> Facts:
+        return gather(self.checkout.project, before, after, self.actor, Facts(touched=touched))
+
+    def _verdict(self, before: Snapshot, after: Snapshot, facts: Facts) -> list[Finding]:
         findings = check(before, after, self.actor.roles, facts)
         record_verdict(self.run.folder, before, after, self.actor.roles, facts, findings, self.journal.mask)
         return findings

@@ -23,20 +23,19 @@ _OUTPUTS_KEPT = 10  # tasks
 
 
 def retire(journal: Journal, worktree: Worktree) -> None:
-    rescue(journal, worktree)
-    worktree.retire()
+    worktree.retire(rescue(journal, worktree))
     if worktree.home.code.commit_of(stash := STASHES + worktree.name):
         journal.say("stashed", words.STASH_KEPT(task=worktree.name, ref=stash), task=worktree.name)
 
 
-def rescue(journal: Journal, worktree: Worktree) -> None:
-    """Move what would go with the worktree to a folder beside it."""
+def rescue(journal: Journal, worktree: Worktree) -> str | None:
+    """Move what would go with the worktree to a folder beside it. If that is nothing, return its `tree_on_disk`."""
     folder, kept = worktree.path.with_name(f"{worktree.name}.{time.time_ns()}.kept"), []
     if not worktree.exists():
         if (worktree.path / ".git").exists():  # git cannot say which of these files it has
             worktree.path.rename(folder)
             journal.say("kept", words.KEPT_WHOLE(task=worktree.name, folder=folder), needs_pm=True, task=worktree.name)
-        return
+        return None
     _hand_over_submodules(worktree)
     try:
         for path in nested.with_work(worktree.repo, worktree.home.code.commit_of(task_base.BASES + worktree.name)):
@@ -46,6 +45,7 @@ def rescue(journal: Journal, worktree: Worktree) -> None:
         with status.own_index(worktree.repo) as index:
             leftovers = Leftovers(worktree.home.code.root, worktree.project, index)
             paths = list(leftovers.only_on_disk())
+            tree = "" if paths or kept else worktree.repo.call("write-tree", env=index, ok=(0, 128)).stdout.decode()
         for path in paths:
             _move(worktree.path / path, folder / path)
             kept.append(path)
@@ -54,6 +54,7 @@ def rescue(journal: Journal, worktree: Worktree) -> None:
             message = words.KEPT(task=worktree.name, paths=_listed(kept), folder=folder)
             journal.say("kept", message, needs_pm=True, task=worktree.name)
     _set_output_aside(journal, worktree, leftovers.output)
+    return tree.strip() or None
 
 
 def _set_output_aside(journal: Journal, worktree: Worktree, paths: Sequence[str]) -> None:

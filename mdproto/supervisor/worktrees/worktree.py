@@ -162,17 +162,17 @@ class Worktree:
             Leftovers(self.home.code.root, self.project, env).stage(also)
             return self.repo.text("write-tree", env=env)
 
-    def code(self, layout: Layout) -> tuple[str, str]:
+    def code(self, layout: Layout, on_disk: str | None = None) -> tuple[str, str]:
         """The trees of HEAD and of the disk, less the protocol's folders. Progress is a change in either."""
         without = dict.fromkeys(layout.dirs)
         committed = objects.write_tree(self.repo, "HEAD", without)
-        return committed, objects.write_tree(self.repo, self.tree_on_disk(), without)
+        return committed, objects.write_tree(self.repo, on_disk or self.tree_on_disk(), without)
 
-    def keep_unfinished(self) -> str:
-        """Put what is on disk into git, where it survives the worktree. Returns that commit."""
+    def keep_unfinished(self, on_disk: str) -> str:
+        """Keep this result of `tree_on_disk` in git, where it survives the worktree. Returns that commit."""
         head = self.repo.head()
         assert head
-        commit = objects.write_commit(self.repo, self.tree_on_disk(), [head], f"Unfinished work on {self.name}\n")
+        commit = objects.write_commit(self.repo, on_disk, [head], f"Unfinished work on {self.name}\n")
         self.repo.call("update-ref", UNFINISHED_WORK + self.name, commit)
         return commit
 
@@ -241,14 +241,18 @@ class Worktree:
     def remove(self) -> None:
         worktrees.remove(self.home.code.root, self.path)
 
-    def retire(self) -> None:
+    def retire(self, on_disk: str | None = None) -> None:
         """Keep the work under `refs/mdproto/retired/`, and remove the worktree and the branch.
 
         The branch goes last: while it exists, an interrupted call is made again.
         """
         repo = self.home.code
         # The PM may have edited in there, and a cancelled task may be wanted after all.
-        kept = self.keep_unfinished() if self.exists() else repo.commit_of(UNFINISHED_WORK + self.name)
+        kept = (
+            self.keep_unfinished(on_disk or self.tree_on_disk())
+            if self.exists()
+            else repo.commit_of(UNFINISHED_WORK + self.name)
+        )
         if kept := kept or repo.commit_of(self.branch):
             repo.call("update-ref", "--create-reflog", trailers.RETIRED_BRANCHES + self.name, kept)
         self.remove()
