@@ -13,7 +13,7 @@ import click
 import psutil
 
 import mdproto
-from benchmarks.speed import commands, history, planning, supervisor
+from benchmarks.speed import commands, git_calls, history, planning, supervisor
 from benchmarks.speed.boards import Project
 from benchmarks.speed.peers import PEERS
 from benchmarks.speed.timing import Figure, TooSlow, measure, peak_megabytes
@@ -93,6 +93,11 @@ class Bench:
         self.ratio_row("PM's save to the agent's process starting", figures, (8, 8))
         self.ratio_row("`supervise --dry-run`", [self.measure(planning.dry_run, n) for n in SIZES], (None, 13))
 
+    def git(self):
+        table("Git processes in `supervise --until-idle`", "", "Measured", "Target")
+        for name, calls, most in git_calls.count(self.folder()):
+            row(name, len(calls), self.verdict(len(calls), most))
+
     def idle(self):
         table("An idle supervisor", "", "CPU", "Target", "Memory", "Target")
         setups = [(count, terminal) for count in SIZES for terminal in (False, True)]
@@ -141,7 +146,7 @@ class Bench:
                 row(name, f"{count:,}", ours, *figures, self.verdict(ratio, best and round(best, 2)))
 
 
-SECTIONS = ("commands", "supervisor", "idle", "scale", "peers")
+SECTIONS = ("commands", "supervisor", "git", "idle", "scale", "peers")
 
 
 @click.command(help="Measure mdproto against its targets. Exits 1 if one is missed.")

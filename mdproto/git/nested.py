@@ -26,8 +26,9 @@ def undeclared(git: Git, commit: str) -> list[str]:
 
 def with_work(repo: Repository, base: str | None) -> list[str]:
     """Nested repositories with changes, or with commits that are neither published nor in `base`."""
-    untracked = (path[:-1] for path in repo.items("ls-files", "-z", "-o", "--exclude-standard") if path.endswith("/"))
-    tracked = (path for path, entry in objects.index_entries(repo, []).items() if entry.mode == POINTER)
+    rows = repo.items("ls-files", "-z", "--stage", "--others", "--exclude-standard")
+    untracked = (row[:-1] for row in rows if row.endswith("/"))
+    tracked = dict.fromkeys(row.partition("\t")[2] for row in rows if row.startswith(f"{POINTER} ") and "\t" in row)
     on_disk = [path for path in (*tracked, *untracked) if (repo.root / path / ".git").exists()]
     before = _pointers(repo, base) if base and on_disk else {}
     return [path for path in on_disk if _has_work(Repository.find(repo.root / path), before.get(path))]

@@ -12,7 +12,7 @@ from pathlib import Path
 from mdproto.errors import Busy
 from mdproto.git import objects, submodules
 from mdproto.git.repository import Repository
-from mdproto.git.run import Git, decode, environment
+from mdproto.git.run import Git, GitError, decode, environment
 from mdproto.wording import writes as words
 
 _PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
@@ -53,8 +53,11 @@ def remove(root: Path, path: Path) -> None:
             with suppress(OSError):
                 os.chmod(folder, 0o700)
         shutil.rmtree(path, ignore_errors=True)
-    if path in checkouts(root):
+    try:
         Git(root).call("worktree", "remove", "-f", "-f", str(path))
+    except GitError:
+        if path in checkouts(root):
+            raise
 
 
 def checkouts(root: Path) -> dict[Path, str | None]:

@@ -127,8 +127,8 @@ class Landings:
 
 def overruled(repo: Repository, submission: Submission, tip: str, tree: str) -> list[str]:
     """Paths where a merge driver, such as `merge=ours`, kept `tip`'s version and so dropped the task's change."""
-    kept = set(submission.paths).intersection(repo.paths_between(tip, submission.commit))
-    kept -= set(repo.paths_between(tip, tree))
+    if kept := set(submission.paths) - set(repo.paths_between(tip, tree)):
+        kept &= set(repo.paths_between(tip, submission.commit))
     stdin = "".join(f"{path}\0" for path in sorted(kept)).encode(errors="surrogateescape")
     cells = repo.items("check-attr", "-z", "--stdin", "merge", stdin=stdin) if kept else []
     drivers = zip(cells[::3], cells[2::3], strict=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from functools import cached_property
 from typing import TypeVar
 
 from mdproto.errors import Busy, Problem
@@ -48,7 +49,6 @@ class Checkout:
         self.files = project.committed(self.head)  # in force
         self.layout = self.files.layout if self.files.has_board else project.layout_on_disk() or self.files.layout
         self.disk = self._settled = project.working(self.layout)
-        self.history = History(project, self.layout, save=not dry).at(self.head)
         self.hold = ""
         self.pushed: Snapshot | None = None  # the remote's files, while they cannot be pulled
         self.quick_cancels = QuickCancels()
@@ -64,6 +64,10 @@ class Checkout:
             self.due = time.monotonic() + self.settings().settle - max(age, 0)
         else:
             self.due = time.monotonic()
+
+    @cached_property
+    def history(self) -> History:
+        return History(self.project, self.layout, save=not self.dry).at(self.head)
 
     def settings(self, role: str | None = None) -> Settings:
         return self.role_settings.of(self.files, role)

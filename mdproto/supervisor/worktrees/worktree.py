@@ -170,11 +170,14 @@ class Worktree:
 
     def keep_unfinished(self, on_disk: str) -> str:
         """Keep this result of `tree_on_disk` in git, where it survives the worktree. Returns that commit."""
-        head = self.repo.head()
-        assert head
-        commit = objects.write_commit(self.repo, on_disk, [head], f"Unfinished work on {self.name}\n")
+        commit = self._commit_unfinished(on_disk)
         self.repo.call("update-ref", UNFINISHED_WORK + self.name, commit)
         return commit
+
+    def _commit_unfinished(self, tree: str) -> str:
+        head = self.repo.head()
+        assert head
+        return objects.write_commit(self.repo, tree, [head], f"Unfinished work on {self.name}\n")
 
     def start_again(self, tip: str) -> None:
         """Reset a branch with no commit of its own to `tip`. Uncommitted files stay, unless `tip` changes them."""
@@ -248,14 +251,11 @@ class Worktree:
         """
         repo = self.home.code
         # The PM may have edited in there, and a cancelled task may be wanted after all.
-        kept = (
-            self.keep_unfinished(on_disk or self.tree_on_disk())
-            if self.exists()
-            else repo.commit_of(UNFINISHED_WORK + self.name)
-        )
+        unfinished, retired = UNFINISHED_WORK + self.name, trailers.RETIRED_BRANCHES + self.name
+        kept = self._commit_unfinished(on_disk or self.tree_on_disk()) if self.exists() else repo.commit_of(unfinished)
         if kept := kept or repo.commit_of(self.branch):
-            repo.call("update-ref", "--create-reflog", trailers.RETIRED_BRANCHES + self.name, kept)
+            # `unfinished` too: a call that is made again finds no worktree, and goes by that.
+            updates = f"update {unfinished} {kept}\nupdate {retired} {kept}\n"
+            repo.call("update-ref", "--create-reflog", "--stdin", stdin=updates.encode())
         self.remove()
-        repo.call(
-            "update-ref", "--stdin", stdin=f"delete {UNFINISHED_WORK}{self.name}\ndelete {self.branch}\n".encode()
-        )
+        repo.call("update-ref", "--stdin", stdin=f"delete {unfinished}\ndelete {self.branch}\n".encode())
