@@ -1,9 +1,13 @@
 """Every pair of states, against tables worked out from the protocol and not from the code."""
 
+import re
+
 import pytest
 
+from mdproto.protocol.states import MOVES, Party, State, steps
+from mdproto.protocol.vocabulary import STATE_WORDS
 from tests.protocol.cases import block, findings, project, verdict
-from tests.support import task
+from tests.support import DATA, task
 
 WORDS = ["草稿", "待领取", "进行中", "提交", "通过", "打回", "完成", "阻塞"]
 
@@ -135,3 +139,27 @@ def test_the_reason_is_whatever_came_with_the_move(lines):
     after = project(task("T1", lines[0], "Claude1", "- 旧的描述", *lines[1:]))
     assert verdict(before, after) == []
     assert after.board["T1"].added_since(before.board["T1"]) == "缺少摘要"
+
+
+MANUAL = (DATA.parents[1] / "docs/protocol.md").read_text("utf-8").partition("\n## States\n")[2].partition("\n## ")[0]
+
+
+def test_the_manuals_diagram_has_every_move_and_no_other():
+    inside = set(re.findall(r"\w+", re.search(r"subgraph others(.*?)\n +end\n", MANUAL, re.S)[1]))
+    nodes = {state.value.removeprefix("in-"): state for state in State}
+    drawn = {
+        (nodes[start], party.lower(), nodes[end])
+        for source, party, targets in re.findall(r"^ +(\w+) -\.?->\|(\w+)\| ([\w &]+)", MANUAL, re.M)
+        for start in (inside & nodes.keys() if source == "others" else [source])
+        for end in targets.split(" & ")
+    }
+    assert drawn == {(old, party, new) for old in State for party in Party for new in steps(old, [party])}
+
+
+def test_the_manuals_table_is_the_table_of_moves():
+    rows = [line.split("|")[1:5] for line in MANUAL.split("\n") if line.startswith("| `")]
+    written = {
+        State(state.strip(" `")): (chinese.strip(), *(tuple(re.findall(r"`([\w-]+)`", cell)) for cell in moves))
+        for state, chinese, *moves in rows
+    }
+    assert written == {state: (STATE_WORDS[state][0], *moves) for state, moves in MOVES.items()}
