@@ -1,5 +1,9 @@
+import os
+
 import pytest
 
+from mdproto.protocol.snapshot import MAX_FILE_BYTES
+from mdproto.wording.project import TOO_LARGE
 from tests.lsp.test_completion import BLOCK
 from tests.support import CARDS, OVERVIEW, board, task
 
@@ -126,3 +130,6 @@ def test_each_project_has_its_menus_and_errors_in_its_own_language(opened, repo)
     repo.commit()
     document = opened("Codex")
     assert list(document.actions("文章列表|接口")) == ["领取 T111"]
+    os.truncate(repo.root / CARDS["Codex"], MAX_FILE_BYTES + 1)
+    [problem] = document.diagnostics(lambda found: any("code" not in each for each in found))
+    assert TOO_LARGE.in_language("zh", path=CARDS["Codex"], limit=50) in problem["message"]
