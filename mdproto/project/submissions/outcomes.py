@@ -15,11 +15,12 @@ from mdproto.project.submissions.landings import Landings, lacks_change
 from mdproto.project.submissions.submission import Submission
 from mdproto.project.submissions.submission_records import Record
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import ACCEPTED, BLOCKED, DONE, SUBMITTED
+from mdproto.protocol.states import ACCEPTED, BLOCKED, DONE
 from mdproto.protocol.task import Task
 
 if TYPE_CHECKING:
-    from mdproto.project.history import History, Move
+    from mdproto.project.history import History
+    from mdproto.project.submissions.approvals import Approvals
 
 # `pending` lands by itself. `reverted` and `missing` wait for the PM.
 Kind = Literal["landed", "no-code", "cancelled", "pending", "reverted", "missing"]
@@ -123,11 +124,11 @@ class Outcomes:
             self._history = History(self._project, self._files.layout, save=self._save).at(self._project.repo.head())
         return self._history
 
-    def _approval(self, task: str) -> Move | None:
-        """The move that gave it the verdict that it has now."""
-        moves = (move for move in reversed(self.history.by_task.get(task, ())) if move.old is not move.new)
-        last = next((move for move in moves if move.old not in ACCEPTED or move.new not in (*ACCEPTED, None)), None)
-        return last if last and last.old is SUBMITTED and last.new in ACCEPTED else None
+    @property
+    def _approvals(self) -> Approvals:
+        from mdproto.project.submissions.approvals import Approvals
+
+        return Approvals(self._project, self.history)
 
     def _code(self, tasks: list[Accepted]) -> Iterator[tuple[str, TaskOutcome]]:
         """Whether each one's code is on its target. Only what no message or earlier look has settled costs much."""
@@ -208,17 +209,14 @@ class Outcomes:
         """For work that we have yet to land. What the PM tried, and took out before approving, is no landing."""
         commit = work.commit if is_held else landings.squash_of(work, None)
         if commit:
-            approval = self._approval(task.id)
-            since = approval.commit if approval and self._is_in(approval.commit, landings.tip) else landings.tip
-            if lacks_change(self._repo, work, since) and self._is_in(commit, since):
+            approval = self._approvals.latest(task.id)
+            since = approval if approval and self._approvals.is_in(approval, landings.tip) else landings.tip
+            if lacks_change(self._repo, work, since) and self._approvals.is_in(commit, since):
                 commit = None
         if not commit:
             return TaskOutcome("missing", work.target)
         revert = landings.revert_of(commit)
         return TaskOutcome("reverted" if revert else "landed", work.target, commit, revert, not is_held)
-
-    def _is_in(self, commit: str, history_of: str) -> bool:
-        return not self._repo.call("merge-base", "--is-ancestor", commit, history_of, ok=(0, 1, 128)).returncode
 
     def _elsewhere(self, task: Accepted, target: str) -> TaskOutcome | None:
         """With no record of its target, a landing counts on any branch that work lands on."""
@@ -239,28 +237,18 @@ class Outcomes:
             return False
         if task.done and (self._repo.common_dir / "shallow").exists():
             return False
-        start = None if task.done else self._start_of(task.id)
-        since = [f"^{start}^@"] if start and self._is_in(start, tip) else []
+        start = None if task.done else self._approvals.start_of(task.id)
+        since = [f"^{start}^@"] if start and self._approvals.is_in(start, tip) else []
         return not self._repo.text("rev-list", "-1", tip, *since, "--", *paths)
-
-    def _start_of(self, task: str) -> str | None:
-        """A commit from before any of its code could reach the target, if this clone's history goes back so far."""
-        from mdproto.git import log
-
-        if claim := self.history.claim(task):
-            return claim
-        move = self.history.last_move(task, SUBMITTED)
-        by_a_run = move and move.old and next(log.commits(self._project.repo, "-1", move.commit)).values(trailers.RUN)
-        return move.commit if move and by_a_run else None
 
     def _unless_owed(self, task: Accepted, outcome: TaskOutcome, record: Record | None) -> TaskOutcome:
         """Code that is not there lands only if it never has, or was approved again since."""
         if outcome.kind == "reverted":
-            owed = bool(record and any(self.ever_run(task.id)) and self._approved_after(task.id, outcome.revert))
+            owed = bool(record and any(self.ever_run(task.id)) and self._approvals.is_after(task.id, outcome.revert))
         elif outcome.kind == "missing":
             is_open = bool(record and not record.landing and any(self.ever_run(task.id)))
             if record and is_open and record.reopened:
-                is_open = bool((approval := self._approval(task.id)) and self._time_of(approval) >= record.reopened)
+                is_open = self._approvals.is_since(task.id, record.reopened)
             owed = task.id in self.branches or is_open or (not record and self._was_taken_up_again(task.id))
             if not owed and task.written in ("landed", "no-code"):
                 return outcome._replace(kind="landed" if task.written == "landed" else "no-code")
@@ -270,24 +258,9 @@ class Outcomes:
 
     def _was_taken_up_again(self, task: str) -> bool:
         """Whether it was cancelled, put away, and then approved. Only the machine that ran it has its record."""
-        if not self.ever_run(task)[1] or not self._approval(task):
+        if not self.ever_run(task)[1] or not self._approvals.latest(task):
             return False
         return any(move.old is BLOCKED and move.new is DONE for move in self.history.by_task[task])
-
-    def _approved_after(self, task: str, revert: str) -> bool:
-        approval = self._approval(task)
-        moves = self.history.by_task.get(task, ())
-        # A squash of the board's commits may move a first approval past the revert, but never makes a second.
-        if not approval or not any(move.old in ACCEPTED and move.new not in (*ACCEPTED, None) for move in moves):
-            return False
-        if self._is_in(approval.commit, revert):
-            return False
-        written = int(self._repo.text("log", "-1", "--format=%at", revert))
-        return self._is_in(revert, approval.commit) or self._time_of(approval) > written
-
-    def _time_of(self, move: Move) -> int:
-        """The author's time, which a rebase keeps."""
-        return int(self._project.repo.text("log", "-1", "--format=%at", move.commit))
 
     def ever_run(self, task: str) -> tuple[bool, bool]:
         """Whether a supervisor has started it, and whether one has put its branch away."""
