@@ -2,19 +2,19 @@
 
 from mdproto.wording import Words
 
-AWAY = Words("HEAD is not on {board}, the board's branch", "HEAD 不在看板所在的分支 {board} 上")
+AWAY = Words("HEAD is not on {board}, the board's branch", "HEAD 不在任务板所在的分支 {board} 上")
 SWITCH = Words(
     "Run `git switch {board}`. To move the board to another branch, run `git config mdproto.branch NAME`.",
-    "请运行 `git switch {board}`。若要把看板移到别的分支，请运行 `git config mdproto.branch 分支名`。",
+    "请运行 `git switch {board}`。若要把任务板移到别的分支，请运行 `git config mdproto.branch 分支名`。",
 )
 GO_THERE = Words(
     "That branch is checked out in {path}. Start this command again, and it will work there.",
     "该分支检出在 {path}。请重新启动这条命令，它会改在那里工作。",
 )
-MOVED = Words("the board has moved to {board}. Start the supervisor again", "看板已移到 {board}。请重新启动调度器")
+MOVED = Words("the board has moved to {board}. Start the supervisor again", "任务板已移到 {board}。请重新启动调度器")
 AS_COMMITTED = Words(
     "HEAD is not on {board}, so this is the board as committed there",
-    "HEAD 不在 {board} 上，这里用的是该分支上已提交的看板",
+    "HEAD 不在 {board} 上，这里用的是该分支上已提交的任务板",
 )
 SAVED_SIGNAL_STAYS = Words(
     "{summary}, but an uncommitted signal in {path} still acts: clear it there",

@@ -10,7 +10,7 @@ TIMED_OUT = Words("the demo waited in vain for `{event}`", "演示没有等到 `
 RUN_DOCTOR = Words("Run `mdproto doctor` in {root}.", "请在 {root} 里运行 `mdproto doctor`。")
 SCRIPTED = Words(
     "The agents in this demo are scripted: no model is called. The supervisor and git are real.\n",
-    "演示里的 agent 是脚本，不会调用任何模型。supervisor 和 git 都是真的。\n",
+    "演示里的 agent 是脚本，不会调用任何模型。调度器和 git 都是真的。\n",
 )
 OPEN = Words("Open {url}", "请打开 {url}")
 ONLY_WATCH = Words(
@@ -32,7 +32,7 @@ SUBMITS = Words(
     "下一轮的提示词说明了被拒绝的原因，agent 于是按规矩提交。",
 )
 REJECTS = Words(
-    "The PM rejects it by editing the board: 打回（缺少摘要）.", "PM 直接编辑看板把它打回：打回（缺少摘要）。"
+    "The PM rejects it by editing the board: 打回（缺少摘要）.", "PM 直接编辑任务板把它打回：打回（缺少摘要）。"
 )
 APPROVES = Words("The PM approves, and the code lands as one commit.", "PM 通过了任务，代码作为一个 commit 合入。")
 LONG_TASK = Words("Another agent starts on a long task.", "另一个 agent 开始做一个很长的任务。")
@@ -45,7 +45,7 @@ RESUMES = Words(
 )
 DONE = Words(
     "PROJECT_STATUS: DONE ends the supervisor. Git has the whole story.",
-    "PROJECT_STATUS: DONE 让 supervisor 退出。整个过程都记在 git 里。",
+    "PROJECT_STATUS: DONE 让调度器退出。整个过程都记在 git 里。",
 )
 FIVE_TASKS = Words(
     "The PM dispatches five tasks, each with its file, its dependencies and its test.",

@@ -13,7 +13,7 @@ YOURS_ARE_UNCHANGED = Words(
     "The hooks in {folder} are unchanged, and run first.", "{folder} 中的钩子没有改动，会先运行。"
 )
 INSTALLED_THE_DRIVER = Words(
-    "Installed the merge driver for the board and the cards.", "已安装看板和角色卡的合并驱动。"
+    "Installed the merge driver for the board and the cards.", "已安装任务板和角色卡的合并驱动。"
 )
 REMOVED = Words("Removed mdproto's hooks.", "已移除 mdproto 的钩子。")
 WERE_NOT_INSTALLED = Words("mdproto's hooks were not installed.", "mdproto 的钩子本来就没有安装。")
@@ -32,7 +32,7 @@ CALL_THEM_YOURSELF = Words(
 NOT_RUN = Words("git does not run mdproto's {name} hook", "git 不会运行 mdproto 的 {name} 钩子")
 NOT_EXECUTABLE = Words("{path} is not executable, so git skips it", "{path} 不可执行，git 会跳过它")
 PROGRAM_IS_GONE = Words("the {name} hook runs {program}, which is gone", "{name} 钩子要运行 {program}，但它已不存在")
-NO_DRIVER = Words("the merge driver for the board is not set up", "看板的合并驱动没有配置")
+NO_DRIVER = Words("the merge driver for the board is not set up", "任务板的合并驱动没有配置")
 INSTALL_AGAIN = Words("Run `mdproto hook install`.", "请运行 `mdproto hook install`。")
 CANNOT_FIND_MDPROTO = Words(
     "mdproto: this git hook cannot find mdproto, which was at {program}",
@@ -52,9 +52,11 @@ ROLES_OF_THE_LOGIN = Words(
     "该账号的角色是：{roles}。由服务器上的 mdproto.{login}.roles 设定。",
 )
 NO_ROLES = Words("none", "无")
-WOULD_REWRITE = Words("this push would rewrite {branch}, the board's history", "这次推送会改写 {branch}，即看板的历史")
+WOULD_REWRITE = Words(
+    "this push would rewrite {branch}, the board's history", "这次推送会改写 {branch}，即任务板的历史"
+)
 PULL_FIRST = Words("Pull, then push without --force.", "请先拉取，再推送，不要加 --force。")
-WOULD_DELETE = Words("{branch} holds the board, and may not be deleted", "看板在 {branch} 上，不能删除该分支")
+WOULD_DELETE = Words("{branch} holds the board, and may not be deleted", "任务板在 {branch} 上，不能删除该分支")
 NAME_ANOTHER_BRANCH = Words("Set mdproto.branch on the server first.", "请先在服务器上设置 mdproto.branch。")
 
 BOTH_ADDED = Words(

@@ -23,7 +23,7 @@ DRY_RUN_IS_LOCAL = Words(
     "--dry-run reads this checkout alone. Pull, and leave out --remote.",
     "--dry-run 只读取本地的目录。请先 pull，并去掉 --remote。",
 )
-STAYS = Words("{task} stays: {why}", "{task} 留在看板上：{why}")
+STAYS = Words("{task} stays: {why}", "{task} 留在任务板上：{why}")
 NOTHING_TO_ARCHIVE = Words("Nothing to archive.", "没有可归档的任务。")
 MOVED = Words("Moved {count} to {path}: {tasks} ({commit})", "已把 {count} 个任务移到 {path}：{tasks}（{commit}）")
 WOULD_MOVE = Words("Would move {count} to {path}: {tasks}", "将把 {count} 个任务移到 {path}：{tasks}")

@@ -10,9 +10,9 @@ MAKE_THE_BRANCH = Words("Run `git branch {branch}`.", "请运行 `git branch {br
 CONFLICTS = Words("it conflicts with {branch} in {paths}", "它与 {branch} 冲突：{paths}")
 MERGE_BY_HAND = Words(
     "Merge the branch mdproto/{task} by hand and delete it, or put the task back.",
-    "请手动合并并删除分支 mdproto/{task}，或把任务放回看板。",
+    "请手动合并并删除分支 mdproto/{task}，或把任务放回任务板。",
 )
-LEFT_THE_BOARD = Words("it has left the board, and {why}", "它已不在看板上，而且{why}")
+LEFT_THE_BOARD = Words("it has left the board, and {why}", "它已不在任务板上，而且{why}")
 PUT_OFF = Words("landing is put off, as {why}", "合入已推迟：{why}")
 NO_COMMIT = Words("its submitted commit, {commit}, does not exist", "它提交的 commit {commit} 不存在")
 NO_CODE = Words("{task} had no code to land", "{task} 没有需要合入的代码")

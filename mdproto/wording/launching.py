@@ -9,7 +9,7 @@ NOT_A_BRANCH = Words("`land_on` names {branch}, which is not a branch", "`land_o
 MAKE_THE_BRANCH = Words("Run `git branch {branch}`.", "请运行 `git branch {branch}`。")
 NO_SUCH_BRANCH = Words("{branch} does not exist", "{branch} 不存在")
 CORRECT_LAND_ON = Words("Correct `land_on`, or make that branch.", "请改正 `land_on`，或创建那个分支。")
-LEFT_THE_BOARD = Words("{task} has left the board", "{task} 已不在看板上")
+LEFT_THE_BOARD = Words("{task} has left the board", "{task} 已不在任务板上")
 STILL_ALIVE = Words("run {run} is still alive", "运行 {run} 还没有结束")
 NOT_STARTED = Words("{program} could not be started: {error}", "{program} 无法启动：{error}")
 

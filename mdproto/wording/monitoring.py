@@ -86,3 +86,4 @@ NO_STEPS = Words("run {run} has no recorded steps", "运行 {run} 没有记录�
 CHOOSE_SUPERVISED = Words("Choose a run that the supervisor started.", "请选择由调度器启动的运行。")
 BAD_STEP = Words("{path}:{line} cannot be replayed: {error}", "无法重放 {path}:{line}：{error}")
 CHOOSE_ANOTHER = Words("Choose another run.", "请选择别的运行。")
+NOTHING_YET = Words("nothing for {role} yet", "暂时没有 {role} 的工作")

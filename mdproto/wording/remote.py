@@ -33,11 +33,11 @@ CANNOT_UPDATE_REFS = Words("{remote} cannot update its refs: {said}", "{remote} 
 MEND_THE_SERVER = Words("Mend that on the server.", "请在服务器上修复。")
 WRONG_BRANCH = Words(
     "the board on {remote} is on {board}, and this checkout is on {here}",
-    "{remote} 上的看板在 {board} 分支，而这个检出目录在 {here} 分支",
+    "{remote} 上的任务板在 {board} 分支，而这个检出目录在 {here} 分支",
 )
 SWITCH_OR_CHOOSE = Words(
     "Run `git switch {board}`. If {here} is to be the board's branch, push it and set `git config mdproto.branch`.",
-    "请运行 `git switch {board}`。如果要把 {here} 作为看板的分支，请推送它，并设置 `git config mdproto.branch`。",
+    "请运行 `git switch {board}`。如果要把 {here} 作为任务板的分支，请推送它，并设置 `git config mdproto.branch`。",
 )
 TASK_IN_FILE = Words("{task} of {path}", "{path} 中的 {task}")
 LOCAL_COMMITS_CONFLICT = Words(

@@ -43,7 +43,8 @@ MISSING = Words(
 PENDING = Words("waits to land on {branch}", "等待合入 {branch}")
 OUTCOME_WRITTEN = Words("the board now says how {tasks} ended", "已在任务板上写明 {tasks} 的结果")
 LEFT_BEHIND = Words(
-    "{task} had changes that were not submitted, and so did not land: {files}. They are kept at {ref}, but for those that went to a kept folder",
+    "{task} had changes that were not submitted, and so did not land: {files}. "
+    "They are kept at {ref}, but for those that went to a kept folder",
     "{task} 有未提交的改动，因此没有合入：{files}。除了已放入保留目录的，它们都保存在 {ref}",
 )
 OTHER_TARGET = Words(

@@ -7,7 +7,7 @@ STOPPED = Words("the supervisor has stopped", "调度器已停止")
 WAITS = Words("{task} waits: {why}", "{task} 在等待：{why}")
 CAUSE_AND_FIX = Words("{cause}. {fix}", "{cause}。{fix}")
 SETUP_THEN_FAILED = Words("it could not be started: {why}", "无法启动：{why}")
-LEFT_THE_BOARD = Words("it has left the board", "它已不在看板上")
+LEFT_THE_BOARD = Words("it has left the board", "它已不在任务板上")
 NOT_STARTED = Words("{tasks} could not be started: {why}", "无法启动 {tasks}：{why}")
 RECORD_IS_GONE = Words("the record of the submission is gone", "这次提交的记录已丢失")
 AUDIT_FAILED = Words("the audit failed: {why}", "审计失败：{why}")
@@ -37,14 +37,14 @@ SHARED_CHECKOUT = Words(
     "如"
     "果这样的 agent 在这个检出目录里工作，它保存的内容会以 PM 的名义提交：请在 {overview} 里设置 `pm_saves: verbs`",
 )
-DETACHED = Words("HEAD is detached, so the board has no branch", "HEAD 处于分离状态，看板不在任何分支上")
-CHECK_OUT_THE_BRANCH = Words("Check out the board's branch first.", "请先检出看板所在的分支。")
+DETACHED = Words("HEAD is detached, so the board has no branch", "HEAD 处于分离状态，任务板不在任何分支上")
+CHECK_OUT_THE_BRANCH = Words("Check out the board's branch first.", "请先检出任务板所在的分支。")
 NO_BOARD_ON_BRANCH = Words("{board} is not on the branch", "分支上没有 {board}")
 INDEX_IS_LOCKED = Words(
     "git's index is locked. If no git command is open, delete {lock}",
     "git 的索引被锁住了。如果没有正在运行的 git 命令，请删除 {lock}",
 )
-HEAD_HAS_LEFT = Words("HEAD has left the board's branch", "HEAD 已离开看板所在的分支")
+HEAD_HAS_LEFT = Words("HEAD has left the board's branch", "HEAD 已离开任务板所在的分支")
 LAST_GOOD_SETTINGS = Words("{cause}. The last good settings stay in force.", "{cause}。继续使用上一份正确的设置。")
 UNREADABLE_CARD = Words("{path} cannot be read. Save it as UTF-8", "无法读取 {path}。请将它保存为 UTF-8")
 SAVED = Words("committed the PM's save as {commit}", "已将 PM 保存的内容提交为 {commit}")

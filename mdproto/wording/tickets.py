@@ -4,8 +4,8 @@ from mdproto.wording import Words
 
 IN_A_RUN = Words("a supervised run may not import tickets", "受监督的运行不能导入工单")
 ASK_THE_PM = Words("Ask the PM.", "请告诉 PM。")
-UNREADABLE = Words("{task} would not be readable on the board", "{task} 写到看板上会读不出来")
-MEND_THE_BOARD = Words("Run `mdproto check`, and mend the board.", "请运行 `mdproto check`，先把看板改好。")
+UNREADABLE = Words("{task} would not be readable on the board", "{task} 写到任务板上会读不出来")
+MEND_THE_BOARD = Words("Run `mdproto check`, and mend the board.", "请运行 `mdproto check`，先把任务板改好。")
 CYCLE = Words("tickets wait for each other: {cycle}", "工单互相等待：{cycle}")
 BREAK_THE_CYCLE = Words("Remove one blocker.", "请去掉其中一个依赖。")
 WAITS_FOR_ONE_LEFT_OUT = Words("it waits for {ticket}, which was not imported", "它依赖的 {ticket} 没有导入")

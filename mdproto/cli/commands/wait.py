@@ -48,5 +48,5 @@ def command(as_role: str | None, as_json: bool, timeout: float | None, poll: boo
         if not outcome.committed:
             say(words.NOT_COMMITTED(), err=True)
     else:
-        say(f"stop: {outcome.reason}" if outcome.reason else f"timeout: nothing for {role} yet")
+        say(f"stop: {outcome.reason}" if outcome.reason else f"timeout: {words.NOTHING_YET(role=role)}")
     return int(outcome.result == "timeout")
