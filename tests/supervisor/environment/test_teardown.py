@@ -1,7 +1,9 @@
 from mdproto.project import settings
 from mdproto.project.project import Project
 from mdproto.project.remote import trust
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.records import run_records
+from mdproto.supervisor.runs.retest import retest
 from tests.supervisor.team import HANG, WORK, is_alive, kinds
 from tests.support import OVERVIEW, task
 
@@ -43,3 +45,20 @@ def test_keys_that_an_earlier_release_passed_over_are_no_error_and_stored_lists_
     assert trust.to_prepare(loaded) == [("setup", "", '["npm", "ci"]')]
     assert "teardown" not in loaded.model_dump_json()
     assert f"{OVERVIEW}:5: `tear_down`" in team.mdproto("doctor", code=1).stdout
+
+
+def test_one_that_is_not_allowed_here_does_not_run(team, monkeypatch):
+    team.plan(task("T1"), accept="true", teardown=f'touch "{team.out}/torn"')
+    checkout = Checkout(Project.at(team.root), dry=True)
+    asked = []
+
+    def unallowed(commands):
+        """As when a pull changes `teardown` after the run has started."""
+        asked.append([command.setting for command in commands])
+        return "not allowed" if len(asked) > 1 else ""
+
+    monkeypatch.setattr(checkout.sync, "unallowed", unallowed)
+    retest(checkout, "T1", "Claude1", checkout.project.repo.head())
+    assert asked[-1] == ["teardown"]
+    assert not (team.out / "torn").exists()
+    assert "`teardown` failed for T1 (not allowed)" in team.read(".mdproto/events.jsonl")
