@@ -34,12 +34,15 @@ def copied_files(home: Project, patterns: Iterable[str]) -> list[Path]:
 
 def copy_missing(home: Project, patterns: Iterable[str], folder: Path) -> None:
     """Copy what `folder` lacks. Links inside a folder stay links, as `node_modules` and venvs need."""
-    for named in _named(home, patterns):
+    wanted = list(_named(home, patterns))
+    deleted = _deleted(home, folder) if wanted else set()
+    for named in wanted:
         # A link to the project's own code must not become a copy of the PM's version.
         ours = named.is_symlink() and in_worktree(str(named.resolve()), str(home.code.root), str(folder))
         is_a_link = bool(ours and os.path.isdir(ours))
         sources = [named] if is_a_link else _within(named)
         copied = [each for each in sources if not os.path.lexists(folder / each.relative_to(home.code.root))]
+        copied = [each for each in copied if each not in deleted]
         for source in copied:
             target = folder / source.relative_to(home.code.root)
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -51,6 +54,14 @@ def copy_missing(home: Project, patterns: Iterable[str], folder: Path) -> None:
                     node.rehome(target, home.code.root, folder)
         for venv in (source.parent for source in copied if source.name == "pyvenv.cfg"):
             python.rehome(venv, folder / venv.relative_to(home.code.root))
+
+
+def _deleted(home: Project, folder: Path) -> set[Path]:
+    """The checkout's files that the worktree's commits deleted and do not ignore. A copy would hide the deletion."""
+    repo, tip = Project.at(folder).repo, home.code.head()
+    options = ("-z", "--name-only", "--no-renames", "--diff-filter=D")
+    paths = set((repo.maybe("diff", *options, f"{tip}...HEAD", "--") or "").split("\0")) - {""}
+    return {home.code.root / path for path in paths.difference(repo.ignored(paths))} if paths else set()
 
 
 def _link_in(folder: Path, checkout: Path, link: Path) -> Path:

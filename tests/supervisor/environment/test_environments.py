@@ -186,6 +186,21 @@ def test_doctor_names_a_test_that_gets_round_the_redirection(repo, tmp_path):
         assert bool(list(check_environment(Project.at(repo.root), [settings]))) == warned, line
 
 
+def test_copy_does_not_bring_back_a_file_that_the_task_deleted(repo):
+    repo.write(".gitignore", "local.ini\n")
+    for name in ("base.ini", "local.ini", "untracked-by-the-task.ini"):
+        repo.write(f"config/{name}", "")
+    repo.commit()
+    repo.git("switch", "-qc", "work")
+    repo.git("rm", "-q", "config/base.ini", "config/untracked-by-the-task.ini")
+    repo.write(".gitignore", "local.ini\nuntracked-*\n")
+    commit = repo.commit()
+    repo.git("switch", "-q", "main")
+    worktree = Worktree(Project.at(repo.root), "test")
+    worktree.open_scratch(commit, ["config"])
+    assert {path.name for path in worktree.path.glob("config/*")} == {"local.ini", "untracked-by-the-task.ini"}
+
+
 def node_project(repo):
     repo.write(".gitignore", "node_modules\n")
     repo.write("package.json", "{}")
