@@ -21,6 +21,7 @@ from mdproto.supervisor.runs.process import RunProcess, start_keeper
 from mdproto.supervisor.worktrees.worktree import Worktree
 from mdproto.wording import environments as words
 from mdproto.wording.runners import EXITED
+from mdproto.wording.testing import NOT_ALLOWED
 
 _IN_A_HURRY = 5.0  # seconds that it has left, once an agent or the supervisor has to stop
 
@@ -56,6 +57,9 @@ def _run(checkout: Checkout, worktree: Worktree, run_context: RunContext, folder
     if not (folder / "keeper.pid").exists() and not locks.is_held(folder / "lock"):
         if why := checkout.sync.unallowed(trust.to_tear_down(settings)):
             return why
+        # A command such as `verify` has no remote to ask, but this checkout may have pulled the setting.
+        if checkout.dry and (new := trust.unallowed(checkout.project, trust.to_tear_down(settings))):
+            return NOT_ALLOWED(command=new[0])
         env, mask = run_environment(checkout, _as_a_run(worktree, run_context), worktree)
         shutil.rmtree(folder, ignore_errors=True)
         for each in (folder, log.parent):

@@ -62,3 +62,13 @@ def test_one_that_is_not_allowed_here_does_not_run(team, monkeypatch):
     assert asked[-1] == ["teardown"]
     assert not (team.out / "torn").exists()
     assert "`teardown` failed for T1 (not allowed)" in team.read(".mdproto/events.jsonl")
+
+
+def test_verify_runs_none_that_this_machine_has_yet_to_allow(team):
+    team.plan(verify="true", teardown=f"touch '{team.out}/torn'")
+    trust.record(Project.at(team.root))
+    assert "not allowed" in team.mdproto("verify").stderr
+    assert not (team.out / "torn").exists()
+    team.mdproto("allow")
+    team.mdproto("verify")
+    assert (team.out / "torn").exists()
