@@ -52,6 +52,14 @@ class Board:
             found[key] = (line and state_on(line[1])) or self[key].state
         return found
 
+    def lines(self) -> dict[str, int]:
+        """The line of each task's heading."""
+        plain, found, line, position = self.page.plain, {}, 1, 0
+        for key, (start, _) in self.spans.items():
+            found[key] = line = line + plain.count("\n", position, start)
+            position = start
+        return found
+
     def changed_keys(self, before: Board) -> list[str]:
         """Tasks whose text differs from `before`, added and removed ones included."""
         if before is self:

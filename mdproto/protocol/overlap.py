@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, insort
 from collections.abc import Iterator
-from functools import lru_cache, reduce
+from functools import lru_cache
 
 from mdproto.protocol.patterns import expand
 
@@ -80,33 +80,44 @@ class Claims:
 
     def rivals(self, patterns: tuple[str, ...]) -> Iterator[str]:
         for task, held in self._unfiled:
-            for segments in _parse(held):
-                reduce(_Folder.child, _starts(segments), self._root).claims.append((task, segments))
+            self._root.unfiled += [(_starts(segments), task, segments) for segments in _parse(held)]
         self._unfiled.clear()
         for segments in _parse(patterns):
             yield from (task for task, other in self._root.near(_starts(segments)) if _meet(segments, other))
 
 
 class _Folder:
+    """Its claims are sorted into its children only when a look-up comes by."""
+
+    __slots__ = ("_children", "_claims", "_cut_at", "_sorted", "unfiled")
+
     def __init__(self) -> None:
-        self.claims: list[tuple[str, Segments]] = []
+        self.unfiled: list[tuple[Segments, str, Segments]] = []  # each with the starts that are left below here
+        self._claims: list[tuple[str, Segments]] = []
         self._children: dict[str, _Folder] = {}
         self._sorted: list[str] = []
-        self._cut_at: set[int] = set()  # the lengths of the starts that end in a wildcard
+        self._cut_at: tuple[int, ...] = ()  # the lengths of the starts that end in a wildcard
 
-    def child(self, start: str) -> _Folder:
-        if start not in self._children:
-            self._children[start] = _Folder()
-            insort(self._sorted, start)
-            if not start.endswith("/"):
-                self._cut_at.add(len(start))
-        return self._children[start]
+    def _file(self) -> None:
+        for rest, task, segments in self.unfiled:
+            if not rest:
+                self._claims.append((task, segments))
+                continue
+            if (start := rest[0]) not in self._children:
+                self._children[start] = _Folder()
+                insort(self._sorted, start)
+                if not start.endswith("/") and len(start) not in self._cut_at:
+                    self._cut_at = tuple(sorted([*self._cut_at, len(start)]))
+            self._children[start].unfiled.append((rest[1:], task, segments))
+        self.unfiled = []
 
     def near(self, starts: Segments) -> Iterator[tuple[str, Segments]]:
         """The claims in each folder that a pattern may pass through and, where the pattern leaves off, all below."""
         queue = [(self, starts)]
         for folder, rest in queue:
-            yield from folder.claims
+            if folder.unfiled:
+                folder._file()
+            yield from folder._claims
             for start in folder._agreeing(rest[0]) if rest else folder._children:
                 if start in folder._children:
                     queue.append((folder._children[start], rest[1:]))

@@ -34,7 +34,7 @@ class Snapshot:
     def __init__(self, files: Mapping[str, str], layout: Layout | None = None) -> None:
         self.layout = layout or layout_of(files) or ZH
         self.files = {path: text for path, text in files.items() if self.layout.reads(path)}
-        self._spelled: dict[tuple[str, ...], list[str]] = {}  # thousands of tasks share a few owners
+        self._spelled: dict[tuple[str, ...], tuple[str, ...]] = {}  # thousands of tasks share a few owners
 
     def replace(self, changes: Mapping[str, str | None]) -> Snapshot:
         """A copy with these files changed, or with None removed."""
@@ -114,10 +114,12 @@ class Snapshot:
         return self.roles.get(role_key(role), role)
 
     def owners(self, task: Task) -> list[str]:
-        names = task.owners
+        return list(self.spelled(task.owners))
+
+    def spelled(self, names: tuple[str, ...]) -> tuple[str, ...]:
         if names not in self._spelled:
-            self._spelled[names] = list(dict.fromkeys(map(self.spell, names)))
-        return self._spelled[names].copy()
+            self._spelled[names] = tuple(dict.fromkeys(map(self.spell, names)))
+        return self._spelled[names]
 
     def page(self, path: str) -> Page:
         return self.board.page if path == self.layout.board else Page(self.files.get(path, ""))

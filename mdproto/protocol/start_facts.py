@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple
 
 from mdproto.protocol.order import layers
 from mdproto.protocol.overlap import Claims
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.states import ACCEPTED, BLOCKED, DONE, IN_PROGRESS, SUBMITTED, UNDER_WAY, State
-from mdproto.protocol.task import DEFAULT_PRIORITY, Task
+from mdproto.protocol.task import DEFAULT_PRIORITY
 from mdproto.wording.message import Message
 
 
@@ -29,13 +29,6 @@ class TaskFacts:
     needs_plan: bool = False
     question: str = ""  # one that waits for the PM
     stuck: str = ""  # why it is accepted, and its code does not land without the PM
-
-    @classmethod
-    def of(cls, task: Task, owners: Iterable[str], **more: Any) -> Self:
-        """What the task's own text says."""
-        priority = DEFAULT_PRIORITY if (written := task.priority) is None else written
-        needs_plan = task.plan == "needed"
-        return cls(task.id, task.state, tuple(owners), task.files, task.after, priority, needs_plan=needs_plan, **more)
 
     @property
     def is_finished(self) -> bool:

@@ -8,11 +8,12 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+from mdproto.project.check.summaries import Summary, summaries
 from mdproto.project.history import Move
 from mdproto.project.submissions.outcomes import Accepted, Outcomes, why_not_landed
 from mdproto.project.submissions.verdicts import note_verdict
 from mdproto.protocol.fields import read_names
-from mdproto.protocol.states import BLOCKED, DONE, DRAFT, IN_PROGRESS, REJECTED, SUBMITTED
+from mdproto.protocol.states import BLOCKED, DONE, DRAFT, REJECTED, SUBMITTED
 from mdproto.protocol.task import Task
 from mdproto.protocol.vocabulary import is_pm
 from mdproto.supervisor.board import written_outcomes
@@ -69,18 +70,29 @@ class Observer:
             checkout.project, files, checkout.history, branches=branches, tips=tips, save=not checkout.dry
         )
         self._read, read = {}, {}
+        # A supervisor reads each task once, and keeps it. A dry run has only the cache.
+        cached = summaries(checkout.project, board, save=False) if checkout.dry else {}
         for key, (start, end) in board.spans.items():
-            if "#" not in key:
+            if "#" in key:
+                continue
+            if key in cached:
+                read[key] = self._task(cached[key])
+            else:
                 source = hash(board.text[start:end]), len(moves.get(key, ())), roles
                 read[key] = self._read[source] = known.get(source) or self._first_look(board.read(key), outcomes)
         gone = {key: task for key in branches - read.keys() if (task := last_version(checkout, key))}
-        read |= {key: self._task(task) for key, task in gone.items() if task.state in (DONE, DRAFT)}
+        read |= {key: self._task(Summary.of(task)) for key, task in gone.items() if task.state in (DONE, DRAFT)}
         needed = {other for each in read.values() if each.view.state is not DONE for other in each.view.after}
-        read |= {key: self._task(files.archive[key]) for key in needed - read.keys() if key in files.archive}
+        read |= {
+            key: self._task(Summary.of(files.archive[key])) for key in needed - read.keys() if key in files.archive
+        }
         found = outcomes.of(each.accepted for each in read.values())
         views = {}
         for key, (view, accepted, written) in read.items():
             outcome = found.get(key)
+            if not (outcome or written or key in branches) and key in board:
+                views[key] = view  # as most open tasks are
+                continue
             changes: dict[str, Any] = {
                 "has_branch": key in branches or bool(outcome and outcome.kind == "pending"),
                 "abandoned": outcome.kind == "cancelled" if outcome else key in gone,
@@ -96,15 +108,15 @@ class Observer:
 
     def _first_look(self, task: Task, outcomes: Outcomes) -> _Read:
         """The PM may approve it by a save, which runs no verb."""
-        if task.state is SUBMITTED and not self.checkout.dry and any(outcomes.ever_run(task.id)):
+        if task.state is SUBMITTED and any(outcomes.ever_run(task.id)):
             with self.checkout.project.locked(patience=1):
                 note_verdict(self.checkout.project, self.checkout.files, task, "")
-        return self._task(task)
+        return self._task(Summary.of(task))
 
-    def _task(self, task: Task) -> _Read:
-        return _Read(self._view(task), Accepted.of(task), task.outcome)
+    def _task(self, task: Summary) -> _Read:
+        return _Read(self._view(task), task.accepted, task.outcome)
 
-    def _view(self, task: Task) -> TaskView:
+    def _view(self, task: Summary) -> TaskView:
         history = self.checkout.history
         rejections = 0
         for move in history.by_task.get(task.id, ()):
@@ -112,15 +124,20 @@ class Observer:
                 rejections = 0
             elif move.new is REJECTED and move.old is not REJECTED:
                 rejections += 1
-        return TaskView.of(
-            task,
-            self.checkout.files.owners(task),
-            failure_limit=task.limit("failure_limit"),
-            max_runs=task.limit("max_runs"),
+        return TaskView(
+            task.id,
+            task.state,
+            self.checkout.files.spelled(task.owners),
+            task.files,
+            task.after,
+            task.priority,
+            needs_plan=task.needs_plan,
+            failure_limit=task.failure_limit,
+            max_runs=task.max_runs,
             unblocked=spending.last_unblock(history, task.id),
-            submissions=len(task.submissions),
+            submissions=task.submissions,
             rejections=rejections,
-            by_the_pm=task.state is SUBMITTED and any(map(is_pm, _authors(task))),
+            by_the_pm=bool(task.author) and any(map(is_pm, read_names(task.author))),
             question=_new_question(task, history.by_task.get(task.id, ())),
         )
 
@@ -135,9 +152,9 @@ class Observer:
         )
 
 
-def _new_question(task: Task, moves: Sequence[Move]) -> str:
+def _new_question(task: Summary, moves: Sequence[Move]) -> str:
     """One that was asked since the task last moved. An older one has been before the PM, answered or not."""
-    if task.state is not IN_PROGRESS or not (question := task.question):
+    if not (question := task.question):
         return ""
     edits = takewhile(lambda move: move.old is move.new, reversed(moves))
     return question if any(_letters(question)[:40] in _letters(edit.reason) for edit in edits) else ""
@@ -146,7 +163,3 @@ def _new_question(task: Task, moves: Sequence[Move]) -> str:
 def _letters(text: str) -> str:
     """The same, however markdown has escaped it."""
     return "".join(filter(str.isalnum, text))
-
-
-def _authors(task: Task) -> Sequence[str]:
-    return read_names(task.submissions[-1].fields.get("author", "")) if task.submissions else ()

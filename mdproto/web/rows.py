@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from mdproto import wording
 from mdproto.project.actor import Actor
-from mdproto.project.check.start_facts import start_facts, task_facts
+from mdproto.project.check.start_facts import start_facts
+from mdproto.project.check.summaries import Summary
 from mdproto.project.history import History
-from mdproto.project.submissions.outcomes import Accepted, Outcomes
+from mdproto.project.submissions.outcomes import Outcomes
 from mdproto.project.views.status import held_json
 from mdproto.project.views.tasks import reason, task_row
 from mdproto.protocol.readiness import open_dependencies, why_not
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.start_facts import TaskFacts
 from mdproto.protocol.states import DRAFT, STARTABLE, Party
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
 from mdproto.protocol.text import one_line
@@ -34,8 +34,7 @@ class Rows:
         self._actor = actor
         self._shown = Snapshot({})
         self._read: dict[str, dict[str, Any]] = {}  # what each task's own text and history say
-        self._accepted: dict[str, Accepted | None] = {}
-        self._facts: dict[str, TaskFacts] = {}
+        self._summaries: dict[str, Summary] = {}
         self.by_id: dict[str, Row] = {}  # in board order; replaced, never changed
 
     def update(
@@ -51,12 +50,11 @@ class Rows:
         board, read = shown.board, self._read
         stale = {*board.changed_keys(self._shown.board), *moved}
         for key in board.spans if shown.roles != self._shown.roles else stale:
-            self._accepted[key] = Accepted.of(board[key]) if key in board and "#" not in key else None
             if key not in board or "#" in key:
                 read.pop(key, None)
-                self._facts.pop(key, None)
+                self._summaries.pop(key, None)
                 continue
-            self._facts[key] = task_facts(shown, board[key])
+            self._summaries[key] = Summary.of(board[key])
             if board[key].state:
                 read[key] = self._row(shown, board[key], history)
             else:
@@ -66,8 +64,8 @@ class Rows:
                 read[key] = last | {"invalid": True}
         self._shown = shown
 
-        ends, lang = outcomes.of(self._accepted.values()), wording.language()
-        tasks = (self._facts[key] for key in board.spans if key in self._facts)
+        tasks = {key: self._summaries[key] for key in board.spans if key in self._summaries}
+        ends, lang = outcomes.of(task.accepted for task in tasks.values()), wording.language()
         facts = start_facts(shown, tasks, outcomes)
         uncommitted = set(board.changed_keys(committed.board))
         rows = {}

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import gc
 import signal
 from typing import TYPE_CHECKING
 
@@ -37,15 +38,11 @@ def command(
     as_json: bool,
 ) -> int:
     """Keep the agents working: claim, relay, admit and land, until told to stop."""
-    from mdproto.cli.progress import reporting
+    if dry_run:
+        gc.disable()  # it makes many objects and little garbage, and is soon over
     from mdproto.git import batch
-    from mdproto.posix.children import STOP_SIGNALS
-    from mdproto.project import board_branch, requirements
     from mdproto.supervisor import startup
-    from mdproto.supervisor.loop import Supervisor
     from mdproto.supervisor.policy.world import Options
-    from mdproto.supervisor.records import live_status
-    from mdproto.supervisor.records.journal import Journal
     from mdproto.supervisor.remote import fleet_warning
 
     project = Project.of_caller()
@@ -65,6 +62,15 @@ def command(
             say(elsewhere, err=True)
         _show(startup.dry_run(checkout, options), as_json)
         return 0
+
+    # A dry run needs none of these.
+    from mdproto.cli.progress import reporting
+    from mdproto.posix.children import STOP_SIGNALS
+    from mdproto.project import board_branch, requirements
+    from mdproto.supervisor.loop import Supervisor
+    from mdproto.supervisor.records import live_status
+    from mdproto.supervisor.records.journal import Journal
+
     for problem in requirements.problems(project):
         raise problem
     if not remote:  # with one, that is asked once its settings and branches are here

@@ -20,9 +20,10 @@ def held_files(project: Project, files: Snapshot, task: Task) -> list[Finding]:
         return []
     # Imported here, since most tasks overlap none that has started.
     from mdproto.project.check.start_facts import start_facts
+    from mdproto.project.check.summaries import Summary
     from mdproto.protocol.readiness import why_not
 
-    facts = start_facts(files, [task, *near], outcomes)
+    facts = start_facts(files, {each.key: Summary.of(each) for each in (task, *near)}, outcomes)
     reason = why_not(facts.tasks[task.id], facts)
     if not reason or reason.kind != "files":
         return []

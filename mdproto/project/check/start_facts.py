@@ -2,43 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import replace
 
-from mdproto.project.project import Project
+from mdproto.project.check.summaries import Summary
 from mdproto.project.submissions.outcomes import Outcomes
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.start_facts import StartFacts, TaskFacts
-from mdproto.protocol.states import ACCEPTED, IN_PROGRESS
-from mdproto.protocol.task import Task
+from mdproto.protocol.states import ACCEPTED
 from mdproto.wording import waits
 
 
-def task_facts(files: Snapshot, task: Task) -> TaskFacts:
-    question = task.question if task.state is IN_PROGRESS else None
-    return TaskFacts.of(task, files.owners(task), question=question or "")
-
-
-def start_facts(files: Snapshot, given: Iterable[Task | TaskFacts], outcomes: Outcomes) -> StartFacts:
-    """For these tasks. Of those that are approved or done, only the ones that matter to the others are kept."""
-    tasks: dict[str, TaskFacts] = {}
-    for each in given:
-        if each.state not in ACCEPTED:
-            tasks.setdefault(each.id, task_facts(files, each) if isinstance(each, Task) else each)
-    others = {other for task in tasks.values() for other in task.after}.union(outcomes.branches) - tasks.keys()
-    found = [task for task in map(files.find, sorted(others)) if task]
-    ends = outcomes.of_tasks(found)
-    for key in tasks.keys() & outcomes.branches:
-        tasks[key] = replace(tasks[key], has_branch=True)
+def start_facts(files: Snapshot, given: Mapping[str, Summary], outcomes: Outcomes) -> StartFacts:
+    """For these tasks, by key, and those that they depend on. A finished task that none depends on is left out."""
+    branches = outcomes.branches
+    tasks = {
+        key: TaskFacts(
+            key,
+            task.state,
+            files.spelled(task.owners),
+            task.files,
+            task.after,
+            task.priority,
+            has_branch=key in branches,
+            needs_plan=task.needs_plan,
+            question=task.question,
+        )
+        for key, task in given.items()
+        if task.state not in ACCEPTED and "#" not in key
+    }
     for key in tasks.keys() & files.board.repeats.keys():
         tasks[key] = replace(tasks[key], held=waits.DUPLICATE())
-    for task in found:
-        end = ends[task.id].kind if task.id in ends else ""
-        stuck = end if task.id in ends and ends[task.id].needs_pm else ""
-        tasks[task.id] = TaskFacts.of(task, (), has_branch=end == "pending", abandoned=end == "cancelled", stuck=stuck)
+    needed = sorted({other for task in tasks.values() for other in task.after}.union(branches) - tasks.keys())
+    others = [other for key in needed if (other := given.get(key) or _find(files, key))]
+    ends = outcomes.of(other.accepted for other in others)
+    for other in others:
+        end = ends.get(other.id)
+        tasks[other.id] = TaskFacts(
+            other.id,
+            other.state,
+            files=other.files,
+            has_branch=bool(end and end.kind == "pending"),
+            abandoned=bool(end and end.kind == "cancelled"),
+            stuck=end.kind if end and end.needs_pm else "",
+        )
     return StartFacts(tasks)
 
 
-def read_start_facts(project: Project, files: Snapshot) -> StartFacts:
-    unaccepted = (files.board[key] for key, state in files.board.states.items() if state not in ACCEPTED)
-    return start_facts(files, unaccepted, Outcomes(project, files))
+def _find(files: Snapshot, key: str) -> Summary | None:
+    return Summary.of(task) if (task := files.find(key)) else None

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from mdproto import wording
 from mdproto.project.check.held_saves import pending_conflicts
 from mdproto.project.check.start_facts import start_facts
+from mdproto.project.check.summaries import Summary, summaries
 from mdproto.project.history import History
 from mdproto.project.project import Project
-from mdproto.project.submissions.outcomes import FINAL, Outcomes, TaskOutcome, why_not_landed
+from mdproto.project.submissions.outcomes import FINAL, Accepted, Outcomes, TaskOutcome, why_not_landed
 from mdproto.project.views.tasks import reason
 from mdproto.protocol.readiness import Reason, start_order, why_not
 from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.start_facts import TaskFacts
 from mdproto.protocol.states import APPROVED, BLOCKED, DONE, IN_PROGRESS, STARTABLE, SUBMITTED, State
-from mdproto.protocol.task import Task
 from mdproto.wording.waits import IN_STATUS
 
 
@@ -26,21 +28,27 @@ def held_json(why: Reason, lang: str) -> dict[str, Any]:
     return {"reason": message.words(lang), "needs_pm": why.needs_pm, "kind": why.kind}
 
 
-def _unlanded(task: Task, outcome: TaskOutcome) -> dict[str, Any]:
-    why = why_not_landed(outcome, task.submissions[-1].commit if task.submissions else "")
-    return {"id": task.id, "reason": why, "needs_pm": outcome.needs_pm}
+def _unlanded(task: Accepted, outcome: TaskOutcome) -> dict[str, Any]:
+    return {"id": task.id, "reason": why_not_landed(outcome, task.commit), "needs_pm": outcome.needs_pm}
 
 
 def project_status(project: Project, snapshot: Snapshot, history: History) -> dict[str, Any]:
-    by_state: dict[State | None, list[Task]] = {state: [] for state in (*State, None)}
-    for task in snapshot.board:
+    tasks = summaries(project, snapshot.board)
+    by_state: dict[State | None, list[Summary]] = {state: [] for state in (*State, None)}
+    for task in tasks.values():
         by_state[task.state].append(task)
 
-    finished, looked_up = [*by_state[APPROVED], *by_state[DONE]], Outcomes(project, snapshot, history)
-    outcomes = looked_up.of_tasks(finished)
-    facts = start_facts(snapshot, snapshot.board, looked_up)
+    def owned_by(role: str, among: Iterable[Summary | TaskFacts]) -> list[str]:
+        name = snapshot.spell(role)
+        return [task.id for task in among if name in snapshot.spelled(task.owners)]
+
+    finished = [task.accepted for task in (*by_state[APPROVED], *by_state[DONE]) if task.accepted]
+    looked_up = Outcomes(project, snapshot, history)
+    outcomes, facts = looked_up.of(finished), start_facts(snapshot, tasks, looked_up)
     startable = sorted((task for task in facts.tasks.values() if task.state in STARTABLE), key=start_order)
     held = {task.id: why for task in startable if (why := why_not(task, facts))}
+    free = [task for task in startable if task.id not in held]
+    blocked = (snapshot.board[key] for key, task in tasks.items() if task.state is BLOCKED)
     lang = wording.language() if held else ""
     ends = Counter(outcomes[task.id].public for task in finished)
     return {
@@ -49,8 +57,8 @@ def project_status(project: Project, snapshot: Snapshot, history: History) -> di
             {
                 "name": card.role,
                 "stop_now": card.stop_now,
-                "working_on": [task.id for task in by_state[IN_PROGRESS] if task.is_owned_by(card.role)],
-                "next": [t.id for t in startable if snapshot.spell(card.role) in t.owners and t.id not in held],
+                "working_on": owned_by(card.role, by_state[IN_PROGRESS]),
+                "next": owned_by(card.role, free),
             }
             for card in snapshot.cards
         ],
@@ -60,7 +68,7 @@ def project_status(project: Project, snapshot: Snapshot, history: History) -> di
         "submitted": [task.id for task in by_state[SUBMITTED]],
         "questions": [{"id": t.id, "text": t.question} for t in by_state[IN_PROGRESS] if t.question],
         "held": [{"id": key, **held_json(why, lang)} for key, why in held.items()],
-        "blocked": [{"id": task.id, "reason": reason(task, history)} for task in by_state[BLOCKED]],
+        "blocked": [{"id": task.id, "reason": reason(task, history)} for task in blocked],
         "conflicts": [
             {"id": found.task, "path": found.path, "line": found.line} for found in pending_conflicts(project, snapshot)
         ],

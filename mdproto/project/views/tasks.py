@@ -11,19 +11,24 @@ from mdproto.protocol.states import BLOCKED, REJECTED
 from mdproto.protocol.task import Task
 
 if TYPE_CHECKING:
+    from mdproto.project.check.summaries import Summary
     from mdproto.project.history import History
 
 
 def task_row(snapshot: Snapshot, task: Task, outcome: TaskOutcome | None = None) -> dict[str, Any]:
+    return row_at(snapshot, task, task.line, outcome)
+
+
+def row_at(snapshot: Snapshot, task: Task | Summary, line: int, outcome: TaskOutcome | None) -> dict[str, Any]:
     return {
         "id": task.id,
         "title": task.title,
         "status": task.state,
         "outcome": outcome.public if outcome else None,
-        "owners": snapshot.owners(task),
+        "owners": list(snapshot.spelled(task.owners)),
         "files": task.files,
         "after": task.after,
-        "line": task.line,
+        "line": line,
     }
 
 

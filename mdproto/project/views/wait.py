@@ -10,16 +10,18 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from mdproto.project import trailers
 from mdproto.project.actor import Actor
 from mdproto.project.check.judging import judge
-from mdproto.project.check.start_facts import read_start_facts
+from mdproto.project.check.start_facts import start_facts
+from mdproto.project.check.summaries import Summary, summaries
 from mdproto.project.follower import RESCAN_SECONDS, Follower
 from mdproto.project.project import Project
+from mdproto.project.submissions.outcomes import Outcomes
 from mdproto.protocol.findings import errors
 from mdproto.protocol.readiness import start_order, why_not
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import BLOCKED, IN_PROGRESS, SUBMITTED, WORKABLE
+from mdproto.protocol.states import BLOCKED, SUBMITTED, WORKABLE
 from mdproto.protocol.task import Task
-from mdproto.protocol.vocabulary import is_pm
+from mdproto.protocol.vocabulary import is_pm, role_key
 
 if TYPE_CHECKING:
     from mdproto.project.remote.sync import RemoteFollower
@@ -104,17 +106,16 @@ def _is_committed(task: Task, before: Snapshot) -> bool:
 
 
 def _work(project: Project, files: Snapshot, roles: Sequence[str]) -> list[Task]:
-    board = files.board
-    keys = (key for key, state in board.states.items() if state in (*WORKABLE, SUBMITTED, BLOCKED))
-    tasks = [task for task in map(board.__getitem__, keys) if task.id not in board.repeats]
-    reviews = [task for task in tasks if _needs_the_pm(task)] if any(map(is_pm, roles)) else []
-    own = [task.id for task in tasks if task.state in WORKABLE and any(map(task.is_owned_by, roles))]
-    if not own:
-        return reviews
-    facts = read_start_facts(project, files)
-    free = [task for task in map(facts.tasks.__getitem__, own) if not why_not(task, facts)]
-    return list(dict.fromkeys([*reviews, *(files.board[task.id] for task in sorted(free, key=start_order))]))
+    board, wanted = files.board, set(map(role_key, roles))
+    tasks = summaries(project, board)
+    once = [task for task in tasks.values() if task.id not in board.repeats]
+    reviews = [task.id for task in once if _needs_the_pm(task)] if any(map(is_pm, roles)) else []
+    free = []
+    if own := [task.id for task in once if task.state in WORKABLE and wanted.intersection(map(role_key, task.owners))]:
+        facts = start_facts(files, tasks, Outcomes(project, files))
+        free = sorted((facts.tasks[key] for key in own if not why_not(facts.tasks[key], facts)), key=start_order)
+    return [board[key] for key in dict.fromkeys([*reviews, *(task.id for task in free)])]
 
 
-def _needs_the_pm(task: Task) -> bool:
-    return task.state in (SUBMITTED, BLOCKED) or (task.state is IN_PROGRESS and bool(task.question))
+def _needs_the_pm(task: Summary) -> bool:
+    return task.state in (SUBMITTED, BLOCKED) or bool(task.question)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from mdproto.project import task_base, trailers
 from mdproto.project.project import Project
@@ -18,9 +18,17 @@ def of_tasks(project: Project, files: Snapshot, tasks: Iterable[Task]) -> list[F
     tasks = [task for task in tasks if task.submissions]
     if project.run_context or not tasks:
         return []
+    refs, started = _started(project)
+    return _warnings(project, files, [task for task in tasks if task.id in started], refs)
+
+
+def _started(project: Project) -> tuple[Collection[str], set[str]]:
+    """The refs of the tasks that a supervisor has started, and their ids."""
     refs = project.code.refs(trailers.TASK_BRANCHES, task_base.BASES, "refs/remotes/*/mdproto/*")
-    started = {ref.rpartition("/")[2] for ref in refs}
-    tasks = [task for task in tasks if task.id in started]
+    return refs, {ref.rpartition("/")[2] for ref in refs}
+
+
+def _warnings(project: Project, files: Snapshot, tasks: list[Task], refs: Collection[str]) -> list[Finding]:
     if not (tasks := [t for t in tasks if t.state is SUBMITTED or trailers.TASK_BRANCHES + t.id in refs]):
         return []
     from mdproto.project.submissions.submission import last_of
@@ -32,7 +40,12 @@ def of_tasks(project: Project, files: Snapshot, tasks: Iterable[Task]) -> list[F
 
 
 def of_board(project: Project, files: Snapshot) -> list[Finding]:
-    return of_tasks(project, files, (task for task in files.board if task.state in (IN_PROGRESS, SUBMITTED, APPROVED)))
+    if project.run_context:
+        return []
+    refs, started = _started(project)
+    board, under_review = files.board, (IN_PROGRESS, SUBMITTED, APPROVED)
+    tasks = [board[key] for key in board.spans if key in started and board.states[key] in under_review]
+    return _warnings(project, files, [task for task in tasks if task.submissions], refs)
 
 
 def with_verdict(project: Project, task: str, verdict: Callable[[], Done]) -> Done:

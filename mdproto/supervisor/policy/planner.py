@@ -72,7 +72,6 @@ class _Planner:
         return not reason
 
     def _why_a_person_reviews(self, task: TaskView) -> Message | None:
-        """Why a person has to review it."""
         counters, limits = self.state.memory.of(task), self.world.limits_of(PM)
         if PM in task.owners or task.by_the_pm:
             return waits.OWN_WORK(task=task.id)

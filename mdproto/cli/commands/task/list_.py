@@ -1,7 +1,9 @@
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -11,11 +13,16 @@ from mdproto.project.check.unread import unread_findings
 from mdproto.project.project import Project
 from mdproto.project.submissions.outcomes import Accepted, Outcomes
 from mdproto.project.verbs.transaction import readable_files, require_role
-from mdproto.project.views.tasks import task_row
+from mdproto.project.views.tasks import row_at
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import State
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
 from mdproto.wording.submissions import OUTCOMES
+
+if TYPE_CHECKING:
+    from mdproto.project.check.summaries import Summary
+
+T = TypeVar("T", bound="Task | Summary")
 
 
 @click.command("list")
@@ -27,31 +34,44 @@ def command(states: tuple[State, ...], owner: str | None, sort: str | None, as_j
     """List the tasks, as the board on disk has them."""
     project = Project.of_caller()
     files = readable_files(project)
-    owner = owner and require_role(files, owner)
-    tasks: Iterable[Task] = map(files.board.read, files.board.spans)
-    tasks = (t for t in tasks if (not states or t.state in states) and (not owner or t.is_owned_by(owner)))
-    if sort:
-        tasks = sorted(tasks, key=_order(sort, project, files))
-    rows: list[Any] = []
-    accepted = []
-    for task in tasks:  # in one pass, since a large board's tasks are not kept
-        accepted.append(Accepted.of(task))
-        word = task.status_word if task.state else "?"
-        rows.append(task_row(files, task) if as_json else [task.id, word, ", ".join(files.owners(task)), task.title])
-    outcomes, labels = Outcomes(project, files).of(accepted), cache(lambda kind: OUTCOMES[kind]())
-    for row, finished in zip(rows, accepted, strict=True):
-        if finished and as_json:
-            row["outcome"] = outcomes[finished.id].public
-        elif finished:
-            row[1] += f" ({labels(outcomes[finished.id].public)})"
+    owner = owner and files.spell(require_role(files, owner))
+
+    def select(tasks: Iterable[tuple[str, T]]) -> Iterable[tuple[str, T]]:
+        if states:
+            tasks = (each for each in tasks if each[1].state in states)
+        if owner:
+            tasks = (each for each in tasks if owner in files.spelled(each[1].owners))
+        order = _order(sort, project, files) if sort else None
+        return sorted(tasks, key=lambda each: order(each[1])) if order else tasks
+
     if as_json:
-        say_json(rows)
-    elif rows:
+        from mdproto.project.check.summaries import summaries
+
+        say_json(_as_json(project, files, list(select(summaries(project, files.board).items()))))
+    elif rows := _as_text(project, files, select((key, files.board.read(key)) for key in files.board.spans)):
         say(table(rows))
     say_findings(unread_findings(files), err=True)
 
 
-def _order(name: str, project: Project, files: Snapshot) -> Callable[[Task], Any]:
+def _as_json(project: Project, files: Snapshot, tasks: list[tuple[str, Summary]]) -> list[dict[str, Any]]:
+    outcomes = Outcomes(project, files).of(task.accepted for _, task in tasks)
+    lines = files.board.lines()
+    return [row_at(files, task, lines[key], outcomes[task.id] if task.accepted else None) for key, task in tasks]
+
+
+def _as_text(project: Project, files: Snapshot, tasks: Iterable[tuple[str, Task]]) -> list[list[str]]:
+    rows, accepted = [], []
+    for _, task in tasks:  # in one pass, since a large board's tasks are not kept
+        accepted.append(Accepted.of(task))
+        rows.append([task.id, task.status_word if task.state else "?", ", ".join(files.owners(task)), task.title])
+    outcomes, labels = Outcomes(project, files).of(accepted), cache(lambda kind: OUTCOMES[kind]())
+    for row, finished in zip(rows, accepted, strict=True):
+        if finished:
+            row[1] += f" ({labels(outcomes[finished.id].public)})"
+    return rows
+
+
+def _order(name: str, project: Project, files: Snapshot) -> Callable[[Task | Summary], Any]:
     if name == "priority":
         return lambda task: DEFAULT_PRIORITY if task.priority is None else task.priority
     if name == "id":
