@@ -48,7 +48,7 @@ class _Log:
 
     def close(self) -> None:
         cut = b"[mdproto: output past the limit was dropped]\n" + self.tail.partition(b"\n")[2] if self.tail else b""
-        self._write(cut + bytes(self.partial) + b"\n" * bool(self.partial))
+        self._write(cut + (bytes(self.partial) + b"\n" if self.partial else b""))
 
     def _write(self, data: bytes) -> None:
         # On a full disk the log is lost, but the agent is not held up.

@@ -58,3 +58,8 @@ def test_a_retest_runs_nothing_that_is_not_allowed_here(team):
     trust.record(Project.at(team.root))
     assert "mdproto allow" in team.mdproto("task", "retest", "T1", code=2).stderr
     assert not (team.out / "ran").exists()
+
+
+def test_verify_has_the_variables_that_the_supervisor_would_give_it(team):
+    team.plan(verify='test "$GREETING $TOKEN $OTHER" = "hello kept "', env=["GREETING=hello", "TOKEN"])
+    assert team.json("verify", env={"TOKEN": "kept", "OTHER": "dropped"})["suite"]["ok"]
