@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from mdproto.protocol.cutting import cut
-from mdproto.protocol.entries import state_on
+from mdproto.protocol.entries import files_on, names_files, state_on
 from mdproto.protocol.page import Page
 from mdproto.protocol.states import State
 from mdproto.protocol.task import Task
 from mdproto.protocol.vocabulary import Lang
 
 _FIRST_LINE = r"[^\n]*+\n++(-[^\n]*+)\n++-"  # below the heading, with a list item after it
+_HEADS = r"\n([^:：﹕\n]{0,64}+[:：﹕])"  # each line, up to its first colon
 _NUMBERED = r"([A-Z]+[-_]?)(\d{1,9})(?!\d)"
 
 
@@ -51,6 +52,17 @@ class Board:
             line = usual(visible, start, end)
             found[key] = (line and state_on(line[1])) or self[key].state
         return found
+
+    def files_of(self, key: str) -> tuple[str, ...]:
+        """As `Task.files`. Where they are on one list item of their own, as is usual, the rest is not read."""
+        start, end = self.spans[key]
+        text = self.page.visible[start:end]
+        heads = [head for head in re.findall(_HEADS, text) if names_files(head)]
+        if len(heads) == 1 and heads[0].startswith("-") and text == self.page.plain[start:end]:
+            line, _, rest = text[text.index(f"\n{heads[0]}") + 1 :].partition("\n")
+            if rest.lstrip("\n")[:1] in ("", "-"):
+                return files_on(line)
+        return self.read(key).files if heads else ()
 
     def lines(self) -> dict[str, int]:
         """The line of each task's heading."""

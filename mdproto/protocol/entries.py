@@ -50,6 +50,15 @@ def state_on(line: str) -> State | None:
     return fields.read_status(line[value_at:]).state if key == "status" else None
 
 
+@lru_cache(maxsize=1024)
+def names_files(start_of_line: str) -> bool:
+    return _read_line(start_of_line)[0] == "files"
+
+
+def files_on(line: str) -> tuple[str, ...]:
+    return fields.read_patterns(_read_line(line)[1])
+
+
 def read_entries(page: Page, start: int, end: int) -> list[Entry]:
     entries: list[Entry] = []
     last: Entry | None = None

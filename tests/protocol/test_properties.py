@@ -50,9 +50,11 @@ def test_no_text_crashes_the_readers(text, path):
 
 @examples(200)
 @given(soup, soup, st.sampled_from(["", "\n", "\n- 负责: A", "\n\n- x", "\n  - 通过"]))
-def test_the_quick_reading_of_states_agrees_with_the_full_one(first, second, rest):
+def test_the_quick_readings_of_states_and_files_agree_with_the_full_one(first, second, rest):
     tasks = SAMPLE.replace({BOARD: f"### T1 · x\n- 状态: {first}{rest}\n### T2\n- 状态: 完成{second}{rest}"}).board
     assert tasks.states == {each.key: each.state for each in tasks}
+    tasks = SAMPLE.replace({BOARD: f"### T1\n- 文件: a/{first}{rest}\n### T2\n{second}\n- 文件: b{rest}"}).board
+    assert [tasks.files_of(each.key) for each in tasks] == [each.files for each in tasks]
 
 
 BLOCKS = [

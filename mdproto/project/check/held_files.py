@@ -15,7 +15,7 @@ def held_files(project: Project, files: Snapshot, task: Task) -> list[Finding]:
     outcomes, own = Outcomes(project, files), Claims()
     own.add(task.id, task.files)
     started = (key for key, state in files.board.states.items() if state in UNDER_WAY or key in outcomes.branches)
-    near = [other for other in map(files.board.read, started) if any(own.rivals(other.files))]
+    near = [files.board[key] for key in started if any(own.rivals(files.board.files_of(key)))]
     if not near:
         return []
     # Imported here, since most tasks overlap none that has started.
