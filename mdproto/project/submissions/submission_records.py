@@ -29,7 +29,7 @@ def write(repo: Repository, task: str, record: Record) -> None:
 
     message = json.dumps({"version": FORMAT.version, **record._asdict()}) + "\n"
     parents = list(dict.fromkeys([record.commit, record.base]))
-    commit = objects.write_commit(repo, objects.empty_tree(repo), parents, message, scratch=True)
+    commit = objects.write_commit(repo, objects.empty_tree(repo), parents, message)
     repo.call("update-ref", RECORDS + task, commit)
 
 
