@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 role_option = click.option("--role", type=ROLE, help="Whose runner to use.")
 
 
-class Consulting:
+class OneOffCommand:
     def __init__(self, task: str, as_role: str | None) -> None:
         from mdproto.supervisor import startup
 
@@ -46,13 +46,13 @@ class Consulting:
         as_json: bool,
         commit: str = "",
     ) -> R:
-        from mdproto.supervisor.runs.one_off import Consultation
+        from mdproto.supervisor.runs.one_off import OneOffRun
         from mdproto.supervisor.runs.reports import BadReport
 
         self._require_the_right(kind)
-        consultation = Consultation(self.checkout, kind, self.task, role)
-        say(words.AT_WORK(role=consultation.role, kind=kind, task=self.task.id), err=True)
-        report = consultation.report(model, commit)
+        one_off = OneOffRun(self.checkout, kind, self.task, role)
+        say(words.AT_WORK(role=one_off.role, kind=kind, task=self.task.id), err=True)
+        report = one_off.report(model, commit)
         if not as_json:
             say("\n".join([report.summary, *lines(report)]))
         try:

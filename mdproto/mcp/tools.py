@@ -24,7 +24,7 @@ from mdproto.protocol.findings import errors
 from mdproto.protocol.states import State
 from mdproto.protocol.verbs import NoSuchTask
 from mdproto.protocol.vocabulary import STATES, fold
-from mdproto.supervisor.landing import cautions
+from mdproto.supervisor.landing import review_warnings
 from mdproto.wording import servers as words
 
 REGISTRY = Registry()
@@ -60,7 +60,7 @@ def _patiently(caller: Caller, timeout: float) -> WaitResult:
 def status(caller: Caller) -> Json:
     """Your role, the project's status, each role's STOP_NOW and work, and what waits for the PM."""
     you = {"you": [caller.files.spell(role) for role in caller.actor.roles]}
-    warnings = {"warnings": caller.as_json(cautions.of_board(caller.project, caller.files))}
+    warnings = {"warnings": caller.as_json(review_warnings.of_board(caller.project, caller.files))}
     unread = {"unread": caller.as_json(unread_findings(caller.files))}
     return you | project_status(caller.project, caller.files, caller.history) | warnings | unread
 

@@ -10,7 +10,7 @@ Ending = Literal["finished", "out-of-context", "usage-limit", "failed", "fatal",
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunOutcome:
     kind: Ending
     detail: str = ""
     reset_at: float | None = None  # epoch seconds, for a usage limit

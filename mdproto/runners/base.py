@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from mdproto.protocol.outcome import Outcome
+from mdproto.protocol.run_outcome import RunOutcome
 
 if TYPE_CHECKING:
     from mdproto.project.settings import Settings
@@ -45,7 +45,7 @@ class Reader(Protocol):
 
     def feed(self, line: str, *, stderr: bool = False) -> None: ...
 
-    def outcome(self, exit_code: int | None) -> Outcome:
+    def outcome(self, exit_code: int | None) -> RunOutcome:
         """How the run ended. With None (still running, or killed), what is known so far."""
 
     def hopeless(self) -> bool:

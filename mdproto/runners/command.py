@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from mdproto.protocol.outcome import Ending, Outcome
+from mdproto.protocol.run_outcome import Ending, RunOutcome
 from mdproto.runners.base import Invocation, Launch
 from mdproto.runners.tail import ANSWER_LIMIT, DETAIL_LIMIT, Tail, brief, exit_words
 
@@ -32,11 +32,11 @@ class CommandReader:
             self._output.add(line)
             self.last_action = brief(line)
 
-    def outcome(self, exit_code: int | None) -> Outcome:
+    def outcome(self, exit_code: int | None) -> RunOutcome:
         kind = ENDINGS.get(exit_code, "failed")
         if kind == "finished":
-            return Outcome(kind)
-        return Outcome(kind, ": ".join(filter(None, [exit_words(exit_code), str(self._output)])))
+            return RunOutcome(kind)
+        return RunOutcome(kind, ": ".join(filter(None, [exit_words(exit_code), str(self._output)])))
 
     def hopeless(self) -> bool:
         return False

@@ -7,7 +7,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from mdproto.protocol.outcome import Outcome
+from mdproto.protocol.run_outcome import RunOutcome
 from mdproto.runners.agent_cli import READING_COMMANDS, AgentCli, keep, option
 from mdproto.runners.base import Invocation, Launch
 from mdproto.runners.stream import Event, Fault, StreamReader, api_ending
@@ -53,7 +53,7 @@ class GeminiReader(StreamReader):
                 status = 404 if _NO_MODEL.search(message) else None
                 self.fault = Fault(api_ending(status, message), message)
 
-    def outcome(self, exit_code: int | None) -> Outcome:
+    def outcome(self, exit_code: int | None) -> RunOutcome:
         outcome = super().outcome(exit_code)
         if outcome.kind != "failed":
             return outcome

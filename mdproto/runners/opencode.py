@@ -11,7 +11,7 @@ from datetime import datetime
 from typing import Any
 
 from mdproto.errors import Problem
-from mdproto.protocol.outcome import Outcome
+from mdproto.protocol.run_outcome import RunOutcome
 from mdproto.runners.agent_cli import READING_COMMANDS, AgentCli, keep, option
 from mdproto.runners.base import Invocation, Launch
 from mdproto.runners.stream import Event, Fault, StreamReader, api_ending
@@ -72,7 +72,7 @@ class OpenCodeReader(StreamReader):
         slept_long = self._waiting() and time.time() - self._limited_at > LIMIT_PATIENCE
         return slept_long or self._overflows >= OVERFLOW_TRIES
 
-    def outcome(self, exit_code: int | None) -> Outcome:
+    def outcome(self, exit_code: int | None) -> RunOutcome:
         if self._waiting():
             return replace(super().outcome(exit_code), kind="usage-limit", detail=self._limit)
         # It exits 1 after any error event, even one that it got over.

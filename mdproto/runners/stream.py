@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
-from mdproto.protocol.outcome import Ending, Outcome
+from mdproto.protocol.run_outcome import Ending, RunOutcome
 from mdproto.protocol.text import as_drawn
 from mdproto.runners.tail import ANSWER_LIMIT, DETAIL_LIMIT, Tail, brief, exit_words
 from mdproto.wording import runners as words
@@ -104,10 +104,10 @@ class StreamReader(ABC):
     def has_final_result(self) -> bool:
         return self.final
 
-    def outcome(self, exit_code: int | None) -> Outcome:
+    def outcome(self, exit_code: int | None) -> RunOutcome:
         end = self.fault or self._without_an_error_event(exit_code)
         detail = brief(end.detail, DETAIL_LIMIT)
-        return Outcome(end.kind, detail, end.reset_at, self.tokens, self.cost, self.session, self.cumulative)
+        return RunOutcome(end.kind, detail, end.reset_at, self.tokens, self.cost, self.session, self.cumulative)
 
     def _without_an_error_event(self, exit_code: int | None) -> Fault:
         if self.completed and not exit_code:

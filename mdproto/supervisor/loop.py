@@ -71,7 +71,7 @@ class Supervisor:
         self._look_at = self._prune_at = 0.0
         self._next_wake: float | None = None
         self._at_rest: tuple[PolicyState, events.Tick, str] | None = None  # the last input that left nothing to do
-        self._shelves_are_clear = False
+        self._cache_is_clear = False
         self._troubles: dict[str, str] = {}
         self._activity: dict[str, Any] = {}
 
@@ -148,7 +148,7 @@ class Supervisor:
         code = self._decide()
         self._attempt("memory", self._remember)
         self._attempt("prune", self._prune)
-        self._attempt("environments", self._clear_shelves)
+        self._attempt("environments", self._clear_cached_environments)
         self._publish()
         return code
 
@@ -321,15 +321,15 @@ class Supervisor:
             run_records.prune(self.project, self.checkout.settings().log_retention_days, needed)
             reuse.clear_away(self.project, only_old=True)
 
-    def _clear_shelves(self) -> None:
+    def _clear_cached_environments(self) -> None:
         """Delete the environments that were kept for tests, once no task is left that could be tested."""
         state = self.state
         tasks = state.world.tasks.values()
         if state.live or state.memory.unverified or any(t.has_branch or t.state in _TO_BE_TESTED for t in tasks):
-            self._shelves_are_clear = False
-        elif not self._shelves_are_clear:
+            self._cache_is_clear = False
+        elif not self._cache_is_clear:
             reuse.clear_away(self.project, only_old=False)
-            self._shelves_are_clear = True
+            self._cache_is_clear = True
 
     def _activity_now(self) -> dict[str, Any]:
         runs = [self._describe(tracked.run) for tracked in self._executor.runs.values()]

@@ -21,7 +21,7 @@ def perform(
         module, _, function = run.partition(":")
         run = partial(getattr(import_module(module), function), tell=tell)
     if verb.accepts_work:
-        from mdproto.supervisor.landing import cautions
+        from mdproto.supervisor.landing import review_warnings
 
-        return cautions.with_verdict(verbs.project, values["task"], partial(run, verbs, **values))
+        return review_warnings.with_verdict(verbs.project, values["task"], partial(run, verbs, **values))
     return run(verbs, **values)

@@ -28,7 +28,7 @@ from mdproto.protocol.findings import ERROR, WARNING
 from mdproto.protocol.task import Task
 from mdproto.protocol.verbs import NoSuchTask
 from mdproto.protocol.vocabulary import Lang
-from mdproto.supervisor.landing import cautions
+from mdproto.supervisor.landing import review_warnings
 from mdproto.supervisor.records.run_records import Manifest
 from mdproto.web import actions, runs
 from mdproto.web.agents import Agents
@@ -120,7 +120,9 @@ class Routes:
         view = self.mirror.view
         task = _task(view, request)
         project = Project(self.project.repo)  # a Project keeps a cache, so each thread has its own
-        warnings = [finding.as_json(self.lang(request)) for finding in cautions.of_tasks(project, view.shown, [task])]
+        warnings = [
+            finding.as_json(self.lang(request)) for finding in review_warnings.of_tasks(project, view.shown, [task])
+        ]
         found = details(project, view.shown, task, self.mirror.history) | runs.of_task(project, task)
         return _json(found | {"warnings": warnings})
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mdproto.project.settings import Settings
-from mdproto.protocol.outcome import Outcome
+from mdproto.protocol.run_outcome import RunOutcome
 from mdproto.runners import registry
 from mdproto.runners.base import Launch
 
 
 @dataclass
 class Run:
-    outcome: Outcome
+    outcome: RunOutcome
     answer: str
     output: str
 

@@ -17,7 +17,7 @@ from mdproto.protocol.run_kinds import KINDS
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.text import one_line
 from mdproto.protocol.vocabulary import STATE_WORDS, word
-from mdproto.supervisor.landing import cautions
+from mdproto.supervisor.landing import review_warnings
 from mdproto.supervisor.records import live_status
 from mdproto.wording import status as words
 from mdproto.wording.submissions import BEFORE_APPROVING, NOT_LANDED, NOT_READ, OUTCOMES
@@ -35,7 +35,7 @@ def command(since: float | None, remote: str | None, as_json: bool) -> None:
     status = project_status(project, files, history)
     status |= {"supervisor": live_status.activity(project), "machines": machines(project, remote)}
     status["over_budget"] = []
-    status["warnings"] = findings_json(cautions.of_board(project, files))
+    status["warnings"] = findings_json(review_warnings.of_board(project, files))
     status["unread"] = findings_json(unread_findings(files))
     if remote and (behind := commits_behind(project, remote)):
         say((words.ONE_BEHIND if behind == 1 else words.BEHIND)(count=behind, remote=remote), err=True)

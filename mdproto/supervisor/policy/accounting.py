@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from mdproto.protocol.outcome import Outcome
+from mdproto.protocol.run_outcome import RunOutcome
 from mdproto.protocol.start_facts import Spent
 from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, REJECTED, SUBMITTED
 from mdproto.supervisor.policy.events import Ended
@@ -60,7 +60,7 @@ def _current(counters: Counters, task: TaskView | None) -> Counters:
     return replace(counters, offer="", block=counters.block if could_not_land else None)
 
 
-def _is_excused(run: Live, outcome: Outcome) -> bool:
+def _is_excused(run: Live, outcome: RunOutcome) -> bool:
     return outcome.kind in ("stopped", "usage-limit", "fatal") or run.excused
 
 
@@ -105,7 +105,7 @@ def review_failed(old: Counters, task: TaskView, limits: Limits, now: Now) -> Co
 _AFTER = {"work": _after_work, "test": _after_test, "review": _after_review}
 
 
-def _resting(memory: Memory, world: World, run: Live, outcome: Outcome, now: Now) -> dict[str, Rest]:
+def _resting(memory: Memory, world: World, run: Live, outcome: RunOutcome, now: Now) -> dict[str, Rest]:
     old = memory.resting.get(run.role, Rest(""))
     if old.fatal_task or (outcome.kind != "usage-limit" and old.until > now.wall):
         return memory.resting

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from mdproto.protocol.outcome import Outcome
 from mdproto.protocol.run_kinds import RunKind
+from mdproto.protocol.run_outcome import RunOutcome
 from mdproto.supervisor.policy.progress import Evidence, made_progress
 from mdproto.supervisor.policy.state import Live
 from mdproto.supervisor.policy.world import World
@@ -46,7 +46,7 @@ class Exited:
 @dataclass(frozen=True)
 class Ended:
     run: str
-    outcome: Outcome
+    outcome: RunOutcome
     evidence: Evidence = field(default_factory=Evidence)
     offered: bool = False
 

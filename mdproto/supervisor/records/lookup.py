@@ -12,7 +12,7 @@ from mdproto.errors import Problem
 from mdproto.project import settings
 from mdproto.project.project import Project
 from mdproto.protocol.fields import task_id
-from mdproto.protocol.outcome import Outcome
+from mdproto.protocol.run_outcome import RunOutcome
 from mdproto.runners import registry
 from mdproto.runners.environment import role_environment
 from mdproto.supervisor.records import live_status, run_records
@@ -71,10 +71,10 @@ def may_go_on(project: Project, run: str) -> bool:
     )
 
 
-def so_far(project: Project, manifest: Manifest) -> Outcome:
+def so_far(project: Project, manifest: Manifest) -> RunOutcome:
     """For a run that has no outcome yet, what its output says up to now."""
     if manifest.result.outcome or manifest.runner not in registry.AGENT_CLIS:
-        return manifest.result.outcome or Outcome("stopped")
+        return manifest.result.outcome or RunOutcome("stopped")
     transcript = Transcript(project, manifest)
     deque(transcript.read("stdout"), maxlen=0)
     return transcript.reader.outcome(None)

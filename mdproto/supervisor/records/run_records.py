@@ -16,8 +16,8 @@ from mdproto.posix import locks
 from mdproto.project import storage
 from mdproto.project.project import Project
 from mdproto.protocol.admission import Offer
-from mdproto.protocol.outcome import Outcome
 from mdproto.protocol.run_kinds import KINDS, RunKind, Traits
+from mdproto.protocol.run_outcome import RunOutcome
 from mdproto.protocol.text import as_drawn
 from mdproto.supervisor.policy.progress import Evidence
 from mdproto.supervisor.records import journal, upgrades
@@ -44,7 +44,7 @@ class Process(BaseModel):
     argv: tuple[str, ...] = ()
     ran_with: dict[str, str] = {}  # digests of its `setup` and, for a test, of `accept`; version 1 has none
     baseline: tuple[str, str] | None = None  # the code when the agent started: committed, and on disk
-    resumed: Outcome | None = None  # the totals of the conversation that it continues
+    resumed: RunOutcome | None = None  # the totals of the conversation that it continues
     interrupt_first: bool = False
     ending: tuple[str, str] | None = None  # how the supervisor ended it, and why
 
@@ -63,8 +63,8 @@ class Result(BaseModel):
 
     ended: float | None = None
     exit_code: int | None = None
-    outcome: Outcome | None = None
-    totals: Outcome | None = None  # of the whole conversation, for a run that resumes it
+    outcome: RunOutcome | None = None
+    totals: RunOutcome | None = None  # of the whole conversation, for a run that resumes it
     evidence: Evidence = Evidence()
     progress: bool = False  # this and `block` are what the policy makes of the evidence
     block: str = ""  # before the end, a refusal that is known already

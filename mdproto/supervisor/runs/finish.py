@@ -6,7 +6,7 @@ import time
 from dataclasses import replace
 
 from mdproto.project import storage
-from mdproto.protocol.outcome import Outcome
+from mdproto.protocol.run_outcome import RunOutcome
 from mdproto.protocol.text import one_line
 from mdproto.supervisor.environment.missing import only_in_the_checkout
 from mdproto.supervisor.policy.events import Ended
@@ -15,26 +15,26 @@ from mdproto.supervisor.records import run_records, spending
 from mdproto.supervisor.records.run_records import Manifest
 from mdproto.supervisor.runs import reuse
 from mdproto.supervisor.runs.agent_work import after_agent
-from mdproto.supervisor.runs.arrangement import Arrangement
 from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.runs.process import RunProcess
+from mdproto.supervisor.runs.run_environment import RunEnvironment
 from mdproto.supervisor.runs.teardown import tear_down
 from mdproto.supervisor.worktrees.commands import changed_since, test_command
 from mdproto.wording import environments as words
 from mdproto.wording import runs as run_words
 
 
-def outcome_of(run: RunProcess) -> Outcome:
+def outcome_of(run: RunProcess) -> RunOutcome:
     """With the totals of the whole conversation, where the CLI counts that way."""
     code, error = run.exit()
     ending, why = run.manifest.process.ending or ("", "")
     run.listen()
     if error:
-        return Outcome("fatal", error)
+        return RunOutcome("fatal", error)
     if code is None and run.never_began():
-        return Outcome("stopped", run_words.NEVER_BEGAN())
+        return RunOutcome("stopped", run_words.NEVER_BEGAN())
     if code is None and not storage.read_text(run.folder / "keeper.pid"):
-        return Outcome("failed", run_words.COULD_NOT_BEGIN())
+        return RunOutcome("failed", run_words.COULD_NOT_BEGIN())
     if not ending and run.expired():
         ending, why = "timed-out", run_words.EXPIRED()
     outcome = run.reader.outcome(None if ending else code)
@@ -86,8 +86,8 @@ def conclude(edits: BoardEdits) -> Ended:
 def _remove_worktree(edits: BoardEdits) -> None:
     worktree = edits.worktree
     tear_down(edits.checkout, edits.journal, worktree)
-    if (shelf := reuse.Shelf.of(worktree)) and worktree.exists():
-        shelf.put_away(worktree)
+    if (cached := reuse.CachedEnvironment.of(worktree)) and worktree.exists():
+        cached.put_away(worktree)
     worktree.remove()
 
 
@@ -96,14 +96,14 @@ def _not_our_code(edits: BoardEdits, failure: str = "") -> str:
     worktree, checkout = edits.worktree, edits.checkout
     if not worktree.exists():
         return ""
-    arrangement = Arrangement(worktree, checkout.settings(edits.manifest.role))
-    if why := arrangement.refused():
+    environment = RunEnvironment(worktree, checkout.settings(edits.manifest.role))
+    if why := environment.refused():
         return why
     path = only_in_the_checkout(checkout.project, worktree.path, failure)
-    return arrangement.with_the_fix(words.ONLY_IN_THE_CHECKOUT(path=path)) if path else ""
+    return environment.with_the_fix(words.ONLY_IN_THE_CHECKOUT(path=path)) if path else ""
 
 
-def _carried_over(totals: Outcome, earlier: Outcome | None) -> Outcome:
+def _carried_over(totals: RunOutcome, earlier: RunOutcome | None) -> RunOutcome:
     """A run that reports nothing has not reset its conversation's totals."""
     if not (earlier and earlier.cumulative and earlier.session == totals.session):
         return totals
@@ -111,7 +111,7 @@ def _carried_over(totals: Outcome, earlier: Outcome | None) -> Outcome:
     return replace(totals, tokens=tokens, cost=totals.cost or earlier.cost, cumulative=True)
 
 
-def _own_share(totals: Outcome, earlier: Outcome | None) -> Outcome:
+def _own_share(totals: RunOutcome, earlier: RunOutcome | None) -> RunOutcome:
     if not (totals.cumulative and earlier and earlier.session == totals.session):
         return totals
     tokens = totals.tokens and max(0, totals.tokens - (earlier.tokens or 0))
@@ -127,16 +127,16 @@ def _after_agent(edits: BoardEdits) -> Evidence:
     return seen
 
 
-def _after_setup(edits: BoardEdits, outcome: Outcome) -> tuple[Outcome, Evidence]:
+def _after_setup(edits: BoardEdits, outcome: RunOutcome) -> tuple[RunOutcome, Evidence]:
     run = edits.run
     if outcome.kind == "stopped" or run.exit()[0] == 0:
-        return Outcome("stopped", outcome.detail), Evidence(refusal=run.manifest.result.block)
+        return RunOutcome("stopped", outcome.detail), Evidence(refusal=run.manifest.result.block)
     cause = _not_our_code(edits) or run_records.tail(run.folder / run_records.SETUP_LOG, 600)
     seen = Evidence(failed_setup=(_how_it_failed(run, outcome), cause))
-    return Outcome("failed", str(reason_to_block(seen, run.manifest.role))), seen
+    return RunOutcome("failed", str(reason_to_block(seen, run.manifest.role))), seen
 
 
-def _after_command(edits: BoardEdits, outcome: Outcome) -> tuple[Outcome, Evidence]:
+def _after_command(edits: BoardEdits, outcome: RunOutcome) -> tuple[RunOutcome, Evidence]:
     run, manifest = edits.run, edits.manifest
     seen = Evidence(refusal=manifest.result.block)
     if outcome.kind == "stopped":
@@ -144,11 +144,11 @@ def _after_command(edits: BoardEdits, outcome: Outcome) -> tuple[Outcome, Eviden
     checkout, task = edits.checkout, next(iter(manifest.tasks), None)
     command = test_command(checkout.files, checkout.settings(manifest.role), task)
     if task and command and changed_since(checkout, manifest, manifest.role):
-        return Outcome("stopped", run_words.TEST_CHANGED()), seen
+        return RunOutcome("stopped", run_words.TEST_CHANGED()), seen
     if seen.refusal:
-        return Outcome("failed", seen.refusal), seen
+        return RunOutcome("failed", seen.refusal), seen
     if why := _not_our_code(edits, "" if outcome.kind == "finished" else _output(run, 64_000)):
-        return Outcome("failed", why), Evidence(bad_environment=why)
+        return RunOutcome("failed", why), Evidence(bad_environment=why)
     if outcome.kind == "finished":
         passed = not manifest.edits.offer or edits.commit(manifest.edits.offer)
         manifest.edits.refusals = edits.refusals()
@@ -160,10 +160,10 @@ def _after_command(edits: BoardEdits, outcome: Outcome) -> tuple[Outcome, Eviden
     manifest.edits.refusals = [run_words.TEST_FAILED(failure=failure, commit=manifest.commit[:12], output=output)]
     if task:
         seen = Evidence(failed_test=FailedTest(failure, output[-200:], run.exit()[0], _last_exit_code(run, task)))
-    return Outcome("failed", f"{failure}: {one_line(output[-300:])}"), seen
+    return RunOutcome("failed", f"{failure}: {one_line(output[-300:])}"), seen
 
 
-def _how_it_failed(run: RunProcess, outcome: Outcome) -> str:
+def _how_it_failed(run: RunProcess, outcome: RunOutcome) -> str:
     code, error = run.exit()
     return outcome.detail if outcome.kind == "timed-out" else error or f"exit {code}"
 

@@ -27,8 +27,8 @@ from mdproto.supervisor.records import run_records, secrets
 from mdproto.supervisor.records.run_records import Manifest, Process
 from mdproto.supervisor.runs import prompts, reuse
 from mdproto.supervisor.runs.allowed import require_allowed
-from mdproto.supervisor.runs.arrangement import Arrangement
 from mdproto.supervisor.runs.process import RunProcess
+from mdproto.supervisor.runs.run_environment import RunEnvironment
 from mdproto.supervisor.runs.tools import MDPROTO, with_tools
 from mdproto.supervisor.worktrees.commands import commands_of, digest, known_secrets, test_command
 from mdproto.supervisor.worktrees.copies import copied_files
@@ -73,12 +73,10 @@ def launch_problem(checkout: Checkout, role: str) -> Problem | None:
     return None
 
 
-def run_environment(
-    checkout: Checkout, manifest: Manifest, worktree: Worktree
-) -> tuple[dict[str, str], secrets.Masker]:
+def run_variables(checkout: Checkout, manifest: Manifest, worktree: Worktree) -> tuple[dict[str, str], secrets.Masker]:
     """The variables of each of a run's commands, and what to hide in their output."""
     settings = checkout.settings(manifest.role)
-    env = Arrangement(worktree, settings).variables(role_environment(os.environ, settings.env))
+    env = RunEnvironment(worktree, settings).variables(role_environment(os.environ, settings.env))
     env |= {"MDPROTO_ROLE": manifest.role, "MDPROTO_TASK": ",".join(manifest.tasks), "MDPROTO_RUN": manifest.id}
     env = with_tools(checkout.project, manifest, env | {"PWD": str(worktree.path)})
     return env, secrets.Masker([*known_secrets(checkout), *secrets.secrets_in(env)])
@@ -98,9 +96,9 @@ class Launcher:
         """Work goes on in its task's worktree. Any other run gets one of its own, at `commit`."""
         checkout, settings, traits = self.checkout, self.checkout.settings(role), KINDS[kind]
         run_id = run_records.new_id(tasks[0] if tasks else kind)
-        shelf, claim = (reuse.claim(checkout.project, settings) if not traits.is_agent else None) or (None, None)
+        cached, claim = (reuse.claim(checkout.project, settings) if not traits.is_agent else None) or (None, None)
         worktree = Worktree(
-            checkout.project, tasks[0] if traits.writes_code else run_id, shelf.worktree if shelf else None
+            checkout.project, tasks[0] if traits.writes_code else run_id, cached.worktree if cached else None
         )
         tip = checkout.code.commit_of(checkout.land_on(role))
         if not tip:
@@ -117,7 +115,7 @@ class Launcher:
         else:
             commit = commit or tip
             worktree.open_scratch(commit, settings.copy_files)
-        if reused := shelf and shelf.take_down(worktree, settings, commit):
+        if reused := cached and cached.take_down(worktree, settings, commit):
             note = words.REUSED(run=run_records.short_id(reused))
             storage.write_text(checkout.project.state_path("runs", run_id, run_records.SETUP_LOG), note + "\n")
         manifest = Manifest(
@@ -139,8 +137,8 @@ class Launcher:
     def after_setup(self, run: RunProcess) -> None:
         """It has succeeded. Safe to repeat."""
         manifest, worktree = run.manifest, worktree_of(self.checkout, run.manifest)
-        if shelf := reuse.Shelf.of(worktree):
-            shelf.note(worktree, manifest)
+        if cached := reuse.CachedEnvironment.of(worktree):
+            cached.note(worktree, manifest)
         storage.write_text(worktree.project.private_dir / SET_UP, manifest.process.ran_with.get("setup", ""))
 
     def _catch_up(self, worktree: Worktree, tip: str, anyway: bool) -> None:
@@ -179,9 +177,9 @@ class Launcher:
         require_allowed(checkout, manifest)
         settings, worktree = checkout.settings(manifest.role), worktree_of(checkout, manifest)
         if manifest.process.phase == "main":
-            obstacle = Arrangement(worktree, settings).make_ready()
+            obstacle = RunEnvironment(worktree, settings).make_ready()
             manifest.result.block = obstacle if manifest.traits.needs_environment else ""
-        env, mask = run_environment(checkout, manifest, worktree)
+        env, mask = run_variables(checkout, manifest, worktree)
         run_context = self._run_context(manifest, worktree)
         shutil.rmtree(worktree.project.private_dir / TORN_DOWN, ignore_errors=True)
         if not manifest.traits.is_agent:
@@ -190,8 +188,8 @@ class Launcher:
             manifest.process.ran_with = now | {"setup": manifest.process.ran_with.get("setup", now["setup"])}
         if manifest.process.phase == "setup":
             manifest.process.argv, manifest.process.ran_with["setup"] = settings.setup, digest(settings.setup)
-            if shelf := reuse.Shelf.of(worktree):
-                env |= shelf.watch(worktree, settings)
+            if cached := reuse.CachedEnvironment.of(worktree):
+                env |= cached.watch(worktree, settings)
         elif not manifest.traits.is_agent:
             manifest.process.argv = test_command(
                 checkout.files, settings, next(iter(manifest.tasks), None)

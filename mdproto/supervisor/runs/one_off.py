@@ -17,7 +17,7 @@ from mdproto.wording import launching as words
 from mdproto.wording.runs import RAISE_DAILY_BUDGET, RAISE_TASK_BUDGET
 
 
-class Consultation:
+class OneOffRun:
     def __init__(self, checkout: Checkout, kind: RunKind, task: Task, role: str | None) -> None:
         self.checkout, self.kind, self.task = checkout, kind, task
         self.role = self._choose(role)

@@ -1,7 +1,7 @@
 """Keeping what `setup` made for one test, so that the next need not run it.
 
 Each test still gets a new worktree. A virtual environment works at one path only, so tests take turns at a few
-fixed paths, and each of those has a shelf where the files wait in between.
+fixed paths, and each of those has a cache folder where the files wait in between.
 """
 
 from __future__ import annotations
@@ -32,7 +32,7 @@ MOST = 4
 _KEPT_FOR = 24 * 3600  # dependencies that no lock file pins go out of date
 
 
-class Shelf:
+class CachedEnvironment:
     """One fixed worktree path for tests, and the folder that keeps its environment between two tests."""
 
     def __init__(self, project: Project, number: int) -> None:
@@ -43,12 +43,12 @@ class Shelf:
         self._files, self._git_log = self.folder / "files", self.folder / "git.log"
 
     @classmethod
-    def all(cls, project: Project) -> list[Shelf]:
+    def all(cls, project: Project) -> list[CachedEnvironment]:
         return [cls(project, number) for number in range(1, MOST + 1)]
 
     @classmethod
-    def of(cls, worktree: Worktree) -> Shelf | None:
-        return next((shelf for shelf in cls.all(worktree.home) if shelf.worktree == worktree.path), None)
+    def of(cls, worktree: Worktree) -> CachedEnvironment | None:
+        return next((cached for cached in cls.all(worktree.home) if cached.worktree == worktree.path), None)
 
     def claim(self) -> BinaryIO | None:
         """Lock it, or return None if it is in use. After the file is closed, a live run's record still holds it."""
@@ -147,24 +147,26 @@ def key_of(project: Project, settings: Settings) -> str:
     return hashlib.sha256(ascii((settings.setup, settings.env, variables, copies)).encode()).hexdigest()
 
 
-def claim(project: Project, settings: Settings) -> tuple[Shelf, BinaryIO] | None:
-    """A locked shelf. None if all are in use, or if a `teardown` would undo what `setup` did."""
+def claim(project: Project, settings: Settings) -> tuple[CachedEnvironment, BinaryIO] | None:
+    """A locked cache. None if all are in use, or if a `teardown` would undo what `setup` did."""
     if not settings.setup or settings.teardown:
         return None
     key = key_of(project, settings)
-    for shelf in sorted(Shelf.all(project), key=lambda shelf: (shelf.holds() != key, not shelf.is_old())):
-        if lock := shelf.claim():
-            return shelf, lock
+    for cached in sorted(
+        CachedEnvironment.all(project), key=lambda cached: (cached.holds() != key, not cached.is_old())
+    ):
+        if lock := cached.claim():
+            return cached, lock
     return None
 
 
 def clear_away(project: Project, *, only_old: bool) -> None:
-    for shelf in Shelf.all(project):
-        is_there = shelf.folder.exists() or shelf.worktree.exists()
-        if is_there and (lock := shelf.claim()):
+    for cached in CachedEnvironment.all(project):
+        is_there = cached.folder.exists() or cached.worktree.exists()
+        if is_there and (lock := cached.claim()):
             with lock:
-                if not only_old or shelf.is_old():
-                    shelf.clear()
+                if not only_old or cached.is_old():
+                    cached.clear()
 
 
 def _overlay(worktree: Worktree) -> Path:

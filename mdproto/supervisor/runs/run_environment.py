@@ -21,7 +21,7 @@ _SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH", "MYPYPATH")
 _MAKES_A_VENV = re.compile(r"\.venv|uv venv")
 
 
-class Arrangement:
+class RunEnvironment:
     def __init__(self, worktree: Worktree, settings: Settings, *, keep_overlay: bool = False) -> None:
         """`keep_overlay` leaves the worktree's overlay as it is, even if the PATH has another Python."""
         self.worktree, self.settings, self._keep_overlay = worktree, settings, keep_overlay
@@ -141,4 +141,4 @@ class Arrangement:
 
 def variables_to_try(worktree: Worktree) -> dict[str, str]:
     """For the PM's own command in a task's worktree, where an agent may be at work."""
-    return Arrangement(worktree, Settings(), keep_overlay=True).variables(os.environ) | {"PWD": str(worktree.path)}
+    return RunEnvironment(worktree, Settings(), keep_overlay=True).variables(os.environ) | {"PWD": str(worktree.path)}

@@ -16,7 +16,7 @@ from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.records.run_records import Manifest
-from mdproto.supervisor.runs.launcher import SET_UP, TORN_DOWN, run_environment
+from mdproto.supervisor.runs.launcher import SET_UP, TORN_DOWN, run_variables
 from mdproto.supervisor.runs.process import RunProcess, start_keeper
 from mdproto.supervisor.worktrees.worktree import Worktree
 from mdproto.wording import environments as words
@@ -60,7 +60,7 @@ def _run(checkout: Checkout, worktree: Worktree, run_context: RunContext, folder
         # A command such as `verify` has no remote to ask, but this checkout may have pulled the setting.
         if checkout.dry and (new := trust.unallowed(checkout.project, trust.to_tear_down(settings))):
             return NOT_ALLOWED(command=new[0])
-        env, mask = run_environment(checkout, _as_a_run(worktree, run_context), worktree)
+        env, mask = run_variables(checkout, _as_a_run(worktree, run_context), worktree)
         shutil.rmtree(folder, ignore_errors=True)
         for each in (folder, log.parent):
             each.mkdir(parents=True, exist_ok=True)

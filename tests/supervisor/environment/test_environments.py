@@ -11,7 +11,7 @@ from mdproto.housekeeping.doctor_environment import check_environment
 from mdproto.project.project import Project
 from mdproto.project.settings import Settings
 from mdproto.supervisor.environment.missing import only_in_the_checkout
-from mdproto.supervisor.runs.arrangement import Arrangement
+from mdproto.supervisor.runs.run_environment import RunEnvironment
 from mdproto.supervisor.worktrees.worktree import Worktree
 from tests.supervisor.team import SUBMIT, kinds
 from tests.support import Repo, task
@@ -68,7 +68,7 @@ def python_project(repo, how, venv=".venv"):
 def arranged(repo, copies=(), name="T1"):
     worktree = Worktree(Project.at(repo.root), name)
     worktree.open(repo.git("rev-parse", "HEAD"), copies)
-    return worktree, Arrangement(worktree, Settings())
+    return worktree, RunEnvironment(worktree, Settings())
 
 
 @pytest.mark.parametrize(
@@ -83,15 +83,15 @@ def arranged(repo, copies=(), name="T1"):
 )
 def test_python_imports_the_worktree_and_nothing_that_it_has_deleted(repo, how, venv, copies):
     shell = python_project(repo, how, venv)
-    worktree, arrangement = arranged(repo, copies)
-    there = Repo(worktree.path, arrangement.variables(repo.env | shell))
+    worktree, environment = arranged(repo, copies)
+    there = Repo(worktree.path, environment.variables(repo.env | shell))
     there.write("src/calc/__init__.py", "WHOSE = 'task'\n")
     there.git("rm", "-q", "src/calc/old.py", "src/gone.py")
     lines = ["check", f'"{repo.root / venv}/bin/check"'] + ["PYTHONPATH=. check"] * (how != "variable")
     assert {there.run("sh", "-c", line).stdout for line in lines} == {"task None None\n"}
     prefix = there.run("python", "-c", "import sys; print(sys.prefix)").stdout.strip()
     assert (
-        Path(prefix) == Path(there.env["VIRTUAL_ENV"]) == (worktree.path / ".venv" if copies else arrangement.overlay)
+        Path(prefix) == Path(there.env["VIRTUAL_ENV"]) == (worktree.path / ".venv" if copies else environment.overlay)
     )
     assert repo.run("sh", "-c", "check", env=shell).stdout.startswith("pm ")
 
@@ -121,10 +121,10 @@ def test_where_only_the_pm_has_the_code_the_task_is_blocked_with_the_setup_to_ad
 
 def test_the_pm_tries_the_tasks_code_and_leaves_its_environment_alone(repo):
     shell = python_project(repo, "pth")
-    worktree, arrangement = arranged(repo, name="T112")
-    arrangement.variables(repo.env | shell)
+    worktree, environment = arranged(repo, name="T112")
+    environment.variables(repo.env | shell)
     repo.write(worktree.path / "src/calc/__init__.py", "WHOSE = 'task'\n")
-    repo.write(installed := arrangement.overlay / "installed by setup", "")
+    repo.write(installed := environment.overlay / "installed by setup", "")
     for env in (shell, {}):  # the second has another Python
         assert repo.mdproto("task", "try", "T112", "--", "check", env=env).stdout.startswith("task ")
     assert installed.exists()
@@ -132,19 +132,19 @@ def test_the_pm_tries_the_tasks_code_and_leaves_its_environment_alone(repo):
 
 def test_a_copy_that_an_older_pip_installed_is_refused_too(repo):
     shell = python_project(repo, "egg")
-    worktree, arrangement = arranged(repo)
-    Repo(worktree.path, arrangement.variables(repo.env | shell)).run("sh", "-c", "check", code=1)
-    assert "is an installed copy" in arrangement.refused()
+    worktree, environment = arranged(repo)
+    Repo(worktree.path, environment.variables(repo.env | shell)).run("sh", "-c", "check", code=1)
+    assert "is an installed copy" in environment.refused()
 
 
 def test_scripts_with_no_manifest_install_nothing_into_the_pms_environment(repo):
     shell = python_project(repo, "pth")
     repo.git("rm", "-q", "pyproject.toml")
     repo.commit()
-    worktree, arrangement = arranged(repo)
-    there = Repo(worktree.path, arrangement.variables(repo.env | shell))
+    worktree, environment = arranged(repo)
+    there = Repo(worktree.path, environment.variables(repo.env | shell))
     prefix = there.run("python", "-c", "import sys; print(sys.prefix)").stdout.strip()
-    assert prefix == there.env["VIRTUAL_ENV"] == str(arrangement.overlay)
+    assert prefix == there.env["VIRTUAL_ENV"] == str(environment.overlay)
 
 
 def test_a_failure_is_put_down_to_the_setup_only_if_the_pm_has_what_is_missing(repo, tmp_path):
@@ -215,15 +215,15 @@ def node_project(repo):
 @pytest.mark.parametrize("copies", [["node_modules"], ["node_modules/*"], []])
 def test_linked_workspaces_lead_to_the_worktree(repo, copies):
     node_project(repo)
-    worktree, arrangement = arranged(repo, copies)
+    worktree, environment = arranged(repo, copies)
     if not copies:  # as a setup might
         shutil.copytree(repo.root / "node_modules", worktree.path / "node_modules", symlinks=True)
-    assert arrangement.make_ready() == ""
+    assert environment.make_ready() == ""
     assert {(worktree.path / "node_modules" / link).resolve() for link in ("a", "@us/a")} == {
         worktree.path / "packages/a"
     }
     shell = {"NODE_PATH": f"{repo.root}/node_modules", "PATH": f"{repo.root}/node_modules/.bin:{repo.root}/bin:/bin"}
-    env = arrangement.variables(shell)
+    env = environment.variables(shell)
     assert str(repo.root) not in str(env)
     assert env["PATH"].startswith(f"{worktree.path}/.venv/bin:{worktree.path}/node_modules/.bin:")
 

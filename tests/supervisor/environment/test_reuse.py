@@ -74,9 +74,11 @@ def test_tests_at_once_get_a_worktree_each_and_nothing_is_kept_once_all_has_land
     team.plan(task("T1"), task("T2", "待领取", "Claude2"), setup=INSTALL, accept=accept)
     team.supervise()
     assert len(set((team.out / "places").read_text().splitlines())) == 2
-    assert any(shelf.holds() for shelf in reuse.Shelf.all(project))
+    assert any(cached.holds() for cached in reuse.CachedEnvironment.all(project))
     for key in ("T1", "T2"):
         team.mdproto("task", "approve", key)
     team.supervise()
     assert (team.out / "setups").read_text().count("\n") == 4  # two tasks and two tests, but not the full suite
-    assert not any(shelf.folder.exists() or shelf.worktree.exists() for shelf in reuse.Shelf.all(project))
+    assert not any(
+        cached.folder.exists() or cached.worktree.exists() for cached in reuse.CachedEnvironment.all(project)
+    )

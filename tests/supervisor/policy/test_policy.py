@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from mdproto.protocol.outcome import Outcome
+from mdproto.protocol.run_outcome import RunOutcome
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.states import APPROVED, BLOCKED, DONE, DRAFT, IN_PROGRESS, READY, REJECTED, SUBMITTED
 from mdproto.supervisor.policy import events
@@ -71,7 +71,7 @@ class Story:
 
     def end(self, task, kind="finished", *, progress=False, offered=False, seen=None, **outcome):
         run = next(run for run in self.state.live.values() if task in run.tasks)
-        return self.feed(events.Ended(run.id, Outcome(kind, **outcome), seen or Evidence(passed=progress), offered))
+        return self.feed(events.Ended(run.id, RunOutcome(kind, **outcome), seen or Evidence(passed=progress), offered))
 
     def waiting(self):
         return {task: str(wait.message) for task, wait in plan(self.state, self.now).waiting.items()}

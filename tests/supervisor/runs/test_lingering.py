@@ -26,7 +26,7 @@ def test_a_relay_ends_as_finished_and_keeps_its_cost(team):
     assert (ended["outcome"], ended["cost"], is_alive(team.pid("T1"))) == ("finished", 0.25, False)
 
 
-def test_a_consultation_keeps_its_answer(team):
+def test_a_qa_run_keeps_its_answer(team):
     report = {"verdict": "pass", "summary": "It works.", "checks": [{"what": "greets", "passed": True}]}
     lingering(team, f"```json\n{json.dumps(report)}\n```")
     team.plan(task("T1", "进行中"))

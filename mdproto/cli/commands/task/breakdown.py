@@ -1,6 +1,6 @@
 import click
 
-from mdproto.cli.consulting import Consulting, role_option
+from mdproto.cli.one_off import OneOffCommand, role_option
 from mdproto.cli.options import as_option, json_option, task_argument
 from mdproto.project.verbs.operations import free_id
 from mdproto.protocol.snapshot import Snapshot
@@ -17,7 +17,7 @@ def command(task: str, role: str | None, as_role: str | None, as_json: bool) -> 
     from mdproto.supervisor.runs.report_edits import with_subtasks
     from mdproto.supervisor.runs.reports import BreakdownReport
 
-    asking = Consulting(task, as_role)
+    asking = OneOffCommand(task, as_role)
 
     def edit(files: Snapshot, report: BreakdownReport) -> Edit:
         return with_subtasks(files, asking.task.id, report, free_id(asking.project, files))

@@ -1,6 +1,6 @@
 import click
 
-from mdproto.cli.consulting import Consulting, role_option
+from mdproto.cli.one_off import OneOffCommand, role_option
 from mdproto.cli.options import as_option, json_option, remote_option, task_argument
 from mdproto.cli.output import say, say_json
 from mdproto.errors import Problem
@@ -23,7 +23,7 @@ def command(task: str, accept: bool, role: str | None, as_role: str | None, as_j
 
     if remote and not accept:
         raise click.UsageError(words.REMOTE_NEEDS_ACCEPT())
-    asking = Consulting(task, as_role)
+    asking = OneOffCommand(task, as_role)
     key = asking.task.id
     if accept:
         if not report_edits.has_plan(asking.checkout.files, key):

@@ -1,6 +1,6 @@
 import click
 
-from mdproto.cli.consulting import Consulting, role_option
+from mdproto.cli.one_off import OneOffCommand, role_option
 from mdproto.cli.options import as_option, json_option, task_argument
 from mdproto.errors import Problem
 from mdproto.protocol.snapshot import Snapshot
@@ -20,7 +20,7 @@ def command(task: str, role: str | None, as_role: str | None, as_json: bool) -> 
     from mdproto.supervisor.runs.report_edits import with_qa
     from mdproto.supervisor.runs.reports import QaReport
 
-    asking = Consulting(task, as_role)
+    asking = OneOffCommand(task, as_role)
     key, work = asking.task.id, last_of(asking.project, asking.checkout.files, asking.task)
     if not work:
         raise Problem(NO_SUBMISSION(task=key), WAIT_FOR_IT())

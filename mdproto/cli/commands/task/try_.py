@@ -34,7 +34,7 @@ def command(task: str, argv: tuple[str, ...]) -> int:
     if not argv:
         say(str(path))
         return 0
-    from mdproto.supervisor.runs.arrangement import variables_to_try
+    from mdproto.supervisor.runs.run_environment import variables_to_try
     from mdproto.supervisor.worktrees.worktree import Worktree
 
     code = subprocess.run(argv, cwd=path, env=variables_to_try(Worktree(project, key, path))).returncode
