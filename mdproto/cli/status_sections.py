@@ -16,11 +16,12 @@ from mdproto.wording import status as words
 from mdproto.wording.waits import BAD_STATUS, PROJECT_STATUS, STOP_NOW
 
 Row = dict[str, Any]
+MOST_ROWS = 8
 _MOST_TASKS, _MOST_EVENTS, _MOST_STATES = 20, 12, 5
 _SIGNALS = (STOP_NOW.name, PROJECT_STATUS.name, BAD_STATUS.name)
 
 
-def section(title: str, rows: Sequence[Sequence[str]], most: int | None = 8, width: int = 200) -> None:
+def section(title: str, rows: Sequence[Sequence[str]], most: int | None = MOST_ROWS, width: int = 200) -> None:
     if rows:
         say(f"\n{title}\n" + table([[one_line(cell, width) for cell in row] for row in rows[:most]], "  "))
         if most and len(rows) > most:

@@ -188,6 +188,11 @@ class Task:
         return next(iter(self.owners), "")
 
     @property
+    def last_words(self) -> str | None:
+        """The remark beside its status, or else its last note."""
+        return self.remark or next(reversed(self.texts("note")), None)
+
+    @property
     def outcome(self) -> str | None:
         """What the PM, or a verb, wrote of how it ended."""
         return outcome_in(self.fields["outcome"][-1].value) if "outcome" in self.fields else None

@@ -74,9 +74,10 @@ def _show(files: Snapshot, status: dict[str, Any]) -> None:
     }
     sections.section(words.WAITS(), sections.waits(now, listed) if now else [], most=4)
     sections.section(words.MACHINES(), [(m["task"], m["machine"], m["role"], m["kind"]) for m in status["machines"]])
-    review = [(task, words.TO_REVIEW(), _title(files, task)) for task in status["submitted"]]
+    to_review, is_held, no_reason = words.TO_REVIEW(), words.IS_HELD(), words.NO_REASON()
+    review = [(task, to_review, title) for task, title in _titled(files, status["submitted"])]
     questions = [(q["id"], words.A_QUESTION(), q["text"]) for q in status["questions"]]
-    held = [(h["id"], words.IS_HELD(), h["reason"]) for h in status["held"] if h["needs_pm"]]
+    held = [(h["id"], is_held, h["reason"]) for h in status["held"] if h["needs_pm"]]
     spent = [(task, words.A_BUDGET(), words.BUDGET_SPENT()) for task in status["over_budget"]]
     conflicts = [(c["id"] or c["path"], words.A_CONFLICT(), words.SAVE_HELD()) for c in status["conflicts"]]
     sections.section(words.FOR_THE_PM(), [*conflicts, *questions, *review, *held, *spent])
@@ -85,9 +86,15 @@ def _show(files: Snapshot, status: dict[str, Any]) -> None:
     )
     sections.section(NOT_LANDED(), [(t["id"], t["reason"]) for t in status["unlanded"]], most=4, width=400)
     sections.section(words.HELD(), [(h["id"], h["reason"]) for h in status["held"] if not h["needs_pm"]], most=3)
-    blocked = [(b["id"], _title(files, b["id"]), b["reason"] or words.NO_REASON()) for b in status["blocked"]]
+    titles = _titled(files, [b["id"] for b in status["blocked"]])
+    blocked = [(*row, b["reason"] or no_reason) for row, b in zip(titles, status["blocked"], strict=True)]
     sections.section(words.BLOCKED(), blocked)
-    sections.section(words.UNREADABLE(), [(task, _title(files, task)) for task in status["unreadable"]])
+    sections.section(words.UNREADABLE(), _titled(files, status["unreadable"]))
+
+
+def _titled(files: Snapshot, tasks: list[str], most: int = sections.MOST_ROWS) -> list[tuple[str, str]]:
+    """Those past `most` are only counted, so they are not read."""
+    return [(task, _title(files, task) if number < most else "") for number, task in enumerate(tasks)]
 
 
 def _title(files: Snapshot, task: str) -> str:
@@ -111,7 +118,7 @@ def _roles(files: Snapshot, roles: list[dict[str, Any]], runs: list[dict[str, An
 
 
 def _role(files: Snapshot, role: dict[str, Any], stops: dict[str, str]) -> tuple[str, str, str]:
-    doing = _first([f"{task} {_title(files, task)}" for task in role["working_on"]], 2) or words.IDLE()
+    doing = _first([" ".join(row) for row in _titled(files, role["working_on"], 2)], 2) or words.IDLE()
     queue = words.NEXT(tasks=_first(role["next"], 5)) if role["next"] else ""
     return role["name"], doing, stops.get(role["name"], queue)
 

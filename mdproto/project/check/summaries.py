@@ -13,7 +13,7 @@ from mdproto.project.submissions.outcomes import Accepted
 from mdproto.protocol import entries, fields, vocabulary
 from mdproto.protocol import task as task_reader
 from mdproto.protocol.board import Board
-from mdproto.protocol.states import IN_PROGRESS, SUBMITTED, State
+from mdproto.protocol.states import BLOCKED, IN_PROGRESS, SUBMITTED, State
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
 
 LARGE = 1000  # tasks
@@ -37,6 +37,8 @@ class Summary(NamedTuple):
     author: str  # of the submission that waits for review
     failure_limit: int | None
     max_runs: int | None
+    status_word: str  # as written
+    last_words: str  # of a task that is blocked
 
     @classmethod
     def of(cls, task: Task) -> Summary:
@@ -58,6 +60,8 @@ class Summary(NamedTuple):
             blocks[-1].fields.get("author", "") if blocks else "",
             task.limit("failure_limit") if "failure_limit" in written else None,
             task.limit("max_runs") if "max_runs" in written else None,
+            task.status_word if state else "",
+            (task.last_words or "") if state is BLOCKED else "",
         )
 
 

@@ -48,7 +48,6 @@ def project_status(project: Project, snapshot: Snapshot, history: History) -> di
     startable = sorted((task for task in facts.tasks.values() if task.state in STARTABLE), key=start_order)
     held = {task.id: why for task in startable if (why := why_not(task, facts))}
     free = [task for task in startable if task.id not in held]
-    blocked = (snapshot.board[key] for key, task in tasks.items() if task.state is BLOCKED)
     lang = wording.language() if held else ""
     ends = Counter(outcomes[task.id].public for task in finished)
     return {
@@ -68,7 +67,7 @@ def project_status(project: Project, snapshot: Snapshot, history: History) -> di
         "submitted": [task.id for task in by_state[SUBMITTED]],
         "questions": [{"id": t.id, "text": t.question} for t in by_state[IN_PROGRESS] if t.question],
         "held": [{"id": key, **held_json(why, lang)} for key, why in held.items()],
-        "blocked": [{"id": task.id, "reason": reason(task, history)} for task in blocked],
+        "blocked": [{"id": task.id, "reason": reason(task, history)} for task in by_state[BLOCKED]],
         "conflicts": [
             {"id": found.task, "path": found.path, "line": found.line} for found in pending_conflicts(project, snapshot)
         ],

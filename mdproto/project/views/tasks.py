@@ -47,11 +47,11 @@ def task_details(project: Project, snapshot: Snapshot, task: Task, history: Hist
     }
 
 
-def reason(task: Task, history: History) -> str | None:
+def reason(task: Task | Summary, history: History) -> str | None:
     """Why a task is rejected or blocked: what came with the move or, if that is not committed, its last words."""
     if task.state not in (REJECTED, BLOCKED):
         return None
     move = history.last_move(task.id)
     if move and move.new is task.state and move.reason:
         return move.reason
-    return task.remark or next(reversed(task.texts("note")), None)
+    return task.last_words or None

@@ -1,28 +1,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import click
 
 from mdproto.cli.options import ROLE, STATE, json_option
 from mdproto.cli.output import say, say_findings, say_json, table
+from mdproto.project.check.summaries import Summary, summaries
 from mdproto.project.check.unread import unread_findings
 from mdproto.project.project import Project
-from mdproto.project.submissions.outcomes import Accepted, Outcomes
+from mdproto.project.submissions.outcomes import Outcomes, TaskOutcome
 from mdproto.project.verbs.transaction import readable_files, require_role
 from mdproto.project.views.tasks import row_at
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import State
-from mdproto.protocol.task import DEFAULT_PRIORITY, Task
 from mdproto.wording.submissions import OUTCOMES
-
-if TYPE_CHECKING:
-    from mdproto.project.check.summaries import Summary
-
-T = TypeVar("T", bound="Task | Summary")
 
 
 @click.command("list")
@@ -36,44 +31,33 @@ def command(states: tuple[State, ...], owner: str | None, sort: str | None, as_j
     files = readable_files(project)
     owner = owner and files.spell(require_role(files, owner))
 
-    def select(tasks: Iterable[tuple[str, T]]) -> Iterable[tuple[str, T]]:
-        if states:
-            tasks = (each for each in tasks if each[1].state in states)
-        if owner:
-            tasks = (each for each in tasks if owner in files.spelled(each[1].owners))
-        order = _order(sort, project, files) if sort else None
-        return sorted(tasks, key=lambda each: order(each[1])) if order else tasks
-
+    tasks = list(summaries(project, files.board).items())
+    if states:
+        tasks = [(key, task) for key, task in tasks if task.state in states]
+    if owner:
+        tasks = [(key, task) for key, task in tasks if owner in files.spelled(task.owners)]
+    if sort:
+        order = _order(sort, project, files)
+        tasks.sort(key=lambda each: order(each[1]))
+    outcomes = Outcomes(project, files).of(task.accepted for _, task in tasks)
     if as_json:
-        from mdproto.project.check.summaries import summaries
-
-        say_json(_as_json(project, files, list(select(summaries(project, files.board).items()))))
-    elif rows := _as_text(project, files, select((key, files.board.read(key)) for key in files.board.spans)):
-        say(table(rows))
+        lines = files.board.lines()
+        say_json([row_at(files, task, lines[key], outcomes[task.id] if task.accepted else None) for key, task in tasks])
+    elif tasks:
+        say(table(list(_rows(files, (task for _, task in tasks), outcomes))))
     say_findings(unread_findings(files), err=True)
 
 
-def _as_json(project: Project, files: Snapshot, tasks: list[tuple[str, Summary]]) -> list[dict[str, Any]]:
-    outcomes = Outcomes(project, files).of(task.accepted for _, task in tasks)
-    lines = files.board.lines()
-    return [row_at(files, task, lines[key], outcomes[task.id] if task.accepted else None) for key, task in tasks]
+def _rows(files: Snapshot, tasks: Iterable[Summary], outcomes: Mapping[str, TaskOutcome]) -> Iterator[list[str]]:
+    label = cache(lambda kind: f" ({OUTCOMES[kind]()})")
+    for task in tasks:
+        end = label(outcomes[task.id].public) if task.accepted else ""
+        yield [task.id, (task.status_word or "?") + end, ", ".join(files.spelled(task.owners)), task.title]
 
 
-def _as_text(project: Project, files: Snapshot, tasks: Iterable[tuple[str, Task]]) -> list[list[str]]:
-    rows, accepted = [], []
-    for _, task in tasks:  # in one pass, since a large board's tasks are not kept
-        accepted.append(Accepted.of(task))
-        rows.append([task.id, task.status_word if task.state else "?", ", ".join(files.owners(task)), task.title])
-    outcomes, labels = Outcomes(project, files).of(accepted), cache(lambda kind: OUTCOMES[kind]())
-    for row, finished in zip(rows, accepted, strict=True):
-        if finished:
-            row[1] += f" ({labels(outcomes[finished.id].public)})"
-    return rows
-
-
-def _order(name: str, project: Project, files: Snapshot) -> Callable[[Task | Summary], Any]:
+def _order(name: str, project: Project, files: Snapshot) -> Callable[[Summary], Any]:
     if name == "priority":
-        return lambda task: DEFAULT_PRIORITY if task.priority is None else task.priority
+        return lambda task: task.priority
     if name == "id":
         return lambda task: re.sub(r"\d+", lambda digits: digits[0].zfill(20), task.id)
     if name == "owner":
