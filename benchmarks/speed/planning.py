@@ -49,5 +49,6 @@ def dry_run(project):
     project.tasks.append(task)
     project.save()
     project.give_runner("exit 1")
+    project.mdproto("status")  # fills the caches, which a dry run only reads
     argv = [MDPROTO, "supervise", "--dry-run", "--json"]
     return Case(argv, lambda output: json.loads(output)["start"] == [task.id])

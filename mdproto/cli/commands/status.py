@@ -1,3 +1,4 @@
+import gc
 import re
 from typing import Any
 
@@ -29,6 +30,7 @@ from mdproto.wording.submissions import BEFORE_APPROVING, NOT_LANDED, NOT_READ, 
 @json_option
 def command(since: float | None, remote: str | None, as_json: bool) -> None:
     """Who is on what, what waits for the PM, and what is blocked."""
+    gc.disable()  # it ends soon, and on a large board collecting takes a tenth of its time
     project = Project.of_caller()
     files = readable_files(project)
     history = History(project, files.layout).at(project.repo.head())
