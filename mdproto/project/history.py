@@ -101,8 +101,8 @@ class History:
             self._unsaved += len(batch) / at_once
             for commit in batch:
                 old, new = commit.blobs
-                before = last[1] if last[0] == old else Board(decode(blobs[old]) if old else "")
-                last = new, Board(decode(blobs[new]) if new else "")
+                before = last[1] if last[0] == old else Board.of(decode(blobs[old]) if old else "")
+                last = new, Board.of(decode(blobs[new]) if new else "")
                 read = self._settled_by if commit.parents[1:] else _moves
                 yield from read(commit, before, last[1])
 

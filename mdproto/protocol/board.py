@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from typing import ClassVar
+from weakref import ref
 
-from mdproto.protocol.cutting import cut
+from mdproto.protocol.cutting import cut, differing
 from mdproto.protocol.entries import files_on, names_files, state_on
 from mdproto.protocol.page import Page
 from mdproto.protocol.states import State
@@ -15,15 +17,26 @@ from mdproto.protocol.vocabulary import Lang
 
 _FIRST_LINE = r"[^\n]*+\n++(-[^\n]*+)\n++-"  # below the heading, with a list item after it
 _HEADS = r"\n([^:：﹕\n]{0,64}+[:：﹕])"  # each line, up to its first colon
+_MOST_RECENT = 8
 _NUMBERED = r"([A-Z]+[-_]?)(\d{1,9})(?!\d)"
 
 
 class Board:
+    _recent: ClassVar[list[ref[Board]]] = []
+
     def __init__(self, text: str) -> None:
         self.text = text
         self.page = Page(text)
         self.spans, self.repeats = cut(self.page)
         self._tasks: dict[str, Task] = {}
+
+    @classmethod
+    def of(cls, text: str) -> Board:
+        """One save passes through many readers. While one of them holds this text's board, the others share it."""
+        alive = [board for each in cls._recent if (board := each())]
+        found = next((board for board in alive if board.text == text), None) or cls(text)
+        cls._recent = [ref(found), *(ref(board) for board in alive[:_MOST_RECENT] if board is not found)]
+        return found
 
     def __contains__(self, key: str) -> bool:
         return key in self.spans
@@ -76,11 +89,14 @@ class Board:
         """Tasks whose text differs from `before`, added and removed ones included."""
         if before is self:
             return []
-        old, new, old_spans = before.text, self.text, before.spans
+        old, new = before.text, self.text
+        old_spans, spans = before.spans, self.spans
+        if not (self.repeats or before.repeats):
+            old_spans, spans = differing(before.page, old_spans, self.page, spans)
         changed = [
             key
-            for key, (start, end) in self.spans.items()
-            if (span := old_spans.get(key)) is None or old[span[0] : span[1]] != new[start:end]
+            for key, (start, end) in spans.items()
+            if (span := before.spans.get(key)) is None or old[span[0] : span[1]] != new[start:end]
         ]
         return changed + [key for key in old_spans if key not in self.spans]
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from mdproto.protocol import fields
@@ -16,6 +17,7 @@ from mdproto.protocol.page import HASHES, Page
 
 MAX_TASKS = 100_000
 
+Spans = dict[str, tuple[int, int]]
 Cut = tuple[str, tuple[int, int]]  # a task's id, and its span
 
 # The search runs on "\n" + text: a literal first character is several times faster than `^`.
@@ -39,6 +41,22 @@ def cut(page: Page) -> tuple[dict[str, tuple[int, int]], dict[str, int]]:
         _last = _Version(page.visible, cuts)
     spans = dict(cuts)
     return (spans, {}) if len(spans) == len(cuts) else _with_repeats(cuts)
+
+
+def differing(old: Page, old_spans: Spans, new: Page, new_spans: Spans) -> tuple[Spans, Spans]:
+    """Each version's tasks, less those at its start and end that are surely the same in the other."""
+    pairs = [(old.text, new.text)]
+    if old.visible is not old.text or new.visible is not new.text:
+        pairs.append((old.visible, new.visible))
+    above, below = (min(shared(*pair) for pair in pairs) for shared in (_shared_start, _shared_end))
+
+    def between(page: Page, spans: Spans) -> Spans:
+        cuts = list(spans.values())
+        first = max(0, bisect_left(cuts, (above, 0)) - 3)
+        last = bisect_left(cuts, (max(above, len(page.text) - below) + 1, 0)) + 1
+        return dict(islice(spans.items(), first, last))
+
+    return between(old, old_spans), between(new, new_spans)
 
 
 def _with_repeats(cuts: Iterable[Cut]) -> tuple[dict[str, tuple[int, int]], dict[str, int]]:

@@ -61,7 +61,7 @@ class Snapshot:
 
     @cached_property
     def board(self) -> Board:
-        return Board(self.files.get(self.layout.board, ""))
+        return Board.of(self.files.get(self.layout.board, ""))
 
     @cached_property
     def archive(self) -> Board:

@@ -33,7 +33,7 @@ def difference(old: str, new: str, *, board: bool) -> Difference:
     if old == new:
         return {}
     if board:
-        boards = Board(old), Board(new)
+        boards = Board.of(old), Board.of(new)
         keys = boards[1].changed_keys(boards[0])
         before, after = (_board_parts(side, keys) for side in boards)
     else:
