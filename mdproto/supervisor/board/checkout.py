@@ -95,14 +95,15 @@ class Checkout:
 
     def _look_here(self) -> None:
         self.branch = self.project.recorded_branch or self.branch  # it may have been renamed, or another chosen
-        head = self.repo.commit_of(self.branch)
+        tip = self.repo.commit_of(self.branch)
+        head = tip or self.head  # in the middle of a rename the branch is gone, but its tasks are not
         moved = head != self.head
         self.hold = self.obstacle()
         if moved:
             files = self.project.committed(head, self.layout).reusing(self.files)
             self.history.at(head)
             self.head, self.files = head, files
-        if not self.files.has_board:
+        if not (tip and self.files.has_board):
             self.hold = self.hold or words.NO_BOARD_ON_BRANCH(board=self.layout.board)
         try:
             disk = self._read_disk()

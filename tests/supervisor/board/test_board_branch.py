@@ -151,6 +151,19 @@ def test_a_signal_saved_by_hand_on_a_side_branch_acts_and_resume_names_it(superv
     assert CARDS["Codex"] in repo.mdproto("resume", "Codex").stdout
 
 
+def test_in_the_middle_of_a_rename_the_board_is_held_and_not_emptied(supervised):
+    repo = supervised
+    checkout, head = Checkout(Project.of_caller(repo.root)), repo.git("rev-parse", "HEAD")
+    repo.git("update-ref", "-d", MAIN)
+    checkout.look()
+    assert (bool(checkout.hold), checkout.files.has_board) == (True, True)
+    repo.git("update-ref", "refs/heads/trunk", head)
+    repo.git("symbolic-ref", "HEAD", "refs/heads/trunk")
+    repo.git("config", "--rename-section", "branch.main", "branch.trunk")
+    checkout.look()
+    assert (checkout.branch, checkout.hold, checkout.files.has_board) == ("refs/heads/trunk", "", True)
+
+
 def test_the_record_follows_a_rename_a_choice_and_a_deletion(supervised):
     repo = supervised
     project = Project.of_caller(repo.root)
