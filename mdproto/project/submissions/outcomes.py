@@ -165,7 +165,8 @@ class Outcomes:
         if named := landings.named(task.id, task.commit):
             return TaskOutcome("reverted" if named[1] else "landed", target, *named, by_landing=True)
         kind, commit, by_landing = landings.stored["found"].get(f"{task.id} {task.commit}", ("", "", False))
-        if kind == "landed":
+        # With no commit, it was only taken to have landed. A branch that has arrived since says otherwise.
+        if kind == "landed" and (commit or task.id not in self.branches):
             revert = landings.revert_of(commit)
             return TaskOutcome("reverted" if revert else "landed", target, commit, revert, by_landing)
         return TaskOutcome("no-code", target) if kind == "no-code" and task.id not in self.branches else None

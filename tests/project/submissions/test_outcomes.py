@@ -182,6 +182,22 @@ def test_a_clone_that_saw_the_claim_knows_that_an_edit_has_not_landed(repo):
     assert standing(clone(team)) == standing(clone(team, "--depth=3")) == (None, True)
 
 
+def test_work_that_a_clone_took_for_landed_lands_once_its_branch_is_fetched(repo):
+    team = Team(repo)
+    team.write("T1.txt", "a\nb\nc\nd\n")
+    team.agent(WORK)
+    team.plan(task("T1"), task("T2", "待领取", "Codex", "- 依赖: T1"))
+    team.supervise()
+    team.edit("a\n", "the PM's\n", "T1.txt")
+    team.commit()
+    team.mdproto("task", "approve", "T1")
+    other = clone(team)
+    assert standing(other) == ("landed", False)
+    other.git("fetch", "-q", "origin", "mdproto/T1:mdproto/T1")
+    other.mdproto("supervise", "--until-idle")
+    assert other.read("T1.txt") == "the PM's\nb\nc\nd\nT1 1\n"
+
+
 def test_a_cancellation_by_hand_outlasts_a_squash_that_no_supervisor_saw(submitted):
     team, before = submitted, submitted.git("rev-parse", "HEAD")
     team.mdproto("hook", "install")
