@@ -58,7 +58,7 @@ class History:
         self._head: str | None = None
         self.moves: list[Move] = []  # oldest first
         self.by_task: dict[str, list[Move]] = {}
-        record = storage.read_record(project.state_dir / "cache" / "moves.json")
+        record = storage.read_cache(project.state_dir / "cache" / "moves.json")
         if record and record["board"] == self._path:
             self._head = record["head"]
             for row in record["moves"]:

@@ -117,3 +117,11 @@ def read_record(path: Path, format: Format = FIRST, *, strict: bool = False) -> 
         if strict:
             raise
         return None
+
+
+def read_cache(path: Path) -> dict[str, Any] | None:
+    """A record that can be made again, so one from a later release, or another user's, is as good as none."""
+    try:
+        return read_record(path)
+    except (Problem, OSError):
+        return None

@@ -92,8 +92,8 @@ def _reader() -> list[object]:
 
 
 def _load(project: Project, reader: list[object]) -> dict[str, Summary]:
-    with suppress(OSError, KeyError, TypeError, ValueError, AttributeError):
-        record = storage.read_record(project.home.state_dir / "cache" / "tasks.json")
+    with suppress(KeyError, TypeError, ValueError, AttributeError):
+        record = storage.read_cache(project.home.state_dir / "cache" / "tasks.json")
         if record and record["reader"] == reader:
             return {digest: _from_row(row) for digest, row in record["tasks"].items()}
     return {}

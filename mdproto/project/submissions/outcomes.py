@@ -295,7 +295,7 @@ class Outcomes:
     @cached_property
     def _stored(self) -> dict[str, Any]:
         """A cache: all of it can be read from git again."""
-        return storage.read_record(self._repo.common_dir / "mdproto" / "landings.json") or {}
+        return storage.read_cache(self._repo.common_dir / "mdproto" / "landings.json") or {}
 
 
 def task_branches(project: Project) -> frozenset[str]:

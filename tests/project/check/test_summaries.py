@@ -40,7 +40,13 @@ def test_a_large_board_is_read_from_the_cache_but_for_the_tasks_that_changed(rep
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda text: text[:99], lambda text: text.replace('["T1", ', "[", 1), lambda _: "[]"]
+    "damage",
+    [
+        lambda text: text[:99],
+        lambda text: text.replace('["T1", ', "[", 1),
+        lambda _: "[]",
+        lambda text: text.replace('"version": 1', '"version": 99', 1),
+    ],
 )
 def test_a_damaged_cache_is_made_again(repo, damage):
     assert agrees(repo, TEXT)

@@ -198,6 +198,12 @@ def test_work_that_a_clone_took_for_landed_lands_once_its_branch_is_fetched(repo
     assert other.read("T1.txt") == "the PM's\nb\nc\nd\nT1 1\n"
 
 
+def test_a_cache_that_cannot_be_used_is_made_again(landed):
+    for cache in (".git/mdproto/landings.json", ".mdproto/cache/moves.json"):
+        landed.write(cache, '{"version": 99}')
+    assert standing(landed) == ("landed", False)
+
+
 def test_a_cancellation_by_hand_outlasts_a_squash_that_no_supervisor_saw(submitted):
     team, before = submitted, submitted.git("rev-parse", "HEAD")
     team.mdproto("hook", "install")
