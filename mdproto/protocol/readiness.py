@@ -6,11 +6,11 @@ A new reason to wait is a function in one of the three lists below, and its word
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.start_facts import Budget, RoleFacts, Running, Spent, StartFacts, TaskFacts
-from mdproto.protocol.states import APPROVED, BLOCKED, DONE, DRAFT, STARTABLE, SUBMITTED, WORKABLE
+from mdproto.protocol.states import APPROVED, BLOCKED, DONE, DRAFT, IN_PROGRESS, STARTABLE, SUBMITTED, WORKABLE, State
 from mdproto.wording import waits
 from mdproto.wording.message import Message
 
@@ -78,6 +78,24 @@ def _why_no_run(task: TaskFacts, role: RoleFacts, facts: StartFacts) -> Reason |
         if reason := rule(task, role, facts):
             return reason
     return None
+
+
+Need = Literal["unlanded", "review", "question", "blocked", "held"]
+
+
+def need_of(
+    state: State | None, question: str | None, reason: Reason | None = None, *, stuck: bool = False
+) -> Need | None:
+    """What the task waits for from the PM, if anything. `reason`: why it does not start."""
+    if stuck:
+        return "unlanded"
+    if state is SUBMITTED:
+        return "review"
+    if question and state in (IN_PROGRESS, BLOCKED):
+        return "question"
+    if state is BLOCKED:
+        return "blocked"
+    return "held" if reason and reason.needs_pm else None
 
 
 def start_order(task: TaskFacts) -> tuple[int, int]:

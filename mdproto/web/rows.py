@@ -13,7 +13,7 @@ from mdproto.project.history import History
 from mdproto.project.submissions.outcomes import Outcomes
 from mdproto.project.views.status import held_json
 from mdproto.project.views.tasks import reason, task_row
-from mdproto.protocol.readiness import open_dependencies, why_not
+from mdproto.protocol.readiness import need_of, open_dependencies, why_not
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import DRAFT, STARTABLE, Party
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
@@ -71,14 +71,15 @@ class Rows:
         rows = {}
         for key in filter(read.__contains__, board.spans):
             own, old_row = read[key], self.by_id.get(key)
-            task, waits_for, held = facts.tasks.get(key), None, None
+            task, waits_for, held, why = facts.tasks.get(key), None, None, None
             if task and own["status"] in (DRAFT, *STARTABLE):
-                waits_for = next((why.other for why in open_dependencies(task, facts.tasks)), None)
+                waits_for = next((each.other for each in open_dependencies(task, facts.tasks)), None)
                 if task.state in STARTABLE and (why := why_not(task, facts)):
                     held = held_json(why, lang)
             now = own | {"waits_for": waits_for, "held": held, "uncommitted": key in uncommitted}
             if end := ends.get(key):
                 now |= {"outcome": end.public, "unlanded": None if end.public else end.kind}
+            now["needs"] = need_of(own["status"], own["question"], why, stuck=bool(end and end.needs_pm))
             rows[key] = old_row if old_row and old_row.json == now else Row(revision, now)
         self.by_id = rows
 

@@ -134,3 +134,12 @@ def test_a_new_english_project_is_served_before_its_first_commit(folder, serve):
     assert [role["name"] for role in server.get("board")["roles"]] == ["Ada"]
     added = server.verb("add", title="First", owner="Ada")["id"]
     assert (server.rows()[added]["status"], server.rows()[added]["uncommitted"]) == ("draft", False)
+
+
+def test_each_row_says_what_it_needs_of_the_pm(repo, server):
+    asks = task("T3", "进行中", "Codex", "- 问题: 用哪个库？")
+    tasks = task("T1", "阻塞"), task("T2", "待领取", "Codex", "- 依赖: T1"), asks, task("T4", "提交"), task("T5")
+    repo.write(BOARD, "# 任务板\n\n" + "".join(tasks))
+    repo.commit()
+    rows = server.until(lambda board: "T5" in states(board))["tasks"]
+    assert [row["needs"] for row in rows] == ["blocked", "held", "question", "review", None]

@@ -14,10 +14,10 @@ from mdproto.project.history import History
 from mdproto.project.project import Project
 from mdproto.project.submissions.outcomes import FINAL, Accepted, Outcomes, TaskOutcome, why_not_landed
 from mdproto.project.views.tasks import reason
-from mdproto.protocol.readiness import Reason, start_order, why_not
+from mdproto.protocol.readiness import Reason, need_of, start_order, why_not
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.start_facts import TaskFacts
-from mdproto.protocol.states import APPROVED, BLOCKED, DONE, IN_PROGRESS, STARTABLE, SUBMITTED, State
+from mdproto.protocol.states import APPROVED, BLOCKED, DONE, IN_PROGRESS, STARTABLE, State
 from mdproto.wording.waits import IN_STATUS
 
 
@@ -48,6 +48,7 @@ def project_status(project: Project, snapshot: Snapshot, history: History) -> di
     startable = sorted((task for task in facts.tasks.values() if task.state in STARTABLE), key=start_order)
     held = {task.id: why for task in startable if (why := why_not(task, facts))}
     free = [task for task in startable if task.id not in held]
+    needs = [(task, need) for task in tasks.values() if (need := need_of(task.state, task.question))]
     lang = wording.language() if held else ""
     ends = Counter(outcomes[task.id].public for task in finished)
     return {
@@ -64,8 +65,8 @@ def project_status(project: Project, snapshot: Snapshot, history: History) -> di
         "counts": {state: len(by_state[state]) for state in State},
         "outcomes": {kind: ends[kind] for kind in FINAL},
         "unlanded": [_unlanded(task, outcomes[task.id]) for task in finished if not outcomes[task.id].public],
-        "submitted": [task.id for task in by_state[SUBMITTED]],
-        "questions": [{"id": t.id, "text": t.question} for t in by_state[IN_PROGRESS] if t.question],
+        "submitted": [task.id for task, need in needs if need == "review"],
+        "questions": [{"id": task.id, "text": task.question} for task, need in needs if need == "question"],
         "held": [{"id": key, **held_json(why, lang)} for key, why in held.items()],
         "blocked": [{"id": task.id, "reason": reason(task, history)} for task in by_state[BLOCKED]],
         "conflicts": [

@@ -11,15 +11,15 @@ from mdproto.project import trailers
 from mdproto.project.actor import Actor
 from mdproto.project.check.judging import judge
 from mdproto.project.check.start_facts import start_facts
-from mdproto.project.check.summaries import Summary, summaries
+from mdproto.project.check.summaries import summaries
 from mdproto.project.follower import RESCAN_SECONDS, Follower
 from mdproto.project.project import Project
 from mdproto.project.submissions.outcomes import Outcomes
 from mdproto.protocol.findings import errors
-from mdproto.protocol.readiness import start_order, why_not
+from mdproto.protocol.readiness import need_of, start_order, why_not
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import BLOCKED, SUBMITTED, WORKABLE
+from mdproto.protocol.states import WORKABLE
 from mdproto.protocol.task import Task
 from mdproto.protocol.vocabulary import is_pm, role_key
 
@@ -109,13 +109,10 @@ def _work(project: Project, files: Snapshot, roles: Sequence[str]) -> list[Task]
     board, wanted = files.board, set(map(role_key, roles))
     tasks = summaries(project, board)
     once = [task for task in tasks.values() if task.id not in board.repeats]
-    reviews = [task.id for task in once if _needs_the_pm(task)] if any(map(is_pm, roles)) else []
+    # A held task is not work for the PM here: a loop around `wait` would be handed it again and again.
+    reviews = [task.id for task in once if need_of(task.state, task.question)] if any(map(is_pm, roles)) else []
     free = []
     if own := [task.id for task in once if task.state in WORKABLE and wanted.intersection(map(role_key, task.owners))]:
         facts = start_facts(files, tasks, Outcomes(project, files))
         free = sorted((facts.tasks[key] for key in own if not why_not(facts.tasks[key], facts)), key=start_order)
     return [board[key] for key in dict.fromkeys([*reviews, *(task.id for task in free)])]
-
-
-def _needs_the_pm(task: Summary) -> bool:
-    return task.state in (SUBMITTED, BLOCKED) or bool(task.question)

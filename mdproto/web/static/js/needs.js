@@ -1,4 +1,4 @@
-// What waits for the PM: submissions, questions, blocked tasks, and approved code that is not on its branch.
+// What waits for the PM: submissions, questions, blocked and held tasks, and approved code that is not on its branch.
 import { verbButton } from "./actions.js";
 import { byId, h, memo, sync } from "./dom.js";
 import { button, clock, count, heading, icon, person, taskHref } from "./parts.js";
@@ -12,14 +12,10 @@ const KINDS = {
   question: { state: "ready", verbs: ["answer"], says: (task) => task.question },
   blocked: { state: "blocked", verbs: ["unblock"], says: (task) => task.reason ?? t("no reason") },
   unlanded: { state: "rejected", verbs: ["block"], says: (task) => t(`end.${task.unlanded}.fix`) },
+  held: { state: "draft", verbs: ["assign"], says: (task) => task.held.reason },
 };
 
-function kindOf(task) {
-  if (["reverted", "missing"].includes(task.unlanded)) return "unlanded";
-  if (task.status === "submitted") return "review";
-  if (task.question && ["in-progress", "blocked"].includes(task.status)) return "question";
-  return task.status === "blocked" ? "blocked" : null;
-}
+const kindOf = (task) => task.needs;
 
 export const needsYou = () => store.tasks.filter(kindOf);
 
@@ -50,7 +46,7 @@ function item(task) {
 export function mountNeeds() {
   const keep = memo();
   const list = h("ul.panel");
-  const shown = { review: FIRST, question: FIRST, blocked: FIRST, unlanded: FIRST };
+  const shown = Object.fromEntries(Object.keys(KINDS).map((kind) => [kind, FIRST]));
 
   function group(kind, tasks) {
     const hidden = tasks.length - shown[kind];
