@@ -36,6 +36,11 @@ def language(snapshot: Snapshot | None) -> Lang:
     return _or_the_locale(_setting(snapshot))
 
 
+def language_of_reasons(snapshot: Snapshot, *, as_json: bool) -> Lang:
+    """Scripts match the English of why a task waits, so in JSON only the setting changes it, and not the locale."""
+    return "en" if as_json and _setting(snapshot) != "zh" else language(snapshot)
+
+
 def language_at(folder: Path = Path()) -> Lang:
     """`language`, for the project around a folder. It never fails, and asking again costs one `stat`."""
     with suppress(OSError):

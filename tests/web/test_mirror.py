@@ -137,7 +137,7 @@ def test_a_new_english_project_is_served_before_its_first_commit(folder, serve):
 
 
 def test_each_row_says_what_it_needs_of_the_pm(repo, server):
-    asks = task("T3", "进行中", "Codex", "- 问题: 用哪个库？")
+    asks = task("T3", "进行中", "Codex", "- 提问: 用哪个库？")
     tasks = task("T1", "阻塞"), task("T2", "待领取", "Codex", "- 依赖: T1"), asks, task("T4", "提交"), task("T5")
     repo.write(BOARD, "# 任务板\n\n" + "".join(tasks))
     repo.commit()

@@ -4,12 +4,14 @@ from typing import Any
 
 import click
 
+from mdproto import wording
 from mdproto.cli import status_sections as sections
 from mdproto.cli.amounts import Moment
 from mdproto.cli.options import REMOTE, json_option
 from mdproto.cli.output import findings_json, say, say_json
 from mdproto.project.check.unread import unread_findings
 from mdproto.project.history import History
+from mdproto.project.language import language_of_reasons
 from mdproto.project.project import Project
 from mdproto.project.remote.leases import commits_behind, machines
 from mdproto.project.verbs.transaction import readable_files
@@ -34,7 +36,8 @@ def command(since: float | None, remote: str | None, as_json: bool) -> None:
     project = Project.of_caller()
     files = readable_files(project)
     history = History(project, files.layout).at(project.repo.head())
-    status = project_status(project, files, history)
+    with wording.speaking(language_of_reasons(files, as_json=as_json)):
+        status = project_status(project, files, history)
     status |= {"supervisor": live_status.activity(project), "machines": machines(project, remote)}
     status["over_budget"] = []
     status["warnings"] = findings_json(review_warnings.of_board(project, files))

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mdproto import wording
 from mdproto.cli.options import REMOTE, ROLE, TASK
 from mdproto.cli.output import say, say_json, table
+from mdproto.project.language import language_of_reasons
 from mdproto.project.project import Project
 from mdproto.wording import monitoring as words
 
@@ -54,13 +54,17 @@ def command(
     if trust_remote and not remote:
         raise click.UsageError(words.TRUST_NEEDS_REMOTE())
     if dry_run and remote:
-        _show(fleet.dry_run(project, remote, checkout.branch, options, trusting=trust_remote), as_json)
+        _show(
+            fleet.dry_run(project, remote, checkout.branch, options, trusting=trust_remote),
+            language_of_reasons(checkout.files, as_json=as_json),
+            as_json,
+        )
         return 0
     elsewhere = None if remote else fleet_warning.warning(project, checkout.files)
     if dry_run:
         if elsewhere:
             say(elsewhere, err=True)
-        _show(startup.dry_run(checkout, options), as_json)
+        _show(startup.dry_run(checkout, options), language_of_reasons(checkout.files, as_json=as_json), as_json)
         return 0
 
     # A dry run needs none of these.
@@ -93,9 +97,8 @@ def command(
             return supervisor.run()
 
 
-def _show(plan: Schedule, as_json: bool) -> None:
+def _show(plan: Schedule, lang: str, as_json: bool) -> None:
     starts = {task: start for start in plan.start for task in start.tasks}
-    lang = wording.language()
     waiting = {task: reason.message.words(lang) for task, reason in plan.waiting.items()}
     if as_json:
         kinds = {task: reason.kind for task, reason in plan.waiting.items()}

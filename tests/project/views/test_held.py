@@ -44,3 +44,12 @@ def test_with_lang_zh_the_words_are_chinese_and_the_kinds_stay(repo):
     assert planned["waiting"] == {"T1": "已阻塞", "T2": "在等 T1，它已阻塞"}
     assert planned["waiting_kinds"] == {"T1": "state", "T2": "dependency"}
     assert "等待 PM\n  T2  无法开始  在等 T1，它已阻塞" in repo.mdproto("status").stdout
+
+
+def test_a_chinese_locale_alone_leaves_the_reasons_in_json_english(repo):
+    commit(repo, task("T1", "阻塞"), task("T2", "待领取", "Claude1", "- 依赖: T1"))
+    chinese = {"LC_MESSAGES": "zh_CN.UTF-8"}
+
+    assert repo.json("supervise", "--dry-run", env=chinese)["waiting"]["T1"] == "is blocked"
+    assert repo.json("status", env=chinese)["held"][0]["reason"].isascii()
+    assert "它已阻塞" in repo.mdproto("status", env=chinese).stdout
