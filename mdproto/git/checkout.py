@@ -45,11 +45,11 @@ def advance(repo: Repository, old: str, new: str) -> None:
 
 
 @contextmanager
-def prepared(repo: Repository, old: str, new: str) -> Iterator[Move]:
+def prepared(repo: Repository, old: str, new: str) -> Iterator[TreeSwitch]:
     """Write the new files aside, so that a full disk or a failing filter shows before the branch has moved."""
     on_disk.clear_scratch(repo)
     with on_disk.scratch_folder(repo) as folder:
-        move = Move(repo, old, new, folder)
+        move = TreeSwitch(repo, old, new, folder)
         try:
             move.write_aside()
         except (GitError, OSError) as error:
@@ -59,7 +59,7 @@ def prepared(repo: Repository, old: str, new: str) -> Iterator[Move]:
         yield move
 
 
-class Move:
+class TreeSwitch:
     def __init__(self, repo: Repository, old: str, new: str, folder: Path) -> None:
         self.repo, self.root, self._new, self._folder = repo, repo.root, new, folder
         self._changes = on_disk.changes(repo, old, new)

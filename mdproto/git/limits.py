@@ -26,13 +26,13 @@ _LISTS = re.compile(r"safe\.directory|remote\..*\.fetch", re.I)  # settings to w
 _BUILT_IN = HARMLESS | CHANGE_FILES | CHANGE_REFS | MOVE_HEAD | SWITCH | {"stash"}
 
 
-class Refused(Exception):
+class Forbidden(Exception):
     def __init__(self, reason: str, ref: str = "", *, fix: str = "", exit_code: int = 1) -> None:
         self.reason, self.ref, self.exit_code = reason, ref, exit_code
         self.fix = fix or words.STAY_ON_YOUR_BRANCH()
 
 
-class Limits:
+class GitRules:
     def __init__(self, scope: RunScope, argv: list[str]) -> None:
         self.scope, self.owned = scope, scope.owned()
         self.command = Command(argv)
@@ -57,9 +57,9 @@ class Limits:
         is_home = top == scope.worktree and git.ask("rev-parse", "--absolute-git-dir") == scope.git_dir
         is_own = is_home or top in self.owned
         if command.changes_files() and not is_own:
-            raise Refused(words.NOT_YOUR_WORKTREE(path=top or scope.common_dir))
+            raise Forbidden(words.NOT_YOUR_WORKTREE(path=top or scope.common_dir))
         if command.changes_what_is_shared():
-            raise Refused(words.SHARED())
+            raise Forbidden(words.SHARED())
         # Each of these refuses, or names what the command makes, which is the run's own from then on.
         scope.claim([*self._refs(), *self._settings(), *self._remotes(), *self._worktrees(), *self._pushes()])
         if command.runs_commands():
@@ -108,7 +108,7 @@ class Limits:
         for ref in filter(None, map(self._in_full, self.command.refs())):
             if not self._is_own(ref):
                 if not self._is_free(ref):
-                    raise Refused(words.NOT_YOUR_REF(name=short(ref)), ref)
+                    raise Forbidden(words.NOT_YOUR_REF(name=short(ref)), ref)
                 yield ref
 
     def _settings(self) -> Iterator[str]:
@@ -118,11 +118,11 @@ class Limits:
         values = self.git.ask("config", "--get-all", key).splitlines()
         if key.lower() == "core.hookspath" and value not in values:
             # It would switch the PM's hooks off. `npm install` often sets it, and should not fail for that.
-            raise Refused(words.SHARED(), fix=words.SET_IT_FOR_ONE_COMMAND(), exit_code=0)
+            raise Forbidden(words.SHARED(), fix=words.SET_IT_FOR_ONE_COMMAND(), exit_code=0)
         if not values:
             yield f"setting {key.lower()}"
         elif value not in values and not (_LISTS.fullmatch(key) and self.command.has("--add --append")):
-            raise Refused(words.SHARED(), fix=words.SET_IT_FOR_ONE_COMMAND())
+            raise Forbidden(words.SHARED(), fix=words.SET_IT_FOR_ONE_COMMAND())
 
     def _is_about_its_own(self, key: str) -> bool:
         section, _, rest = key.partition(".")
@@ -137,7 +137,7 @@ class Limits:
         if verb == "add" and not self.git.ask("remote", "get-url", name):
             yield f"remote {name}"
         elif verb in ("remove", "rm", "rename", "set-url", "set-branches") and f"remote {name}" not in self.owned:
-            raise Refused(words.SHARED())
+            raise Forbidden(words.SHARED())
 
     def _place(self, path: str) -> str:
         folders = [after for before, after in zip(self.git.argv, self.git.argv[1:], strict=False) if before == "-C"]
@@ -158,13 +158,13 @@ class Limits:
             # Git first takes the word for the end of a path, if only one worktree ends so.
             by_name = [path for path in self._listed_worktrees() if path.endswith(f"/{command.words[1]}")]
             if (by_name[0] if len(by_name) == 1 else paths[0]) not in self.owned:
-                raise Refused(words.NOT_YOUR_WORKTREE(path=command.words[1]))
+                raise Forbidden(words.NOT_YOUR_WORKTREE(path=command.words[1]))
             yield from paths[1:]
         elif verb == "prune" and not command.has("-n --dry-run"):
             # One of the PM's may be on a disk that is not mounted.
             for path, notes in self._listed_worktrees().items():
                 if path not in self.owned and any(note.startswith("prunable") for note in notes):
-                    raise Refused(words.NOT_YOUR_WORKTREE(path=path))
+                    raise Forbidden(words.NOT_YOUR_WORKTREE(path=path))
 
     def _listed_worktrees(self) -> dict[str, list[str]]:
         blocks = self.git.ask("worktree", "list", "--porcelain", "-z").split("\0\0")
@@ -190,7 +190,7 @@ class Limits:
             is_new = flag == "*" and (self._is_own(target) or self._is_free(target))
             to_own = target == self.scope.branch or f"pushed {target}" in self.owned or is_new
             if flag != "=" and not (to_own and (self._is_own(source) or not source.startswith("refs/"))):
-                raise Refused(words.NOT_YOURS_TO_PUSH(name=short(source if to_own else target)), target)
+                raise Forbidden(words.NOT_YOURS_TO_PUSH(name=short(source if to_own else target)), target)
             if is_new:
                 yield f"pushed {target}"
 
@@ -203,8 +203,8 @@ def main(record: str, *argv: str) -> int:
     scope = RunScope.read(Path(record))
     wording.language = lambda: scope.language
     try:
-        return Limits(scope, list(argv)).run()
-    except Refused as refused:
+        return GitRules(scope, list(argv)).run()
+    except Forbidden as refused:
         command = shlex.join(["git", *argv])[:200]
         scope.note_refusal(command, refused.ref)
         print(words.REFUSED(command=command, reason=refused.reason, fix=refused.fix), file=sys.stderr)

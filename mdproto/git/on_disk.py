@@ -20,7 +20,7 @@ PLAIN_INDEX = tuple(
 )
 
 
-class Change(NamedTuple):
+class EntryChange(NamedTuple):
     before: Entry | None
     after: Entry | None
 
@@ -34,13 +34,13 @@ class Indexed(NamedTuple):
         return self.tag in "Ss"
 
 
-def changes(repo: Repository, old: str, new: str) -> dict[str, Change]:
+def changes(repo: Repository, old: str, new: str) -> dict[str, EntryChange]:
     options = ("-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
     cells, found = iter((repo.about(("diff-tree", *options), old, new) or "").split("\0")[:-1]), {}
     for details, path in zip(cells, cells, strict=True):
         old_mode, new_mode, old_oid, new_oid, status = details[1:].split()
         before, after = Entry(old_mode, old_oid), Entry(new_mode, new_oid)
-        found[path] = Change(None if status == "A" else before, None if status == "D" else after)
+        found[path] = EntryChange(None if status == "A" else before, None if status == "D" else after)
     return found
 
 
@@ -107,7 +107,7 @@ def holding(repo: Repository, index: Mapping[str, Indexed], wanted: Mapping[str,
     return wanted.keys() - set(differing)
 
 
-def in_the_way(repo: Repository, changed: Mapping[str, Change]) -> list[str]:
+def in_the_way(repo: Repository, changed: Mapping[str, EntryChange]) -> list[str]:
     """The uncommitted paths that the change would overwrite, remove or write through."""
     root, index = repo.root, read_index(repo)
     files = {path: before for path, (before, _) in changed.items() if before and is_file(before)}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mdproto.git.run import Git
 
 
-class Worktree(NamedTuple):
+class ListedWorktree(NamedTuple):
     path: Path
     git_dir: Path
     branch: str | None  # a full ref
@@ -53,14 +53,14 @@ def ignored_files(git: Git) -> list[str]:
     return git.items("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 
 
-def linked_worktrees(common_dir: Path) -> list[Worktree]:
+def linked_worktrees(common_dir: Path) -> list[ListedWorktree]:
     """Read from `.git/worktrees/`, since `git worktree list` does not give each one's git folder."""
     found = []
     for record in sorted(common_dir.glob("worktrees/*/gitdir")):
         git = Git(common_dir)
         branch = git.call(f"--git-dir={record.parent}", "symbolic-ref", "-q", "HEAD", ok=(0, 1, 128)).stdout
         path = (record.parent / record.read_text("utf-8", "surrogateescape").rstrip("\n")).resolve().parent
-        found.append(Worktree(path, record.parent, branch.decode(errors="replace").strip() or None))
+        found.append(ListedWorktree(path, record.parent, branch.decode(errors="replace").strip() or None))
     return found
 
 

@@ -17,7 +17,7 @@ from mdproto.project.watcher import Watcher, project_folders
 from mdproto.protocol.states import SUBMITTED, WORKABLE
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.board.obstacles import explain
-from mdproto.supervisor.board.saves import Saves
+from mdproto.supervisor.board.saves import SaveCommitter
 from mdproto.supervisor.executor import Executor, name_of, say_of
 from mdproto.supervisor.mode import Mode, local
 from mdproto.supervisor.observer import Observer
@@ -61,7 +61,7 @@ class Supervisor:
         self._wakes: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._watcher = Watcher(self.wake, poll=poll)
         self._observer = Observer(checkout, mode)
-        self._saves = Saves(checkout, journal)
+        self._saves = SaveCommitter(checkout, journal)
         self._executor = Executor(checkout, journal, mode, self.wake)
         self._saved_memory = self.state.memory
         self._accounted: list[RunProcess] = []  # whose live marks go once the memory is saved

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from mdproto.errors import Problem
 from mdproto.project.verbs.operations import Verbs
-from mdproto.project.verbs.table import VERBS, Arg, Page, Verb, verbs_between
+from mdproto.project.verbs.table import VERBS, Arg, OnPage, Verb, verbs_between
 from mdproto.project.verbs.transaction import Done
 from mdproto.protocol.states import BLOCKED, SUBMITTED, Party, State, steps
 from mdproto.protocol.task import Task
@@ -20,7 +20,7 @@ from mdproto.wording import servers as words
 from mdproto.wording.verbs import EMPTY
 
 
-def pages() -> dict[str, Page]:
+def pages() -> dict[str, OnPage]:
     return {name: verb.page for name, verb in VERBS.items() if verb.page}
 
 
@@ -69,7 +69,7 @@ def described() -> list[dict[str, Any]]:
     ]
 
 
-def _form(verb: Verb, page: Page) -> list[list[dict[str, Any]]]:
+def _form(verb: Verb, page: OnPage) -> list[list[dict[str, Any]]]:
     fields = {
         arg.name: {"name": arg.key, "label": arg.label._asdict()}
         | {key: getattr(arg, key) for key in ("kind", "required", "many", "example")}

@@ -8,7 +8,7 @@ import pytest
 
 from mdproto.project.project import Project
 from mdproto.supervisor.board.checkout import Checkout
-from mdproto.supervisor.board.saves import Saves
+from mdproto.supervisor.board.saves import SaveCommitter
 from mdproto.supervisor.records.journal import Journal
 from tests.supervisor.team import SUBMIT, WORK, Team, kinds
 from tests.support import BIN, BOARD, DATA, Repo, task, until
@@ -21,7 +21,7 @@ def test_a_save_settles_from_when_it_was_made_not_from_when_a_busy_supervisor_no
     time.sleep(0.15)
 
     checkout.look()
-    Saves(checkout, Journal(checkout.project)).settle()
+    SaveCommitter(checkout, Journal(checkout.project)).settle()
 
     assert team.state("T1", "HEAD") == "ready"
 
@@ -34,7 +34,7 @@ def test_a_save_made_while_the_last_one_is_being_mended_is_not_committed_unmende
     journal, events = Journal(checkout.project), []
     journal.listeners += [events.append, lambda _: team.write(BOARD, buffer + "- first thought\n- second thought\n")]
 
-    saves = Saves(checkout, journal)
+    saves = SaveCommitter(checkout, journal)
     until(lambda: checkout.look() or saves.settle() or events)
 
     assert [event["event"] for event in events] == ["stale-save"]

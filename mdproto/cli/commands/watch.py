@@ -11,7 +11,7 @@ from mdproto.protocol.findings import errors
 from mdproto.wording import saves as words
 
 if TYPE_CHECKING:
-    from mdproto.project.saves.watch import Verdict
+    from mdproto.project.saves.watch import WatchReport
 
 _QUIET = 0.2
 
@@ -38,7 +38,7 @@ def command(as_role: str | None, as_json: bool, poll: bool) -> None:
         (_as_json if as_json else _as_text)(verdict)
 
 
-def _as_json(verdict: Verdict) -> None:
+def _as_json(verdict: WatchReport) -> None:
     findings, problem = findings_json(verdict.findings), verdict.problem
     said = {"ok": _is_ok(verdict), "findings": findings, "paths": verdict.paths, "head": verdict.head}
     restored = [
@@ -49,7 +49,7 @@ def _as_json(verdict: Verdict) -> None:
     say_json({"event": verdict.event, **said, "restored": restored, **error})
 
 
-def _as_text(verdict: Verdict) -> None:
+def _as_text(verdict: WatchReport) -> None:
     sentence = {"watching": words.WATCHING, "save": words.SAVED, "head": words.HEAD_MOVED}[verdict.event]
     line = sentence(
         paths=", ".join(verdict.paths),
@@ -64,5 +64,5 @@ def _as_text(verdict: Verdict) -> None:
         say(words.PROBLEM(cause=verdict.problem.message, fix=verdict.problem.fix))
 
 
-def _is_ok(verdict: Verdict) -> bool:
+def _is_ok(verdict: WatchReport) -> bool:
     return not verdict.problem and not errors(verdict.findings)

@@ -21,7 +21,7 @@ from mdproto.protocol.vocabulary import Layout
 _RETRY_SECONDS = 1.0
 
 
-class Verdict(NamedTuple):
+class WatchReport(NamedTuple):
     event: Literal["watching", "save", "head"]  # `head`: a commit or a checkout, with no save of anybody's
     paths: list[str]  # what changed on disk since the last verdict
     head: str | None
@@ -30,7 +30,7 @@ class Verdict(NamedTuple):
     restorations: list[Restoration]
 
 
-def verdicts(project: Project, layout: Layout, actor: Actor, quiet: float, poll: float | None) -> Iterator[Verdict]:
+def verdicts(project: Project, layout: Layout, actor: Actor, quiet: float, poll: float | None) -> Iterator[WatchReport]:
     """Yield a verdict on each save. The first is on the files as they are, and means that the watch is ready."""
     with closing(Follower(project, layout, quiet, poll=poll)) as follower:
         judge, timeout = _Judge(project, actor, follower), 0.0
@@ -52,7 +52,7 @@ class _Judge:
         self._last: Reading | None = None
         self._head: str | None = None
 
-    def look(self, reading: Reading, writer: Writer) -> Verdict | None:
+    def look(self, reading: Reading, writer: Writer) -> WatchReport | None:
         project, last = self._project, self._last
         if not reading.same_as(self._follower.read()):
             return None  # written again while we waited for the lock, which has woken the follower
@@ -68,7 +68,7 @@ class _Judge:
         self._last, self._head = reading, writer.head
         event: Literal["watching", "save", "head"] = "watching" if not last else "head" if by_git else "save"
         findings, problem = self._findings(writer, reading)
-        return Verdict(event, paths, writer.head, findings, problem, restorations)
+        return WatchReport(event, paths, writer.head, findings, problem, restorations)
 
     def _findings(self, writer: Writer, reading: Reading) -> tuple[list[Finding], Problem | None]:
         if reading.problem:

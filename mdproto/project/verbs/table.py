@@ -50,7 +50,7 @@ class Arg(NamedTuple):
         return "id" if self.name == "task" else self.name
 
 
-class Page(NamedTuple):
+class OnPage(NamedTuple):
     label: Words
     did: Words  # shown when it has worked, with {id} or {role}
     tone: Literal["primary", "good", "plain", "quiet"] = "plain"
@@ -66,7 +66,7 @@ class Verb(NamedTuple):
     args: tuple[Arg, ...] = ()
     help: str = ""  # the command's
     tool: str = ""  # the MCP tool's description
-    page: Page | None = None
+    page: OnPage | None = None
     editor: Words | None = None  # the title of its code action, with {task} and perhaps {state}
     into: tuple[State, ...] = ()  # the states that it moves a task to
     from_blocked: bool = False  # those moves start at blocked, and no other verb's do
@@ -96,7 +96,7 @@ VERBS: dict[str, Verb] = {
         Verbs.claim, (TASK,), into=(IN_PROGRESS,),
         help="Start work on your task. Exactly one caller succeeds.",
         tool="Start a task of yours that is ready or rejected.",
-        page=Page(Words("Claim", "领取"), Words("Claimed {id}", "已领取 {id}"), "primary", "play"),
+        page=OnPage(Words("Claim", "领取"), Words("Claimed {id}", "已领取 {id}"), "primary", "play"),
         editor=Words("Claim {task}", "领取 {task}"),
     ),
     "submit": Verb(
@@ -112,21 +112,21 @@ VERBS: dict[str, Verb] = {
         into=(SUBMITTED,), hands_in_work=True,
         help="Hand in committed work for review.",
         tool="Hand in your work for review. Commit it with git first: `uncommitted` lists what was left out.",
-        page=Page(Words("Submit", "提交"), Words("Submitted {id}", "已提交 {id}"), "primary", "send"),
+        page=OnPage(Words("Submit", "提交"), Words("Submitted {id}", "已提交 {id}"), "primary", "send"),
         editor=Words("Submit {task}: insert a submission block", "提交 {task}：插入提交块"),
     ),
     "answer": Verb(
         Verbs.answer, (TASK, Arg("text", "text", "TEXT", required=True, label=_ANSWER)),
         help="Answer a task's question, and release the task if it is blocked (PM).",
         tool="PM: answer a task's question. If the task is blocked, that releases it.",
-        page=Page(_ANSWER, Words("Answered {id}", "已答复 {id}"), "primary", "reply",
+        page=OnPage(_ANSWER, Words("Answered {id}", "已答复 {id}"), "primary", "reply",
                   lambda task, parties: Party.PM in parties and bool(task.question)),
     ),
     "ask": Verb(
         Verbs.ask, (TASK, Arg("text", "text", "TEXT", required=True, label=Words("Question", "问题"))),
         help="Put a question to the PM. The supervisor blocks the task until it is answered.",
         tool="Put a question about your task to the PM.",
-        page=Page(Words("Ask", "提问"), Words("Asked about {id}", "已就 {id} 提问"), "quiet",
+        page=OnPage(Words("Ask", "提问"), Words("Asked about {id}", "已就 {id} 提问"), "quiet",
                   offered=lambda task, parties: Party.OWNER in parties and task.state is IN_PROGRESS),
     ),
     "note": Verb(
@@ -138,7 +138,7 @@ VERBS: dict[str, Verb] = {
         group="",
         help="Append to the private notes on your card.",
         tool="Append to the private notes on your card or, with `id`, to that task.",
-        page=Page(Words("Note", "备注"), Words("Added a note to {id}", "已给 {id} 添加备注"), "quiet",
+        page=OnPage(Words("Note", "备注"), Words("Added a note to {id}", "已给 {id} 添加备注"), "quiet",
                   offered=lambda task, parties: bool(parties)),
     ),
     "add": Verb(
@@ -161,28 +161,28 @@ VERBS: dict[str, Verb] = {
         prints_id=True,
         help="Add a draft, and print its id (PM).",
         tool="PM: add a draft. The result has its id.",
-        page=Page(Words("Add as draft", "添加为草稿"), Words("Added {id}", "已添加 {id}"),
+        page=OnPage(Words("Add as draft", "添加为草稿"), Words("Added {id}", "已添加 {id}"),
                   form=("title", "owner priority", "description", "files after", "accept")),
     ),
     "dispatch": Verb(
         Verbs.dispatch, (TASK,), into=(READY,),
         help="Hand a draft to its owner (PM).",
         tool="PM: make a draft ready for its owner.",
-        page=Page(Words("Dispatch", "派发"), Words("Dispatched {id}", "已派发 {id}"), "primary", "send"),
+        page=OnPage(Words("Dispatch", "派发"), Words("Dispatched {id}", "已派发 {id}"), "primary", "send"),
         editor=Words("Dispatch {task}", "派发 {task}"),
     ),
     "approve": Verb(
         Verbs.approve, (TASK, SEEN), into=(APPROVED,), accepts_work=True,
         help="Accept a submission, so that its code lands (PM).",
         tool="PM or reviewer: accept a submission.",
-        page=Page(Words("Approve", "通过"), Words("Approved {id}", "已通过 {id}"), "good", "check"),
+        page=OnPage(Words("Approve", "通过"), Words("Approved {id}", "已通过 {id}"), "good", "check"),
         editor=Words("Approve {task}", "通过 {task}"),
     ),
     "reject": Verb(
         Verbs.reject, (TASK, REASON, SEEN), into=(REJECTED,),
         help="Send a submission back to its owner (PM).",
         tool="PM or reviewer: send a submission back to its owner.",
-        page=Page(Words("Reject", "打回"), Words("Rejected {id}", "已打回 {id}"), icon="back"),
+        page=OnPage(Words("Reject", "打回"), Words("Rejected {id}", "已打回 {id}"), icon="back"),
         editor=Words("Reject {task}", "打回 {task}"),
     ),
     # Not a tool, and not on the page: it runs the task's test, for as long as that takes and until Ctrl-C.
@@ -194,14 +194,14 @@ VERBS: dict[str, Verb] = {
         Verbs.close, (TASK, SEEN), into=(DONE,), accepts_work=True,
         help="Mark a task done (PM).",
         tool="PM: mark an approved task done.",
-        page=Page(Words("Mark done", "完成"), Words("{id} is done", "{id} 已完成"), "primary", "check"),
+        page=OnPage(Words("Mark done", "完成"), Words("{id} is done", "{id} 已完成"), "primary", "check"),
         editor=Words("Close {task}", "完成 {task}"),
     ),
     "block": Verb(
         Verbs.block, (TASK, REASON), into=(BLOCKED,),
         help="Hold a task, and stop its run (PM).",
         tool="PM: stop work on a task.",
-        page=Page(Words("Block", "阻塞"), Words("Blocked {id}", "已阻塞 {id}"), icon="block"),
+        page=OnPage(Words("Block", "阻塞"), Words("Blocked {id}", "已阻塞 {id}"), icon="block"),
         editor=Words("Block {task}", "阻塞 {task}"),
     ),
     "unblock": Verb(
@@ -216,7 +216,7 @@ VERBS: dict[str, Verb] = {
         into=(DRAFT, READY, REJECTED, SUBMITTED), from_blocked=True,
         help="Release a blocked task, and reset its counters (PM).",
         tool="PM: release a blocked task, by default to where it was. `answer` is written on it for the owner.",
-        page=Page(Words("Unblock", "解除阻塞"), Words("Unblocked {id}", "{id} 已解除阻塞"), "primary", "play",
+        page=OnPage(Words("Unblock", "解除阻塞"), Words("Unblocked {id}", "{id} 已解除阻塞"), "primary", "play",
                   form=("answer", "to")),
         editor=_UNBLOCK_TO,
     ),
@@ -224,14 +224,14 @@ VERBS: dict[str, Verb] = {
         Verbs.assign, (TASK, Arg("owner", "role", "ROLE", required=True, label=_OWNER)),
         help="Give a task to another role, which inherits its worktree (PM).",
         tool="PM: give a task to another role.",
-        page=Page(Words("Assign", "改派"), Words("Assigned {id}", "已改派 {id}"), "quiet",
+        page=OnPage(Words("Assign", "改派"), Words("Assigned {id}", "已改派 {id}"), "quiet",
                   offered=_for_the_pm_until_done),
     ),
     "cancel": Verb(
         Verbs.cancel, (TASK, REASON), into=(DONE,), from_blocked=True,
         help="Abandon a task: it is blocked, then done, and nothing lands (PM).",
         tool="PM: abandon a task.",
-        page=Page(Words("Cancel task", "取消任务"), Words("Cancelled {id}", "已取消 {id}"), "quiet",
+        page=OnPage(Words("Cancel task", "取消任务"), Words("Cancelled {id}", "已取消 {id}"), "quiet",
                   offered=_for_the_pm_until_done),
         editor=_UNBLOCK_TO,
     ),
@@ -241,19 +241,19 @@ VERBS: dict[str, Verb] = {
         group="",
         help="Set a role's STOP_NOW (PM).",
         tool="PM: set STOP_NOW on an agent's card.",
-        page=Page(Words("Stop", "叫停"), Words("Set STOP_NOW for {role}", "已给 {role} 设置 STOP_NOW")),
+        page=OnPage(Words("Stop", "叫停"), Words("Set STOP_NOW for {role}", "已给 {role} 设置 STOP_NOW")),
     ),
     "resume": Verb(
         Verbs.resume, (Arg("role", "role", "ROLE", tool_name="agent"),), group="",
         help="Clear a role's STOP_NOW or, with no role, make the project ACTIVE (PM).",
         tool="PM: clear an agent's STOP_NOW or, with no agent, make the project ACTIVE.",
-        page=Page(Words("Resume", "恢复"), Words("Resumed {role}", "{role} 已恢复")),
+        page=OnPage(Words("Resume", "恢复"), Words("Resumed {role}", "{role} 已恢复")),
     ),
     "pause": Verb(
         partial(Verbs.set_project_status, status=ProjectStatus.PAUSED), group="",
         help="Stop every agent until `mdproto resume` (PM).",
         tool="PM: pause the whole project.",
-        page=Page(Words("Pause", "暂停"), Words("Paused the project", "项目已暂停")),
+        page=OnPage(Words("Pause", "暂停"), Words("Paused the project", "项目已暂停")),
     ),
     "done": Verb(
         partial(Verbs.set_project_status, status=ProjectStatus.DONE), group="",

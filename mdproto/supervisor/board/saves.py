@@ -13,7 +13,7 @@ from mdproto.supervisor.records.journal import Journal
 from mdproto.wording import supervising as words
 
 
-class Saves:
+class SaveCommitter:
     def __init__(self, checkout: Checkout, journal: Journal) -> None:
         self.checkout, self.journal = checkout, journal
         self._stale = StaleGuard(checkout.project)

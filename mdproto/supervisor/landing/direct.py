@@ -18,7 +18,7 @@ from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.task import Task
 from mdproto.protocol.vocabulary import PM
 from mdproto.supervisor.landing.branches import Branches, Merge
-from mdproto.supervisor.landing.lander import CannotLand, Landed
+from mdproto.supervisor.landing.lander import CannotLand, OnTarget
 from mdproto.wording import landing as words
 
 
@@ -28,8 +28,8 @@ class Direct:
     def __init__(self, project: Project, branches: Branches) -> None:
         self._project, self._branches = project, branches
 
-    def advance(self, work: Submission) -> Landed:
-        return Landed(self._branches.merge(work.task, work.target, partial(commit_for, self._project, work)))
+    def advance(self, work: Submission) -> OnTarget:
+        return OnTarget(self._branches.merge(work.task, work.target, partial(commit_for, self._project, work)))
 
     def withdraw(self, task: str) -> None:
         pass

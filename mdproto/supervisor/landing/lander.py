@@ -8,7 +8,7 @@ from mdproto.errors import Problem
 from mdproto.project.submissions.submission import Submission
 
 
-class Landed(NamedTuple):
+class OnTarget(NamedTuple):
     commit: str | None  # the one on the target that holds the code. None if there was no code
 
 
@@ -25,8 +25,8 @@ class CannotLand(Problem):
 class Lander(Protocol):
     """It is made anew for each call, and keeps its progress in git or on a server. So a crash loses nothing."""
 
-    def advance(self, work: Submission) -> Landed | InProgress:
-        """Take one step, and never wait. It may be called again after any answer, `Landed` included.
+    def advance(self, work: Submission) -> OnTarget | InProgress:
+        """Take one step, and never wait. It may be called again after any answer, `OnTarget` included.
 
         Raise CannotLand to block the task, or Busy if something is in the way.
         """

@@ -13,7 +13,7 @@ from mdproto.protocol.text import listed
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.landing import review
 from mdproto.supervisor.landing.branches import Branches, Merge
-from mdproto.supervisor.landing.lander import CannotLand, InProgress, Landed, Lander
+from mdproto.supervisor.landing.lander import CannotLand, InProgress, Lander, OnTarget
 from mdproto.supervisor.landing.removed_tasks import last_version
 from mdproto.supervisor.policy import events
 from mdproto.supervisor.records.journal import Journal
@@ -61,9 +61,9 @@ class LandingSteps:
             raise CannotLand(words.NO_COMMIT(commit=task.submissions[-1].commit))
         return found
 
-    def _advance(self, key: str, work: Submission | None) -> Landed | InProgress:
+    def _advance(self, key: str, work: Submission | None) -> OnTarget | InProgress:
         if not work:
-            return Landed(self._branches.merge(key, self._checkout.branch, lambda *_: Merge()))
+            return OnTarget(self._branches.merge(key, self._checkout.branch, lambda *_: Merge()))
         self._branches.restore(work)  # the owner needs it to go on after a conflict
         return self._choose(self._checkout, self._branches).advance(work)
 

@@ -19,7 +19,7 @@ from mdproto.mcp.server import Tools
 from mdproto.project.actor import THE_PM
 from mdproto.project.project import Project
 from mdproto.project.verbs.operations import Verbs
-from mdproto.project.verbs.table import TASK, VERBS, Arg, Page, Verb
+from mdproto.project.verbs.table import TASK, VERBS, Arg, OnPage, Verb
 from mdproto.protocol.states import BLOCKED, Party
 from mdproto.web import actions
 from mdproto.wording import Words
@@ -60,7 +60,7 @@ def park(monkeypatch):
         into=(BLOCKED,),
         help="Put a task aside.",
         tool="PM: put a task aside.",
-        page=Page(Words("Park", "搁置"), Words("Parked {id}", "已搁置 {id}")),
+        page=OnPage(Words("Park", "搁置"), Words("Parked {id}", "已搁置 {id}")),
         editor=Words("Park {task}", "搁置 {task}"),
     )
     monkeypatch.setitem(VERBS, "park", verb)
