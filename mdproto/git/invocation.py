@@ -88,7 +88,7 @@ def merge_heads(repo: Repository) -> list[str]:
 
 def being_picked(repo: Repository) -> str | None:
     """The commit whose cherry-pick or rebase stopped at a conflict."""
-    rebasing = repo.operation() == "a rebase" and not (repo.git_dir / "rebase-merge" / "amend").exists()
+    rebasing = repo.operation() == "rebase" and not (repo.git_dir / "rebase-merge" / "amend").exists()
     if rebasing:
         return repo.commit_of("REBASE_HEAD")
     return repo.commit_of("CHERRY_PICK_HEAD") if repo.has_mark("CHERRY_PICK_HEAD") else None

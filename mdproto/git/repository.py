@@ -6,17 +6,19 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from mdproto.errors import Problem
 from mdproto.git import batch, ref_names
 from mdproto.git.run import Git, GitError, decode, nul_separated
 
-_OPERATIONS = {
-    "MERGE_HEAD": "a merge",
-    "rebase-merge": "a rebase",
-    "rebase-apply": "a rebase",
-    "CHERRY_PICK_HEAD": "a cherry-pick",
-    "REVERT_HEAD": "a revert",
+Operation = Literal["merge", "rebase", "cherry-pick", "revert"]  # by its git command
+_OPERATIONS: dict[str, Operation] = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
 }
 _KEPT_AS_REFS = ("CHERRY_PICK_HEAD", "REVERT_HEAD")
 _ID = r"(?:[0-9a-f]{40}|[0-9a-f]{64})"
@@ -112,7 +114,7 @@ class Repository(Git):
                 return head[1]
         return self.maybe("symbolic-ref", "-q", "HEAD")
 
-    def operation(self) -> str | None:
+    def operation(self) -> Operation | None:
         """The merge, rebase, cherry-pick or revert that is under way, if any."""
         return next((name for mark, name in _OPERATIONS.items() if self.has_mark(mark)), None)
 

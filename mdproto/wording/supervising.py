@@ -50,10 +50,10 @@ UNREADABLE_CARD = Words("{path} cannot be read. Save it as UTF-8", "无法读取
 SAVED = Words("committed the PM's save as {commit}", "已将 PM 保存的内容提交为 {commit}")
 # By `Repository.operation`.
 UNDER_WAY = {
-    "a merge": Words("a merge is under way", "正在进行合并"),
-    "a rebase": Words("a rebase is under way", "正在进行变基"),
-    "a cherry-pick": Words("a cherry-pick is under way", "正在进行 cherry-pick"),
-    "a revert": Words("a revert is under way", "正在进行 revert"),
+    "merge": Words("a merge is under way", "正在进行合并"),
+    "rebase": Words("a rebase is under way", "正在进行变基"),
+    "cherry-pick": Words("a cherry-pick is under way", "正在进行 cherry-pick"),
+    "revert": Words("a revert is under way", "正在进行 revert"),
 }
 
 # `{run}` is one of these names.

@@ -8,10 +8,10 @@ CHERRY_PICK_UNDER_WAY = Words("a cherry-pick is under way in {root}", "{root} �
 REVERT_UNDER_WAY = Words("a revert is under way in {root}", "{root} 中正在进行 revert")
 # By `Repository.operation`.
 UNDER_WAY = {
-    "a merge": MERGE_UNDER_WAY,
-    "a rebase": REBASE_UNDER_WAY,
-    "a cherry-pick": CHERRY_PICK_UNDER_WAY,
-    "a revert": REVERT_UNDER_WAY,
+    "merge": MERGE_UNDER_WAY,
+    "rebase": REBASE_UNDER_WAY,
+    "cherry-pick": CHERRY_PICK_UNDER_WAY,
+    "revert": REVERT_UNDER_WAY,
 }
 BEING_REBASED = Words("{branch} is being rebased in another worktree", "{branch} 正在另一个工作区里变基")
 FINISH_OR_ABORT = Words("Finish it or abort it first.", "请先完成或中止它。")

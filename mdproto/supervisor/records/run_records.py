@@ -28,7 +28,6 @@ MANIFEST, PROMPT, SUMMARY = "manifest.json", "prompt.md", "summary.md"
 OUTPUT, ERRORS, SETUP_LOG, TEARDOWN_LOG = "output.log", "stderr.log", "setup.log", "teardown.log"
 DIFF, REFUSED_DIFF, STEPS = "diff.patch", "refused.patch", "steps.jsonl"
 
-LAST_WORDS = "Its last words:"  # in the summary, which has one format in every language
 WAITER = "waiter.lock"
 _PARTS = ("process", "edits", "result")
 
@@ -156,6 +155,12 @@ def tail(path: Path, limit: int = 4000) -> str:
             return "\n".join(map(as_drawn, file.read().decode(errors="replace").split("\n"))).strip()
     except FileNotFoundError:
         return ""
+
+
+def last_words(summary: str) -> str:
+    """The agent's final answer, which is the indented block that ends a run's summary."""
+    _, start, rest = summary.partition("\n    ")
+    return (start + rest).strip("\n")
 
 
 def is_running(project: Project, run: str) -> bool:

@@ -194,5 +194,5 @@ def _summary(manifest: Manifest, ended: float, answer: str) -> str:
         f"- refused: {len(manifest.edits.refusals)}",
     ]
     if answer.strip():
-        lines += ["", run_records.LAST_WORDS, "", *(f"    {line}" for line in answer[-4000:].split("\n"))]
+        lines += ["", "Its last words:", "", *(f"    {line}" for line in answer[-4000:].split("\n"))]
     return "\n".join(lines) + "\n"

@@ -38,7 +38,7 @@ def command(run: str | None, prompt: bool, diff: bool, as_json: bool) -> None:
 
 
 def _show(run: dict[str, Any]) -> None:
-    from mdproto.supervisor.records.run_records import LAST_WORDS
+    from mdproto.supervisor.records.run_records import last_words
 
     used = [run["cost"] and amounts.dollars(run["cost"]), run["tokens"] and words.TOKENS(count=run["tokens"])]
     facts = {
@@ -59,7 +59,7 @@ def _show(run: dict[str, Any]) -> None:
     say(table([(name, value) for name, value in facts.items() if value]))
     sections = {
         words.REFUSED(): indent("\n".join(run["refusals"]), "    "),
-        words.LAST_WORDS(): run["summary"].partition(LAST_WORDS)[2].strip("\n"),
+        words.LAST_WORDS(): last_words(run["summary"]),
         words.TO_REOPEN(): indent(run["reopen"] or "", "    "),
     }
     for title, text in sections.items():
