@@ -16,11 +16,11 @@ from mdproto.project.check.judging import judge, require
 from mdproto.project.project import Project
 from mdproto.project.verbs.transaction import edit_of, perform
 from mdproto.protocol import verbs
+from mdproto.protocol.run_kinds import KINDS, RunKind
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.wording import reviewing as words
 
 if TYPE_CHECKING:
-    from mdproto.protocol.run_kinds import RunKind
     from mdproto.supervisor.runs.reports import R
 
 role_option = click.option("--role", type=ROLE, help="Whose runner to use.")
@@ -71,7 +71,7 @@ class OneOffCommand:
         """Asked of the judge before any token is spent, with an edit of the kind that the report will make."""
 
         def trial(files: Snapshot) -> verbs.Edit:
-            if kind == "breakdown":
+            if KINDS[kind].adds_tasks:
                 return verbs.add(files, "T999999999", self.task.title or kind, {})
             return verbs.append(files, self.task.id, "note", kind)
 

@@ -20,6 +20,7 @@ class Traits(NamedTuple):
     needs_environment: bool = True  # it must not start unless the worktree's own code can be run
     read_only_tools: bool = False  # or else it is judged afterwards, by what it changed
     prefers_pm: bool = False  # with no role named, the PM's runner comes before the owner's
+    adds_tasks: bool = False  # its report becomes new drafts, and not a note
     request: str = ""  # what an agent that a person starts is asked
 
     @property
@@ -40,6 +41,7 @@ KINDS: dict[RunKind, Traits] = {
     "breakdown": Traits(
         needs_environment=False,
         read_only_tools=True,
+        adds_tasks=True,
         request="Split this task into subtasks that one run can finish, each with its files and dependencies.",
     ),
     "qa": Traits(

@@ -23,7 +23,6 @@ _ROUNDS = 10
 class Saves(NamedTuple):
     commit: str | None
     findings: list[Finding]
-    held_tasks: frozenset[str]
     held_files: frozenset[str]
 
 
@@ -36,7 +35,7 @@ def commit_saves(writer: Writer, saved: Snapshot) -> Saves:
         if is_protocol(before, saved, path) and storage.read_text(project.root / path) == text
     }
     if not changes:
-        return Saves(None, [], frozenset(), frozenset())
+        return Saves(None, [], frozenset())
     after, saves = legal_part(project, before, before.replace(changes).reusing(saved))
     if not (edits := _edits(before, after)):
         return saves
@@ -91,8 +90,8 @@ def legal_part(project: Project, before: Snapshot, saved: Snapshot) -> tuple[Sna
         known = {finding.identity for finding in findings}
         findings += [_at_saved_line(finding, after, saved) for finding in found if finding.identity not in known]
         if not (faults := errors(found)):
-            return after, Saves(None, findings, frozenset(tasks), frozenset(files))
-    return before, Saves(None, findings, frozenset(tasks), frozenset(saved.changed_paths(before)))
+            return after, Saves(None, findings, frozenset(files))
+    return before, Saves(None, findings, frozenset(saved.changed_paths(before)))
 
 
 def _at_fault(before: Snapshot, after: Snapshot, faults: list[Finding], held: set[str]) -> tuple[set[str], set[str]]:

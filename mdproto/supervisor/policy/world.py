@@ -11,7 +11,7 @@ from mdproto.protocol.vocabulary import PM
 
 @dataclass(frozen=True)
 class Limits:
-    """The settings of the same names."""
+    """The settings that the policy uses. The defaults repeat those of `Settings`, and a test holds them equal."""
 
     stop_grace: float = 60
     timeout: float = 3600

@@ -28,7 +28,14 @@ def test_a_legal_save_is_committed_as_the_pm_and_says_what_moved(repo):
         repo.git("log", "-1", "--format=%B") == "Save T113 草稿 → 待领取\n\nMdproto-Role: PM\nMdproto-Supervisor: save"
     )
     assert repo.git("-c", "core.quotepath=off", "status", "--porcelain") == "?? 协作/会议.md"
-    assert settle(repo) == (None, [], frozenset(), frozenset())
+    assert settle(repo) == (None, [], frozenset())
+
+
+def held_tasks(repo):
+    """Those that are on disk otherwise than they were committed."""
+    project = Project.at(repo.root)
+    saved, committed = project.working().board, project.committed(project.repo.head()).board
+    return {key.partition("#")[0] for key in saved.changed_keys(committed)}
 
 
 def test_an_error_holds_only_its_task_and_stays_as_typed(repo):
@@ -36,7 +43,7 @@ def test_an_error_holds_only_its_task_and_stays_as_typed(repo):
     repo.edit("草稿", "待领取")
     typed = repo.read()
     saves = settle(repo)
-    assert (saves.held_tasks, saves.held_files) == ({"T111"}, set())
+    assert (held_tasks(repo), saves.held_files) == ({"T111"}, set())
     assert (repo.state("T111", "HEAD"), repo.state("T113", "HEAD"), repo.read()) == ("ready", "ready", typed)
     again = settle(repo)
     assert (again.commit, again.findings) == (None, saves.findings)
@@ -46,7 +53,7 @@ def test_a_task_that_needs_a_held_one_is_held_with_it(repo):
     more = task("T120", "不明") + task("T121", "草稿", "Codex", "- 依赖: T120") + task("T122", "草稿")
     repo.write(BOARD, f"{repo.read()}\n{more}")
     saves = settle(repo)
-    assert (saves.held_tasks, repo.state("T122", "HEAD")) == ({"T120", "T121"}, "draft")
+    assert (held_tasks(repo), repo.state("T122", "HEAD")) == ({"T120", "T121"}, "draft")
     assert repo.read().split("\n")[saves.findings[-1].line - 1] == "- 依赖: T120"
 
 
@@ -55,12 +62,14 @@ def test_removing_a_task_that_another_needs_holds_the_removal(repo):
     repo.write(BOARD, board(first, rest))
     repo.commit()
     repo.write(BOARD, board(rest, task("T3", "草稿")))
-    assert (settle(repo).held_tasks, repo.state("T3", "HEAD")) == ({"T1"}, "draft")
+    settle(repo)
+    assert (held_tasks(repo), repo.state("T3", "HEAD")) == ({"T1"}, "draft")
 
 
 def test_a_second_task_with_the_same_id_is_held(repo):
     repo.write(BOARD, f"{repo.read()}\n{task('T111')}{task('T120')}")
-    assert settle(repo).held_tasks == {"T111"}
+    settle(repo)
+    assert held_tasks(repo) == {"T111"}
     assert repo.git("show", f"HEAD:{BOARD}").count("### T111") == 1
 
 

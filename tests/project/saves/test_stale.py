@@ -264,7 +264,10 @@ def test_a_conflict_is_held_as_typed_until_the_pm_edits_it_again(pm, repo):
     pm.guard = StaleGuard(pm.project)
     for text in (repo.read(), buffer):
         pm.save(text)
-        assert (pm.saves.held_tasks, [f.rule for f in pm.saves.findings]) == ({"T1"}, ["stale-conflict"])
+        assert ([(f.task, f.rule) for f in pm.saves.findings], pm.saves.held_files) == (
+            [("T1", "stale-conflict")],
+            set(),
+        )
     assert (repo.state("T1"), repo.state("T1", "HEAD"), repo.state("T2", "HEAD")) == ("blocked", "submitted", "ready")
     assert "stale-conflict" in repo.mdproto("check", "--as", "PM", code=1).stdout
     assert "T1  conflict" in repo.mdproto("status").stdout

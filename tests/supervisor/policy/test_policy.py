@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from mdproto.project.settings import Settings
 from mdproto.protocol.run_outcome import RunOutcome
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.states import APPROVED, BLOCKED, DONE, DRAFT, IN_PROGRESS, READY, REJECTED, SUBMITTED
@@ -362,3 +363,7 @@ def test_a_layers_review_waits_for_work_on_another_machine():
     assert story.starts() == []
     story.see(work_elsewhere=False)
     assert story.starts() == ["T1", "T2"]
+
+
+def test_the_default_limits_are_the_default_settings():
+    assert Limits.of(Settings()) == Limits()
