@@ -40,7 +40,7 @@ def reporting(supervisor: Supervisor, *, as_json: bool) -> Iterator[None]:
 
             table = stack.enter_context(LiveTable())
             journal.listeners.append(lambda entry: table.log(line(entry), urgent=entry["needs_pm"]))
-            supervisor.watchers.append(table.update)
+            supervisor.activity.watchers.append(table.update)
         if targets:
             stack.enter_context(notifications.notifying(journal, targets))
         yield

@@ -8,13 +8,13 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from mdproto.errors import Busy, Problem
 from mdproto.git import batch
 from mdproto.git.remote import TryAgain
 from mdproto.project.watcher import Watcher, project_folders
 from mdproto.protocol.states import SUBMITTED, WORKABLE
+from mdproto.supervisor.activity import Activity
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.board.obstacles import explain
 from mdproto.supervisor.board.saves import SaveCommitter
@@ -25,7 +25,7 @@ from mdproto.supervisor.policy import actions, events, stopping
 from mdproto.supervisor.policy.state import PolicyState
 from mdproto.supervisor.policy.step import step
 from mdproto.supervisor.policy.world import Now, Options
-from mdproto.supervisor.records import live_status, run_records, saved_counters, steps, unreadable
+from mdproto.supervisor.records import run_records, saved_counters, steps, unreadable
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.records.secrets import Masker
 from mdproto.supervisor.runs import reuse, teardown
@@ -57,7 +57,7 @@ class Supervisor:
         self._holder, self._fleet = mode.holder, mode.fleet
         self.checkout, self.journal, self.project = checkout, journal, checkout.project
         self.state = PolicyState(options, memory=saved_counters.load(checkout.project))
-        self.watchers: list[Callable[[dict[str, Any]], None]] = []  # told of each change in `activity`
+        self.activity = Activity(self.project, journal, mode.fleet)
         self._wakes: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._watcher = Watcher(self.wake, poll=poll)
         self._observer = Observer(checkout, mode)
@@ -73,7 +73,6 @@ class Supervisor:
         self._at_rest: tuple[PolicyState, events.Tick, str] | None = None  # the last input that left nothing to do
         self._cache_is_clear = False
         self._troubles: dict[str, str] = {}
-        self._activity: dict[str, Any] = {}
 
     def wake(self) -> None:
         self._wakes.put(None)
@@ -149,7 +148,7 @@ class Supervisor:
         self._attempt("memory", self._remember)
         self._attempt("prune", self._prune)
         self._attempt("environments", self._clear_cached_environments)
-        self._publish()
+        self.activity.publish(self.state, (tracked.run for tracked in self._executor.runs.values()))
         return code
 
     def _attempt(self, name: str, action: Callable[[], None]) -> None:
@@ -330,34 +329,6 @@ class Supervisor:
         elif not self._cache_is_clear:
             reuse.clear_away(self.project, only_old=False)
             self._cache_is_clear = True
-
-    def _activity_now(self) -> dict[str, Any]:
-        runs = [self._describe(tracked.run) for tracked in self._executor.runs.values()]
-        resting = {role: rest.until for role, rest in self.state.memory.resting.items() if rest.until > time.time()}
-        retries = {key: c.retry_at for key, c in self.state.memory.counters.items() if c.retry_at > time.time()}
-        return {
-            "pid": os.getpid(),
-            "runs": runs,
-            "resting": resting,
-            "retries": retries,
-            "next_wake": min([*resting.values(), *retries.values()], default=None),
-            **live_status.notices(self.state.said, self.journal.mask),
-            **self._fleet.status(),
-        }
-
-    def _publish(self) -> None:
-        if (activity := self._activity_now()) != self._activity:
-            self._activity = activity
-            with suppress(OSError):
-                live_status.publish(self.project, activity)
-            for watcher in self.watchers:
-                watcher(activity)
-
-    def _describe(self, run: RunProcess) -> dict[str, Any]:
-        manifest, so_far = run.manifest, run.reader.outcome(None)
-        what = {"id": manifest.id, "kind": manifest.kind, "role": manifest.role, "tasks": manifest.tasks}
-        action = "setup" if manifest.process.phase == "setup" else run.reader.last_action
-        return what | {"started": manifest.started, "last_action": action, "cost": so_far.cost, "tokens": so_far.tokens}
 
     def _sleep(self) -> None:
         alarms = [self._look_at, self._next_wake, time.monotonic() + _LISTEN if self._executor.runs else None]

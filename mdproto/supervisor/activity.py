@@ -1,0 +1,52 @@
+"""Publishing what the supervisor is doing, for `status`, the page and the live table."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any
+
+from mdproto.project.project import Project
+from mdproto.supervisor.mode import Fleet
+from mdproto.supervisor.policy.state import PolicyState
+from mdproto.supervisor.records import live_status
+from mdproto.supervisor.records.journal import Journal
+from mdproto.supervisor.runs.process import RunProcess
+
+
+class Activity:
+    def __init__(self, project: Project, journal: Journal, fleet: Fleet) -> None:
+        self._project, self._journal, self._fleet = project, journal, fleet
+        self.watchers: list[Callable[[dict[str, Any]], None]] = []  # told of each change
+        self._published: dict[str, Any] = {}
+
+    def publish(self, state: PolicyState, runs: Iterable[RunProcess]) -> None:
+        """Write the live status and tell the watchers, if it has changed."""
+        if (activity := self._now(state, runs)) != self._published:
+            self._published = activity
+            with suppress(OSError):
+                live_status.publish(self._project, activity)
+            for watcher in self.watchers:
+                watcher(activity)
+
+    def _now(self, state: PolicyState, runs: Iterable[RunProcess]) -> dict[str, Any]:
+        resting = {role: rest.until for role, rest in state.memory.resting.items() if rest.until > time.time()}
+        retries = {key: c.retry_at for key, c in state.memory.counters.items() if c.retry_at > time.time()}
+        return {
+            "pid": os.getpid(),
+            "runs": [_describe(run) for run in runs],
+            "resting": resting,
+            "retries": retries,
+            "next_wake": min([*resting.values(), *retries.values()], default=None),
+            **live_status.notices(state.said, self._journal.mask),
+            **self._fleet.status(),
+        }
+
+
+def _describe(run: RunProcess) -> dict[str, Any]:
+    manifest, so_far = run.manifest, run.reader.outcome(None)
+    what = {"id": manifest.id, "kind": manifest.kind, "role": manifest.role, "tasks": manifest.tasks}
+    action = "setup" if manifest.process.phase == "setup" else run.reader.last_action
+    return what | {"started": manifest.started, "last_action": action, "cost": so_far.cost, "tokens": so_far.tokens}
