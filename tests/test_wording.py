@@ -4,9 +4,18 @@ import pkgutil
 import re
 from pathlib import Path
 from string import Formatter
+from typing import get_args
+
+import click
+import pytest
 
 from mdproto import wording
-from mdproto.wording import message
+from mdproto.cli import usage
+from mdproto.cli.main import cli
+from mdproto.protocol.run_kinds import KINDS
+from mdproto.protocol.run_outcome import Ending
+from mdproto.protocol.vocabulary import STATE_WORDS
+from mdproto.wording import message, terms
 
 
 def sentences_in(value):
@@ -49,3 +58,35 @@ def test_no_error_or_event_has_words_of_its_own():
     assert sorted(literal_sentences({"a.py": ast.parse(sample)})) == ["a.py:2", "a.py:3"]
     source = Path(wording.__file__).parents[1].rglob("*.py")
     assert list(literal_sentences({path: ast.parse(path.read_text("utf-8")) for path in source})) == []
+
+
+def test_each_stored_name_has_the_chinese_of_the_board_and_the_page():
+    assert {state: words[0] for state, words in STATE_WORDS.items()} == terms.STATES
+    page = (Path(wording.__file__).parents[1] / "web/static/js/words.zh.js").read_text("utf-8")
+    wanted = [f'"run.{kind}": "{terms.RUN_KINDS[kind]}"' for kind in KINDS]
+    wanted += [f'"outcome.{ending}": "{terms.ENDINGS[ending]}"' for ending in get_args(Ending)]
+    assert [line for line in wanted if line not in page] == []
+
+
+def test_a_stored_message_has_its_state_in_the_readers_language():
+    stored = message.Message("leave.moved", (("state", "submitted"), ("task", "T5")))
+    assert (stored.words("en"), stored.words("zh")) == ("T5 is submitted", "T5 的状态已是「提交」")
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        ("task show", "缺少参数 'ID'。"),
+        ("runs list --jsno", "没有 '--jsno' 这个选项。是不是想写 '--json'？"),
+        ("runs list --since never", "'--since' 的值无效：'never' 不是过去的时间。"),
+        ("zzz", "没有 'zzz' 这个命令。"),
+    ],
+)
+def test_a_usage_error_is_in_the_projects_language(typed, said, capsys):
+    with wording.speaking("zh"):
+        with pytest.raises(click.UsageError) as raised:
+            cli.main(typed.split(), prog_name="mdproto", standalone_mode=False)
+        usage.show(raised.value)
+    printed = capsys.readouterr().err
+    assert printed.startswith("用法：mdproto")
+    assert f"错误：{said}" in printed

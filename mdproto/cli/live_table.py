@@ -20,6 +20,7 @@ from mdproto.protocol.run_kinds import KINDS
 from mdproto.protocol.text import as_drawn, one_line, printable
 from mdproto.supervisor.records.run_records import short_id
 from mdproto.wording import monitoring as words
+from mdproto.wording import terms
 
 _RUN, _ACTION = 2, 4  # columns
 _WIDEST_NAME, _NARROWEST_ACTION, _MOST_NOTICES = 16, 12, 4
@@ -78,7 +79,7 @@ def rows(activity: dict[str, Any]) -> list[tuple[str, ...]]:
     found: list[tuple[str, ...]] = []
     for run in sorted(activity["runs"], key=lambda run: run["role"]):
         is_work = KINDS[run["kind"]].writes_code
-        task = ", ".join(run["tasks"]) if is_work else " ".join([run["kind"], *run["tasks"]])
+        task = ", ".join(run["tasks"]) if is_work else " ".join([terms.run_kind(run["kind"]), *run["tasks"]])
         length, cost = amounts.duration(time.time() - run["started"]), amounts.spent(run["cost"], run["tokens"])
         found.append((run["role"], task, short_id(run["id"]), length, as_drawn(run["last_action"]), cost, ""))
     for role, until in activity["resting"].items():

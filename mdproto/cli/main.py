@@ -51,7 +51,9 @@ def _exit_code() -> int:
         code = cli.main(prog_name="mdproto", standalone_mode=False)
         sys.stdout.flush()
     except click.ClickException as error:
-        error.show()
+        from mdproto.cli import usage
+
+        usage.show(error)
         return 2
     except (click.Abort, KeyboardInterrupt):
         return INTERRUPTED

@@ -19,6 +19,7 @@ from mdproto.protocol import verbs
 from mdproto.protocol.run_kinds import KINDS, RunKind
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.wording import reviewing as words
+from mdproto.wording import terms
 
 if TYPE_CHECKING:
     from mdproto.supervisor.runs.reports import R
@@ -51,7 +52,7 @@ class OneOffCommand:
 
         self._require_the_right(kind)
         one_off = OneOffRun(self.checkout, kind, self.task, role)
-        say(words.AT_WORK(role=one_off.role, kind=kind, task=self.task.id), err=True)
+        say(words.AT_WORK(role=one_off.role, kind=terms.run_kind(kind), task=self.task.id), err=True)
         report = one_off.report(model, commit)
         if not as_json:
             say("\n".join([report.summary, *lines(report)]))

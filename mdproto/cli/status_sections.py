@@ -13,6 +13,7 @@ from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.text import as_drawn, one_line
 from mdproto.protocol.vocabulary import STATE_WORDS, word
 from mdproto.wording import status as words
+from mdproto.wording import terms
 from mdproto.wording.waits import BAD_STATUS, PROJECT_STATUS, STOP_NOW
 
 Row = dict[str, Any]
@@ -38,7 +39,7 @@ def _budget(budget: Row) -> str:
         cost and words.DOLLARS_OF(spent=amounts.dollars(budget["cost"]), budget=amounts.dollars(cost)),
         tokens and words.TOKENS_OF(spent=amounts.tokens(budget["tokens"]), budget=amounts.tokens(tokens)),
     ]
-    used = ", ".join(filter(None, parts)) or amounts.spent(budget["cost"], budget["tokens"])
+    used = terms.phrases(parts) or amounts.spent(budget["cost"], budget["tokens"])
     return used and f"{budget['role'] or words.TODAY()} {used}"
 
 
@@ -62,7 +63,7 @@ def waits(now: Row, listed: set[str]) -> list[tuple[str]]:
 
 
 def show_period(files: Snapshot, period: Row) -> None:
-    totals = ", ".join(filter(None, [_runs(period["runs"]), *_spent(period)]))
+    totals = terms.phrases([_runs(period["runs"]), *_spent(period)])
     unpriced = period["runs_without_cost"]
     remark = words.UNPRICED(runs=_runs(unpriced)) if unpriced else ""
     landed = sum(bool(task["landed"]) for task in period["tasks"])
@@ -93,7 +94,9 @@ def _spent(totals: Row) -> tuple[str, str]:
 
 
 def _role(role: Row) -> tuple[str, ...]:
-    outcomes = ", ".join(f"{count} {kind}" for kind, count in role["outcomes"].items())
+    outcomes = terms.phrases(
+        words.ENDED_SO(count=count, ending=terms.ending(kind)) for kind, count in role["outcomes"].items()
+    )
     return role["name"], amounts.duration(role["seconds"]), *_spent(role), outcomes
 
 
@@ -105,4 +108,4 @@ def _task(files: Snapshot, task: Row) -> tuple[str, ...]:
     end = [" → ".join(story), task["landed"] and words.LANDED_AS(commit=task["landed"][:7])]
     runs = _runs(task["runs"]) if task["runs"] else ""
     title = one_line(found.title, 20) if found else ""
-    return task["id"], title, runs, amounts.spent(task["cost"], None), ", ".join(filter(None, end))
+    return task["id"], title, runs, amounts.spent(task["cost"], None), terms.phrases(end)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -161,6 +162,8 @@ def load(snapshot: Snapshot, role: str | None = None) -> Settings:
 
 def _cause(error: ErrorDetails) -> str:
     context = error.get("ctx", {})
+    if error["type"] == "literal_error":  # pydantic lists the choices in English: 'warn', 'fail' or 'off'
+        context = {"expected": "、".join(re.findall(r"'[^']*'", context["expected"]))}
     said = words.EXPECTED.get(error["type"])
     return said(**context, library=error["msg"]) if said else str(context.get("error", error["msg"]))
 

@@ -33,7 +33,7 @@ from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.runs.launcher import Launcher, worktree_of
 from mdproto.supervisor.runs.process import RunProcess, as_live
 from mdproto.supervisor.worktrees.commands import test_command
-from mdproto.wording import Words
+from mdproto.wording import Words, terms
 from mdproto.wording import supervising as words
 from mdproto.wording.submissions import OUTCOME_WRITTEN
 
@@ -93,7 +93,9 @@ class Executor:
                     yield from (event for task in tasks for event in self._put_off(task, obstacle))
             case actions.AskToLeave(run, reason):
                 self._tell(run, "leave", prompts.LEAVE.format(reason=reason.words("en")))
-                self._say("leaving", run, words.LEAVING, why=reason)
+                manifest = self.runs[run].manifest
+                leaving = words.LEAVING_ITS_TASK if manifest.traits.writes_code else words.LEAVING
+                self._say("leaving", run, leaving, role=manifest.role, tasks=", ".join(manifest.tasks), why=reason)
             case actions.WarnOfTimeout(run):
                 self._tell(run, "time", prompts.TIME_IS_SHORT)
             case actions.Terminate(run, ending, reason):
@@ -150,7 +152,9 @@ class Executor:
         if isinstance(obstacle, Busy | Refused | Denied) or any(sign in str(obstacle) for sign in _FULL_DISK):
             yield from (event for task in start.tasks for event in self._put_off(task, obstacle))
         else:
-            message = words.NOT_STARTED(tasks=", ".join(start.tasks) or start.kind, why=explain(obstacle))
+            message = words.NOT_STARTED(
+                tasks=", ".join(start.tasks) or terms.run_kind(start.kind), why=explain(obstacle)
+            )
             self.journal.say("not-started", message, needs_pm=not start.tasks)
             yield events.CouldNotStart(start.kind, start.tasks, start.role, explain(obstacle))
 
@@ -192,7 +196,7 @@ class Executor:
         except Problem as problem:
             self.journal.say("audit", words.AUDIT_FAILED(why=explain(problem)), needs_pm=True)
         else:
-            faults = [f"{task.task}: {task.problem}" for task in audited if task.problem]
+            faults = [terms.with_detail(task.task, task.problem) for task in audited if task.problem]
             message = "; ".join(faults[:10]) or words.AUDIT_PASSED(count=len(audited))
             ok = not any(task.is_error for task in audited)
             self.journal.say("audit", words.AUDIT(result=message), needs_pm=not ok, ok=ok)
@@ -234,7 +238,7 @@ class Executor:
 def name_of(manifest: Manifest) -> str:
     """A run, as the subject of a sentence."""
     name = words.RUN_NAMES.get(manifest.kind, words.OTHER_RUN)
-    return name(role=manifest.role, kind=manifest.kind, tasks=", ".join(manifest.tasks))
+    return name(role=manifest.role, kind=terms.run_kind(manifest.kind), tasks=", ".join(manifest.tasks))
 
 
 def say_of(journal: Journal, manifest: Manifest, event: str, text: str, needs_pm: bool = False, **more: object) -> None:

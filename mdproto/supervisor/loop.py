@@ -34,6 +34,7 @@ from mdproto.supervisor.runs.finish import conclude
 from mdproto.supervisor.runs.process import RunProcess, now, tick_of
 from mdproto.supervisor.worktrees.commands import known_secrets
 from mdproto.wording import supervising as words
+from mdproto.wording import terms
 
 RESCAN = 15.0  # an event can be lost, so the files are read now and then without one
 _LISTEN = 0.5
@@ -165,7 +166,9 @@ class Supervisor:
             if self._troubles.get(name) != explain(trouble):
                 message = explain(trouble)
                 if run := self._executor.runs.get(name):
-                    message = words.WAITS(task=", ".join(run.manifest.tasks) or run.manifest.kind, why=message)
+                    message = words.WAITS(
+                        task=", ".join(run.manifest.tasks) or terms.run_kind(run.manifest.kind), why=message
+                    )
                 self.journal.say("waiting", message, needs_pm=not isinstance(trouble, Busy))
             self._troubles[name] = explain(trouble)
             self._look_soon(_RETRY)
@@ -231,10 +234,12 @@ class Supervisor:
         self._troubles.pop(manifest.id, None)
         self._accounted.append(tracked.run)
         for refusal in manifest.edits.refusals if not manifest.traits.tests_branch else ():
-            say_of(self.journal, manifest, "refused", words.REFUSED(run=name_of(manifest), why=refusal[:1000]))
+            refused = words.SUBMISSION_REFUSED if manifest.traits.tests_submission else words.REFUSED
+            text = refused(run=name_of(manifest), tasks=", ".join(manifest.tasks), why=refusal[:1000])
+            say_of(self.journal, manifest, "refused", text)
         outcome = manifest.result.outcome or ended.outcome
         text = (words.ENDED_WITH_DETAIL if outcome.detail else words.ENDED)(
-            run=name_of(manifest), outcome=outcome.kind, detail=outcome.detail[:300]
+            run=name_of(manifest), outcome=terms.ending(outcome.kind), detail=outcome.detail[:300]
         )
         failed_suite = manifest.traits.tests_branch and outcome.kind == "failed"
         spent = {"cost": outcome.cost, "tokens": outcome.tokens, "reset_at": outcome.reset_at}

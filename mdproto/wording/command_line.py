@@ -7,6 +7,18 @@ OUR_BUG = Words(
     "mdproto: this is a bug in mdproto. Please report it with the lines above.",
     "mdproto: 这是 mdproto 的 bug。请连同上面的输出一起报告。",
 )
+USAGE = Words(
+    "Usage: {command} {takes}\nTry '{command} --help' for help.\n",
+    "用法：{command} {takes}\n运行 `{command} --help` 可以查看帮助。\n",
+)
+USAGE_ERROR = Words("Error: {cause}", "错误：{cause}")
+MISSING_ARGUMENT = Words("Missing argument {name}.", "缺少参数 {name}。")
+MISSING_OPTION = Words("Missing option {name}.", "缺少选项 {name}。")
+INVALID_VALUE = Words("Invalid value for {name}: {cause}", "{name} 的值无效：{cause}")
+NO_OPTION = Words("No such option {name!r}.", "没有 {name!r} 这个选项。")
+NEAREST_OPTION = Words(
+    "No such option {name!r}. Did you mean {near!r}?", "没有 {name!r} 这个选项。是不是想写 {near!r}？"
+)
 NO_COMMAND = Words("No such command {name!r}.", "没有 {name!r} 这个命令。")
 NEAREST_COMMAND = Words(
     "No such command {name!r}. Did you mean {near!r}?", "没有 {name!r} 这个命令。是不是想写 {near!r}？"

@@ -1,6 +1,7 @@
 """What the supervisor's policy says: its notices, why it ends a run, and why it blocks a task."""
 
 from mdproto.wording.message import Kind
+from mdproto.wording.terms import ENDINGS, STATES
 
 # Notices
 HOLDING = Kind("notice.hold", "nothing is launched, admitted or landed: {why}", "暂不启动、接收或合入任何内容：{why}")
@@ -14,7 +15,7 @@ REMOVED = Kind("leave.removed", "{task} was closed or removed", "{task} 已关�
 HANDED_IN = Kind(
     "leave.handed-in", "{task} now waits for its test, or for the PM's answer", "{task} 现在在等测试，或在等 PM 回答"
 )
-MOVED = Kind("leave.moved", "{task} is {state}", "{task} 的状态已是 {state}")
+MOVED = Kind("leave.moved", "{task} is {state}", "{task} 的状态已是「{state}」", state=STATES)
 REASSIGNED = Kind("leave.reassigned", "{task} was reassigned", "{task} 已改派给别人")
 
 # Why a run is ended
@@ -26,7 +27,10 @@ UNLEASED = Kind("end.lease", "its lease could not be renewed", "它的租约无�
 
 # What went wrong last
 NOT_SUBMITTED = Kind(
-    "error.not-submitted", "the run ended ({ending}) without submitting", "运行结束（{ending}），没有提交"
+    "error.not-submitted",
+    "the run ended ({ending}) without submitting",
+    "运行已结束（{ending}），但没有提交",
+    ending=ENDINGS,
 )
 NOT_APPROVED = Kind("error.not-approved", "its submission was not approved", "它的提交没有通过")
 

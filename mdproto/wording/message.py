@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from mdproto import wording
@@ -22,7 +23,9 @@ class Message(NamedTuple):
         kind = _find(self.kind)
         if kind is None:  # a later release stored it
             return " ".join([self.kind, *map(str, fields.values())])
-        return (kind.zh if lang == "zh" else kind.en).format_map(fields)
+        if lang != "zh":
+            return kind.en.format_map(fields)
+        return kind.zh.format_map({name: kind.zh_values.get(name, {}).get(str(v), v) for name, v in fields.items()})
 
     def __str__(self) -> str:
         """In the project's language."""
@@ -32,9 +35,10 @@ class Message(NamedTuple):
 class Kind:
     """An entry of the catalogue that makes Messages. Its name and fields are stored, so they never change."""
 
-    def __init__(self, name: str, en: str, zh: str) -> None:
+    def __init__(self, name: str, en: str, zh: str, **zh_values: Mapping[str, str]) -> None:
+        """`zh_values`: for each field that holds a stored name, such as a state, the Chinese of those names."""
         assert name not in KINDS, name
-        self.name, self.en, self.zh = name, en, zh
+        self.name, self.en, self.zh, self.zh_values = name, en, zh, zh_values
         KINDS[name] = self
 
     def __call__(self, **fields: str | int | float | Message) -> Message:

@@ -36,7 +36,7 @@ ADD_A_WORKTREE = Words(
     "它的代码在 {branch} 上。要在本机试用，请运行 `git worktree add --detach ../{task} {branch}`。",
 )
 
-AT_WORK = Words("{role} is at work on the {kind} of {task}…", "{role} 正在为 {task} 执行 {kind}…")
+AT_WORK = Words("{role} is at work on the {kind} of {task}…", "{role} 正在为 {task} 做{kind}…")
 NOT_ON_THE_BOARD = Words("the report could not be put on the board: {cause}", "报告没能写到任务板上：{cause}")
 KEPT_WITH_THE_RUN = Words(
     "It is kept with the run: see `mdproto runs show {task}`.", "它保存在运行记录里，见 `mdproto runs show {task}`。"

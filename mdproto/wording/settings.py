@@ -27,7 +27,7 @@ NEEDS_A_COMMAND = Words(
 EXPECTED = {
     kind: Words("{library}", chinese)
     for kinds, chinese in {
-        "literal_error": "应为 {expected}",
+        "literal_error": "应为 {expected} 之一",
         "greater_than": "应大于 {gt}",
         "greater_than_equal": "应不小于 {ge}",
         "float_parsing float_type finite_number": "应为数字",

@@ -25,17 +25,10 @@ ONLY_THE_PM = Words(
 CANNOT_LAUNCH = Words("{role} cannot be launched: {why}", "无法启动 {role}：{why}")
 SHARED_CHECKOUT = Words(
     "no runner is set for {roles}. "
-    "I"
-    "f"
-    " "
-    "s"
-    "u"
-    "c"
-    "h"
-    " an agent works in this checkout, its saves will be committed as the PM's: set `pm_saves: verbs` in {overview}",
+    "If such an agent works in this checkout, its saves will be committed as the PM's: "
+    "set `pm_saves: verbs` in {overview}",
     "{roles} 没有设置 runner。"
-    "如"
-    "果这样的 agent 在这个检出目录里工作，它保存的内容会以 PM 的名义提交：请在 {overview} 里设置 `pm_saves: verbs`",
+    "如果这样的 agent 在这个检出目录里工作，它保存的内容会以 PM 的名义提交：请在 {overview} 里设置 `pm_saves: verbs`",
 )
 DETACHED = Words("HEAD is detached, so the board has no branch", "HEAD 处于分离状态，任务板不在任何分支上")
 CHECK_OUT_THE_BRANCH = Words("Check out the board's branch first.", "请先检出任务板所在的分支。")
@@ -63,12 +56,14 @@ RUN_NAMES = {
     "review": Words("the review of {tasks}", "{tasks} 的审查"),
     "verify": Words("the full suite", "完整测试"),
 }
-OTHER_RUN = Words("the {kind} of {tasks}", "{tasks} 的 {kind} 运行")
+OTHER_RUN = Words("the {kind} of {tasks}", "{tasks} 的{kind}")
 STARTED = Words("{run} started", "{run}已启动")
 STARTED_SETUP = Words("{run} started with its setup", "{run}已启动，先执行 setup")
 ADOPTED = Words("{run} is still running, and was adopted", "{run}仍在进行，已接管")
-LEAVING = Words("{run} is asked to leave: {why}", "已要求 {run}退出：{why}")
-TERMINATING = Words("{run} is sent SIGTERM: {why}", "已向 {run}发送 SIGTERM：{why}")
-REFUSED = Words("{run} was refused: {why}", "{run}被拒绝：{why}")
+LEAVING = Words("{run} is asked to leave: {why}", "{run}即将结束：{why}")
+LEAVING_ITS_TASK = Words("{role} on {tasks} is asked to leave: {why}", "已通知 {role} 结束 {tasks}：{why}")
+TERMINATING = Words("{run} is sent SIGTERM: {why}", "{run}将被终止（已发送 SIGTERM）：{why}")
+REFUSED = Words("{run} was refused: {why}", "{run}有改动未被受理：{why}")
+SUBMISSION_REFUSED = Words("the test of {tasks} was refused: {why}", "{tasks} 的提交未被受理：{why}")
 ENDED = Words("{run} ended: {outcome}", "{run}已结束：{outcome}")
 ENDED_WITH_DETAIL = Words("{run} ended: {outcome} ({detail})", "{run}已结束：{outcome}（{detail}）")

@@ -11,6 +11,7 @@ from mdproto.cli.output import say, say_json, table
 from mdproto.project.language import language_of_reasons
 from mdproto.project.project import Project
 from mdproto.wording import monitoring as words
+from mdproto.wording import terms
 
 if TYPE_CHECKING:
     from mdproto.supervisor.policy.planner import Schedule
@@ -106,7 +107,7 @@ def _show(plan: Schedule, lang: str, as_json: bool) -> None:
         return
     sections: dict[str, list[tuple[str, ...]]] = {
         words.LAYERS(): [(str(number), " ".join(layer)) for number, layer in enumerate(plan.layers, 1)],
-        words.WOULD_START(): [(task, start.role, start.kind) for task, start in starts.items()],
+        words.WOULD_START(): [(task, start.role, terms.run_kind(start.kind)) for task, start in starts.items()],
         words.WAITING(): list(waiting.items()),
     }
     nothing = f"  {words.NOTHING()}"

@@ -22,6 +22,8 @@ from mdproto.supervisor.runs.teardown import tear_down
 from mdproto.supervisor.worktrees.commands import changed_since, test_command
 from mdproto.wording import environments as words
 from mdproto.wording import runs as run_words
+from mdproto.wording import terms
+from mdproto.wording.runners import EXITED
 
 
 def outcome_of(run: RunProcess) -> RunOutcome:
@@ -160,12 +162,12 @@ def _after_command(edits: BoardEdits, outcome: RunOutcome) -> tuple[RunOutcome, 
     manifest.edits.refusals = [run_words.TEST_FAILED(failure=failure, commit=manifest.commit[:12], output=output)]
     if task:
         seen = Evidence(failed_test=FailedTest(failure, output[-200:], run.exit()[0], _last_exit_code(run, task)))
-    return RunOutcome("failed", f"{failure}: {one_line(output[-300:])}"), seen
+    return RunOutcome("failed", failure + terms.COLON() + one_line(output[-300:])), seen
 
 
 def _how_it_failed(run: RunProcess, outcome: RunOutcome) -> str:
     code, error = run.exit()
-    return outcome.detail if outcome.kind == "timed-out" else error or f"exit {code}"
+    return outcome.detail if outcome.kind == "timed-out" else error or EXITED(exit_code=code)
 
 
 def _last_exit_code(run: RunProcess, task: str) -> int | None:

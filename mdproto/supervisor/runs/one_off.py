@@ -14,6 +14,7 @@ from mdproto.supervisor.runs.foreground import Foreground
 from mdproto.supervisor.runs.launcher import launch_problem
 from mdproto.supervisor.runs.reports import BadReport, R
 from mdproto.wording import launching as words
+from mdproto.wording import terms
 from mdproto.wording.runs import RAISE_DAILY_BUDGET, RAISE_TASK_BUDGET
 
 
@@ -50,7 +51,7 @@ class OneOffRun:
         manifest, outcome, see = run.manifest, run.manifest.result.outcome, words.SEE_THE_RUN(run=run.manifest.id)
         assert outcome
         if outcome.kind != "finished":
-            raise BadReport(words.ENDED_EARLY(ending=outcome.kind, detail=outcome.detail), see)
+            raise BadReport(words.ENDED_EARLY(ending=terms.ending(outcome.kind), detail=outcome.detail), see)
         if manifest.edits.refusals:
             raise BadReport(words.CHANGED_FILES(refusals="\n".join(manifest.edits.refusals)), see)
         try:

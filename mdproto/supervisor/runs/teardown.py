@@ -20,6 +20,7 @@ from mdproto.supervisor.runs.launcher import SET_UP, TORN_DOWN, run_variables
 from mdproto.supervisor.runs.process import RunProcess, start_keeper
 from mdproto.supervisor.worktrees.worktree import Worktree
 from mdproto.wording import environments as words
+from mdproto.wording import terms
 from mdproto.wording.runners import EXITED
 from mdproto.wording.testing import NOT_ALLOWED
 
@@ -45,10 +46,10 @@ def tear_down(checkout: Checkout, journal: Journal, worktree: Worktree) -> None:
     except (Problem, OSError) as obstacle:
         failure = obstacle.message if isinstance(obstacle, Problem) else str(obstacle)
     if failure:
-        message = words.TEARDOWN_FAILED(name=", ".join(run_context.run.tasks) or "verify", why=failure)
+        message = words.TEARDOWN_FAILED(name=", ".join(run_context.run.tasks) or terms.run_kind("verify"), why=failure)
         output = run_records.tail(log, 600)
         details = {"run": run_context.run_id, "task": next(iter(run_context.run.tasks), None)}
-        journal.say("teardown-failed", f"{message}: {output}" if output else message, needs_pm=True, **details)
+        journal.say("teardown-failed", terms.with_detail(message, output), needs_pm=True, **details)
 
 
 def _run(checkout: Checkout, worktree: Worktree, run_context: RunContext, folder: Path, log: Path) -> str:

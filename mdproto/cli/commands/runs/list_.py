@@ -13,6 +13,7 @@ from mdproto.protocol.run_kinds import KINDS
 from mdproto.protocol.text import as_drawn, one_line
 from mdproto.protocol.vocabulary import role_key
 from mdproto.wording import monitoring as words
+from mdproto.wording import terms
 
 _SHOWN = 20
 
@@ -51,14 +52,15 @@ def command(task: str | None, role: str | None, since: float | None, limit: int 
 def _cells(row: dict[str, Any]) -> tuple[str, ...]:
     end = time.time() if row["outcome"] == "running" else row["ended"]
     length, cost = amounts.duration(end - row["started"]) if end else "", amounts.spent(row["cost"], row["tokens"])
-    return amounts.clock(row["started"]), ",".join(row["tasks"]), row["role"], row["kind"], length, cost
+    kind = terms.run_kind(row["kind"])
+    return amounts.clock(row["started"]), ",".join(row["tasks"]), row["role"], kind, length, cost
 
 
 def _outcome(row: dict[str, Any]) -> str:
     idle = KINDS[row["kind"]].writes_code and row["ended"] and not row["progress"]
     remarks = [
-        row["outcome"],
+        terms.ending(row["outcome"]),
         words.NO_PROGRESS() if idle else "",
         words.REFUSED_COUNT(count=row["refused"]) if row["refused"] else "",
     ]
-    return ", ".join(filter(None, remarks)) + (f": {row['detail']}" if row["detail"] else "")
+    return terms.with_detail(terms.phrases(remarks), row["detail"])

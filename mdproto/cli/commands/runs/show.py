@@ -11,6 +11,7 @@ from mdproto.project import storage
 from mdproto.project.project import Project
 from mdproto.protocol.text import as_drawn
 from mdproto.wording import monitoring as words
+from mdproto.wording import terms
 
 
 @click.command("show")
@@ -44,13 +45,13 @@ def _show(run: dict[str, Any]) -> None:
     facts = {
         words.RUN(): run["id"],
         words.WHAT(): words.WHAT_BY(
-            what=" ".join([run["kind"], *run["tasks"]]), role=run["role"], runner=run["runner"]
+            what=" ".join([terms.run_kind(run["kind"]), *run["tasks"]]), role=run["role"], runner=run["runner"]
         ),
         words.STARTED(): amounts.clock(run["started"]),
         words.TIME(): run["ended"] and amounts.duration(run["ended"] - run["started"]),
-        words.OUTCOME(): ": ".join(filter(None, [run["outcome"], as_drawn(run["detail"])])),
+        words.OUTCOME(): terms.with_detail(terms.ending(run["outcome"]), as_drawn(run["detail"])),
         words.PROGRESS(): run["ended"] and (words.YES() if run["progress"] else words.NO()),
-        words.COST(): ", ".join(filter(None, used)),
+        words.COST(): terms.phrases(used),
         words.ADMITTED(): ", ".join(commit[:7] for commit in run["admitted"]),
         words.WORKTREE(): run["worktree"],
         words.RECORDS(): run["folder"],

@@ -6,6 +6,7 @@ import click
 from mdproto.cli.options import TASK
 from mdproto.cli.output import say, say_json
 from mdproto.project.project import Project
+from mdproto.wording import terms
 
 _LOOK_EVERY = 0.2
 
@@ -38,4 +39,4 @@ def command(run: str | None, lines: int, follow: bool, raw: bool, as_json: bool)
     if as_json:
         say_json({"run": manifest.id, "outcome": outcome})
     else:
-        say(f"[{manifest.id}: {outcome}]", err=True)
+        say(f"[{terms.with_detail(manifest.id, terms.ending(outcome))}]", err=True)

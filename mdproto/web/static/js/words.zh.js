@@ -98,7 +98,7 @@ export default {
   "run.plan": "计划",
   "run.breakdown": "拆分",
   "run.qa": "质检",
-  "outcome.finished": "已结束",
+  "outcome.finished": "正常结束",
   "outcome.out-of-context": "上下文用尽",
   "outcome.usage-limit": "用量受限",
   "outcome.failed": "失败",
