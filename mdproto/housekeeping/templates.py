@@ -72,7 +72,9 @@ def card(layout: Layout, role: Role) -> str:
     known = default_roles(layout)
     model = role if role in known else known[0]
     names = dict(zip(model, role, strict=True))
-    return re.sub("|".join(names), lambda found: names[found[0]], template(layout, model.file_name))
+    text = re.sub("|".join(names), lambda found: names[found[0]], template(layout, model.file_name))
+    # Chinese sets a word in Latin letters apart with a space.
+    return text.replace(f"负责{role.area}", f"负责 {role.area}") if role.area[0].isascii() else text
 
 
 def with_setting(text: str, key: str, value: str | Sequence[str], *, on: bool) -> str:

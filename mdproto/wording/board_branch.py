@@ -14,14 +14,14 @@ GO_THERE = Words(
 MOVED = Words("the board has moved to {board}. Start the supervisor again", "任务板已移到 {board}。请重新启动调度器")
 AS_COMMITTED = Words(
     "HEAD is not on {board}, so this is the board as committed there",
-    "HEAD 不在 {board} 上，这里用的是该分支上已提交的任务板",
+    "HEAD 不在 {board} 上，这里用的是该分支上已 commit 的任务板",
 )
 SAVED_SIGNAL_STAYS = Words(
     "{summary}, but an uncommitted signal in {path} still acts: clear it there",
-    "{summary}，但 {path} 里未提交的信号仍然有效：请在那里清除",
+    "{summary}，但 {path} 里未 commit 的信号仍然有效：请在那里清除",
 )
 NOT_PUSHED = Words("{summary}, but in this checkout alone: {cause}", "{summary}，但只在本地生效：{cause}")
-NOT_COMMITTED = Words("{summary} (in force, but not committed: {cause})", "{summary}（已生效，但未能提交：{cause}）")
+NOT_COMMITTED = Words("{summary} (in force, but not committed: {cause})", "{summary}（已生效，但未能 commit：{cause}）")
 NOT_ON_REMOTE = Words("{remote} has no branch {board}", "{remote} 上没有分支 {board}")
 KEEPS_MOVING = Words("{board} keeps moving", "{board} 一直在变动")
 TRY_AGAIN = Words("Try again.", "请重试。")

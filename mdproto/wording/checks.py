@@ -21,7 +21,7 @@ RANGE_STANDS_ALONE = Words(
 JSON_OR_FORMAT = Words("Give --json or --format, not both.", "--json 和 --format 只能选一个。")
 WRITE_IS_UNFINISHED = Words("a write by mdproto is not finished", "mdproto 有一次写入尚未完成")
 CHECK_THEN_COMMIT = Words(
-    "Run `mdproto check --staged`, then commit again.", "请运行 `mdproto check --staged`，然后重新提交。"
+    "Run `mdproto check --staged`, then commit again.", "请运行 `mdproto check --staged`，然后重新 commit。"
 )
 NOT_A_RANGE = Words("`{revisions}` is not a range of commits here", "`{revisions}` 在这里不是一个 commit 范围")
 GIVE_A_RANGE = Words(

@@ -5,7 +5,7 @@ from mdproto.wording import Words
 CHECK_THE_PATH = Words("Check the path, its rights and the disk.", "请检查路径、权限和磁盘。")
 OUR_BUG = Words(
     "mdproto: this is a bug in mdproto. Please report it with the lines above.",
-    "mdproto: 这是 mdproto 的 bug。请连同上面的输出一起报告。",
+    "mdproto：这是 mdproto 的 bug。请连同上面的输出一起报告。",
 )
 USAGE = Words(
     "Usage: {command} {takes}\nTry '{command} --help' for help.\n",

@@ -4,13 +4,13 @@ from mdproto.wording.message import Kind
 from mdproto.wording.terms import ENDINGS, STATES
 
 # Notices
-HOLDING = Kind("notice.hold", "nothing is launched, admitted or landed: {why}", "暂不启动、接收或合入任何内容：{why}")
+HOLDING = Kind("notice.hold", "nothing is launched, admitted or landed: {why}", "暂不启动、受理或合入任何内容：{why}")
 PUT_OFF = Kind("notice.put-off", "{task} waits: {why}", "{task} 在等待：{why}")
 HELD = Kind("notice.held", "{task} {why}", "{task} {why}")
 
 # Why a run is asked to leave
 STOP_NOW = Kind("leave.stop-now", "STOP_NOW: {why}", "STOP_NOW：{why}")
-NOTHING_TO_REVIEW = Kind("leave.reviewed", "its tasks no longer wait for review", "它的任务已不再等待审查")
+NOTHING_TO_REVIEW = Kind("leave.reviewed", "its tasks no longer wait for review", "它的任务已不再等待审核")
 REMOVED = Kind("leave.removed", "{task} was closed or removed", "{task} 已关闭或已移除")
 HANDED_IN = Kind(
     "leave.handed-in", "{task} now waits for its test, or for the PM's answer", "{task} 现在在等测试，或在等 PM 回答"
@@ -38,13 +38,15 @@ NOT_APPROVED = Kind("error.not-approved", "its submission was not approved", "�
 ASKS = Kind("block.question", "{role} asks: {question}", "{role} 提问：{question}")
 CANNOT_RUN = Kind("block.fatal", "{role} cannot run: {why}", "{role} 无法运行：{why}")
 CANNOT_LAND = Kind("block.cannot-land", "cannot land: {why}", "无法合入：{why}")
-ONE_RUN = Kind("amount.one-run", "1 run", "1 次运行")
-RUNS = Kind("amount.runs", "{count} runs", "{count} 次运行")
+ONE_RUN = Kind("amount.one-run", "1 run", "1 次")
+RUNS = Kind("amount.runs", "{count} runs", "{count} 次")
 NO_PROGRESS = Kind(
-    "block.no-progress", "no progress in {runs}. The last: {last}", "连续 {runs}没有进展。最后一次：{last}"
+    "block.no-progress", "no progress in {runs}. The last: {last}", "连续 {runs}运行没有进展。最后一次：{last}"
 )
 MAX_RUNS = Kind(
-    "block.max-runs", "max_runs is reached after {runs}. The last: {last}", "{runs}后达到了 max_runs。最后一次：{last}"
+    "block.max-runs",
+    "max_runs is reached after {runs}. The last: {last}",
+    "已运行 {runs}，达到 max_runs 上限。最后一次：{last}",
 )
 SETUP_FAILED = Kind("block.setup", "setup failed ({how}): {why}", "setup 失败（{how}）：{why}")
 BROKEN_WORKTREE = Kind("block.worktree", "its worktree, {path}, is broken: {why}", "它的工作区 {path} 已损坏：{why}")

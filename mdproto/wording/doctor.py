@@ -64,11 +64,11 @@ CREATE_IT = Words("Create it, or take it out.", "请创建它，或把它从 `co
 EDITABLE = Words(
     "{python} imports this project from your checkout (an editable install). "
     "Runs are given their worktree's code instead, but share your packages",
-    "{python} 会从你的目录导入本项目（可编辑安装）。各轮运行会改用自己工作区的代码，但仍共用你装的依赖",
+    "{python} 会从你的目录导入本项目（可编辑安装）。每次运行会改用自己工作区的代码，但仍共用你装的依赖",
 )
 COPIED_VENV = Words(
     "`copy` names {path}, a virtual environment that is copied whole for each run, with your packages",
-    "`copy` 里的 {path} 是虚拟环境，每轮运行都要连同你装的依赖整个复制一遍",
+    "`copy` 里的 {path} 是虚拟环境，每次运行都要连同你装的依赖整个复制一遍",
 )
 NO_MODULES = Words(
     "your checkout has node_modules, and a worktree will have none", "你的目录里有 node_modules，但工作区里不会有"
@@ -83,4 +83,4 @@ NAME_IT_PLAINLY = Words(
     "请去掉路径（例如只写 `pytest`），并在激活该环境后启动 mdproto。",
 )
 
-FIX = Words("fix: {fix}", "修复: {fix}")
+FIX = Words("fix: {fix}", "修复：{fix}")

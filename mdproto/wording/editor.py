@@ -15,7 +15,7 @@ ADD_REASON = Words("Add a line for the reason", "加一行写原因")
 HEADING = Words("Mend the heading's spacing", "修正标题的空格")
 CLEAR_STOP = Words("Clear STOP_NOW", "清空 STOP_NOW")
 UNDO = Words("Undo this change", "撤销这处修改")
-RESTORE = Words("Restore {task} as it was committed", "将 {task} 恢复为上次提交的样子")
+RESTORE = Words("Restore {task} as it was committed", "将 {task} 恢复为上次 commit 时的样子")
 BEHIND = Words(
     "{task} changed on disk since this was loaded. Reload the file.", "{task} 在磁盘上已有改动，请重新载入此文件。"
 )

@@ -3,7 +3,7 @@
 from mdproto.wording import Words
 
 DID_YOU_MEAN = Words("Did you mean {near}? {fix}", "是不是想写 {near}？{fix}")
-WITH_FIX = Words("{cause}\n  fix: {fix}", "{cause}\n  修复: {fix}")
+WITH_FIX = Words("{cause}\n  fix: {fix}", "{cause}\n  修复：{fix}")
 _ASK = Words("Undo it, and ask the PM for the change.", "请撤销，需要的话请 PM 来改。")
 
 # fmt: off
@@ -216,7 +216,7 @@ FINDINGS: dict[str, tuple[Words, Words]] = {
         Words("the work on {task} has a git repository of its own in {folder}, whose files would not land",
               "{task} 的改动里，{folder} 是一个独立的 git 仓库，其中的文件不会合入"),
         Words("Remove that folder's `.git`, run `git rm --cached` on it, then add and commit its files.",
-              "请删掉该目录下的 `.git`，对该目录运行 `git rm --cached`，再添加并提交其中的文件。")),
+              "请删掉该目录下的 `.git`，对该目录运行 `git rm --cached`，再添加并 commit 其中的文件。")),
     "out-of-scope": (
         Words("the work on {task} touches paths outside its files: {files}",
               "{task} 的改动超出了它的文件范围：{files}"),
@@ -229,12 +229,12 @@ FINDINGS: dict[str, tuple[Words, Words]] = {
               "请解决每个文件里的冲突，删掉标记，commit 之后重新提交。")),
     "nothing-committed": (
         Words("{task} has no commit to submit, and the worktree has changes that are not committed: {files}",
-              "{task} 没有可提交的 commit，而 worktree 里有未 commit 的改动：{files}"),
+              "{task} 没有可提交的 commit，而工作区里有未 commit 的改动：{files}"),
         Words("Run `git add` and `git commit`, or undo those changes, and submit again.",
               "请运行 `git add` 和 `git commit`，或撤销这些改动，然后重新提交。")),
     "foreign-work.copied": (
         Words("the work on {task} adds {files}, which is the PM's and was only copied into the worktree",
-              "{task} 的改动加入了 {files}，它是 PM 的文件，只是被复制进了 worktree"),
+              "{task} 的改动加入了 {files}，它是 PM 的文件，只是被复制进了工作区"),
         Words("Run `git rm --cached` on it, commit, and submit again.",
               "请对它运行 `git rm --cached`，commit 之后重新提交。")),
     "foreign-work.task": (
@@ -249,12 +249,12 @@ FINDINGS: dict[str, tuple[Words, Words]] = {
               "要一并合入，请趁它处于「提交」时运行 `mdproto task amend {task}`。")),
     "left-out": (
         Words("{task} has changes in its worktree that are not committed, and will not land: {files}",
-              "{task} 的 worktree 里有未 commit 的改动，它们不会合入：{files}"),
+              "{task} 的工作区里有未 commit 的改动，它们不会合入：{files}"),
         Words("To land them too, commit them there and run `mdproto task amend {task}` while it is submitted.",
               "要一并合入，请在那里 commit，再趁它处于「提交」时运行 `mdproto task amend {task}`。")),
     "left-out.ignored": (
         Words("{task} has files in its worktree that git ignores, and that will not land: {files}",
-              "{task} 的 worktree 里有被 git 忽略的文件，它们不会合入：{files}"),
+              "{task} 的工作区里有被 git 忽略的文件，它们不会合入：{files}"),
         Words(
             "To land them too, "
             "run `git add -f` there, commit, and run `mdproto task amend {task}` while it is submitted.",
@@ -266,7 +266,7 @@ FINDINGS: dict[str, tuple[Words, Words]] = {
               "如果需要，请用 `git checkout {commit} -- 路径` 取出。")),
     "newer-submission": (
         Words("a newer submission of {task}, {commit}, is being tested", "{task} 有一份更新的提交 {commit} 正在测试"),
-        Words("Wait for it, and review that one.", "请等它测完，审阅那一份。")),
+        Words("Wait for it, and review that one.", "请等它测完，再审核那一份。")),
     "stale-test": (
         Words("the test that {task} passed is out of date, because `{setting}` has changed since",
               "{task} 通过的测试已经过时，因为之后 `{setting}` 改了"),

@@ -25,12 +25,12 @@ INIT_THERE = Words(
     "Run `mdproto init {top}`, or `git init {folder}` first to make this a project of its own.",
     "请运行 `mdproto init {top}`；若要让它成为独立的项目，请先运行 `git init {folder}`。",
 )
-IN_A_RUN = Words("a supervised run may not run `mdproto init`", "受监督的运行不能执行 `mdproto init`")
+IN_A_RUN = Words("a supervised run may not run `mdproto init`", "由调度器启动的运行不能执行 `mdproto init`")
 ASK_THE_PM = Words("Ask the PM for what you need.", "需要什么，请告诉 PM。")
 BOARD_DELETED = Words("{board} is in git, but missing from the folder", "{board} 在 git 里，但目录里没有")
 RESTORE_THE_BOARD = Words(
     "Bring it back with `git checkout HEAD -- {board}`, or commit its removal first.",
-    "请用 `git checkout HEAD -- {board}` 恢复它，或先把这次删除提交。",
+    "请用 `git checkout HEAD -- {board}` 恢复它，或先 commit 这次删除。",
 )
 NOT_A_CARD = Words("{path} is already there, but is not the card of {role}", "{path} 已经存在，但不是 {role} 的角色卡")
 MAKE_IT_A_CARD = Words(

@@ -13,10 +13,10 @@ LEFT_THE_BOARD = Words("{task} has left the board", "{task} 已不在任务板�
 STILL_ALIVE = Words("run {run} is still alive", "运行 {run} 还没有结束")
 NOT_STARTED = Words("{program} could not be started: {error}", "{program} 无法启动：{error}")
 
-MOVED = Words("{role} moved {task} to {state}", "{role} 把 {task} 改为{state}")
+MOVED = Words("{role} moved {task} to {state}", "{role} 把 {task} 改为「{state}」")
 ASKED = Words("{role} added a question to {task}", "{role} 在 {task} 上提了一个问题")
 NOTED = Words("{role} added a note to {task}", "{role} 给 {task} 加了一条备注")
-NOTED_PRIVATELY = Words("{role} added to its private notes", "{role} 补充了自己的私有笔记")
+NOTED_PRIVATELY = Words("{role} added to its private notes", "{role} 补充了自己的私域笔记")
 
 INTERRUPTED = Kind("interrupted", "it was interrupted", "它被中断了")
 NO_RUNNER = Words("{role} has no runner", "{role} 没有设置 runner")

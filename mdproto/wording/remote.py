@@ -51,7 +51,7 @@ ID_REUSED = Words(
     "{tasks} is one task here and another on {remote}, and one of them is archived",
     "{tasks} 在本地和 {remote} 上是不同的任务，而且其中一个已归档",
 )
-GIVE_A_NEW_ID = Words("Give the one here a new id, and commit that.", "请给本地的任务换一个编号，然后提交。")
+GIVE_A_NEW_ID = Words("Give the one here a new id, and commit that.", "请给本地的任务换一个编号，然后 commit。")
 UNRELATED = Words("{branch} shares no history with {remote}/{branch}", "{branch} 与 {remote}/{branch} 没有共同的历史")
 CLONE_AFRESH = Words("Clone {remote} afresh, or name the right remote.", "请重新克隆 {remote}，或指定正确的远端。")
 REWRITTEN = Words(
@@ -67,7 +67,7 @@ HALF_WRITTEN = Words(
 )
 SAVE_OR_RESTORE = Words(
     "Save it again, commit its removal, or bring it back with `git restore {path}`.",
-    "请重新保存，或提交它的删除，或用 `git restore {path}` 恢复。",
+    "请重新保存，或 commit 这次删除，或用 `git restore {path}` 恢复。",
 )
 MAY_BE_ACCEPTED = Words(
     "It may have been accepted. Run the same command again: it finds out, and does nothing twice.",
@@ -91,7 +91,7 @@ UNSHALLOW = Words("Run `git fetch --unshallow {remote}`.", "请运行 `git fetch
 TASK_CHANGED = Words("{task} has changed", "{task} 发生了变化")
 ITS_LEASE_IS_GONE = Words("its lease has gone to another machine", "它的租约已转到另一台机器")
 LEASE_IS_GONE = Words("the lease on {task} has gone to another machine", "{task} 的租约已转到另一台机器")
-TOO_LATE = Words("Nothing more was admitted from this run: {why}.", "不再接收这次运行的改动：{why}。")
+TOO_LATE = Words("Nothing more was admitted from this run: {why}.", "不再受理这次运行的改动：{why}。")
 PLAN_IS_OLD = Words("the task or a stop signal has changed", "任务或停止信号发生了变化")
 STARTED_ELSEWHERE = Words("{task} has started elsewhere", "{task} 已在别处启动")
 KEPT = Words(

@@ -30,11 +30,11 @@ NOT_WRITABLE = Words("{path} is not writable", "{path} 不可写")
 EDITED_MEANWHILE = Words(
     "{paths} in {root} changed while new code was arriving, and stays as you have it. "
     "See `git diff` before you commit it: it lacks the new code",
-    "{root} 中的 {paths} 在新代码写入期间被改动，已保持原样。提交前请先看 `git diff`：它不含新代码",
+    "{root} 中的 {paths} 在新代码写入期间被改动，已保持原样。commit 之前请先看 `git diff`：它不含新代码",
 )
 SUBMODULE_BEHIND = Words(
     "the submodule {path} is not at the commit that the branch names, and `git commit -a` would undo that change",
-    "子模块 {path} 不在分支指定的提交上，`git commit -a` 会把它改回去",
+    "子模块 {path} 不在分支指定的 commit 上，`git commit -a` 会把它改回去",
 )
 UPDATE_THE_SUBMODULE = Words(
     "Run `git submodule update --recursive -- {quoted}` in {root}.",
@@ -63,12 +63,12 @@ MEND_THE_FILTER = Words(
 )
 BOARD_IS_FILTERED = Words(
     "git stores {path} through {name}, so its commits cannot be read",
-    "git 通过 {name} 存储 {path}，因此无法读取它的提交",
+    "git 通过 {name} 存储 {path}，因此无法读取它的 commit",
 )
 UNFILTER_THE_BOARD = Words(
     "In an unlocked checkout, end .gitattributes with {lines}, run `git add --renormalize .`, "
     "and commit with `--no-verify`. These files are then stored as plain text.",
-    "请在已解锁的检出中，于 .gitattributes 末尾加上 {lines}，运行 `git add --renormalize .`，再用 `--no-verify` 提交。"
+    "请在已解锁的检出中，于 .gitattributes 末尾加上 {lines}，运行 `git add --renormalize .`，再用 `--no-verify` commit。"
     "此后这些文件以明文存储。",
 )
 HOOK_REFUSES_REFS = Words(

@@ -6,24 +6,24 @@ NO_SUBMISSION = Words("{task} has no submission yet", "{task} 还没有提交")
 TRY_IT = Words(
     "`mdproto task try {task}` leads to its work so far.", "用 `mdproto task try {task}` 可以找到它目前的工作。"
 )
-COMMIT = Words("Commit: {commit}", "提交:   {commit}")
-NO_COMMIT = Words("Commit: does not exist here", "提交:   本仓库里没有这个 commit")
-IN_SCOPE = Words("Scope:  {count} changed; within its files", "范围:   改了 {count} 个文件，都在它的文件范围内")
+COMMIT = Words("Commit: {commit}", "commit：{commit}")
+NO_COMMIT = Words("Commit: does not exist here", "commit：本仓库里没有这个 commit")
+IN_SCOPE = Words("Scope:  {count} changed; within its files", "范围：  改了 {count} 个文件，都在它的文件范围内")
 NO_SCOPE = Words(
-    "Scope:  {count} changed; the task names no files", "范围:   改了 {count} 个文件，任务没有限定文件范围"
+    "Scope:  {count} changed; the task names no files", "范围：  改了 {count} 个文件，任务没有限定文件范围"
 )
 OUT_OF_SCOPE = Words(
     "Scope:  {count} changed; OUTSIDE its files: {paths}",
-    "范围:   改了 {count} 个文件，这些【超出】了文件范围：{paths}",
+    "范围：  改了 {count} 个文件，其中超出范围的有：{paths}",
 )
 # By the test's `result` in the JSON.
 TEST = {
-    "passed": Words("Test:   passed", "测试:   通过"),
-    "failed": Words("Test:   failed", "测试:   失败"),
-    "out of date": Words("Test:   out of date", "测试:   已过时"),
-    "not run": Words("Test:   not run", "测试:   还没有运行"),
-    "none set": Words("Test:   none set", "测试:   没有设置"),
-    "no record on this machine": Words("Test:   no record on this machine", "测试:   本机没有记录"),
+    "passed": Words("Test:   passed", "测试：  通过"),
+    "failed": Words("Test:   failed", "测试：  失败"),
+    "out of date": Words("Test:   out of date", "测试：  已过时"),
+    "not run": Words("Test:   not run", "测试：  还没有运行"),
+    "none set": Words("Test:   none set", "测试：  没有设置"),
+    "no record on this machine": Words("Test:   no record on this machine", "测试：  本机没有记录"),
 }
 
 NO_WORKTREE = Words("{task} has no worktree", "{task} 没有工作区")

@@ -25,7 +25,7 @@ NO_EXIT_CODE = Words("no exit code", "没有退出码")
 KILLED = Words("killed by signal {signal}", "被信号 {signal} 终止")
 EXITED = Words("exit {exit_code}", "退出码 {exit_code}")
 
-ENDED_EARLY = Words("ended before its turn did", "这一轮还没结束就退出了")
+ENDED_EARLY = Words("ended before its turn did", "本轮对话还没结束就退出了")
 
 RETRYING = Words("retrying the API ({error})", "正在重试 API（{error}）")
 CLAUDE_REFUSED = Words("the API refused Claude Code: {error}", "API 拒绝了 Claude Code：{error}")

@@ -15,9 +15,9 @@ TEST_FAILED = Words(
 )
 RAISE_DAILY_BUDGET = Words(
     "Raise `daily_budget` or `daily_token_budget` and commit it, or try again tomorrow.",
-    "请提高 `daily_budget` 或 `daily_token_budget` 并提交，或明天再试。",
+    "请提高 `daily_budget` 或 `daily_token_budget` 并 commit，或明天再试。",
 )
 RAISE_TASK_BUDGET = Words(
     "Raise `task_budget` or `task_token_budget`, and commit it.",
-    "请提高 `task_budget` 或 `task_token_budget`，并提交。",
+    "请提高 `task_budget` 或 `task_token_budget`，并 commit。",
 )

@@ -30,13 +30,13 @@ IF_YOU_MEAN_IT = Words(
 BACKUP = Words("Your text is in {backup}", "你的文本保存在 {backup}")
 
 REMOVED_AND_EDITED = Words(
-    "{path} was removed on the remote, and is edited here", "{path} 已在远程被删除，但本地有改动"
+    "{path} was removed on the remote, and is edited here", "{path} 已在远端被删除，但本地有改动"
 )
 COMMIT_OR_RESTORE = Words(
-    "Commit the edit, or undo it with `git restore {path}`.", "请提交这处改动，或用 `git restore {path}` 撤销。"
+    "Commit the edit, or undo it with `git restore {path}`.", "请 commit 这处改动，或用 `git restore {path}` 撤销。"
 )
-STAGED_EDIT_CONFLICTS = Words("a staged edit to {path} conflicts with the remote", "{path} 已暂存的改动与远程冲突")
+STAGED_EDIT_CONFLICTS = Words("a staged edit to {path} conflicts with the remote", "{path} 已暂存的改动与远端冲突")
 COMMIT_OR_UNSTAGE = Words(
     "Commit it, or unstage it with `git restore --staged {path}`.",
-    "请提交它，或用 `git restore --staged {path}` 取消暂存。",
+    "请 commit 它，或用 `git restore --staged {path}` 取消暂存。",
 )

@@ -2,7 +2,7 @@
 
 from mdproto.wording import Words
 
-GIVEN_TWICE = Words("setting `{key}` is given twice", "设置 `{key}` 写了两次")
+GIVEN_TWICE = Words("setting `{key}` is given twice", "`{key}` 写了两次")
 KEEP_ONE = Words("Keep one of the two lines.", "请只保留其中一行。")
 NOT_YAML = Words("the front matter is not valid YAML: {cause}", "front matter 不是合法的 YAML：{cause}")
 QUOTE_IT = Words(
@@ -13,7 +13,7 @@ NOT_KEYS = Words("the front matter is not a set of keys", "front matter 不是�
 WRITE_KEYS = Words("Write `key: value` lines.", "请每行写成 `键: 值`。")
 NOT_A_SETTING = Words("`{key}` is not a setting", "`{key}` 不是一项设置")
 DID_YOU_MEAN = Words("Did you mean `{key}`?", "是不是想写 `{key}`？")
-WRONG_VALUE = Words("setting `{key}` is {value}: {cause}", "设置 `{key}` 的值是 {value}：{cause}")
+WRONG_VALUE = Words("setting `{key}` is {value}: {cause}", "`{key}` 的值是 {value}：{cause}")
 CORRECT_IT = Words("Correct `{key}`.", "请改正 `{key}`。")
 MUST_BE_A_LIST = Words(
     'must be a list, such as ["pnpm", "install"]: it runs with no shell',
@@ -40,7 +40,7 @@ EXPECTED = {
 }
 
 ROLES_SETTING = Words("{role}'s {setting}", "{role} 的 {setting}")
-IN_A_RUN = Words("this is a supervised run", "这里是一次受监督的运行")
+IN_A_RUN = Words("this is a supervised run", "这里是一次由调度器启动的运行")
 ONLY_THE_OPERATOR = Words("Only this machine's operator allows commands.", "只有本机的操作者才能批准命令。")
 NOTHING_WAITS = Words("Nothing waits to be allowed.", "没有等待批准的命令。")
 RUN_THESE = Words("Run these on this machine?", "要在本机运行这些命令吗？")

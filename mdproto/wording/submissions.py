@@ -11,7 +11,7 @@ ONLY_UNCOMMITTED = Words(
 )
 COMMIT_THERE = Words(
     "Commit in its worktree first: `mdproto task try {task} -- git commit -a`.",
-    "请先在它的 worktree 里 commit：`mdproto task try {task} -- git commit -a`。",
+    "请先在它的工作区里 commit：`mdproto task try {task} -- git commit -a`。",
 )
 TEST_FAILED = Words(
     "{task} is not amended, because the test failed on {commit}:", "{task} 的提交没有更新，因为 {commit} 没有通过测试："
@@ -45,13 +45,13 @@ OUTCOME_WRITTEN = Words("the board now says how {tasks} ended", "已在任务板
 LEFT_BEHIND = Words(
     "{task} had changes that were not submitted, and so did not land: {files}. "
     "They are kept at {ref}, but for those that went to a kept folder",
-    "{task} 有未提交的改动，因此没有合入：{files}。除了已放入保留目录的，它们都保存在 {ref}",
+    "{task} 有未 commit 的改动，因此没有合入：{files}。除了已放入保留目录的，它们都保存在 {ref}",
 )
 OTHER_TARGET = Words(
     " (as when it was submitted; `land_on` is now {branch}, which `task amend` would take)",
     "（沿用提交时的设置；现在 `land_on` 是 {branch}，`task amend` 会改用它）",
 )
-LANDS_ON = Words("Target: {branch}", "目标:   {branch}")
+LANDS_ON = Words("Target: {branch}", "目标：  {branch}")
 
 OUTCOMES = {
     "landed": Words("landed", "已合入"),

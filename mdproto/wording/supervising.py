@@ -18,7 +18,7 @@ AUDIT = Words("audit: {result}", "审计：{result}")
 CHANGED_WHILE_BLOCKING = Words("it changed while it was being blocked", "它在被阻塞的过程中发生了变化")
 CHANGED_WHILE_STARTING = Words("it changed while it was being started", "它在启动的过程中发生了变化")
 BLOCKED = Words("{task} is blocked: {why}", "{task} 已阻塞：{why}")
-IN_A_RUN = Words("this is a supervised run", "这里是一次受调度的运行")
+IN_A_RUN = Words("this is a supervised run", "这里是一次由调度器启动的运行")
 ONLY_THE_PM = Words(
     "Only the PM does this, from the project's own checkout.", "只有 PM 可以在项目自己的检出目录里这样做。"
 )
@@ -28,7 +28,7 @@ SHARED_CHECKOUT = Words(
     "If such an agent works in this checkout, its saves will be committed as the PM's: "
     "set `pm_saves: verbs` in {overview}",
     "{roles} 没有设置 runner。"
-    "如果这样的 agent 在这个检出目录里工作，它保存的内容会以 PM 的名义提交：请在 {overview} 里设置 `pm_saves: verbs`",
+    "如果这样的 agent 在这个检出目录里工作，它保存的内容会以 PM 的名义 commit：请在 {overview} 里设置 `pm_saves: verbs`",
 )
 DETACHED = Words("HEAD is detached, so the board has no branch", "HEAD 处于分离状态，任务板不在任何分支上")
 CHECK_OUT_THE_BRANCH = Words("Check out the board's branch first.", "请先检出任务板所在的分支。")
@@ -40,7 +40,7 @@ INDEX_IS_LOCKED = Words(
 HEAD_HAS_LEFT = Words("HEAD has left the board's branch", "HEAD 已离开任务板所在的分支")
 LAST_GOOD_SETTINGS = Words("{cause}. The last good settings stay in force.", "{cause}。继续使用上一份正确的设置。")
 UNREADABLE_CARD = Words("{path} cannot be read. Save it as UTF-8", "无法读取 {path}。请将它保存为 UTF-8")
-SAVED = Words("committed the PM's save as {commit}", "已将 PM 保存的内容提交为 {commit}")
+SAVED = Words("committed the PM's save as {commit}", "已 commit PM 保存的内容（{commit}）")
 # By `Repository.operation`.
 UNDER_WAY = {
     "merge": Words("a merge is under way", "正在进行合并"),
@@ -53,7 +53,7 @@ UNDER_WAY = {
 RUN_NAMES = {
     "work": Words("{role} on {tasks}", "{role} 在 {tasks} 上的运行"),
     "test": Words("the test of {tasks}", "{tasks} 的测试"),
-    "review": Words("the review of {tasks}", "{tasks} 的审查"),
+    "review": Words("the review of {tasks}", "{tasks} 的审核"),
     "verify": Words("the full suite", "完整测试"),
 }
 OTHER_RUN = Words("the {kind} of {tasks}", "{tasks} 的{kind}")

@@ -2,7 +2,7 @@
 
 from mdproto.wording import Words
 
-IN_A_RUN = Words("a supervised run may not import tickets", "受监督的运行不能导入工单")
+IN_A_RUN = Words("a supervised run may not import tickets", "由调度器启动的运行不能导入工单")
 ASK_THE_PM = Words("Ask the PM.", "请告诉 PM。")
 UNREADABLE = Words("{task} would not be readable on the board", "{task} 写到任务板上会读不出来")
 MEND_THE_BOARD = Words("Run `mdproto check`, and mend the board.", "请运行 `mdproto check`，先把任务板改好。")

@@ -33,4 +33,4 @@ COMMIT_OR_UNDO = Words(
 LEFT_OUT = Words(
     "warning: not committed, and so not submitted: {paths}", "警告：这些文件没有 commit，因此不在提交之列：{paths}"
 )
-TO_BE_ADMITTED = Words("{summary} (the supervisor will admit it)", "{summary}（调度器稍后会收录）")
+TO_BE_ADMITTED = Words("{summary} (the supervisor will admit it)", "{summary}（调度器稍后会受理）")

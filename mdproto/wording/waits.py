@@ -4,7 +4,7 @@ from mdproto.wording.message import Kind
 
 UNREADABLE = Kind("state.unreadable", "its status cannot be read", "无法读取它的状态")
 DRAFT = Kind("state.draft", "is a draft", "还是草稿")
-SUBMITTED = Kind("state.submitted", "waits for review", "等待审查")
+SUBMITTED = Kind("state.submitted", "waits for review", "等待审核")
 BLOCKED = Kind("state.blocked", "is blocked", "已阻塞")
 ACCEPTED = Kind("state.accepted", "waits to land", "等待合入")
 LANDING = Kind("landing", "is landing: {why}", "正在合入：{why}")
@@ -74,7 +74,7 @@ RESTS_UNTIL_UNBLOCKED = Kind(
 RESTS_UNTIL_REVIEWED = Kind(
     "cannot-launch.until-reviewed",
     "{role} rests until {other} is reviewed by a person or its settings change: {why}",
-    "{role} 暂停，直到有人审查 {other} 或它的设置改变：{why}",
+    "{role} 暂停，直到有人审核 {other} 或它的设置改变：{why}",
 )
 USAGE_LIMIT = Kind("usage-limit", "{role} waits out a usage limit", "{role} 在等用量限额恢复")
 BACKOFF = Kind("backoff", "backs off after a run without progress", "上次运行没有进展，稍后重试")
@@ -108,17 +108,17 @@ FILES_OF_DRAFT = Kind(
 OWN_WORK = Kind(
     "handover.own-work",
     "{task} waits for a person's review: it is the reviewer's own work",
-    "{task} 需要人工审查：这是审查者自己做的",
+    "{task} 需要人工审核：这是审核者自己做的",
 )
 REJECTED_OFTEN = Kind(
     "handover.rejections",
     "{task} waits for a person's review: it was rejected {times} times",
-    "{task} 需要人工审查：它已被打回 {times} 次",
+    "{task} 需要人工审核：它已被打回 {times} 次",
 )
 NO_VERDICT = Kind(
     "handover.no-verdict",
     "{task} waits for a person's review: {times} reviews gave no verdict",
-    "{task} 需要人工审查：{times} 次审查都没有给出结论",
+    "{task} 需要人工审核：{times} 次审核都没有给出结论",
 )
 
 # `status` has its own spelling of some reasons, which scripts read.

@@ -24,11 +24,12 @@ FREE_THE_INDEX = Words(
     "Finish the git command that is open. If none is, delete that file.",
     "请结束正在运行的 git 命令。如果没有，请删除该文件。",
 )
-WOULD_OVERWRITE = Words("it would overwrite uncommitted work in {paths}", "这会覆盖 {paths} 中未提交的内容")
+WOULD_OVERWRITE = Words("it would overwrite uncommitted work in {paths}", "这会覆盖 {paths} 中未 commit 的内容")
 PULL_WOULD_OVERWRITE = Words(
-    "pulling from {source} would overwrite uncommitted work in {paths}", "从 {source} 拉取会覆盖 {paths} 中未提交的内容"
+    "pulling from {source} would overwrite uncommitted work in {paths}",
+    "从 {source} 拉取会覆盖 {paths} 中未 commit 的内容",
 )
 MOVE_THAT_WORK = Words(
     "Commit, stash or move that work. `git status` hides it if it is ignored, or has a flag in `git ls-files -v`.",
-    "请提交、暂存（stash）或移走这些内容。如果它被忽略，或在 `git ls-files -v` 中带有标记，`git status` 不会显示它。",
+    "请 commit、stash 或移走这些内容。如果它被忽略，或在 `git ls-files -v` 中带有标记，`git status` 不会显示它。",
 )
