@@ -47,7 +47,7 @@ def split_roles(names: str) -> tuple[str, ...]:
 
 
 def signer(commit: Commit) -> Actor:
-    """Who a commit says wrote it."""
+    """The author that a commit's trailers name."""
     override = "; ".join(commit.values(trailers.OVERRIDE)) or None
     return Actor(split_roles(",".join(commit.values(trailers.ROLE))), None, override)
 

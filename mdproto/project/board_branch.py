@@ -8,7 +8,7 @@ from mdproto.git.repository import Repository
 from mdproto.project import storage
 
 HEADS = "refs/heads/"
-CHOSEN = "mdproto.branch"  # set by a person, and it comes first
+CHOSEN = "mdproto.branch"  # set by a person; it overrides what the supervisor recorded
 # Set by the supervisor, in the branch's own section: git renames that with the branch, and deletes it with it.
 _MARK = "mdproto-board"
 
@@ -44,7 +44,7 @@ def is_on(repo: Repository, ref: str) -> bool:
 
 
 def checkouts(repo: Repository) -> list[Repository]:
-    """The worktrees that are there, the main one first, less those of supervised runs."""
+    """The existing worktrees, the main one first, except those of supervised runs."""
     lines = repo.items("worktree", "list", "--porcelain", "-z")
     roots = [Path(line.removeprefix("worktree ")) for line in lines if line.startswith("worktree ")]
     found = [Repository(root, git_dir, repo.common_dir) for root in roots if (git_dir := git_dir_of(root))]
@@ -70,7 +70,7 @@ class BoardRepository(Repository):
         self._known: tuple[object, list[str]] = None, []
 
     def recorded(self) -> str | None:
-        """The full ref. A name that is no longer a branch records nothing."""
+        """The full ref of the recorded branch. None if none is recorded, or if it no longer exists."""
         config = (self.common_dir / "config").stat()
         if (version := (config.st_ino, config.st_ctime_ns)) != self._known[0]:
             self._known = version, _named(self)

@@ -39,9 +39,9 @@ class Follower:
         self._watcher.close()
 
     def next(self, timeout: float = RESCAN_SECONDS) -> Reading | None:
-        """The files once something has happened and they have stood still, or as they are after `timeout`.
+        """Wait for a change and then for quiet, at most for `timeout`, and return the files.
 
-        None: they kept changing until then.
+        Returns None if they were still changing at the timeout.
         """
         deadline = time.monotonic() + timeout
         self._woken.wait(timeout)

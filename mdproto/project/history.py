@@ -51,7 +51,7 @@ class Move(NamedTuple):
 
 
 class History:
-    """Kept up to date by reading only the commits since the last look, which a cache remembers."""
+    """Every task's moves. They are cached, so only new commits are read."""
 
     def __init__(self, project: Project, layout: Layout, *, save: bool = True) -> None:
         self._project, self._path, self._save = project, layout.board, save and not project.run_context
@@ -107,7 +107,7 @@ class History:
                 yield from read(commit, before, last[1])
 
     def _settled_by(self, merge: log.Commit, parent: Board, board: Board) -> Iterator[Move]:
-        """A merge moves a task if it leaves it elsewhere than the story so far does."""
+        """The moves that a merge makes: each task that it leaves in another state than its last move did."""
         for key in (key for key in board.changed_keys(parent) if "#" not in key):
             told = self.by_task[key][-1].new if key in self.by_task else None
             state = board[key].state if key in board else None

@@ -85,7 +85,7 @@ def _read(folder: Path) -> _Reading:
 
 
 def _is_a_persons_worktree(git_dir: Path) -> bool:
-    """Its commands act on the board's branch, not on its own copy of the files."""
+    """Whether it is a linked worktree that belongs to no run. Commands there act on the board's branch."""
     with suppress(Problem):
         return (git_dir / "commondir").exists() and not RunContext.read(git_dir / "mdproto")
     return False
@@ -102,7 +102,7 @@ def _read_overview(root: Path) -> _Reading | None:
 
 
 def _read_the_boards(root: Path) -> _Reading:
-    """The board may be in another worktree, or on a branch that none has. Only this runs git."""
+    """Read the language from the board's branch, wherever that is checked out. Only this case runs git."""
     files, setting = tuple(str(root / layout.overview) for layout in LAYOUTS), ""
     with suppress(Problem):
         project = Project.of_caller(root)

@@ -29,12 +29,12 @@ def switch_to(ref: str) -> str:
 
 @cache
 def mention(ref: str) -> None:
-    """Once in a process."""
+    """Say that this checkout is not on the board's branch, at most once per process."""
     print(f"mdproto: {printable(words.AS_COMMITTED(board=ref.removeprefix(board_branch.HEADS)))}", file=sys.stderr)
 
 
 def with_saved_signals(repo: Repository, board: Snapshot) -> Snapshot:
-    """A signal that was saved here by hand acts on the board. One that this branch has committed is old."""
+    """The board plus the stop signals that are saved, but not committed, in this checkout."""
     here = Project(Repository(repo.root, repo.git_dir, repo.common_dir))
     disk, old = here.working(board.layout), here.committed(here.repo.head(), board.layout)
     for card in board.cards:

@@ -51,7 +51,7 @@ class Project:
         return cls.at(path or Path.cwd())._or_callers_worktree()
 
     def _or_callers_worktree(self) -> Project:
-        """A supervised agent gets its own worktree, wherever it has wandered."""
+        """If the caller is a supervised agent, its run's worktree, whichever folder it is in."""
         run_context = self.callers_run_context
         return Project.at(run_context.worktree) if run_context and run_context.worktree != self.root else self
 
@@ -65,7 +65,7 @@ class Project:
 
     @property
     def home(self) -> Project:
-        """A run's worktree has only a copy of the board. Its history and the records are in the PM's checkout."""
+        """The PM's checkout, which has the board's history and the records. A run's worktree has only a copy."""
         return Project(self._board_repo) if self.run_context else self
 
     @property
@@ -110,7 +110,7 @@ class Project:
 
     @contextmanager
     def locked(self, patience: float = _LOCK_PATIENCE, *, on_any_branch: bool = False) -> Iterator[None]:
-        """Every write to the board passes here, so this is where one on the wrong branch is refused."""
+        """Hold the project's lock. Every write takes it, so it also refuses a write on the wrong branch."""
         self.private_dir.mkdir(exist_ok=True)
         with locks.held(self.private_dir / "write.lock", patience) as acquired:
             if not acquired:
@@ -124,7 +124,7 @@ class Project:
             yield
 
     def committed(self, revision: str | None, layout: Layout | None = None) -> Snapshot:
-        """None, the HEAD of a repository with no commits, has no files."""
+        """The files at `revision`. There are none for None, the HEAD of a repository with no commits."""
         return self.snapshot(objects.tree_entries(self.repo, revision, FOLDERS) if revision else {}, layout)
 
     def staged(self, layout: Layout | None = None, index: Path | None = None) -> Snapshot:

@@ -1,6 +1,6 @@
 """What about a repository would make every run or landing fail. `supervise` and `doctor` both ask.
 
-A part of git that is not in use costs nothing. One that is in use is tried, in a way that changes no ref or file.
+Only the git features that the repository uses are tried, and trying them changes no ref or file.
 """
 
 from __future__ import annotations

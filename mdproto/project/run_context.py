@@ -66,19 +66,19 @@ class RunContext(NamedTuple):
         (self.folder / "verb.json").unlink(missing_ok=True)
 
     def note_refusal(self, text: str) -> None:
-        """What a verb refused. The run may be cut off before it can act on that, so the next one is told."""
+        """Record a verb's refusal for the next run's prompt, since this run may end before it can act on it."""
         storage.write_record(self.folder / "refusals.json", {"texts": [*self.refusals()[-9:], text]})
 
     def refusals(self) -> list[str]:
         return list((storage.read_record(self.folder / "refusals.json") or {}).get("texts", []))
 
     def clear(self) -> None:
-        """Of all that an earlier run left."""
+        """Delete the refusals, the verb's result and the notices that an earlier run left."""
         for path in (self.folder / "refusals.json", self.folder / "verb.json", *self.folder.glob("notices/*")):
             path.unlink(missing_ok=True)
 
     def leave_notice(self, name: str, text: str) -> None:
-        """For the guard hook to pass on at the agent's next tool call."""
+        """Leave a message that the guard hook shows the agent at its next tool call."""
         storage.write_record(self.folder / "notices" / f"{name}.json", {"text": text})
 
     def take_notices(self) -> list[str]:

@@ -25,7 +25,7 @@ def sources(snapshot: Snapshot, role: str | None) -> list[tuple[str, FrontMatter
 
 
 def values(path: str, matter: FrontMatter) -> Mapping[str, Any]:
-    """A key with no value is left out."""
+    """The settings in the front matter, without keys that have no value."""
     import yaml
 
     from mdproto.wording import settings as words
@@ -59,7 +59,7 @@ def setting_word(snapshot: Snapshot, key: str, role: str | None = None) -> str |
 
 
 def has_setting(snapshot: Snapshot, key: str) -> bool:
-    """In the overview or on any card."""
+    """Whether the overview or any card has this setting."""
     return any(
         key in matter.lines for matter in (sources(snapshot, None)[0][1], *(c.front_matter for c in snapshot.cards))
     )

@@ -55,7 +55,7 @@ Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=1)]
 
 
-# Those before an agent count as one, since taking an argument away can loosen as much as adding one.
+# The settings that launch an agent are allowed together: removing an argument can loosen as much as adding one.
 Before = Literal["setup", "agent", "test", "suite", "teardown"]
 
 
@@ -114,14 +114,14 @@ class Settings(BaseModel):
     lease: Positive = 120
 
     def needing_allow(self, before: Before) -> dict[str, object]:
-        """By key, the settings that have to be allowed before that, and are not at their default."""
+        """By key, the non-default settings that `mdproto allow` must cover before the step `before` may run."""
         mark = NeedsAllow(before)
         fields = ((name, field) for name, field in type(self).model_fields.items() if mark in field.metadata)
         return {field.alias or name: value for name, field in fields if (value := getattr(self, name)) != field.default}
 
     @property
     def setup_line(self) -> str:
-        """As it would be typed."""
+        """The `setup` command as one shell line."""
         return self.setup[-1] if self.setup == shell_argv("".join(self.setup[-1:])) else shlex.join(self.setup)
 
     @property

@@ -69,7 +69,7 @@ def write_text(path: Path, text: str, *, unless: Callable[[], bool] = bool, dura
 
 
 def remove_drafts(path: Path) -> None:
-    """What a writer of this file left behind when it was killed."""
+    """Delete the temporary files that a killed writer of this file left behind."""
     for draft in path.parent.glob(f".*.{'[0-9a-f]' * 8}.tmp"):
         if draft.name.startswith(f".{path.name}."):
             draft.unlink(missing_ok=True)
@@ -106,7 +106,7 @@ def write_record(path: Path, record: Mapping[str, Any], *, durable: bool = False
 
 
 def read_record(path: Path, format: Format = FIRST, *, strict: bool = False) -> dict[str, Any] | None:
-    """In today's shape. None if there is none, or if a crash left it unreadable; `strict` raises ValueError then."""
+    """The record, migrated. None if it is missing or damaged; with `strict`, a damaged one raises ValueError."""
     if (text := read_text(path)) is None:
         return None
     import json  # most commits are checked without it
@@ -120,7 +120,7 @@ def read_record(path: Path, format: Format = FIRST, *, strict: bool = False) -> 
 
 
 def read_cache(path: Path) -> dict[str, Any] | None:
-    """A record that can be made again, so one from a later release, or another user's, is as good as none."""
+    """Read a record that can be rebuilt. None also if a later release wrote it, or if it cannot be opened."""
     try:
         return read_record(path)
     except (Problem, OSError):

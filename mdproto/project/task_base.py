@@ -1,4 +1,4 @@
-"""Where a task's own work begins. It answers for, and lands, only what comes after."""
+"""The commit at which a task's own work begins. Only later changes are checked and landed."""
 
 from __future__ import annotations
 

@@ -19,6 +19,6 @@ RETIRED_BRANCHES = "refs/mdproto/retired/"  # where a task's branch is kept once
 
 
 def message(subject: str, trailers: Iterable[tuple[str, str]], body: str = "") -> str:
-    """Each part is made one line, so that no text can pose as a trailer."""
+    """Build a commit message. Each part is made one line, so that no text can pose as a trailer."""
     lines = "".join(f"{key}: {one_line(value, 500)}\n" for key, value in trailers)
     return "\n\n".join(filter(None, (one_line(subject, 100), one_line(body, 2000).lstrip("-# "), lines)))

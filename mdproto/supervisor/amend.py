@@ -25,7 +25,7 @@ class NotAmended(Problem):
 
 
 def amend(verbs: Verbs, task: str, tell: Callable[[str], None] = lambda text: None) -> Done:
-    """As with a run's submission, one that fails its test never reaches the board."""
+    """Test the tip of the task's branch and, only if it passes, record it as the submission."""
     checkout = as_committed(startup.preview(verbs.project))
     found = find(checkout.files, task)
     last, tip = submissions.last_of(checkout.project, checkout.files, found), review.branch_tip(checkout, found.id)

@@ -49,7 +49,7 @@ def _writes(action: actions.Action) -> bool:
 
 
 def _needs_on_the_board(action: actions.Action) -> tuple[str, ...]:
-    """The board may have been read again since the policy decided. The other actions also work for a removed task."""
+    """The tasks that must still be on the board for this action. One may have gone since the policy decided."""
     if isinstance(action, actions.Start):
         return action.tasks
     return (action.task,) if isinstance(action, actions.Block) else ()

@@ -28,7 +28,7 @@ _LONGEST_LINE = 8 * 1024 * 1024
 
 
 class _Log:
-    """Past the limit only the tail is kept, which holds the run's result."""
+    """A log file of limited size. Past the limit it keeps the tail, which holds the run's result."""
 
     def __init__(self, path: Path, mask: Masker) -> None:
         self.path, self.mask = path, mask
@@ -85,7 +85,7 @@ def keep(folder: Path, job: dict[str, Any]) -> dict[str, Any]:
     for stream, log in zip((command.stdout, command.stderr), logs, strict=True):
         selector.register(stream, selectors.EVENT_READ, log)
     code, left = None, False
-    # The supervisor ends a run long before this. Should there be none, the bill is still bounded.
+    # The supervisor ends a run long before this. If it has died, this still limits the cost.
     limit = time.monotonic() + job["timeout"] + _MARGIN
     while code is None and time.monotonic() < limit:
         _copy(selector, min(limit - time.monotonic(), 3600))

@@ -65,7 +65,7 @@ class Supervisor:
         self._saves = SaveCommitter(checkout, journal)
         self._executor = Executor(checkout, journal, mode, self.wake)
         self._saved_memory = self.state.memory
-        self._accounted: list[RunProcess] = []  # whose live marks go once the memory is saved
+        self._accounted: list[RunProcess] = []  # ended runs, to be marked as closed once the counters are saved
         self._stop_with: int | None = None
         self._stopped_at: float | None = None
         self._has_more_to_push = False

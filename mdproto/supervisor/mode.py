@@ -32,10 +32,10 @@ class Fleet(Protocol):
         """Tell the PM of refused pushes, commands that are not allowed, and a remote that is back."""
 
     def tidy(self, state: PolicyState) -> Iterator[Event]:
-        """Put away what is left here of tasks that went on elsewhere."""
+        """Clear away the local work of tasks that another machine took over."""
 
     def keep(self, state: PolicyState) -> None:
-        """Keep the tasks that can go on here, and give back the rest."""
+        """Keep the leases of the tasks that can go on here, and release the rest."""
 
     def exit_code(self, code: int, refresh: Callable[[Callable[[], None]], PolicyState]) -> int | None:
         """None if there is more to do after all. `refresh(fetch)` fetches, and returns the state after that."""

@@ -63,7 +63,7 @@ class Observer:
         return replace(spent, on_tasks={key: amount for key, amount in spent.on_tasks.items() if key in tasks})
 
     def _read_tasks(self, branches: frozenset[str], tips: dict[str, str]) -> dict[str, TaskView]:
-        """A finished task matters only while something is left to do for it, or another depends on it."""
+        """The tasks for the policy. A finished one is included only if work on it remains, or another depends on it."""
         checkout, files, moves = self.checkout, self.checkout.files, self.checkout.history.by_task
         board, roles, known = files.board, tuple(files.roles.values()), self._read
         outcomes = Outcomes(
@@ -107,7 +107,7 @@ class Observer:
         return views
 
     def _first_look(self, task: Task, outcomes: Outcomes) -> _Read:
-        """The PM may approve it by a save, which runs no verb."""
+        """Read a task, and note that a submitted one awaits review: the PM may approve it by a save, with no verb."""
         if task.state is SUBMITTED and any(outcomes.ever_run(task.id)):
             with self.checkout.project.locked(patience=1):
                 note_verdict(self.checkout.project, self.checkout.files, task, "")
@@ -153,7 +153,7 @@ class Observer:
 
 
 def _new_question(task: Summary, moves: Sequence[Move]) -> str:
-    """One that was asked since the task last moved. An older one has been before the PM, answered or not."""
+    """The task's question, if it was asked since the task last moved. The PM has seen an older one."""
     if not (question := task.question):
         return ""
     edits = takewhile(lambda move: move.old is move.new, reversed(moves))
@@ -161,5 +161,5 @@ def _new_question(task: Summary, moves: Sequence[Move]) -> str:
 
 
 def _letters(text: str) -> str:
-    """The same, however markdown has escaped it."""
+    """Only the letters and digits, so that markdown's escapes do not affect a comparison."""
     return "".join(filter(str.isalnum, text))

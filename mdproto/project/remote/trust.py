@@ -102,13 +102,13 @@ def read(project: Project) -> Trust:
 
 
 def unallowed(project: Project, commands: Iterable[Command]) -> list[Command]:
-    """A checkout with no list has never run what a remote sent."""
+    """The commands that are not on the list. None if there is no list: no remote has been used here yet."""
     allowed = read(project).allowed
     return [command for command in commands if command not in allowed] if has_list(project) else []
 
 
 def record(project: Project, *, allowed: Iterable[Command] = (), asked: Iterable[Command] = ()) -> None:
-    """The caller holds the project's lock."""
+    """Write the list. The caller holds the project's lock."""
     old = read(project)
     everything = old.allowed.union(allowed)
     new = Trust(everything, old.asked.union(asked) - everything)
@@ -117,7 +117,7 @@ def record(project: Project, *, allowed: Iterable[Command] = (), asked: Iterable
 
 
 def allow_local(project: Project, before: Snapshot, after: Snapshot) -> None:
-    """What a change made in this checkout brings in is the operator's own."""
+    """Allow the commands that a change made in this checkout adds, since the operator wrote them."""
     if not has_list(project):
         return
     trust = read(project)
@@ -133,7 +133,7 @@ def allow_local(project: Project, before: Snapshot, after: Snapshot) -> None:
 
 
 def _builds_on(before: Snapshot, command: Command, trust: Trust) -> bool:
-    """Whether all that it keeps of `before` was allowed. Mending one line must not allow its neighbours."""
+    """Whether the role's launch settings in `before` were allowed. Editing one must not allow the others."""
     from mdproto.project import settings
 
     if settings.problems(before):
@@ -143,7 +143,7 @@ def _builds_on(before: Snapshot, command: Command, trust: Trust) -> bool:
 
 
 def allow_own_commits(project: Project, ref: str, shared: str) -> None:
-    """Those since `shared` that the reflog shows were made here. What a pull brought is not among them."""
+    """Allow the commands of the commits since `shared` that the reflog shows were made here, and not pulled."""
     if not has_list(project):
         return
     unpushed = set(project.repo.text("rev-list", f"{shared}..{ref}").split())

@@ -15,7 +15,7 @@ class Approvals:
         self._project, self._history = project, history
 
     def latest(self, task: str) -> str | None:
-        """The commit that gave it the verdict that it has now."""
+        """The commit that gave the task its current verdict."""
         moves = (move for move in reversed(self._history.by_task.get(task, ())) if move.old is not move.new)
         last = next((move for move in moves if move.old not in ACCEPTED or move.new not in (*ACCEPTED, None)), None)
         return last.commit if last and last.old is SUBMITTED and last.new in ACCEPTED else None
@@ -42,7 +42,7 @@ class Approvals:
         return move.commit if move and by_a_run else None
 
     def is_in(self, commit: str, history_of: str) -> bool:
-        """No if the code's repository lacks either."""
+        """Whether `commit` is in the history of `history_of`. False if the code's repository lacks either commit."""
         return not self._project.code.call("merge-base", "--is-ancestor", commit, history_of, ok=(0, 1, 128)).returncode
 
 

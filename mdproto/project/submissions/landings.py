@@ -23,7 +23,7 @@ Effects = list[tuple[str, bool]]  # what a commit brought in, or took out: a tas
 
 
 class Landings:
-    """Kept up to date by reading only the commits since the last look. `stored` is plain JSON."""
+    """One branch's landings and reverts. They are cached in `stored`, as JSON, so only new commits are read."""
 
     def __init__(self, repo: Repository, stored: dict[str, Any]) -> None:
         self._repo, self.stored = repo, stored
@@ -100,13 +100,13 @@ class Landings:
         found = None
         for commit in reversed(candidates):
             if has_change(repo, submission, commit):
-                found = commit  # the oldest of the latest that have it brought it in
+                found = commit  # of the newest commits that all have the change, the oldest brought it in
             elif found:
                 break
         return found or (self._squash_with_edits(submission, candidates) if candidates else None)
 
     def _squash_with_edits(self, submission: Submission, candidates: list[str]) -> str | None:
-        """Squashed with later edits, the change is no longer there to see. The reflog has what was squashed."""
+        """Find, through the reflog, a commit that squashed the submission together with later edits."""
         repo, paths = self._repo, [path for path in submission.paths[:_MOST_PATHS] if "\n" not in path]
         if not repo.commit_of(submission.target):
             return None
@@ -141,6 +141,6 @@ def has_change(repo: Repository, submission: Submission, commit: str) -> bool:
 
 
 def lacks_change(repo: Repository, submission: Submission, commit: str) -> bool:
-    """For certain. After a conflict, it may be there with later edits."""
+    """Whether `commit` certainly lacks the submission's change. A conflict may be a later edit, so it gives False."""
     tree, conflicts = merged(repo, submission, commit)
     return not conflicts and bool(repo.paths_between(commit, tree))

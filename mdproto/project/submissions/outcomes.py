@@ -46,7 +46,7 @@ class TaskOutcome(NamedTuple):
 
 
 class Accepted(NamedTuple):
-    """As much of a task as its outcome depends on. It is small, so that a large board's can all be kept."""
+    """The fields of a task that its outcome depends on: few enough to cache for a large board."""
 
     id: str
     done: bool
@@ -54,7 +54,7 @@ class Accepted(NamedTuple):
     role: str
     artifacts: str
     written: str | None  # its Outcome field
-    has_words: bool  # after its submission, as any block leaves
+    has_words: bool  # it has text after its submission, as every blocked task has
     says_cancelled: bool
 
     @classmethod
@@ -71,7 +71,7 @@ class Accepted(NamedTuple):
 
 
 class Outcomes:
-    """For one look at the repository. A supervisor says which task branches and tips count; others see what is here."""
+    """Outcomes at one moment. A supervisor passes the task branches and tips; the default is the local ones."""
 
     def __init__(
         self,
@@ -108,7 +108,7 @@ class Outcomes:
         return found
 
     def _was_abandoned(self, task: Accepted, outcome: TaskOutcome) -> bool:
-        """For a cancellation that is not written on the task: an older board's, or one that was just made by hand."""
+        """Whether a task with no Outcome line was cancelled, as on an older board or after an edit by hand."""
         if outcome.kind == "landed" and not task.says_cancelled and (outcome.by_landing or not task.has_words):
             return False
         record = submission_records.read(self._repo, task.id) if outcome.kind == "pending" else None
@@ -131,7 +131,7 @@ class Outcomes:
         return Approvals(self._project, self.history)
 
     def _code(self, tasks: list[Accepted]) -> Iterator[tuple[str, TaskOutcome]]:
-        """Whether each one's code is on its target. Only what no message or earlier look has settled costs much."""
+        """Whether each task's code is on its target. Slow only where no commit message or cache settles it."""
         rest = []
         for task in tasks:
             if not _HASH.fullmatch(task.commit):
@@ -207,7 +207,7 @@ class Outcomes:
         return self._known(task, target) or TaskOutcome("no-code" if found[0] == "no-code" else "missing", target)
 
     def _merged_by_hand(self, task: Accepted, work: Submission, landings: Landings, is_held: bool) -> TaskOutcome:
-        """For work that we have yet to land. What the PM tried, and took out before approving, is no landing."""
+        """Whether the PM merged unlanded work by hand. A merge that was undone before the approval does not count."""
         commit = work.commit if is_held else landings.squash_of(work, None)
         if commit:
             approval = self._approvals.latest(task.id)
@@ -220,7 +220,7 @@ class Outcomes:
         return TaskOutcome("reverted" if revert else "landed", work.target, commit, revert, not is_held)
 
     def _elsewhere(self, task: Accepted, target: str) -> TaskOutcome | None:
-        """With no record of its target, a landing counts on any branch that work lands on."""
+        """Look for the landing on the other branches that work lands on, for a task with no recorded target."""
         others = dict.fromkeys([self._project.board_branch or "HEAD", *map(self._target, self._files.roles.values())])
         named = (
             other for other in others if other != target and (on := self._on(other)) and on.named(task.id, task.commit)
@@ -228,7 +228,10 @@ class Outcomes:
         return next((self._known(task, other) for other in named), None)
 
     def _never_arrived(self, task: Accepted, tip: str) -> bool:
-        """For a commit that this clone lacks. Unless something speaks against it, the work is taken to have landed."""
+        """Whether there is evidence that a commit which this clone lacks never landed.
+
+        Without any, it counts as landed.
+        """
         started, retired = self.ever_run(task.id)
         if started:
             return not retired
@@ -243,7 +246,7 @@ class Outcomes:
         return not self._repo.text("rev-list", "-1", tip, *since, "--", *paths)
 
     def _unless_owed(self, task: Accepted, outcome: TaskOutcome, record: Record | None) -> TaskOutcome:
-        """Code that is not there lands only if it never has, or was approved again since."""
+        """Turn a missing or reverted outcome into a pending one, if the code never landed or was approved again."""
         if outcome.kind == "reverted":
             owed = bool(record and any(self.ever_run(task.id)) and self._approvals.is_after(task.id, outcome.revert))
         elif outcome.kind == "missing":
@@ -299,7 +302,7 @@ class Outcomes:
 
 
 def task_branches(project: Project) -> frozenset[str]:
-    """A task's branch is retired when it lands, here or on the machine that lands it."""
+    """The tasks that still have a branch, local or fetched. A fetched one does not count once its task has landed."""
     if project.remote:
         return project.remote.unlanded()
     refs = project.code.refs(trailers.TASK_BRANCHES, _FETCHED_BRANCHES)
@@ -325,6 +328,6 @@ def why_not_landed(outcome: TaskOutcome, submitted: str) -> str:
 
 
 def holding_dependants(outcomes: Mapping[str, TaskOutcome]) -> tuple[frozenset[str], frozenset[str]]:
-    """Those whose code is not there, and those that were cancelled."""
+    """The tasks that hold up their dependants: those that have not landed, and those that were cancelled."""
     unlanded = frozenset(key for key, outcome in outcomes.items() if not outcome.public)
     return unlanded, frozenset(key for key, outcome in outcomes.items() if outcome.kind == "cancelled")

@@ -17,7 +17,7 @@ from mdproto.protocol.vocabulary import role_key
 
 
 def since_claim(project: Project, files: Snapshot, task: str, role: str, tip: str) -> list[str]:
-    """Those with code, the oldest first, less those signed by another role or submitted for another task."""
+    """The code commits since the claim, oldest first, except those of another role or another task's submission."""
     repo = project.code
     history = History(project, files.layout).at(repo.head())
     if not (claim := history.claim(task)):
@@ -53,7 +53,7 @@ def _submitted_since(history: History, claim: str, files: Snapshot, task: str) -
 def _taken(
     repo: Repository, history: History, task: str, last: str, commits: Sequence[log.Commit]
 ) -> Sequence[log.Commit]:
-    """Of `commits`, which end at `last`, those that another task's submission may reach back to."""
+    """Those of `commits` that may belong to `task`, whose submission is `last`."""
     record, claim = submission_records.read(repo, task), history.claim(task)
     if not claim or (record and record.commit == last and record.base in commits[-1].parents):
         return commits[-1:]
@@ -76,7 +76,7 @@ def base_of(repo: Repository, own: Sequence[str]) -> str:
 
 
 def _undone(repo: Repository, own: Sequence[str], paths: set[str]) -> dict[str, objects.Entry | None]:
-    """These files without the lines that `own` wrote. One that cannot be taken apart is left out."""
+    """These files with the commits `own` reverted. A file whose revert conflicts is left out."""
     tree = f"{own[-1]}^{{tree}}"
     for oid in reversed(own):
         parent = repo.commit_of(f"{oid}^")

@@ -77,7 +77,7 @@ def worktree_of(repo: Repository, task: str) -> Repository | None:
 
 
 def _stranded(repo: Repository, files: Snapshot, submission: Submission) -> tuple[str, ...]:
-    """Source in a protocol folder that held source already. Without it, the rest of the task would not work."""
+    """Changed source files in a protocol folder that held source already. They cannot land with the rest."""
     layout = files.layout
     changed = [p for p in submission.dropped if layout.holds(p) and not layout.reads(p) and not _DRAFT.fullmatch(p)]
     there = objects.tree_entries(repo, submission.base, layout.dirs) if changed else {}

@@ -42,7 +42,7 @@ def target_of(project: Project, files: Snapshot, role: str | None) -> str:
 
 
 def last_of(project: Project, files: Snapshot, task: Task) -> Submission | None:
-    """None if it has none, or if its commit is not in this repository."""
+    """The task's last submission. None if it has none, or if its commit is not in this repository."""
     repo, named = project.code, task.submissions[-1].commit if task.submissions else ""
     if not named.isalnum():
         return None
@@ -52,7 +52,7 @@ def last_of(project: Project, files: Snapshot, task: Task) -> Submission | None:
 def named_by(
     project: Project, files: Snapshot, task: str, named: str, role: str, record: Record | None
 ) -> Submission | None:
-    """As recorded. One that was typed by hand, or made on another machine, is worked out in the same way."""
+    """The submission of this commit, from its record. With no record here, it is worked out from git."""
     if record and record.commit.startswith(named):
         exists = project.code.commit_of(task_base.as_last_seen(project.code, record.target))
         target = record.target if exists else target_of(project, files, record.role)
@@ -72,7 +72,7 @@ def of_commit(
     alone: bool = False,
     target: str | None = None,
 ) -> Submission:
-    """`alone`: on a branch that the team shares, it is that commit without the role's earlier ones."""
+    """The submission that ends at a commit. `alone`: on a shared branch, leave out the role's earlier commits."""
     repo, target = project.code, target or target_of(project, files, role)
     base = task_base.own_base(repo, task, task_base.as_last_seen(repo, target), commit)
     started = None if in_a_run else repo.commit_of(task_base.BASES + task)
@@ -86,7 +86,7 @@ def of_commit(
 
 
 def up_to(project: Project, files: Snapshot, task: str, head: str, role: str) -> Submission:
-    """On a branch that the team shares, `head` may be another role's commit. The role's own last one is taken."""
+    """The submission that ends at `head` or, on a shared branch, at the role's own last commit."""
     target = target_of(project, files, role)
     if not project.run_context and _is_shared(project, head, target):
         from mdproto.project.submissions import own_commits
@@ -116,7 +116,7 @@ def lands(layout: Layout, path: str) -> bool:
 
 
 def tree_of(repo: Repository, submission: Submission) -> str:
-    """Its base with all that would land, and nothing else."""
+    """The tree of the submission's base, with only the changes that would land."""
     if not submission.dropped:
         return f"{submission.commit}^{{tree}}"
     # Whole folders, since a file and a folder may have swapped in there.

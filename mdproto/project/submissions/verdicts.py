@@ -1,4 +1,4 @@
-"""Noting on a submission's record what the PM does with it, so that no rewrite of history can blur that."""
+"""Keeping the PM's verdict in a submission's record, where it survives a squash or a rebase."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from mdproto.protocol.task import Task
 
 
 def note_verdict(project: Project, files: Snapshot, task: Task, verdict: str) -> None:
-    """With no verdict, the task is before the PM again. If its landing is gone, an approval from now on lands it."""
+    """Record the verdict. An empty one means that it awaits review again: a new approval redoes a lost landing."""
     outcomes = Outcomes(project, files)
     if not any(outcomes.ever_run(task.id)) or not (work := submission.last_of(project, files, task)):
         return
@@ -32,7 +32,7 @@ def note_verdict(project: Project, files: Snapshot, task: Task, verdict: str) ->
 
 
 def note_commit(project: Project, before: Snapshot, after: Snapshot) -> None:
-    """For a commit made by hand, which no verb sees, and perhaps no supervisor."""
+    """Record the verdicts in a commit made by hand, which no verb sees, and perhaps no supervisor."""
     for key in after.board.changed_keys(before.board):
         old, new = before.board.get(key), after.board.get(key)
         if old and new and (old.state, new.state) == (BLOCKED, DONE) and not new.outcome:

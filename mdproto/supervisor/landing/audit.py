@@ -50,7 +50,7 @@ def _audit(checkout: Checkout, task: Task, outcome: TaskOutcome) -> Audited:
 
 
 def _paths(checkout: Checkout, task: Task, commit: str) -> tuple[str, ...]:
-    """A clone that lacks the submitted commit still has the landing."""
+    """The paths that the task changed: by its submission or, if this clone lacks that, by its landing."""
     if work := submission.last_of(checkout.project, checkout.files, task):
         return work.paths
     return tuple(path for path in checkout.code.paths_of(commit) if submission.lands(checkout.layout, path))

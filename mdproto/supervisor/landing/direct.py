@@ -23,7 +23,7 @@ from mdproto.wording import landing as words
 
 
 class Direct:
-    """It lands in one step."""
+    """The lander that commits straight to the target, in one step."""
 
     def __init__(self, project: Project, branches: Branches) -> None:
         self._project, self._branches = project, branches

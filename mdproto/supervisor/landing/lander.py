@@ -19,11 +19,11 @@ class InProgress(NamedTuple):
 
 
 class CannotLand(Problem):
-    """Waiting will not help, so the task is blocked."""
+    """A landing failed in a way that waiting will not mend, so the task is blocked."""
 
 
 class Lander(Protocol):
-    """It is made anew for each call, and keeps its progress in git or on a server. So a crash loses nothing."""
+    """A way to land. It is made anew for each call and keeps its progress in git or on a server, to survive a crash."""
 
     def advance(self, work: Submission) -> OnTarget | InProgress:
         """Take one step, and never wait. It may be called again after any answer, `OnTarget` included.

@@ -18,7 +18,7 @@ from mdproto.supervisor.worktrees.worktree import Worktree
 
 
 def warnings(checkout: Checkout, task: Task, submission: Submission) -> Iterator[Finding]:
-    """Where what would land is not what the PM may take it for."""
+    """Warnings of ways in which what would land differs from what the PM may expect."""
     warn = partial(warning, path=checkout.layout.board, line=task.line_of("status"), task=task.id)
     for commit in test_results.under_test(checkout.project, task.id):
         if commit != submission.commit:
@@ -42,7 +42,7 @@ def warnings(checkout: Checkout, task: Task, submission: Submission) -> Iterator
 
 
 def left_behind(checkout: Checkout, submission: Submission) -> list[str]:
-    """The paths that its retired branch will have, and its landing not. A PM who approves by a save has yet to hear."""
+    """The changed paths that will not land. A PM who approved by a save has had no warning of them."""
     left = Worktree(checkout.project, submission.task).left_out(
         checkout.layout, checkout.settings(submission.role).copy_files
     )
@@ -52,13 +52,13 @@ def left_behind(checkout: Checkout, submission: Submission) -> list[str]:
 
 
 def branch_tip(checkout: Checkout, task: str) -> str | None:
-    """Here or, for work done on another machine, as last fetched."""
+    """The tip of the task's branch: the local one, or else the one last fetched."""
     fetched = checkout.code.refs(f"refs/remotes/*/mdproto/{task}").values()
     return checkout.code.commit_of(trailers.TASK_BRANCHES + task) or next(iter(fetched), None)
 
 
 def _changed_later(checkout: Checkout, submission: Submission) -> list[str]:
-    """To merge the target in changes nothing of the task's own."""
+    """The task's own paths that changed on its branch after the submission. A merge of the target is ignored."""
     tip = branch_tip(checkout, submission.task)
     if not tip or checkout.code.is_ancestor(tip, submission.commit):
         return []
@@ -70,7 +70,7 @@ def _changed_later(checkout: Checkout, submission: Submission) -> list[str]:
 
 
 def _dropped(checkout: Checkout, submission: Submission) -> list[str]:
-    """Less what an agent is meant to write there, and what the supervisor refreshed."""
+    """Changes in the protocol's folders, which never land, except the agent's notes and the supervisor's refreshes."""
     files = checkout.files
     paths = [path for path in submission.dropped if path not in files.status_pages[:2] and not files.card_at(path)]
     if not paths:

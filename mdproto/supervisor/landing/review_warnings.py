@@ -49,7 +49,7 @@ def of_board(project: Project, files: Snapshot) -> list[Finding]:
 
 
 def with_verdict(project: Project, task: str, verdict: Callable[[], Done]) -> Done:
-    """They are looked up first: once it is approved, its worktree may go at any moment."""
+    """Give the verdict, and add the review's warnings. They are read first, as an approval may remove the worktree."""
     files = project.committed(project.repo.head())
     found = files.board.get(task_id(task.strip()))
     warnings = of_tasks(project, files, [found] if found and found.state is SUBMITTED else [])

@@ -19,7 +19,7 @@ class TestResult(NamedTuple):
 
 
 def result_of(checkout: Checkout, task_id: str, role: str | None, commit: str) -> TestResult:
-    """By the latest test of that commit that was not stopped."""
+    """The result of the commit's latest test that was not stopped."""
     command = test_command(checkout.files, checkout.settings(role), task_id)
     if not command:
         return TestResult(command, None, "none set", "")

@@ -53,7 +53,7 @@ def _stands(task: TaskView, ended: Ended) -> bool:
 
 
 def _current(counters: Counters, task: TaskView | None) -> Counters:
-    """A submission that waits for its test, or a reason to block, lapses when the PM moves the task."""
+    """The task's counters, without a pending submission or block if the PM has moved the task since."""
     if not (counters.offer or counters.block) or (task and task.state is IN_PROGRESS):
         return counters
     could_not_land = task and task.state in ACCEPTED and counters.block and counters.block.is_a(decisions.CANNOT_LAND)
@@ -123,7 +123,7 @@ def _resting(memory: Memory, world: World, run: Live, outcome: RunOutcome, now: 
 
 
 def forget(memory: Memory, world: World) -> Memory:
-    """Drop the counters of finished tasks, and wake roles whose fault a person has seen to."""
+    """Drop the counters of finished tasks, and resume roles whose fault a person has dealt with."""
 
     def still_rests(role: str, rest: Rest) -> bool:
         if not rest.fatal_task:

@@ -37,7 +37,7 @@ def role_wait(state: PolicyState, name: str, now: Now) -> Reason | None:
 
 
 def spent_today(memory: Memory, by_hand: SpentByHand, day: str) -> dict[str, Spent]:
-    """By role: on the supervisor's runs, and on those that a person started."""
+    """What each role has spent today, on supervised runs and on those that a person started."""
     spent = dict(memory.spent_today) if memory.day == day else {}
     for role, more in by_hand.by_roles.items() if by_hand.day == day else ():
         spent[role] = spent.get(role, Spent()) + more

@@ -65,7 +65,7 @@ class CouldNotStart:
 
 @dataclass(frozen=True)
 class Deferred:
-    """An action found someone in its way, and changed nothing."""
+    """An action could not be done yet, as when the repository is busy, and changed nothing."""
 
     task: str
     reason: str
@@ -94,7 +94,7 @@ class CouldNotLand:
 
 @dataclass(frozen=True)
 class Superseded:
-    """The task's lease went to another machine, so what its runs here left to be done no longer holds."""
+    """The task's lease went to another machine, so what was pending for it here is dropped."""
 
     task: str
 

@@ -93,7 +93,7 @@ class _Planner:
                 del self.result.waiting[task.id]
 
     def _layer_is_complete(self) -> bool:
-        """None of its work runs, or will run without a person."""
+        """Whether no work of this layer is running, or will start without a person."""
         finishing = any(not run.traits.gives_verdicts for run in self.state.live.values())
         retrying = any(reason.until for reason in self.result.waiting.values())
         return not (self.facts.running.files or self.world.work_elsewhere or finishing or retrying)

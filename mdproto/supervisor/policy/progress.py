@@ -12,7 +12,7 @@ _NOT_A_COMMAND = (126, 127)  # the shell's exit codes
 
 @dataclass(frozen=True)
 class Code:
-    """Two trees of a worktree."""
+    """A worktree's code, as two git trees: committed, and on disk."""
 
     committed: str
     on_disk: str
@@ -50,7 +50,7 @@ def made_progress(seen: Evidence) -> bool:
 
 
 def reason_to_block(seen: Evidence, role: str) -> Message | None:
-    """What no further run can mend."""
+    """The reason to block the task, if the run met something that another run cannot mend."""
     if seen.failed_setup:
         return decisions.SETUP_FAILED(how=seen.failed_setup[0], why=seen.failed_setup[1])
     if seen.question:

@@ -14,7 +14,7 @@ LONGEST_BACKOFF = 300.0
 
 @dataclass(frozen=True)
 class Counters:
-    """One task's, since it was last unblocked."""
+    """One task's counters, since it was last unblocked."""
 
     unblocked: str = ""
     runs: int = 0

@@ -118,7 +118,7 @@ def _decide(state: PolicyState, tick: events.Tick, now: Now) -> tuple[PolicyStat
             chores.append(chore)
         elif landing[chore.task].retry_at <= now.awake:
             next_steps.append(chore)
-    # A chore changes the board, so nothing is started on the board as it was.
+    # These actions change the board, so starting runs waits until it has been read again.
     planned = Schedule([]) if chores else plan(state, now)
     starts = planned.start
     retries = [wait.until - now.wall for wait in planned.waiting.values() if wait.until]

@@ -30,7 +30,7 @@ def watch(state: PolicyState, run: Live, tick: Tick, now: Now) -> tuple[Live, li
 def enforce(
     limits: Limits, run: Live, reason: Message | None, tick: Tick, now: Now, at_once: Message | None = None
 ) -> tuple[Live, list[Action], float]:
-    """`watch`, for any run, also one that a person waits for. With `reason` it has to leave; with `at_once`, to end."""
+    """Like `watch`, also for a run that a person waits for. `reason` asks it to leave; `at_once` ends it now."""
     if run.ending:
         if now.awake < run.kill_at:
             return run, [], run.kill_at

@@ -36,7 +36,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class TaskView(TaskFacts):
-    """Its `question` is one that it has not been blocked with yet."""
+    """A task as the policy sees it. `question` is set only until the task has been blocked with it."""
 
     failure_limit: int | None = None
     max_runs: int | None = None
@@ -50,7 +50,7 @@ class TaskView(TaskFacts):
 
 @dataclass(frozen=True)
 class SpentByHand:
-    """On runs that a person started: `plan`, `breakdown` and `qa`."""
+    """What was spent on runs that a person started: `plan`, `breakdown` and `qa`."""
 
     day: str = ""
     by_roles: dict[str, Spent] = field(default_factory=dict)  # on that day
@@ -85,7 +85,7 @@ class World:
 
 @dataclass(frozen=True)
 class Options:
-    """The command line's."""
+    """The options of `mdproto supervise`."""
 
     until_idle: bool = False
     roles: tuple[str, ...] = ()

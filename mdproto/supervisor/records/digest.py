@@ -23,7 +23,7 @@ _NOTABLE = ("supervising", "exit", "refused", "stale-save", "warning", "not-star
 
 
 def since(project: Project, history: History, start: float) -> Row:
-    """A run counts in full if any of it fell in the period."""
+    """What has happened in the period. A run counts in full if any of it fell in the period."""
     recent = (run for run in run_records.ids(project) if _may_be_recent(project, run, start))
     manifests = filter(None, (run_records.load(project, run) for run in recent))
     rows = [lookup.row(project, manifest) for manifest in manifests if (manifest.result.ended or start) >= start]
@@ -40,7 +40,7 @@ def since(project: Project, history: History, start: float) -> Row:
 
 
 def _may_be_recent(project: Project, run: str, start: float) -> bool:
-    """Spares reading a month of manifests. A file's time is coarser than the clock."""
+    """Whether the run may be in the period, by its file's time, so that old manifests need not be read."""
     return run_records.changed_at(project, run) + 2 >= start or run_records.is_open(project, run)
 
 

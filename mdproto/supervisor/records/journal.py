@@ -23,7 +23,7 @@ _ROTATE_AT = 8 * 1024 * 1024
 
 
 class Journal:
-    """Any thread may speak."""
+    """Records events and passes them to listeners. Safe to call from any thread."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -61,7 +61,7 @@ class Journal:
 
 
 def append(path: Path, entry: Entry) -> None:
-    """On a line of its own, even if the last one was cut short."""
+    """Append on a new line, even if the file's last line was cut short."""
     with path.open("a+b") as file:
         file.seek(max(0, file.tell() - 1))
         start = b"" if file.read() in (b"", b"\n") else b"\n"
@@ -69,12 +69,12 @@ def append(path: Path, entry: Entry) -> None:
 
 
 def _is_full(file: os.stat_result) -> bool:
-    """A file holds one day at most, so that old days can be deleted whole."""
+    """Whether to start a new file. Each holds one day at most, so that old days can be deleted whole."""
     return file.st_size > _ROTATE_AT or time.localtime(file.st_mtime)[:3] != time.localtime()[:3]
 
 
 def _files(project: Project) -> list[Path]:
-    """The oldest first."""
+    """The journal's files, the oldest first."""
     return [*sorted((project.state_dir / "events").glob("*.jsonl")), *(project.state_dir / name for name in FILES)]
 
 

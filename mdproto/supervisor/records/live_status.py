@@ -53,5 +53,5 @@ def publish(project: Project, activity: dict[str, Any]) -> None:
 
 
 def activity(project: Project) -> dict[str, Any] | None:
-    """None when no supervisor is running."""
+    """What the supervisor last published. None when no supervisor is running."""
     return storage.read_record(project.state_dir / _ACTIVITY) if locks.is_held(_lock(project)) else None

@@ -25,7 +25,7 @@ _HOMES = ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_DAT
 
 
 def home(project: Project) -> Project:
-    """The records are in the PM's checkout, also for a caller in a task's worktree."""
+    """The project that holds the records: the PM's checkout, also for a caller in a task's worktree."""
     return project.home
 
 
@@ -65,7 +65,7 @@ def _abbreviates(typed: str, run: str) -> bool:
 
 
 def may_go_on(project: Project, run: str) -> bool:
-    """No process is alive between its setup and its agent, nor while the supervisor closes its record."""
+    """Whether the run may write more: it is alive, or a running supervisor has yet to close its record."""
     return run_records.is_running(project, run) or (
         run_records.is_open(project, run) and bool(live_status.activity(project))
     )

@@ -96,7 +96,7 @@ class Channel:
         try:
             # Not Apprise.notify: it uses a pool whose threads Python waits for at exit.
             return bool(self._service.notify("\n".join(lines + rest), title, body_format=NotifyFormat.TEXT))
-        except Exception:  # its words could hold the address
+        except Exception:  # its message is not shown, since it could hold the address
             return False
 
 

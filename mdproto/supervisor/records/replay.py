@@ -65,7 +65,7 @@ def replay(folder: Path) -> Iterator[Replayed]:
 
 
 def _words(action: dict[str, Any]) -> str:
-    """Always in English, so that a record reads the same in any language, and from any version."""
+    """The action in words. Always English, so that records compare equal across languages and versions."""
     values = []
     for name, value in action["data"].items():
         if name in _MESSAGES:

@@ -138,13 +138,13 @@ def load(project: Project, run: str) -> Manifest | None:
 
 
 def ids(project: Project, task: str | None = None) -> list[str]:
-    """The oldest first. A run for several tasks is named after the first."""
+    """The runs' ids, the oldest first. A run for several tasks is named after the first."""
     found = sorted(path.name for path in (project.state_dir / "runs").glob("[0-9]*/"))
     return [run for run in found if task is None or run.split("-", 3)[-1] == task]
 
 
 def manifests(project: Project, task: str | None = None) -> Iterator[Manifest]:
-    """The newest first."""
+    """The runs' manifests, the newest first."""
     return (manifest for run in reversed(ids(project, task)) if (manifest := load(project, run)))
 
 
@@ -168,12 +168,12 @@ def is_running(project: Project, run: str) -> bool:
 
 
 def is_waited_for(project: Project, run: str) -> bool:
-    """The command that started it in the foreground is still there."""
+    """Whether the command that started this run in the foreground is still alive."""
     return locks.is_held(folder(project, run) / WAITER)
 
 
 def is_open(project: Project, run: str) -> bool:
-    """A supervisor has yet to account for it."""
+    """Whether a supervisor has yet to account for this run."""
     return (project.state_dir / "live" / f"{run}.json").exists()
 
 

@@ -20,7 +20,7 @@ _NOT_SECRET_NAME = re.compile(r"GIT_CONFIG_KEY_\d+|.*(MAX|BUDGET|LIMIT).*TOKENS"
 
 
 def _word(start: str) -> str:
-    """Not the end of `task-`. A word also begins after a JSON escape such as `\\n`, and after a colour code."""
+    """Matches `start` where a word begins: `sk-`, but not `task-`. A JSON escape or colour code ends a word."""
     return rf"{start}(?:(?<![\w-]{start})|(?<=\\[nrt]{start})|(?<=\\u....{start})|(?<=[\d\[]m{start}))"
 
 
@@ -68,13 +68,13 @@ def _secrets_of(name: str, value: str) -> Iterator[str]:
 
 
 def dotenv(text: str) -> dict[str, str]:
-    """Lines that are commented out count too: an old key may still work."""
+    """The values in a `.env` file. Lines that are commented out count too: an old key may still work."""
     lines = (line.lstrip("\ufeff# \t") for line in text.split("\n"))
     return {name: "".join(value) for name, *value in _ASSIGNMENT.findall("\n".join(lines))}
 
 
 def _spellings(secret: str) -> tuple[str, ...]:
-    """As it is, inside an agent's JSON stream, and inside an address."""
+    """The ways a secret may be written: plain, escaped for JSON, and escaped for a URL."""
     in_json = (json.dumps(secret, ensure_ascii=escaped)[1:-1] for escaped in (True, False))
     return secret, *in_json, quote(secret, safe="", errors="replace")
 

@@ -50,7 +50,7 @@ def last_unblock(history: History, task: str) -> str:
 
 
 def charge(project: Project, history: History, manifest: Manifest) -> None:
-    """For a finished run that a person started. It counts once, however often it is written."""
+    """Record the cost of a finished run that a person started. It counts once, however often it is recorded."""
     outcome, task = manifest.result.outcome, next(iter(manifest.tasks), "")
     if outcome and (outcome.cost or outcome.tokens):
         unblocked, day = last_unblock(history, task), time.strftime("%Y-%m-%d", time.localtime(manifest.result.ended))
@@ -68,7 +68,7 @@ def _charges(project: Project) -> Collection[_Charge]:
 
 
 def by_hand(project: Project, history: History | None = None) -> SpentByHand:
-    """Without the history, only today's."""
+    """What the runs that people started have spent: today by role and, given `history`, by task."""
     by_roles: dict[str, Spent] = {}
     on_tasks: dict[str, Spent] = {}
     day = today()
@@ -82,7 +82,7 @@ def by_hand(project: Project, history: History | None = None) -> SpentByHand:
 
 
 def spent_today(project: Project) -> dict[str, Spent]:
-    """By role."""
+    """What each role has spent today."""
     return availability.spent_today(saved_counters.load(project), by_hand(project), today())
 
 
@@ -99,7 +99,7 @@ class Budgets:
         return daily or own
 
     def tasks_over(self) -> Iterator[str]:
-        """Those that get no further run."""
+        """The open tasks whose own budget is spent."""
         for key in dict.fromkeys([*self._memory.counters, *self._by_hand.on_tasks]):
             if (task := self._files.board.get(key)) and task.state in WORKABLE:
                 with suppress(Problem):  # `check` reports bad settings

@@ -70,7 +70,7 @@ def record_verdict(
 
 
 def _pack(files: Any, mask: Mask) -> str:
-    """A board is large, repetitive, and here twice for each verdict."""
+    """Mask and compress the files: a board is large, and is stored twice for each verdict."""
     masked = {path: text and mask(text) for path, text in files.items()}
     return zlib.compress(json.dumps(masked).encode(), 1).hex()
 

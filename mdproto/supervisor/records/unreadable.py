@@ -21,7 +21,7 @@ def cause(error: ValueError) -> str:
 
 
 def warn(message: str) -> None:
-    """Once in a process, on stderr unless someone listens."""
+    """Say each warning once per process: to the listener if there is one, or else on stderr."""
     if message not in _said:
         _said.append(message)
         if not _listeners:
@@ -31,7 +31,7 @@ def warn(message: str) -> None:
 
 
 def listen(listener: Callable[[str], None]) -> None:
-    """It is also told what was said before."""
+    """Send warnings to this listener, the earlier ones included."""
     _listeners.append(listener)
     for message in _said:
         listener(message)

@@ -47,7 +47,7 @@ def manifest_with_evidence(manifest: Record) -> Record:
 
 
 def _evidence(result: Record) -> Record:
-    """Only the conclusions were kept. This is the evidence that leads to the same ones."""
+    """Old records kept only conclusions. Build the evidence that leads to the same ones."""
     return {"passed": result.get("progress", False), "refusal": result.get("block", "")}
 
 

@@ -40,7 +40,7 @@ from mdproto.wording.remote import TOO_LATE
 
 
 class BoardEdits:
-    """Raises Busy while someone is in the way. Nothing is lost by that: the copy is read again later."""
+    """One run's edits of the five files. Raises Busy while the board is in use; the copy is read again later."""
 
     def __init__(self, checkout: Checkout, journal: Journal, run: RunProcess, holder: Holder | None = None) -> None:
         self._holder = holder or LocalHolder(checkout, journal)
@@ -55,7 +55,7 @@ class BoardEdits:
         return RunContext.read(self.worktree.project.private_dir) if self.worktree.exists() else None
 
     def exchange(self) -> None:
-        """While the agent runs."""
+        """While the agent runs: admit its legal edits, and refresh its copy of the files."""
         if not (run_context := self.run_context()):
             return
         with self.worktree.project.locked(patience=1):
@@ -151,7 +151,7 @@ class BoardEdits:
         return findings
 
     def _refresh(self, run_context: RunContext) -> None:
-        """Only when the PM has changed the task or a signal: any write here may cross one of the agent's."""
+        """Update the run's copy, but only if the PM changed the task or a signal: the agent may be writing it too."""
         base, real = run_context.base(), self.checkout.signals.for_agents()
         if self.manifest.edits.offer or self._concerns(base.reusing(real)) == self._concerns(real):
             return
@@ -223,7 +223,7 @@ def _summary(offer: Offer, lang: str) -> str:
 
 
 def _diff(old: Snapshot, new: Snapshot, path: str) -> str:
-    """As `git apply` takes it."""
+    """A diff of the files, in the form that `git apply` takes."""
     before, after = (re.findall(".*\n|.+", files.files.get(path, "")) for files in (old, new))
     first, second = (
         f"{side}/{path}\t" if path in files.files else "/dev/null" for side, files in (("a", old), ("b", new))

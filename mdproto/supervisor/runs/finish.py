@@ -27,7 +27,7 @@ from mdproto.wording.runners import EXITED
 
 
 def outcome_of(run: RunProcess) -> RunOutcome:
-    """With the totals of the whole conversation, where the CLI counts that way."""
+    """How the run ended. Cost and tokens cover the whole conversation, if the CLI counts that way."""
     code, error = run.exit()
     ending, why = run.manifest.process.ending or ("", "")
     run.listen()
@@ -48,7 +48,7 @@ def outcome_of(run: RunProcess) -> RunOutcome:
 
 
 def conclude(edits: BoardEdits) -> Ended:
-    """Safe to repeat: if it raises, or the supervisor dies in it, it is called again."""
+    """Close the run's record. Safe to repeat: it is called again after an error or a crash."""
     run, manifest = edits.run, edits.manifest
     if manifest.result.ended is None:
         totals = _carried_over(outcome_of(run), manifest.process.resumed)
@@ -106,7 +106,7 @@ def _not_our_code(edits: BoardEdits, failure: str = "") -> str:
 
 
 def _carried_over(totals: RunOutcome, earlier: RunOutcome | None) -> RunOutcome:
-    """A run that reports nothing has not reset its conversation's totals."""
+    """Keep the conversation's earlier totals if this run reported none."""
     if not (earlier and earlier.cumulative and earlier.session == totals.session):
         return totals
     tokens = max(totals.tokens or 0, earlier.tokens or 0) or None
@@ -171,7 +171,7 @@ def _how_it_failed(run: RunProcess, outcome: RunOutcome) -> str:
 
 
 def _last_exit_code(run: RunProcess, task: str) -> int | None:
-    """Of the task's test before this one, if that ran the same command."""
+    """The exit code of the task's previous test, if that ran the same command."""
     others = (other for other in run_records.manifests(run.project, task) if other.id != run.manifest.id)
     last = next((other for other in others if other.traits.tests_submission), None)
     return last.result.exit_code if last and last.process.argv == run.manifest.process.argv else None

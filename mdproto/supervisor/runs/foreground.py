@@ -73,7 +73,7 @@ class Foreground:
         self._wait(run)
 
     def _wait(self, run: RunProcess, at_once: Message | None = None) -> None:
-        """Under the supervisor's own limits. It has nothing to save, so a stop signal gives it no time."""
+        """Wait for the run, enforcing the supervisor's limits. It has nothing to save, so it gets no `stop_grace`."""
         limits, live = replace(Limits.of(self.checkout.settings(self.role)), stop_grace=0), as_live(run.manifest)
         while run.alive:
             run.listen()
@@ -100,7 +100,7 @@ class Foreground:
                 self._echoed[name] = log.tell()
 
     def _clear_away_the_dead(self, journal: Journal) -> None:
-        """Runs whose command was killed before it could close them."""
+        """Close the runs whose mdproto command was killed before it could close them."""
         project = self.checkout.project
         for run in RunProcess.unfinished(project, self._woken.set):
             manifest = run.manifest
@@ -122,7 +122,7 @@ def _tell(entry: Entry) -> None:
 
 @contextmanager
 def _interruptible() -> Iterator[None]:
-    """A closed terminal must not leave the run going."""
+    """Treat stop signals as an interrupt, so that closing the terminal ends the run."""
     numbers = STOP_SIGNALS if threading.current_thread() is threading.main_thread() else ()
     before = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
     try:

@@ -42,10 +42,10 @@ class Holder(Protocol):
         """The runs that have to stop, because another machine may take their task."""
 
     def admitting(self, run: Manifest, offer: Offer) -> AbstractContextManager[None]:
-        """A write inside raises LeaseGone unless the run still holds its task."""
+        """In this context, a write raises LeaseGone unless the run still holds its task."""
 
     def blocking(self, task: str) -> AbstractContextManager[None]:
-        """A write inside also lets go of the task."""
+        """In this context, a write also releases the task."""
 
     def retire(self, task: str) -> None:
         """Put away the worktree and the branch that the task has on this machine."""

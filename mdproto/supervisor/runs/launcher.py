@@ -83,7 +83,7 @@ def run_variables(checkout: Checkout, manifest: Manifest, worktree: Worktree) ->
 
 
 def _needs_setup(worktree: Worktree, settings: Settings) -> bool:
-    """The mark holds a digest of the command, unless an earlier release made it."""
+    """Whether this `setup` has yet to succeed here. An earlier release's empty mark counts for any command."""
     done = storage.read_text(worktree.project.private_dir / SET_UP)
     return bool(settings.setup) and done not in ("", digest(settings.setup))
 
@@ -93,7 +93,7 @@ class Launcher:
         self.checkout, self.wake = checkout, wake
 
     def prepare(self, kind: RunKind, role: str, tasks: Sequence[str], commit: str = "") -> RunProcess:
-        """Work goes on in its task's worktree. Any other run gets one of its own, at `commit`."""
+        """Make a run's record and worktree. Work uses its task's worktree; any other run gets a new one at `commit`."""
         checkout, settings, traits = self.checkout, self.checkout.settings(role), KINDS[kind]
         run_id = run_records.new_id(tasks[0] if tasks else kind)
         cached, claim = (reuse.claim(checkout.project, settings) if not traits.is_agent else None) or (None, None)
@@ -135,7 +135,7 @@ class Launcher:
         return run
 
     def after_setup(self, run: RunProcess) -> None:
-        """It has succeeded. Safe to repeat."""
+        """Record that `setup` has succeeded. Safe to repeat."""
         manifest, worktree = run.manifest, worktree_of(self.checkout, run.manifest)
         if cached := reuse.CachedEnvironment.of(worktree):
             cached.note(worktree, manifest)

@@ -25,7 +25,7 @@ class OneOffRun:
 
     def _choose(self, role: str | None) -> str:
         checkout, owners = self.checkout, self.checkout.files.owners(self.task)
-        # A second pair of eyes tests better, and the owner plans better.
+        # QA prefers a role other than the owner, and a plan prefers the owner.
         usual = ["PM", *owners] if KINDS[self.kind].prefers_pm else [*owners, "PM"]
         able = [r for r in ([require_role(checkout.files, role)] if role else usual) if checkout.settings(r).runner]
         if not able or not checkout.files.card(able[0]):

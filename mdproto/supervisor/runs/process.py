@@ -32,7 +32,7 @@ PYTHON = (sys.executable, "-P", "-m")
 
 
 def start_keeper(folder: Path, job: Mapping[str, object]) -> subprocess.Popen[bytes]:
-    """The folder's lock is taken before the keeper exists, and is held for as long as it lives."""
+    """Start a keeper. The folder's lock is taken first, and is held for as long as the keeper lives."""
     lock = locks.acquire(folder / "lock", patience=2)
     if lock is None:
         raise Busy(STILL_ALIVE(run=job["run"]))
@@ -91,7 +91,7 @@ class RunProcess:
     def spawn(
         self, argv: Sequence[str], env: Mapping[str, str], secrets: Sequence[str], run_context: Path, timeout: float
     ) -> None:
-        """The run is on record and its lock taken before it exists, so no crash can hide it."""
+        """Start the run. Its record and its lock come first, so that it is found again after a crash."""
         manifest, in_setup = self.manifest, self.manifest.process.phase == "setup"
         self.save()
         self._mark(run_context)
@@ -158,7 +158,7 @@ class RunProcess:
         processes.kill(*self._family())
 
     def sweep(self) -> None:
-        """After the keeper has ended. If it was killed, the agent may still be there."""
+        """Kill what is left once the keeper has ended. A killed keeper may have left the agent running."""
         if not self._swept:
             self.kill()
             self._swept = True
@@ -175,11 +175,11 @@ class RunProcess:
         )
 
     def expired(self) -> bool:
-        """Its keeper ended it, as no supervisor had."""
+        """Whether the keeper ended the run at its timeout, because no supervisor did."""
         return bool((storage.read_record(self.folder / "exit.json") or {}).get("expired"))
 
     def never_began(self) -> bool:
-        """An earlier supervisor died between recording the run and starting it."""
+        """Whether an earlier supervisor died between recording the run and starting it."""
         return not self._keeper and not storage.read_text(self.folder / "keeper.pid")
 
     def listen(self) -> None:

@@ -14,7 +14,7 @@ from mdproto.wording import testing as words
 
 
 def as_committed(checkout: Checkout) -> Checkout:
-    """Only the PM's committed text is ever run."""
+    """The checkout as committed. An uncommitted test command is never run."""
     checkout = copy(checkout)
     checkout.files = checkout.project.committed(checkout.head, checkout.layout)
     return checkout

@@ -140,5 +140,5 @@ class RunEnvironment:
 
 
 def variables_to_try(worktree: Worktree) -> dict[str, str]:
-    """For the PM's own command in a task's worktree, where an agent may be at work."""
+    """The variables for the PM's own command in a task's worktree, where an agent may be at work."""
     return RunEnvironment(worktree, Settings(), keep_overlay=True).variables(os.environ) | {"PWD": str(worktree.path)}

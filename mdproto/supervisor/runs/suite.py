@@ -20,7 +20,7 @@ class SuiteResult(NamedTuple):
 
 
 def run_suites(checkout: Checkout) -> list[SuiteResult]:
-    """One for each branch that work lands on, if the PM has named a command. Output goes to stderr as it comes."""
+    """Run the suite, if one is set, on each branch that work lands on. Output goes to stderr as it comes."""
     return [result for role in checkout.verifiers() if (result := _run_suite(checkout, role))]
 
 

@@ -21,7 +21,7 @@ MDPROTO = (*PYTHON, "mdproto")
 
 
 def with_tools(home: Project, manifest: Manifest, env: dict[str, str]) -> dict[str, str]:
-    """Called just before each phase of a run starts. `setup` and the tests are the PM's, and get git as it is."""
+    """Add mdproto's tools for one phase of a run. `setup` and the tests are the PM's, and get the real git."""
     first, path = [_folder(home)], env.get("PATH", os.defpath)
     if manifest.process.phase == "main" and manifest.traits.is_agent and (git := shutil.which("git", path=path)):
         folder = run_records.folder(home, manifest.id)
