@@ -12,9 +12,10 @@ import pytest
 from mdproto import wording
 from mdproto.cli import usage
 from mdproto.cli.main import cli
+from mdproto.housekeeping import templates
 from mdproto.protocol.run_kinds import KINDS
 from mdproto.protocol.run_outcome import Ending
-from mdproto.protocol.vocabulary import STATE_WORDS
+from mdproto.protocol.vocabulary import STATE_WORDS, ZH
 from mdproto.wording import message, terms
 
 
@@ -90,3 +91,8 @@ def test_a_usage_error_is_in_the_projects_language(typed, said, capsys):
     printed = capsys.readouterr().err
     assert printed.startswith("用法：mdproto")
     assert f"错误：{said}" in printed
+
+
+@pytest.mark.parametrize(("area", "said"), [("web", "负责 web。"), ("文档", "负责文档。")])
+def test_a_new_card_sets_a_latin_area_apart(area, said):
+    assert said in templates.card(ZH, templates.Role(area, "Sam"))

@@ -68,7 +68,8 @@ BOARD_IS_FILTERED = Words(
 UNFILTER_THE_BOARD = Words(
     "In an unlocked checkout, end .gitattributes with {lines}, run `git add --renormalize .`, "
     "and commit with `--no-verify`. These files are then stored as plain text.",
-    "请在已解锁的检出中，于 .gitattributes 末尾加上 {lines}，运行 `git add --renormalize .`，再用 `--no-verify` commit。"
+    "请在已解锁的检出中，于 .gitattributes 末尾加上 {lines}，"
+    "运行 `git add --renormalize .`，再用 `--no-verify` commit。"
     "此后这些文件以明文存储。",
 )
 HOOK_REFUSES_REFS = Words(

@@ -28,7 +28,8 @@ SHARED_CHECKOUT = Words(
     "If such an agent works in this checkout, its saves will be committed as the PM's: "
     "set `pm_saves: verbs` in {overview}",
     "{roles} 没有设置 runner。"
-    "如果这样的 agent 在这个检出目录里工作，它保存的内容会以 PM 的名义 commit：请在 {overview} 里设置 `pm_saves: verbs`",
+    "如果这样的 agent 在这个检出目录里工作，它保存的内容会以 PM 的名义 commit："
+    "请在 {overview} 里设置 `pm_saves: verbs`",
 )
 DETACHED = Words("HEAD is detached, so the board has no branch", "HEAD 处于分离状态，任务板不在任何分支上")
 CHECK_OUT_THE_BRANCH = Words("Check out the board's branch first.", "请先检出任务板所在的分支。")

@@ -178,7 +178,7 @@ def test_it_and_doctor_speak_chinese_when_asked(folder):
     folder.edit("---\n", "---\nlang: zh\nland_on: staging\n", OVERVIEW)
     printed = folder.mdproto("doctor", code=1).stdout
     assert "0 个任务，1 张角色卡" in printed
-    assert "修复: 请运行 `git branch staging`" in printed
+    assert "修复：请运行 `git branch staging`" in printed
 
 
 def test_files_that_git_ignores_are_reported(folder):

@@ -40,7 +40,7 @@ def place(request, repo):
 
 def test_the_command_line_and_the_tools(repo, place):
     refused = run_in_process(repo).mdproto("task", "show", "T999", code=2, cwd=place).stderr
-    assert f"mdproto: {NO_TASK}\n  修复: " in refused
+    assert f"mdproto: {NO_TASK}\n  修复：" in refused
 
     async def call():
         params = types.CallToolRequestParams(name="task_show", arguments={"id": "T999"})

@@ -58,4 +58,4 @@ def test_a_refused_verb_speaks_the_projects_language_from_any_folder(repo):
     repo.edit("# 协作总览", "---\nlang: zh\n---\n# 协作总览", OVERVIEW)
     run_in_process(repo)
     refused = repo.mdproto("task", "approve", "T112", "--as", "Claude1", code=1, cwd=repo.root / "进度")
-    assert "error pm-only: Claude1 无权把 T112 设为「通过」\n  修复: " in refused.stderr
+    assert "error pm-only: Claude1 无权把 T112 设为「通过」\n  修复：" in refused.stderr
