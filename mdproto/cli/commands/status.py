@@ -23,6 +23,7 @@ from mdproto.protocol.vocabulary import STATE_WORDS, word
 from mdproto.supervisor.landing import review_warnings
 from mdproto.supervisor.records import live_status
 from mdproto.wording import status as words
+from mdproto.wording import terms
 from mdproto.wording.submissions import BEFORE_APPROVING, NOT_LANDED, NOT_READ, OUTCOMES
 
 
@@ -65,7 +66,7 @@ def command(since: float | None, remote: str | None, as_json: bool) -> None:
 
 def _show(files: Snapshot, status: dict[str, Any]) -> None:
     counts = (f"{word(STATE_WORDS, state, files.lang)} {n}" for state, n in status["counts"].items() if n)
-    ends = ", ".join(f"{OUTCOMES[kind]()} {n}" for kind, n in status["outcomes"].items() if n)
+    ends = terms.phrases(f"{OUTCOMES[kind]()} {n}" for kind, n in status["outcomes"].items() if n)
     nothing = "" if status["unread"] else words.NO_TASKS()
     say(f"{status['project_status']}  {' · '.join(counts) or nothing}{ends and f' ({ends})'}".rstrip())
     sections.section(NOT_READ(), [(f"{f['path']}:{f['line']}", f["message"]) for f in status["unread"]], most=3)
@@ -78,7 +79,9 @@ def _show(files: Snapshot, status: dict[str, Any]) -> None:
         *(t["id"] for t in status["unlanded"]),
     }
     sections.section(words.WAITS(), sections.waits(now, listed) if now else [], most=4)
-    sections.section(words.MACHINES(), [(m["task"], m["machine"], m["role"], m["kind"]) for m in status["machines"]])
+    sections.section(
+        words.MACHINES(), [(m["task"], m["machine"], m["role"], terms.run_kind(m["kind"])) for m in status["machines"]]
+    )
     to_review, is_held, no_reason = words.TO_REVIEW(), words.IS_HELD(), words.NO_REASON()
     review = [(task, to_review, title) for task, title in _titled(files, status["submitted"])]
     questions = [(q["id"], words.A_QUESTION(), q["text"]) for q in status["questions"]]
@@ -115,7 +118,7 @@ def _roles(files: Snapshot, roles: list[dict[str, Any]], runs: list[dict[str, An
         what = (
             f"{tasks[0]} {_title(files, tasks[0])}"
             if KINDS[run["kind"]].writes_code
-            else " ".join([run["kind"], *tasks[:3]])
+            else " ".join([terms.run_kind(run["kind"]), *tasks[:3]])
         )
         live.setdefault(name, []).append((name, what, stops.get(name) or sections.live_run(run)))
     rows = [row for role in roles for row in live.pop(role["name"], None) or [_role(files, role, stops)]]
