@@ -37,7 +37,7 @@ def cut(page: Page) -> tuple[dict[str, tuple[int, int]], dict[str, int]]:
     """Each task's span by its key, and how often each repeated id occurs."""
     global _last
     cuts = _cuts(page, _last)
-    if 0 < len(cuts) <= MAX_TASKS:
+    if 1 < len(cuts) <= MAX_TASKS:  # one task is often read alone, between two versions of its board
         _last = _Version(page.visible, cuts)
     spans = dict(cuts)
     return (spans, {}) if len(spans) == len(cuts) else _with_repeats(cuts)

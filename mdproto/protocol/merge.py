@@ -222,7 +222,7 @@ def _went_round(*texts: str) -> bool:
 
     Both moved the task, though only one changed its status line. Merged, an approval would land unread code.
     """
-    tasks = [task for text in texts for task in islice(Board(text), 1)]
+    tasks = [task for text in texts for task in islice(Board.of(text), 1)]
     if len(tasks) < len(texts):
         return False
     base, ours, theirs = tasks

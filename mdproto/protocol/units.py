@@ -46,7 +46,7 @@ def page_units(text: str) -> list[Unit]:
 
 
 def board_units(text: str) -> list[Unit]:
-    return _cut(text, [(start, end, key) for key, (start, end) in Board(text).spans.items()])
+    return _cut(text, [(start, end, key) for key, (start, end) in Board.of(text).spans.items()])
 
 
 def task_units(text: str) -> list[Unit]:

@@ -177,7 +177,7 @@ class _File:
         """
         if not self._board:
             return None
-        before, old, new = self._writer.before, Board(expected), Board(text)
+        before, old, new = self._writer.before, Board.of(expected), Board.of(text)
         both = (key for key in new.changed_keys(old) if key in old and key in new and key in before.board)
         tasks = []
         for key in (key for key in both if len(new[key].submissions) > len(old[key].submissions)):

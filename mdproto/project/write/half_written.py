@@ -43,7 +43,7 @@ def _place_of_end(old: str, new: str) -> int:
 
 
 def _cuts_tasks(old: str, new: str, cut: int) -> bool:
-    before, after = Board(old), Board(new)
+    before, after = Board.of(old), Board.of(new)
     lost = [key for key, (start, _) in before.spans.items() if start >= cut]
     if not lost or any(key in after for key in lost):
         return False
