@@ -23,6 +23,7 @@ from mdproto.git.repository import Repository
 from mdproto.git.run import GitError, nul_separated
 from mdproto.wording import repository as words
 from mdproto.wording.git import AND_MORE
+from mdproto.wording.terms import with_fix
 
 # What the checkout's owner has to do by hand after a move. A supervisor points this at its journal.
 tell: Callable[[str], None] = lambda message: print(message, file=sys.stderr)  # noqa: E731
@@ -117,7 +118,7 @@ class TreeSwitch:
                     tell(words.SUBMODULE_LEFT(path=self.root / path))
                 elif not self._bring_submodule(path, before.oid, after.oid):
                     fix = words.UPDATE_THE_SUBMODULE(quoted=shlex.quote(path), root=self.root)
-                    tell(f"{words.SUBMODULE_BEHIND(path=path)}. {fix}")
+                    tell(with_fix(words.SUBMODULE_BEHIND(path=path), fix))
 
     def _remove(self, path: str, intact: bool) -> None:
         if barrier(self.root, path):

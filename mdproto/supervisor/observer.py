@@ -24,6 +24,7 @@ from mdproto.supervisor.policy.world import Limits, RoleView, SpentByHand, TaskV
 from mdproto.supervisor.records import spending
 from mdproto.supervisor.runs.launcher import launch_problem
 from mdproto.wording import waits
+from mdproto.wording.terms import with_fix
 
 
 class _Read(NamedTuple):
@@ -146,7 +147,7 @@ class Observer:
         has_runner = bool(card and settings.runner)
         problem = launch_problem(self.checkout, name) if has_runner else None
         digest = hashlib.sha256(settings.model_dump_json().encode()).hexdigest()[:12]
-        words = f"{problem.message}. {problem.fix}" if problem else ""
+        words = with_fix(problem.message, problem.fix) if problem else ""
         return RoleView(
             name, Limits.of(settings), has_runner, self.checkout.signals.stop_now(card) if card else None, words, digest
         )

@@ -17,7 +17,6 @@ ONLY_IN_THE_CHECKOUT = Words(
     "the test needs {path}, which git ignores and only the PM's checkout has",
     "测试需要 {path}，但它被 git 忽略，只存在于 PM 的目录里",
 )
-CAUSE_AND_FIX = Words("{cause}. {fix}", "{cause}。{fix}")
 ADD_SETUP = Words("Add this line to the settings: {line}", "请在设置里加上这一行：{line}")
 REPLACE_SETUP = Words("Put this line in place of `setup`: {line}", "请把 `setup` 换成这一行：{line}")
 WRITE_A_SETUP = Words(

@@ -5,7 +5,6 @@ from mdproto.wording import Words
 SUPERVISING = Words("supervising {branch} in {root}", "正在调度 {root} 的 {branch} 分支")
 STOPPED = Words("the supervisor has stopped", "调度器已停止")
 WAITS = Words("{task} waits: {why}", "{task} 在等待：{why}")
-CAUSE_AND_FIX = Words("{cause}. {fix}", "{cause}。{fix}")
 SETUP_THEN_FAILED = Words("it could not be started: {why}", "无法启动：{why}")
 LEFT_THE_BOARD = Words("it has left the board", "它已不在任务板上")
 NOT_STARTED = Words("{tasks} could not be started: {why}", "无法启动 {tasks}：{why}")

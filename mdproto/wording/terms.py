@@ -38,6 +38,7 @@ STATES = {
 }
 COMMA = Words(", ", "，")
 COLON = Words(": ", "：")
+_CAUSE_AND_FIX = Words("{cause}. {fix}", "{cause}。{fix}")
 
 
 def run_kind(kind: str) -> str:
@@ -55,3 +56,7 @@ def phrases(parts: Iterable[str | None]) -> str:
 
 def with_detail(text: str, detail: str) -> str:
     return COLON().join(filter(None, [text, detail]))
+
+
+def with_fix(cause: str, fix: str) -> str:
+    return _CAUSE_AND_FIX(cause=cause, fix=fix).strip()

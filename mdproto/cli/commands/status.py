@@ -90,7 +90,7 @@ def _show(files: Snapshot, status: dict[str, Any]) -> None:
     conflicts = [(c["id"] or c["path"], words.A_CONFLICT(), words.SAVE_HELD()) for c in status["conflicts"]]
     sections.section(words.FOR_THE_PM(), [*conflicts, *questions, *review, *held, *spent])
     sections.section(
-        BEFORE_APPROVING(), [(f["task"], f"{f['message']}. {f['fix']}") for f in status["warnings"]], width=400
+        BEFORE_APPROVING(), [(f["task"], terms.with_fix(f["message"], f["fix"])) for f in status["warnings"]], width=400
     )
     sections.section(NOT_LANDED(), [(t["id"], t["reason"]) for t in status["unlanded"]], most=4, width=400)
     sections.section(words.HELD(), [(h["id"], h["reason"]) for h in status["held"] if not h["needs_pm"]], most=3)

@@ -6,6 +6,7 @@ from mdproto.cli.options import REMOTE, as_option, json_option
 from mdproto.cli.output import say, say_json
 from mdproto.errors import Problem
 from mdproto.wording import monitoring as words
+from mdproto.wording.terms import with_fix
 
 
 @click.command("wait")
@@ -34,7 +35,7 @@ def command(as_role: str | None, as_json: bool, timeout: float | None, poll: boo
     if remote and not actor.run:
         from mdproto.project.remote.sync import RemoteFollower
 
-        far = RemoteFollower(project, remote, lambda trouble: say(f"{trouble.message}. {trouble.fix}", err=True))
+        far = RemoteFollower(project, remote, lambda trouble: say(with_fix(trouble.message, trouble.fix), err=True))
     outcome = wait(project, files, actor, timeout, POLL_SECONDS if poll else None, far)
     if far:
         files = far.ahead() or readable_files(project)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from mdproto.errors import Problem
-from mdproto.wording import supervising as words
+from mdproto.wording.terms import with_fix
 
 
 def explain(obstacle: Exception) -> str:
     if not isinstance(obstacle, Problem):
         return str(obstacle)
-    return words.CAUSE_AND_FIX(cause=obstacle.message, fix=obstacle.fix).strip()
+    return with_fix(obstacle.message, obstacle.fix)

@@ -16,6 +16,7 @@ from mdproto.supervisor.environment import node, python, setups
 from mdproto.supervisor.environment.redirect import in_worktree, is_environment
 from mdproto.supervisor.worktrees.worktree import Worktree
 from mdproto.wording import environments as words
+from mdproto.wording.terms import with_fix
 
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH", "MYPYPATH")
 _MAKES_A_VENV = re.compile(r"\.venv|uv venv")
@@ -136,7 +137,7 @@ class RunEnvironment:
         return (why := python.refusal(self.hook)) and self.with_the_fix(why)
 
     def with_the_fix(self, cause: str) -> str:
-        return words.CAUSE_AND_FIX(cause=cause, fix=setups.advice(self.worktree.home.code, self.settings))
+        return with_fix(cause=cause, fix=setups.advice(self.worktree.home.code, self.settings))
 
 
 def variables_to_try(worktree: Worktree) -> dict[str, str]:
