@@ -10,7 +10,7 @@ demo: .venv/.run
 	$(BIN)/mdproto demo
 
 test: lint
-	$(BIN)/pytest -n 4 -q
+	$(BIN)/pytest -n 4 --dist worksteal -q
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -16,6 +16,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test goes first, or the other workers would be idle while it ends."""
+    items.sort(key=lambda item: item.path.parent.name != "upgrade")
+
+
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     """An empty folder whose path has a space and Chinese. This process gets the clean environment too."""
