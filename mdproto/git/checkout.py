@@ -106,7 +106,11 @@ class TreeSwitch:
             repo.call("update-index", "--skip-worktree", "-z", "--stdin", stdin=nul_separated(skipped))
         if assumed := [path for path in coming if path in index and index[path].tag.islower()]:
             repo.call("update-index", "--assume-unchanged", "-z", "--stdin", stdin=nul_separated(assumed))
-        repo.call("update-index", "-q", "--unmerged", "--refresh", ok=(0, 1, 128))  # only saves git a later look
+        # This only saves git a later look. It must not read other files: one that an editor empties meanwhile
+        # crashes git, which leaves the index locked.
+        if placed := nul_separated(coming.keys() - set(edited)):
+            paths = "--pathspec-from-file=-", "--pathspec-file-nul"
+            repo.call("add", "--refresh", "--sparse", *paths, stdin=placed, ok=(0, 1, 128))
         if edited:
             tell(words.EDITED_MEANWHILE(paths=listed(edited), root=self.root))
         self._bring_submodules()

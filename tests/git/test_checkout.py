@@ -179,3 +179,10 @@ def test_a_diff_is_read_where_git_finds_no_bare_repository_by_itself(code):
     code.git("config", "--global", "safe.bareRepository", "explicit")
     commit = work(code, "echo new > new.txt")
     assert "+new" in patches.diff(Project.at(code.root).code, "HEAD", commit)
+
+
+def test_a_landing_refreshes_only_its_own_files_in_the_index(code):
+    commit = work(code, "echo 2 > app")
+    os.utime(code.root / BOARD, (1, 1))
+    land(code, commit)
+    assert code.git("-c", "core.quotePath=false", "diff-files", "--name-only") == BOARD
