@@ -25,7 +25,7 @@ from mdproto.project.write.half_written import stops_short
 from mdproto.project.write.writer import Writer
 from mdproto.protocol.board import Board
 from mdproto.protocol.findings import errors
-from mdproto.protocol.merge import Conflict, keep_ours, merge, with_tasks_from
+from mdproto.protocol.merge import Conflict, keep_ours, keep_theirs, merge, with_tasks_from
 from mdproto.protocol.snapshot import Snapshot, is_utf8
 from mdproto.protocol.vocabulary import is_pm
 from mdproto.wording import saves as words
@@ -132,7 +132,8 @@ class _File:
             # It lacks what its source lacked, and any part of the commit that did not apply for that reason.
             index = len(blobs) - 1 - blobs[::-1].index(seen.made_from)
             found, repaired = map(timeline.text, timeline.versions[index][:2])
-            merged = merge(found, text, repaired, board=self._board).text
+            # Where they clash, the repair goes first: it is the older, and the commit is replayed on it next.
+            merged = merge(found, text, repaired, board=self._board, resolve=keep_theirs).text
             restored, conflicts = timeline.replay(index, merged, keep_ours)
         else:
             index, distance = timeline.closest(text)

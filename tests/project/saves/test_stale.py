@@ -8,7 +8,7 @@ from mdproto.project.saves.backups import MOST_BACKUPS, back_up
 from mdproto.project.saves.commit import commit_saves
 from mdproto.project.saves.stale import StaleGuard
 from mdproto.project.verbs.operations import Verbs
-from mdproto.project.write.writer import write
+from mdproto.project.write.writer import Writer, write
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.snapshot import Snapshot
 from tests.support import BOARD, CARDS, OVERVIEW, board, task
@@ -393,3 +393,13 @@ def test_backups_are_bounded_and_the_newest_stay(repo):
     made = [back_up(project, BOARD, str(number)) for number in range(MOST_BACKUPS + 5)]
     assert len(list(made[0].parent.iterdir())) == MOST_BACKUPS
     assert back_up(project, BOARD, str(MOST_BACKUPS + 4)) == made[-1]
+
+
+def test_a_stale_save_that_crosses_the_write_of_a_submission_is_mended(either, repo, monkeypatch):
+    buffer, spread = dispatched(repo.read()), Writer._spread
+    either.codex.claim("T3")
+    with monkeypatch.context() as patch:
+        patch.setattr(Writer, "_spread", lambda *args: (repo.write(BOARD, buffer), spread(*args)))
+        either.codex.submit("T3", "ok")
+    [restoration] = either.settle()
+    assert (restoration.conflict_tasks, either.states()) == (set(), ["in-progress", "ready", "submitted"])
