@@ -108,8 +108,9 @@ class _File:
             return None
         backup, file = back_up(project, self._path, text), project.root / self._path
         if restored != text:
-            # The editor still holds this text, so it has to be on record even if we are killed now.
-            note_save(project, self._path, DiskVersion(head, self.disk_versions[-1].blob))
+            # The editor holds this text, and may load the restored one. Both are recorded in case we are killed now.
+            for blob in filter(None, self.disk_versions[-1][1:3]):
+                note_save(project, self._path, DiskVersion(head, blob))
             storage.remove_drafts(file)
             if not storage.write_text(file, restored, unless=lambda: storage.read_text(file) != text, durable=True):
                 # It was saved again, and the next look will examine that save.

@@ -236,7 +236,7 @@ class Writer:
     def note_replay(self, path: str, commits: tuple[str | None, str], old: str | None, texts: Texts) -> None:
         """Record a file that had pending edits. They may be a stale save, which the merged text no longer shows."""
         found, left = texts
-        if commits[0] and found and left and not storage.same_text(found, old):
+        if commits[0] and found and left and found != left and not storage.same_text(found, old):
             from mdproto.project.write import disk_versions
 
             disk_versions.note_replay(self.project, path, (commits[0], commits[1]), (found, left))
@@ -246,13 +246,19 @@ class Writer:
     ) -> None:
         """Replay the change on the files and on the index, each of which may hold edits of its own."""
         changes = after.changes_from(before)
+
+        def replay_on_disk(path: str, text: str | None, clash: Clash, found: str | None) -> str | None:
+            merged = _replay(before, path, text, clash, found)
+            # Noted before it is written. After a kill in between, it would pass for a save from a fresh buffer.
+            self.note_replay(path, (intent.old, intent.new), before.files.get(path), (found, merged))
+            return merged
+
         if intent.scope in ("files", "all"):
             for path, text in changes.items():
                 clash: Clash = "both" if intent.scope == "all" and path not in self._overruled else "current"
                 # To replace a file that an editor still has open would lose the rest of its save.
                 if self.wait_for_editor(before, path):
-                    texts = storage.update_text(self.project.root / path, partial(_replay, before, path, text, clash))
-                    self.note_replay(path, (intent.old, intent.new), before.files.get(path), texts)
+                    storage.update_text(self.project.root / path, partial(replay_on_disk, path, text, clash))
             storage.write_record(self._intent_path, intent._replace(scope="index")._asdict())
 
         def update_index() -> None:

@@ -99,7 +99,8 @@ def test_a_missing_emptied_or_half_written_file_is_never_committed(repo, path):
     text = repo.read(path)
     for part in ("", text[: len(text) // 2], text[: text.index("\n## ")]):
         repo.write(path, part)
-        assert settle(repo)[::3] == (None, {path})
+        saves = settle(repo)
+        assert (saves.commit, saves.held_files) == (None, {path})
     (repo.root / path).unlink()
     saves = settle(repo)
     assert (saves.commit, rules(saves)) == (None, ["missing-file"])

@@ -1,7 +1,10 @@
 """Saves from an old buffer, as the supervisor meets them: the guard first, then the commit of what is legal."""
 
+from contextlib import contextmanager
+
 import pytest
 
+from mdproto.project import storage
 from mdproto.project.actor import Actor
 from mdproto.project.project import Project
 from mdproto.project.saves.backups import MOST_BACKUPS, back_up
@@ -403,3 +406,46 @@ def test_a_stale_save_that_crosses_the_write_of_a_submission_is_mended(either, r
         either.codex.submit("T3", "ok")
     [restoration] = either.settle()
     assert (restoration.conflict_tasks, either.states()) == (set(), ["in-progress", "ready", "submitted"])
+
+
+class Killed(BaseException):
+    pass
+
+
+@contextmanager
+def killed_once(monkeypatch, condition):
+    """At the first record that is written once `condition` holds."""
+    write_record = storage.write_record
+
+    def dying(*args, **options):
+        if condition():
+            raise Killed
+        write_record(*args, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(storage, "write_record", dying)
+        with pytest.raises(Killed):
+            yield
+
+
+@pytest.mark.parametrize("stale", [False, True])
+def test_a_kill_after_a_submission_reached_the_file_misreads_no_later_save(pm, repo, monkeypatch, stale):
+    buffer = dispatched(repo.read())
+    pm.codex.claim("T3")
+    if stale:
+        repo.write(BOARD, buffer)
+    with killed_once(monkeypatch, lambda: repo.state("T1") == "submitted"):
+        pm.claude.submit("T1", "ok")
+    restorations = pm.save(with_state(repo.read(), "T1", "提交", "通过"))
+    assert not any(restoration.conflict_tasks for restoration in restorations)
+    assert pm.states() == ["approved", "ready" if stale else "draft", "in-progress"]
+
+
+def test_a_kill_after_a_stale_save_was_restored_misreads_no_later_save(pm, repo, monkeypatch):
+    buffer = repo.read().replace("### T3", "".join(f"- 意见 {n}\n" for n in range(6)) + "\n### T3")
+    pm.claude.submit("T1", "ok")
+    repo.write(BOARD, buffer)
+    with killed_once(monkeypatch, lambda: repo.state("T1") == "submitted"):
+        pm.settle()
+    assert pm.save(with_state(repo.read(), "T1", "提交", "通过")) == []
+    assert repo.state("T1", "HEAD") == "approved"
