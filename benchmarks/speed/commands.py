@@ -49,7 +49,7 @@ def task_list_json(project):
 
 def status(project):
     submitted = sum(task.state == "提交" for task in project.tasks)
-    return Case([MDPROTO, "status"], lambda output: f"submitted {submitted}" in output.replace(",", ""))
+    return Case([MDPROTO, "status"], lambda output: f"提交 {submitted} " in output)
 
 
 def _is_committed(project, task, role):
