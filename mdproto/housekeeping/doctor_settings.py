@@ -44,8 +44,8 @@ def check_settings(project: Project, files: Snapshot) -> Iterator[Result]:
             yield Result(
                 "settings", "warning", words.NO_TEARDOWN_PROGRAM(program=program), words.INSTALL(program=program)
             )
-    for place, key in settings.ignored_keys(files):
-        yield Result("settings", "warning", words.IGNORED_KEY(place=place, key=key), words.WRITE_TEARDOWN())
+    for place, key, meant in settings.ignored_keys(files):
+        yield Result("settings", "warning", words.IGNORED_KEY(place=place, key=key), words.WRITE_IT_SO[meant]())
     yield from check_environment(project, loaded)
     for path in dict.fromkeys(path for each in loaded for path in each.copy_files):
         if not copied_files(project, [path]):

@@ -44,6 +44,11 @@ def _line_or_argv(value: object) -> object:
     return _argv(value)
 
 
+def as_line(argv: tuple[str, ...]) -> str:
+    """A command as one shell line."""
+    return argv[-1] if argv == shell_argv("".join(argv[-1:])) else shlex.join(argv)
+
+
 Word = BeforeValidator(as_word)
 Runner = Annotated[Literal["command", "claude", "codex", "gemini", "opencode"], Word]
 Argv = Annotated[tuple[str, ...], BeforeValidator(_argv)]
@@ -110,6 +115,11 @@ class Settings(BaseModel):
     review: Annotated[Literal["task", "layer"], Word] = "task"
     max_rejections: Count = 3
 
+    # Left out of the digest, as `teardown` is.
+    tests: Annotated[dict[str, TestCommand], NeedsAllow("test")] = Field(default={}, exclude=True)
+    start_after: Annotated[Literal["approved", "submitted"], Word] = Field(default="approved", exclude=True)
+    landing: Annotated[Literal["direct", "tested"], Word] = Field(default="direct", exclude=True)
+    max_stack: Count = Field(default=10, exclude=True)
     sync_interval: Positive = 10
     lease: Positive = 120
 
@@ -121,8 +131,7 @@ class Settings(BaseModel):
 
     @property
     def setup_line(self) -> str:
-        """The `setup` command as one shell line."""
-        return self.setup[-1] if self.setup == shell_argv("".join(self.setup[-1:])) else shlex.join(self.setup)
+        return as_line(self.setup)
 
     @property
     def teardown_timeout(self) -> float:
@@ -136,8 +145,8 @@ class Settings(BaseModel):
 
 
 KEYS = frozenset(field.alias or name for name, field in Settings.model_fields.items())
-# Stored files may use this word, or one like it, for another tool. That must stay no error.
-_LATE_KEY = "teardown"
+# Stored files may use these words, or ones like them, for another tool. That must stay no error.
+LATE_KEYS = frozenset({"teardown", "tests", "start_after", "landing", "max_stack"})
 
 
 def load(snapshot: Snapshot, role: str | None = None) -> Settings:
@@ -183,22 +192,27 @@ def _values(path: str, matter: FrontMatter) -> Mapping[str, Any]:
     values = setting_values.values(path, matter)
     for key, line in matter.lines.items():
         # Other tools keep keys here too (`title`, `tags`), so only a near miss is taken for a typo.
-        if key not in KEYS and (near := get_close_matches(key, KEYS - {_LATE_KEY}, n=1, cutoff=0.8)):
+        if key not in KEYS and (near := get_close_matches(key, KEYS - LATE_KEYS, n=1, cutoff=0.8)):
             raise BadSetting(path, line, words.NOT_A_SETTING(key=key), words.DID_YOU_MEAN(key=near[0]))
     return {key: value for key, value in values.items() if key in KEYS and not _is_foreign(key, value)}
 
 
 def _is_foreign(key: str, value: object) -> bool:
-    is_argv = isinstance(value, list) and all(isinstance(word, str | int | float) for word in value)
-    return key == _LATE_KEY and not (is_argv or isinstance(value, str) or value is True)
+    if key not in LATE_KEYS:
+        return False
+    try:
+        Settings.model_validate({key: value})
+    except ValidationError:
+        return True
+    return value is False  # it switches something off, and is not the command `false`
 
 
-def ignored_keys(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
-    """The place and the name of each key that may have been meant as `teardown`, but is not read as it."""
+def ignored_keys(snapshot: Snapshot) -> Iterator[tuple[str, str, str]]:
+    """The place and the name of each key that is not read, and the setting that it may have been meant as."""
     for path in (snapshot.layout.overview, *(card.path for card in snapshot.cards)):
         matter = read_front_matter(snapshot.files.get(path, ""))
         with suppress(BadSetting):
             read = _values(path, matter)
             for key, line in matter.lines.items():
-                if key not in read and get_close_matches(key, [_LATE_KEY], cutoff=0.8):
-                    yield f"{path}:{line}", key
+                if key not in read and (near := get_close_matches(key, LATE_KEYS, n=1, cutoff=0.8)):
+                    yield f"{path}:{line}", key, near[0]

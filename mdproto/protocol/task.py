@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mdproto.protocol import fields
-from mdproto.protocol.entries import Entry, outcome_in, read_entries
+from mdproto.protocol.entries import Entry, outcome_in, read_entries, risk_in
 from mdproto.protocol.lines import squeeze
 from mdproto.protocol.page import HEADING, Page
 from mdproto.protocol.shell import all_of
@@ -196,6 +196,13 @@ class Task:
     def outcome(self) -> str | None:
         """What the PM, or a verb, wrote of how it ended."""
         return outcome_in(self.fields["outcome"][-1].value) if "outcome" in self.fields else None
+
+    @property
+    def accepted_risk(self) -> str:
+        """Why the PM lets its last submission land whatever the tests say. Empty if they do not."""
+        last = self.submissions[-1].commit if "risk" in self.fields and self.submissions else ""
+        found = filter(None, (risk_in(entry.value) for entry in reversed(self.fields["risk"]))) if last else ()
+        return next((from_markdown(why) for commit, why in found if last[:7] == commit[:7]), "")
 
     @property
     def says_cancelled(self) -> bool:

@@ -69,6 +69,7 @@ TASK_LABELS: Mapping[str, tuple[str, ...]] = {
     "failure_limit": ("失败上限", "Failure limit"),
     "max_runs": ("运行上限", "Max runs"),
     "outcome": ("结果", "Outcome", "結果"),
+    "risk": ("接受风险", "Accepted risk"),
     "submission": ("提交", "Submission", "Submit", "Submitted"),
     "note": ("备注", "Note", "Notes", "備註"),
     "question": ("提问", "Question"),

@@ -54,10 +54,25 @@ INSTALL = Words(
     "请安装 {program} 或把它加入 PATH，或改正这项设置。",
 )
 IGNORED_KEY = Words("{place}: `{key}` is ignored", "{place}：`{key}` 不会生效")
-WRITE_TEARDOWN = Words(
-    "If it is meant as `teardown`, write it so, with a shell line or a list.",
-    "如果本意是 `teardown`，请照此拼写，值写成一行 shell 命令或一个列表。",
-)
+WRITE_IT_SO = {
+    "teardown": Words(
+        "If it is meant as `teardown`, write it so, with a shell line or a list.",
+        "如果本意是 `teardown`，请照此拼写，值写成一行 shell 命令或一个列表。",
+    ),
+    "tests": Words(
+        "If it is meant as `tests`, write it so, with a `pattern: command` line for each test.",
+        "如果本意是 `tests`，请照此拼写，每个测试写一行 `文件模式: 命令`。",
+    ),
+    "start_after": Words(
+        "Write `start_after: submitted` or `start_after: approved`.",
+        "请写成 `start_after: submitted` 或 `start_after: approved`。",
+    ),
+    "landing": Words(
+        "If it is meant as `landing`, write `landing: tested` or `landing: direct`.",
+        "如果本意是 `landing`，请写成 `landing: tested` 或 `landing: direct`。",
+    ),
+    "max_stack": Words("Write `max_stack` with a whole number, 1 or more.", "请给 `max_stack` 写一个不小于 1 的整数。"),
+}
 NOTHING_TO_COPY = Words("`copy` names {path}, which is missing", "`copy` 写的 {path} 不存在")
 CREATE_IT = Words("Create it, or take it out.", "请创建它，或把它从 `copy` 里去掉。")
 
