@@ -14,7 +14,7 @@ from mdproto.project.actor import split_roles
 from mdproto.project.project import Project
 from mdproto.protocol.board import Board
 from mdproto.protocol.page import squeeze
-from mdproto.protocol.states import ACCEPTED, BLOCKED, DONE, IN_PROGRESS, State
+from mdproto.protocol.states import ACCEPTED, BLOCKED, DONE, IN_PROGRESS, SUBMITTED, State
 from mdproto.protocol.text import one_line
 from mdproto.protocol.vocabulary import Layout
 
@@ -35,6 +35,14 @@ class Move(NamedTuple):
     reason: str  # the words added to the task with it
     by_supervisor: bool
     override: str
+    by_run: bool = False
+    sent_back: bool = False  # by the supervisor, as the PM's delegate
+    onto: str = ""  # the tasks that it was sent back on top of, with spaces between them
+
+    @property
+    def unblocks(self) -> bool:
+        """Whether it starts the task's counters again. Passing through blocked on the way back does not."""
+        return self.old is BLOCKED and self.new is not BLOCKED and not self.sent_back
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -59,7 +67,7 @@ class History:
         self.moves: list[Move] = []  # oldest first
         self.by_task: dict[str, list[Move]] = {}
         record = storage.read_cache(project.state_dir / "cache" / "moves.json")
-        if record and record["board"] == self._path:
+        if record and record["board"] == self._path and record.get("fields") == list(Move._fields):
             self._head = record["head"]
             for row in record["moves"]:
                 row[1:3] = _STATES.get(row[1]), _STATES.get(row[2])
@@ -79,7 +87,7 @@ class History:
         self._head = head
         if self._save and self._unsaved >= 0.25:
             with suppress(OSError):
-                record = {"board": self._path, "head": head, "moves": self.moves}
+                record = {"board": self._path, "head": head, "fields": Move._fields, "moves": self.moves}
                 storage.write_record(self._project.state_path("cache", "moves.json"), record)
                 self._unsaved = 0
         return self
@@ -119,6 +127,12 @@ class History:
         moves = (move for move in reversed(self.by_task.get(task, ())) if move.old is not move.new)
         return next((move for move in moves if into is None or move.new is into), None)
 
+    def since_submission(self, task: str) -> list[Move]:
+        """The task's moves since its owner last submitted."""
+        moves = self.by_task.get(task, [])
+        handed_in = (n for n, m in enumerate(moves) if m.new is SUBMITTED and m.old not in (SUBMITTED, BLOCKED))
+        return moves[max(handed_in, default=-1) + 1 :]
+
     def is_abandoned(self, task: str, *, says_so: bool = False) -> bool:
         """For a task that is done: whether it got there from blocked.
 
@@ -151,4 +165,6 @@ def _moves(commit: log.Commit, before: Board, after: Board) -> Iterator[Move]:
 def _move(commit: log.Commit, task: str, old: State | None, new: State | None, reason: str) -> Move:
     roles, override = (", ".join(commit.values(key)) for key in (trailers.ROLE, trailers.OVERRIDE))
     automatic = commit.values(trailers.SUPERVISOR) not in ([], ["save"])
-    return Move(task, old, new, commit.oid, commit.time, roles, reason, automatic, override)
+    by_run, sent_back = bool(commit.values(trailers.RUN)), commit.values(trailers.SUPERVISOR) == [trailers.SEND_BACK]
+    onto = " ".join(commit.values(trailers.STACKED_ON))
+    return Move(task, old, new, commit.oid, commit.time, roles, reason, automatic, override, by_run, sent_back, onto)

@@ -63,3 +63,11 @@ def has_setting(snapshot: Snapshot, key: str) -> bool:
     return any(
         key in matter.lines for matter in (sources(snapshot, None)[0][1], *(c.front_matter for c in snapshot.cards))
     )
+
+
+def is_stacking(snapshot: Snapshot) -> bool:
+    return (setting_word(snapshot, "start_after") or "").lower() == "submitted"
+
+
+def is_queueing(snapshot: Snapshot) -> bool:
+    return (setting_word(snapshot, "landing") or "").lower() == "tested"

@@ -18,6 +18,7 @@ from mdproto.project import setting_values
 from mdproto.project.setting_values import BadSetting, as_word
 from mdproto.protocol.frontmatter import FrontMatter, read_front_matter
 from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.stacks import DEFAULT_MAX_STACK
 from mdproto.wording import settings as words
 
 
@@ -119,7 +120,7 @@ class Settings(BaseModel):
     tests: Annotated[dict[str, TestCommand], NeedsAllow("test")] = Field(default={}, exclude=True)
     start_after: Annotated[Literal["approved", "submitted"], Word] = Field(default="approved", exclude=True)
     landing: Annotated[Literal["direct", "tested"], Word] = Field(default="direct", exclude=True)
-    max_stack: Count = Field(default=10, exclude=True)
+    max_stack: Count = Field(default=DEFAULT_MAX_STACK, exclude=True)
     sync_interval: Positive = 10
     lease: Positive = 120
 

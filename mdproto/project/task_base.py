@@ -4,17 +4,44 @@ from __future__ import annotations
 
 import re
 
+from mdproto.git import objects
 from mdproto.git.repository import Repository
+from mdproto.project import stack_base
 from mdproto.project.trailers import TASK_BRANCHES
 
 # The commit of `land_on` that a task last took in. After a rebase of `land_on`, git alone would name an older one.
 BASES = "refs/mdproto/bases/"
+_RETIRED_THERE = "refs/mdproto/remotes/*/retired/"
 _WRITTEN = r"(?m)^(\w+) (?:commit|cherry-pick|revert|am|.* \((?:pick|continue|squash|fixup|reword)\):)"
 
 
 def fork_point(repo: Repository, task: str, land_on: str, commit: str) -> str | None:
+    return _stacked(repo, task, land_on, commit) or _unstacked(repo, task, land_on, commit)
+
+
+def _unstacked(repo: Repository, task: str, land_on: str, commit: str) -> str | None:
     known = [found for name in (land_on, BASES + task) if (found := repo.commit_of(name))]
     return repo.merge_base(commit, *known) if known else None
+
+
+def stack_base_of(repo: Repository, task: str, land_on: str, commit: str) -> stack_base.StackBase | None:
+    # Reading the history takes a process, which a task that has only ever run here, unstacked, can do without.
+    refs = repo.refs(
+        BASES + task, stack_base.STACKS + task, f"refs/remotes/*/mdproto/{task}", f"{_RETIRED_THERE}{task}"
+    )
+    tip = repo.commit_of(land_on) if list(refs) != [BASES + task] else None
+    return stack_base.of_commit(repo, task, commit, tip) if tip else None
+
+
+def _stacked(repo: Repository, task: str, land_on: str, commit: str) -> str | None:
+    if not (base := stack_base_of(repo, task, land_on, commit)):
+        return None
+    landed = repo.merge_base(commit, repo.commit_of(land_on) or land_on)
+    if not landed or repo.is_ancestor(landed, base.commit):
+        return base.commit
+    # Its agent has merged `land_on` itself, so it builds on both.
+    tree, _ = objects.merge_trees(repo, base.commit, landed)
+    return objects.write_commit(repo, tree, [base.commit, landed], f"The base of {task}\n", scratch=True)
 
 
 def note_base(repo: Repository, task: str, commit: str) -> None:
@@ -34,7 +61,9 @@ def as_last_seen(repo: Repository, branch: str) -> str:
 
 def own_base(repo: Repository, task: str, land_on: str, commit: str) -> str | None:
     """`fork_point`, but before the task's own commits even if they have reached `land_on` without a landing."""
-    base = fork_point(repo, task, land_on, commit)
+    if stacked := _stacked(repo, task, land_on, commit):
+        return stacked
+    base = _unstacked(repo, task, land_on, commit)
     started = base and repo.commit_of(BASES + task)
     if not started or started == base or not (tainted := made_in(repo, f"worktrees/{task}/HEAD", TASK_BRANCHES + task)):
         return base

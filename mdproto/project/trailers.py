@@ -9,10 +9,15 @@ from mdproto.protocol.text import one_line
 ROLE = "Mdproto-Role"
 OVERRIDE = "Mdproto-Override"
 RUN = "Mdproto-Run"  # admitted from this supervised run
-SUPERVISOR = "Mdproto-Supervisor"  # written by the supervisor: claim, block, save or refresh
+SUPERVISOR = "Mdproto-Supervisor"  # written by the supervisor: claim, block, save, refresh and the like
 PUSH = "Mdproto-Push"  # a random word, on a commit that counts only once it is pushed
 TASK = "Task"
 SUBMITTED = "Mdproto-Submitted"  # on a landing: the submitted commit
+
+STACK = "Mdproto-Stack"  # on the base of a stacked task: the task, and the commit's own tree
+STACKED_ON = "Mdproto-Stacked-On"  # there, a change that it holds; on a task sent back, a task to go on top of
+RISK = "Mdproto-Accepted-Risk"  # on a landing: why the PM let it land untested
+SEND_BACK = "send-back"  # a value of SUPERVISOR
 
 TASK_BRANCHES = "refs/heads/mdproto/"
 RETIRED_BRANCHES = "refs/mdproto/retired/"  # where a task's branch is kept once it has landed or was cancelled

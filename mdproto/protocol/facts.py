@@ -28,6 +28,7 @@ class Work(NamedTuple):
     stranded: tuple[str, ...] = ()  # source in the protocol's folders, which cannot land
     copied: tuple[str, ...] = ()  # the PM's files that `copy` brought
     borrowed: tuple[str, ...] = ()  # other tasks whose unlanded commits it holds
+    lost_base: str = ""  # the commit that it was stacked on, if its history no longer has that
 
 
 class Fault(NamedTuple):
@@ -53,3 +54,4 @@ class Facts(NamedTuple):
     bad_settings: tuple[Fault, ...] = ()
     broken_links: tuple[Fault, ...] = ()
     unreachable_cards: tuple[str, ...] = ()
+    stacking: bool = False  # `start_after: submitted`, before the change

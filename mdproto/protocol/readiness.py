@@ -5,12 +5,24 @@ A new reason to wait is a function in one of the three lists below, and its word
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.protocol.start_facts import Budget, RoleFacts, Running, Spent, StartFacts, TaskFacts
-from mdproto.protocol.states import APPROVED, BLOCKED, DONE, DRAFT, IN_PROGRESS, STARTABLE, SUBMITTED, WORKABLE, State
+from mdproto.protocol.states import (
+    ACCEPTED,
+    APPROVED,
+    BLOCKED,
+    DONE,
+    DRAFT,
+    HANDED_IN,
+    IN_PROGRESS,
+    STARTABLE,
+    SUBMITTED,
+    WORKABLE,
+    State,
+)
 from mdproto.wording import waits
 from mdproto.wording.message import Message
 
@@ -106,6 +118,7 @@ def start_order(task: TaskFacts) -> tuple[int, int]:
 # The task
 
 
+_DEAD = ("blocked", "abandoned", "stuck")  # a dependency that does not go on without the PM
 _NOT_WORKABLE = {
     None: Reason(waits.UNREADABLE()),
     DRAFT: Reason(waits.DRAFT()),
@@ -121,7 +134,22 @@ def _state(task: TaskFacts, facts: StartFacts) -> Reason | None:
         return Reason(waits.NOT_LANDED(task=task.id, why=task.stuck), needs_pm=True)
     if task.id in facts.landing:
         return Reason(waits.LANDING(why=facts.landing[task.id]))
+    if task.state in ACCEPTED and (reason := why_it_lands_later(task, facts)):
+        return reason
     return _NOT_WORKABLE.get(task.state)
+
+
+def why_it_lands_later(task: TaskFacts, facts: StartFacts) -> Reason | None:
+    """What its stack has to do before an approved task can land."""
+    if reason := paused(task, facts):
+        return reason
+    if facts.stacks.needs_restack(task):
+        return Reason(waits.TO_BE_RESTACKED())
+    below = facts.stacks.below(task)
+    first = next((other for other in below if other.state is SUBMITTED), below[-1] if below else None)
+    if not first:
+        return None
+    return Reason((waits.LANDS_AFTER_REVIEW if first.state is SUBMITTED else waits.LANDS_AFTER)(other=first.id))
 
 
 def _running(task: TaskFacts, facts: StartFacts) -> Reason | None:
@@ -136,10 +164,10 @@ def _held(task: TaskFacts, facts: StartFacts) -> Reason | None:
     return Reason(task.held) if task.held else None
 
 
-def open_dependencies(task: TaskFacts, tasks: Mapping[str, TaskFacts]) -> Iterator[Reason]:
+def open_dependencies(task: TaskFacts, facts: StartFacts) -> Iterator[Reason]:
     for key in task.after:
-        if why := tasks[key].holds_dependants if key in tasks else "missing":
-            yield Reason(waits.DEPENDENCY[why](other=key), needs_pm=why not in ("unfinished", "unlanded"))
+        if why := facts.held_by(task, key):
+            yield Reason(waits.DEPENDENCY[why](other=key), needs_pm=why in ("missing", *_DEAD))
 
 
 def _dependency(task: TaskFacts, facts: StartFacts) -> Reason | None:
@@ -149,13 +177,33 @@ def _dependency(task: TaskFacts, facts: StartFacts) -> Reason | None:
     if task.id in facts.behind_a_cycle:
         return Reason(waits.CYCLE(), needs_pm=True)
     first = None
-    for reason in open_dependencies(task, facts.tasks):
+    for reason in open_dependencies(task, facts):
         if reason.needs_pm:
             return reason
         if facts.dead_ends and (end := facts.dead_ends.get(reason.other)):
             return Reason(waits.DEAD_END[str(end.holds_dependants)](other=reason.other, end=end.id))
         first = first or reason
     return first
+
+
+def paused(task: TaskFacts, facts: StartFacts) -> Reason | None:
+    """No tokens go on a doubtful base."""
+    if not (lower := facts.stacks.doubt(task)):
+        return None
+    if (why := lower.holds_dependants) in _DEAD and not lower.stack.returning:
+        return Reason(waits.DEPENDENCY[str(why)](other=lower.id), needs_pm=True)
+    if lower.state not in HANDED_IN:
+        return Reason(waits.PAUSED(other=lower.id))
+    if facts.stacks.needs_restack(lower):
+        return Reason(waits.LOWER_RESTACKED(other=lower.id))
+    return Reason(waits.LOWER_FAILED(other=lower.id), needs_pm=True)
+
+
+def _max_stack(task: TaskFacts, facts: StartFacts) -> Reason | None:
+    if not (facts.stacking and facts.max_stack) or task.holds_files:
+        return None
+    is_full = facts.stacks.unreviewed_below(task) >= facts.max_stack
+    return Reason(waits.MAX_STACK(limit=facts.max_stack), needs_pm=True) if is_full else None
 
 
 def missing_plan(task: TaskFacts, facts: StartFacts) -> Reason | None:
@@ -187,7 +235,9 @@ def status_message(status: ProjectStatus) -> Message:
     return waits.BAD_STATUS() if status is ProjectStatus.UNKNOWN else waits.PROJECT_STATUS(status=status.value)
 
 
-TASK_RULES = (_running, _left_out, _held, _dependency, missing_plan, _to_be_blocked, _put_off, _project)
+TASK_RULES = (
+    _running, _left_out, _held, _dependency, paused, _max_stack, missing_plan, _to_be_blocked, _put_off, _project
+)  # fmt: skip
 
 
 # The role

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from mdproto.protocol.facts import Rights
 
-RunKind = Literal["work", "review", "test", "verify", "plan", "breakdown", "qa"]
+RunKind = Literal["work", "review", "test", "verify", "plan", "breakdown", "qa", "restack", "combination", "queue"]
 
 
 class Traits(NamedTuple):
@@ -17,6 +17,10 @@ class Traits(NamedTuple):
     gives_verdicts: bool = False  # on submitted tasks, several at once
     tests_submission: bool = False  # a pass puts the submission on the board
     tests_branch: bool = False  # the whole suite, for no task
+    is_trial: bool = False  # it tests submissions on top of their branch, and changes nothing on the board
+    restacks: bool = False  # a pass puts its task on the new base
+    tests_base: bool = False  # that of a task which is about to start, and keeps its slot and its files meanwhile
+    tests_landing: bool = False  # a pass moves the branch
     needs_environment: bool = True  # it must not start unless the worktree's own code can be run
     read_only_tools: bool = False  # or else it is judged afterwards, by what it changed
     prefers_pm: bool = False  # with no role named, the PM's runner comes before the owner's
@@ -25,7 +29,16 @@ class Traits(NamedTuple):
 
     @property
     def holds_files(self) -> bool:
-        return self.writes_code or self.tests_submission
+        return self.writes_code or self.tests_submission or self.tests_base
+
+    @property
+    def takes_a_slot(self) -> bool:
+        return self.tests_base or not self.is_trial
+
+    @property
+    def needs_a_lease(self) -> bool:
+        """Each machine tests a stack for itself, but only one may test what is to land."""
+        return self.tests_landing or not self.is_trial
 
 
 KINDS: dict[RunKind, Traits] = {
@@ -33,6 +46,9 @@ KINDS: dict[RunKind, Traits] = {
     "review": Traits("review", supervised=True, gives_verdicts=True, needs_environment=False),
     "test": Traits("work", is_agent=False, supervised=True, tests_submission=True),
     "verify": Traits(is_agent=False, supervised=True, tests_branch=True),
+    "restack": Traits(is_agent=False, supervised=True, is_trial=True, restacks=True),
+    "combination": Traits(is_agent=False, supervised=True, is_trial=True, tests_base=True),
+    "queue": Traits(is_agent=False, supervised=True, is_trial=True, tests_landing=True),
     "plan": Traits(
         needs_environment=False,
         read_only_tools=True,

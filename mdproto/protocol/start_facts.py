@@ -10,9 +10,35 @@ from typing import Literal, NamedTuple
 from mdproto.protocol.order import layers
 from mdproto.protocol.overlap import Claims
 from mdproto.protocol.signals import ProjectStatus
-from mdproto.protocol.states import ACCEPTED, BLOCKED, DONE, IN_PROGRESS, SUBMITTED, UNDER_WAY, State
+from mdproto.protocol.stacks import Stacks
+from mdproto.protocol.states import (
+    ACCEPTED,
+    BLOCKED,
+    DONE,
+    HANDED_IN,
+    IN_PROGRESS,
+    SUBMITTED,
+    UNDER_WAY,
+    WORKABLE,
+    State,
+)
 from mdproto.protocol.task import DEFAULT_PRIORITY
 from mdproto.wording.message import Message
+
+
+class InStack(NamedTuple):
+    """Where a task stands among the others. It is looked up only in a project that uses stacks or the queue."""
+
+    target: str = ""  # the branch that it lands on
+    submitter: str = ""
+    commit: str = ""  # of its last submission, as the board names it
+    on: tuple[str, ...] = ()  # the tasks that it was stacked on
+    base: tuple[str, ...] = ()  # the changes under it, when it was last built or tested
+    landed: bool = False  # though its branch may have yet to be put away
+    failed: bool = False  # a retest
+    by_hand: bool = False  # no supervisor has tested it
+    risk: bool = False  # the PM lets it land whatever the tests say
+    returning: bool = False  # it is blocked only on its way back to its owner
 
 
 @dataclass(frozen=True)
@@ -29,6 +55,14 @@ class TaskFacts:
     needs_plan: bool = False
     question: str = ""  # one that waits for the PM
     stuck: str = ""  # why it is accepted, and its code does not land without the PM
+    stack: InStack = InStack()  # noqa: RUF009
+
+    @property
+    def change(self) -> str:
+        return f"{self.id}@{self.stack.commit}"
+
+    def has_landed(self, change: str) -> bool:
+        return change == self.change and (self.stack.landed or not self.holds_dependants)
 
     @property
     def is_finished(self) -> bool:
@@ -115,6 +149,8 @@ class StartFacts:
     only: Collection[str] = ()
     max_tasks: int | None = None
     max_parallel: int | None = None
+    stacking: bool = False  # `start_after: submitted`
+    max_stack: int | None = None
     spent_today: Spent = Spent()
     daily_budget: Budget = field(default_factory=Budget)
     roles: Mapping[str, RoleFacts] = field(default_factory=dict)
@@ -162,16 +198,32 @@ class StartFacts:
         return found
 
     @cached_property
+    def stacks(self) -> Stacks:
+        in_use = self.stacking or any(task.stack.on for task in self.tasks.values())
+        return Stacks(self.tasks, self.stacking, self.dead_ends if in_use else ())
+
+    def held_by(self, task: TaskFacts, dependency: str) -> str | None:
+        """How the dependency keeps the task from starting, if it does."""
+        if not (other := self.tasks.get(dependency)):
+            return "missing"
+        why = other.holds_dependants
+        if self.stacking and why in ("unfinished", "unlanded") and self.stacks.may_stack(task, other):
+            return None if other.state in HANDED_IN else "unsubmitted"
+        return why
+
+    @cached_property
     def holders(self) -> Claims:
-        """A task that waits for its dependencies lets go of its files, or it might hold them up for ever."""
         claims = Claims()
         for task in self.tasks.values():
-            if task.holds_files and (task.state in (IN_PROGRESS, SUBMITTED) or not self._depends(task)):
+            if task.holds_files and not self._lets_go(task):
                 claims.add(task.id, task.files)
         return claims
 
-    def _depends(self, task: TaskFacts) -> bool:
-        return any(other is None or other.holds_dependants for other in map(self.tasks.get, task.after))
+    def _lets_go(self, task: TaskFacts) -> bool:
+        """A task that waits for others lets go of its files, or it might hold them up for ever."""
+        if self.stacking and (task.state not in WORKABLE or self.stacks.doubt(task)):
+            return True
+        return task.state not in (IN_PROGRESS, SUBMITTED) and any(self.held_by(task, key) for key in task.after)
 
 
 _NO_RUNS = EarlierRuns()

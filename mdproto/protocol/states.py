@@ -44,6 +44,7 @@ WORKABLE = (IN_PROGRESS, REJECTED, READY)  # in the order that an owner takes th
 STARTABLE = (REJECTED, READY)  # where dependencies and a plan hold a task
 UNDER_WAY = (IN_PROGRESS, SUBMITTED, REJECTED)
 ACCEPTED = (APPROVED, DONE)
+HANDED_IN = (SUBMITTED, *ACCEPTED)
 PM_ONLY = frozenset(State) - {IN_PROGRESS, SUBMITTED}
 
 

@@ -14,7 +14,7 @@ from mdproto.supervisor import startup
 from mdproto.supervisor.landing import review, test_results
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.runs.retest import as_committed, retest
-from mdproto.supervisor.worktrees.commands import test_command
+from mdproto.supervisor.worktrees.commands import Tested, test_command
 from mdproto.supervisor.worktrees.worktree import Worktree
 from mdproto.wording import submissions as words
 from mdproto.wording.testing import SEE_THE_RUN, TESTING
@@ -41,7 +41,7 @@ def amend(verbs: Verbs, task: str, tell: Callable[[str], None] = lambda text: No
         cause = words.ONLY_UNCOMMITTED if uncommitted else words.NOTHING_NEW
         raise NotAmended(cause(task=found.id, files=listed(uncommitted)), words.COMMIT_THERE(task=found.id))
     said = words.UNTESTED()
-    if test_command(checkout.files, checkout.settings(role), found.id):
+    if test_command(checkout, Tested(found.id, tip, role)):
         tell(TESTING(task=found.id, commit=tip[:7]))
         run = retest(checkout, found.id, role, tip)
         if not run.result.outcome or run.result.outcome.kind != "finished":

@@ -21,10 +21,15 @@ from mdproto.protocol.vocabulary import PM
 from mdproto.supervisor.board import written_outcomes
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.board.obstacles import explain
+from mdproto.supervisor.landing import health
 from mdproto.supervisor.landing.audit import audit
+from mdproto.supervisor.landing.lander import CannotLand
+from mdproto.supervisor.landing.send_back import send_back
 from mdproto.supervisor.landing.steps import LandingSteps
+from mdproto.supervisor.landing.together import all_submitted
 from mdproto.supervisor.mode import Mode
 from mdproto.supervisor.policy import actions, events
+from mdproto.supervisor.policy.state import Trial
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.records.run_records import Manifest
@@ -32,11 +37,13 @@ from mdproto.supervisor.runs import prompts
 from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.runs.launcher import Launcher, worktree_of
 from mdproto.supervisor.runs.process import RunProcess, as_live
-from mdproto.supervisor.worktrees.commands import test_command
+from mdproto.supervisor.runs.trials import commit_to_test
+from mdproto.supervisor.worktrees.commands import suite_command
 from mdproto.wording import Words, terms
 from mdproto.wording import supervising as words
 from mdproto.wording.submissions import OUTCOME_WRITTEN
 
+Chore = actions.Block | actions.Land | actions.Retire | actions.SendBack
 _LONGEST_REASON = 1000
 # Git does not always give the system's reason.
 _FULL_DISK = ("No space left", "quota exceeded", "unable to write", "couldn't write", "could not write")
@@ -45,14 +52,14 @@ _FULL_DISK = ("No space left", "quota exceeded", "unable to write", "couldn't wr
 def _writes(action: actions.Action) -> bool:
     if isinstance(action, actions.Start):
         return not action.traits.tests_branch
-    return isinstance(action, actions.Block | actions.Land | actions.Retire | actions.WriteOutcomes)
+    return isinstance(action, Chore | actions.LandTogether | actions.WriteOutcomes)
 
 
 def _needs_on_the_board(action: actions.Action) -> tuple[str, ...]:
     """The tasks that must still be on the board for this action. One may have gone since the policy decided."""
     if isinstance(action, actions.Start):
-        return action.tasks
-    return (action.task,) if isinstance(action, actions.Block) else ()
+        return () if action.traits.is_trial else action.tasks
+    return (action.task,) if isinstance(action, actions.Block | actions.SendBack) else ()
 
 
 class Executor:
@@ -81,11 +88,16 @@ class Executor:
         match action:
             case actions.Start():
                 yield from self._start(action)
-            case actions.Block(task) | actions.Land(task) | actions.Retire(task):
+            case actions.Block(task) | actions.Land(task) | actions.Retire(task) | actions.SendBack(task):
                 try:
                     yield from self._chore(action)
                 except (Problem, OSError) as obstacle:
                     yield from self._put_off(task, obstacle)
+            case actions.LandTogether():
+                try:
+                    yield from self._landing.land_together(action)
+                except (Problem, OSError) as obstacle:
+                    yield from (event for task in action.tasks for event in self._put_off(task, obstacle))
             case actions.WriteOutcomes(tasks):
                 try:
                     self._write_outcomes(tasks)
@@ -124,13 +136,18 @@ class Executor:
                 run_context.leave_notice(name, text)
 
     def _start(self, start: actions.Start) -> Iterator[events.Event]:
-        if start.traits.tests_branch and start.role == PM:
-            self._audit()
-        if start.traits.tests_branch and not self._has_a_suite(start.role):
+        if start.traits.tests_branch and not start.code and not self._audit_and_need_the_suite(start.role):
             return
-        run = None
+        run, commit = None, ""
         try:
-            run = self._prepare(start)
+            self._holder.take(start, self._planned_on)
+            if start.traits.is_trial:
+                found = commit_to_test(self.checkout, self.journal, self.launcher.stacker, start)
+                if isinstance(found, Trial):
+                    yield events.Tried(found)
+                    return
+                commit = found
+            run = self._prepare(start, commit)
             self.launcher.spawn(run)
         except (Problem, OSError) as obstacle:
             if not (run and run.alive):
@@ -149,7 +166,14 @@ class Executor:
                 with suppress(Problem, OSError):
                     worktree_of(self.checkout, run.manifest).remove()
         # A busy repository, a refused login or a full disk is nothing that the task should be blocked for.
-        if isinstance(obstacle, Busy | Refused | Denied) or any(sign in str(obstacle) for sign in _FULL_DISK):
+        passes = isinstance(obstacle, Busy | Refused | Denied) or any(sign in str(obstacle) for sign in _FULL_DISK)
+        if start.traits.tests_branch and start.code:
+            yield events.Tried(Trial(start.kind, start.code, (), why=explain(obstacle)))
+        if isinstance(obstacle, CannotLand):
+            # Its base was sound when it was tested, and the branch has moved since.
+            code = health.code_at(self.checkout, target := self.checkout.land_on(start.role), target)
+            yield events.Tried(Trial("combination", code, start.changes, conflict=obstacle.task, why=obstacle.message))
+        elif passes or start.traits.is_trial:
             yield from (event for task in start.tasks for event in self._put_off(task, obstacle))
         else:
             message = words.NOT_STARTED(
@@ -158,9 +182,8 @@ class Executor:
             self.journal.say("not-started", message, needs_pm=not start.tasks)
             yield events.CouldNotStart(start.kind, start.tasks, start.role, explain(obstacle))
 
-    def _prepare(self, start: actions.Start) -> RunProcess:
-        board, commit, offer = self.checkout.files.board, "", None
-        self._holder.take(start, self._planned_on)
+    def _prepare(self, start: actions.Start, commit: str) -> RunProcess:
+        board, changes, offer = self.checkout.files.board, start.changes, None
         if start.traits.writes_code:
             self._go_on_from_submission(start.tasks[0])
         elif start.traits.tests_submission:
@@ -171,8 +194,10 @@ class Executor:
         elif start.traits.gives_verdicts and len(start.tasks) == 1:
             work = submission.last_of(self.checkout.project, self.checkout.files, board[start.tasks[0]])
             commit = work.commit if work else ""
-        run = self.launcher.prepare(start.kind, offer.role if offer else start.role, start.tasks, commit)
-        run.manifest.earlier, run.manifest.edits.offer = start.earlier, offer
+        elif start.traits.gives_verdicts:
+            commit, changes, _ = all_submitted(self.checkout, self.checkout.land_on(board[start.tasks[0]].submitter))
+        run = self.launcher.prepare(start.kind, offer.role if offer else start.role, start.tasks, commit, changes)
+        run.manifest.earlier, run.manifest.edits.offer, run.manifest.code = start.earlier, offer, start.code
         if start.traits.gives_verdicts:
             run.manifest.reviewing = {task: len(board[task].submissions) for task in start.tasks}
         return run
@@ -187,8 +212,12 @@ class Executor:
             if work:
                 self._branches.restore(work)
 
-    def _has_a_suite(self, role: str) -> bool:
-        return bool(test_command(self.checkout.files, self.checkout.settings(role), None))
+    def _audit_and_need_the_suite(self, role: str) -> bool:
+        checkout = self.checkout
+        if role == PM:
+            self._audit()
+        has_passed = checkout.settings().landing == "tested" and health.is_green(checkout, checkout.land_on(role))
+        return bool(suite_command(checkout.settings(role))) and not has_passed
 
     def _audit(self) -> None:
         try:
@@ -201,9 +230,11 @@ class Executor:
             ok = not any(task.is_error for task in audited)
             self.journal.say("audit", words.AUDIT(result=message), needs_pm=not ok, ok=ok)
 
-    def _chore(self, action: actions.Block | actions.Land | actions.Retire) -> Iterator[events.Event]:
+    def _chore(self, action: Chore) -> Iterator[events.Event]:
         if isinstance(action, actions.Block):
             self._block(action)
+        elif isinstance(action, actions.SendBack):
+            self._send_back(action)
         elif isinstance(action, actions.Land):
             yield from self._landing.land(action.task)
         else:
@@ -222,6 +253,15 @@ class Executor:
             done = self._commit(plan, "block")
         message = words.BLOCKED(task=block.task, why=reason)
         self.journal.say("blocked", message, needs_pm=True, task=block.task, commit=done.commit)
+
+    def _send_back(self, action: actions.SendBack) -> None:
+        task, reason = action.task, one_line(self.journal.mask(str(action.reason or "")), _LONGEST_REASON)
+        with self._holder.blocking(task):
+            done = send_back(self.checkout, action, reason)
+        self.checkout.look()
+        event, said = ("blocked", words.BLOCKED) if action.stays_blocked else ("sent-back", words.SENT_BACK)
+        message = said(task=task, why=reason or self.checkout.files.board[task].last_words or "")
+        self.journal.say(event, message, needs_pm=action.stays_blocked, task=task, commit=done.commit)
 
     def _write_outcomes(self, tasks: tuple[str, ...]) -> None:
         plan = partial(written_outcomes.brought_in_step, self.checkout.project, keys=list(tasks))

@@ -233,7 +233,7 @@ class Supervisor:
         del self._executor.runs[manifest.id]
         self._troubles.pop(manifest.id, None)
         self._accounted.append(tracked.run)
-        for refusal in manifest.edits.refusals if not manifest.traits.tests_branch else ():
+        for refusal in () if manifest.traits.tests_branch or manifest.traits.is_trial else manifest.edits.refusals:
             refused = words.SUBMISSION_REFUSED if manifest.traits.tests_submission else words.REFUSED
             text = refused(run=name_of(manifest), tasks=", ".join(manifest.tasks), why=refusal[:1000])
             say_of(self.journal, manifest, "refused", text)

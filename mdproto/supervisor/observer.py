@@ -8,21 +8,25 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+from mdproto.project.check.stack_facts import StackFacts
 from mdproto.project.check.summaries import Summary, summaries
 from mdproto.project.history import Move
+from mdproto.project.submissions import tested
 from mdproto.project.submissions.outcomes import Accepted, Outcomes, why_not_landed
 from mdproto.project.submissions.verdicts import note_verdict
 from mdproto.protocol.fields import read_names
-from mdproto.protocol.states import BLOCKED, DONE, DRAFT, REJECTED, SUBMITTED
+from mdproto.protocol.states import DONE, DRAFT, REJECTED, SUBMITTED
 from mdproto.protocol.task import Task
 from mdproto.protocol.vocabulary import is_pm
 from mdproto.supervisor.board import written_outcomes
 from mdproto.supervisor.board.checkout import Checkout
+from mdproto.supervisor.landing import health
 from mdproto.supervisor.landing.removed_tasks import last_version
 from mdproto.supervisor.mode import Mode, local
-from mdproto.supervisor.policy.world import Limits, RoleView, SpentByHand, TaskView, World
+from mdproto.supervisor.policy.world import Limits, RoleView, SpentByHand, TargetView, TaskView, World
 from mdproto.supervisor.records import spending
 from mdproto.supervisor.runs.launcher import launch_problem
+from mdproto.supervisor.worktrees.commands import suite_command
 from mdproto.wording import waits
 from mdproto.wording.terms import with_fix
 
@@ -33,6 +37,7 @@ class _Read(NamedTuple):
     view: TaskView
     accepted: Accepted | None
     written: str | None
+    summary: Summary
 
 
 class Observer:
@@ -40,12 +45,15 @@ class Observer:
         self.checkout, self._mode = checkout, mode or local(checkout)
         self._tasks: dict[str, TaskView] = {}
         self._tasks_from: object = None
+        self._code_trees: dict[str, str] = {}  # by commit
         self._read: dict[tuple[object, ...], _Read] = {}
 
     def world(self) -> World:
         checkout = self.checkout
-        if (source := (checkout.head, *self._mode.branches.read())) != self._tasks_from:
-            self._tasks, self._tasks_from = self._read_tasks(*source[1:]), source
+        if (
+            source := (checkout.head, tested.version(checkout.project), *self._mode.branches.read())
+        ) != self._tasks_from:
+            self._tasks, self._tasks_from = self._read_tasks(*source[2:]), source
         tasks = dict(self._tasks)
         for key in checkout.pending_tasks() & tasks.keys():
             tasks[key] = replace(tasks[key], held=waits.PENDING_EDIT())
@@ -57,7 +65,17 @@ class Observer:
             tasks, roles, Limits.of(checkout.settings()), checkout.signals.project_status(), checkout.hold, settling
         )
         world = replace(world, verifiers=checkout.verifiers(), by_hand=self._spent_by_hand(tasks))
-        return self._mode.holder.restrict(world)
+        return self._mode.holder.restrict(replace(world, targets=self._targets(tasks)))
+
+    def _targets(self, tasks: dict[str, TaskView]) -> dict[str, TargetView]:
+        """The branches that have a suite, or that stacks or the queue are built on."""
+        checkout, known = self.checkout, self._code_trees
+        refs = [checkout.land_on(role) for role in checkout.verifiers() if suite_command(checkout.settings(role))]
+        refs += [task.stack.target for task in tasks.values() if task.stack.target and not task.is_finished]
+        tips = {ref: tip for ref in dict.fromkeys(refs) if (tip := checkout.code.commit_of(ref))}
+        self._code_trees = {tip: known.get(tip) or health.code_tree(checkout, tip) for tip in tips.values()}
+        runs = tested.suite_runs(checkout.project) if tips else {}
+        return {ref: health.view_of(checkout, ref, self._code_trees[tip], runs.get(ref)) for ref, tip in tips.items()}
 
     def _spent_by_hand(self, tasks: dict[str, TaskView]) -> SpentByHand:
         spent = spending.by_hand(self.checkout.project, self.checkout.history)
@@ -84,13 +102,20 @@ class Observer:
         gone = {key: task for key in branches - read.keys() if (task := last_version(checkout, key))}
         read |= {key: self._task(Summary.of(task)) for key, task in gone.items() if task.state in (DONE, DRAFT)}
         needed = {other for each in read.values() if each.view.state is not DONE for other in each.view.after}
+        stacks = StackFacts(checkout.project, files, outcomes, supervised=True)
+        if stacks.in_use:
+            needed |= {*stacks.named(), *(other for key in branches & read.keys() for other in read[key].view.after)}
         read |= {
             key: self._task(Summary.of(files.archive[key])) for key in needed - read.keys() if key in files.archive
         }
         found = outcomes.of(each.accepted for each in read.values())
         views = {}
-        for key, (view, accepted, written) in read.items():
+        for key, (view, accepted, written, summary) in read.items():
             outcome = found.get(key)
+            if stacks.in_use and (
+                view.state is not DONE or key in needed or key in branches or not outcome or not outcome.public
+            ):
+                view = replace(view, stack=stacks.of(summary, outcome))
             if not (outcome or written or key in branches) and key in board:
                 views[key] = view  # as most open tasks are
                 continue
@@ -115,16 +140,16 @@ class Observer:
         return self._task(Summary.of(task))
 
     def _task(self, task: Summary) -> _Read:
-        return _Read(self._view(task), task.accepted, task.outcome)
+        return _Read(self._view(task), task.accepted, task.outcome, task)
 
     def _view(self, task: Summary) -> TaskView:
         history = self.checkout.history
-        rejections = 0
+        rejections: list[Move] = []
         for move in history.by_task.get(task.id, ()):
-            if move.old is BLOCKED and move.new is not BLOCKED:
-                rejections = 0
+            if move.unblocks:
+                rejections = []
             elif move.new is REJECTED and move.old is not REJECTED:
-                rejections += 1
+                rejections.append(move)
         return TaskView(
             task.id,
             task.state,
@@ -137,7 +162,8 @@ class Observer:
             max_runs=task.max_runs,
             unblocked=spending.last_unblock(history, task.id),
             submissions=task.submissions,
-            rejections=rejections,
+            rejections=len(rejections),
+            returns=sum(move.sent_back or move.by_run for move in rejections),
             by_the_pm=bool(task.author) and any(map(is_pm, read_names(task.author))),
             question=_new_question(task, history.by_task.get(task.id, ())),
         )

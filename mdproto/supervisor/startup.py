@@ -20,7 +20,8 @@ from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.mode import Mode
 from mdproto.supervisor.observer import Observer
 from mdproto.supervisor.policy.accounting import forget
-from mdproto.supervisor.policy.planner import Schedule, plan
+from mdproto.supervisor.policy.planner import plan
+from mdproto.supervisor.policy.schedule import Schedule
 from mdproto.supervisor.policy.state import PolicyState
 from mdproto.supervisor.policy.world import Options
 from mdproto.supervisor.records import saved_counters

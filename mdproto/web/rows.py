@@ -73,7 +73,7 @@ class Rows:
             own, old_row = read[key], self.by_id.get(key)
             task, waits_for, held, why = facts.tasks.get(key), None, None, None
             if task and own["status"] in (DRAFT, *STARTABLE):
-                waits_for = next((each.other for each in open_dependencies(task, facts.tasks)), None)
+                waits_for = next((each.other for each in open_dependencies(task, facts)), None)
                 if task.state in STARTABLE and (why := why_not(task, facts)):
                     held = held_json(why, lang)
             now = own | {"waits_for": waits_for, "held": held, "uncommitted": key in uncommitted}

@@ -8,7 +8,18 @@ HOLDING = Kind("notice.hold", "nothing is launched, admitted or landed: {why}", 
 PUT_OFF = Kind("notice.put-off", "{task} waits: {why}", "{task} 在等待：{why}")
 HELD = Kind("notice.held", "{task} {why}", "{task} {why}")
 
+RED = Kind(
+    "notice.red",
+    "{branch} is red: the suite failed on {commit}. Mend it there, or approve a task that does",
+    "{branch} 的测试没有通过：完整测试在 {commit} 上失败。请直接修复，或通过一个能修复它的任务",
+)
+
 # Why a run is asked to leave
+PAUSED = Kind(
+    "leave.paused", "it is stacked on {other}, which is being changed", "它堆叠在 {other} 之上，而后者正在变动"
+)
+BASE_MOVED = Kind("leave.base-moved", "the work that it is stacked on has changed", "它所堆叠的改动已经变了")
+OUTDATED = Kind("leave.outdated", "what it tests has changed", "它测试的内容已经变了")
 STOP_NOW = Kind("leave.stop-now", "STOP_NOW: {why}", "STOP_NOW：{why}")
 NOTHING_TO_REVIEW = Kind("leave.reviewed", "its tasks no longer wait for review", "它的任务已不再等待审核")
 REMOVED = Kind("leave.removed", "{task} was closed or removed", "{task} 已关闭或已移除")
@@ -34,7 +45,17 @@ NOT_SUBMITTED = Kind(
 )
 NOT_APPROVED = Kind("error.not-approved", "its submission was not approved", "它的提交没有通过")
 
+# Why a task is sent back
+ON_TOP_OF = Kind("place.stack", "{branch} with {others}", "{branch} 加上 {others}")
+CONFLICTS = Kind("back.conflict", "it cannot be put on top of {place}: {why}", "它无法放到 {place} 之上：{why}")
+FAILS = Kind("back.test", "a test fails with it on top of {place}: {why}", "把它放到 {place} 之上后测试失败：{why}")
+
 # Why a task is blocked
+SENT_BACK_OFTEN = Kind(
+    "block.max-rejections",
+    "max_rejections is reached after {times} automatic returns. Now {last}",
+    "已被自动退回 {times} 次，达到 max_rejections 上限。这一次：{last}",
+)
 ASKS = Kind("block.question", "{role} asks: {question}", "{role} 提问：{question}")
 CANNOT_RUN = Kind("block.fatal", "{role} cannot run: {why}", "{role} 无法运行：{why}")
 CANNOT_LAND = Kind("block.cannot-land", "cannot land: {why}", "无法合入：{why}")

@@ -104,6 +104,9 @@ FINDINGS: dict[str, tuple[Words, Words]] = {
     "dependency-open.unfinished": (
         Words("{task} waits for {other}, which is not approved yet", "{task} 依赖的 {other} 还没有通过"),
         Words("Take another task.", "请先领取别的任务。")),
+    "dependency-open.unsubmitted": (
+        Words("{task} waits for {other}, which is not submitted yet", "{task} 依赖的 {other} 还没有提交"),
+        Words("Take another task.", "请先领取别的任务。")),
     "dependency-open.blocked": (
         Words("{task} waits for {other}, which is blocked", "{task} 依赖的 {other} 处于阻塞状态"),
         Words("The PM has to unblock {other}.", "需要 PM 先解除 {other} 的阻塞。")),
@@ -242,6 +245,11 @@ FINDINGS: dict[str, tuple[Words, Words]] = {
               "{task} 的改动里带着 {other} 的 commit，而它还没有合入"),
         Words("Take them out with `git rebase` or `git reset`, and submit again. If {task} needs them, ask the PM.",
               "请用 `git rebase` 或 `git reset` 去掉它们，再重新提交。如果 {task} 需要它们，请询问 PM。")),
+    "foreign-work.base": (
+        Words("the work on {task} has left the commit that it is stacked on, so its own changes cannot be told apart",
+              "{task} 的改动脱离了它所堆叠的 commit，因此分不清哪些是它自己的改动"),
+        Words("Run `git merge {commit}`, commit, and submit again. Do not rebase, amend or reset past that commit.",
+              "请运行 `git merge {commit}`，commit 之后重新提交。不要 rebase、amend 或 reset 越过这个 commit。")),
     "later-commits": (
         Words("{task} has commits after the submitted one, which will not land. They change {files}",
               "{task} 在所提交的 commit 之后还有 commit，它们不会合入。改动了 {files}"),

@@ -19,3 +19,6 @@ NO_CODE = Words("{task} had no code to land", "{task} 没有需要合入的代�
 LANDED = Words("{task} landed on {branch} as {commit}", "{task} 已合入 {branch}（{commit}）")
 ABANDONED = Words("{task} was abandoned. Its work is kept at {ref}", "{task} 已放弃。它的工作保存在 {ref}")
 CHANGED = Words("it changed while it was being landed", "它在合入的过程中发生了变化")
+CONFLICTS_IN = Words("there is a conflict in {paths}", "{paths} 有冲突")
+PLAN_IS_OLD = Words("{what} has changed since this was planned", "{what} 在做出这个安排之后发生了变化")
+RESTACKED = Words("{task} has passed its test on its new base", "{task} 已在新的基线上通过测试")

@@ -17,6 +17,7 @@ AUDIT = Words("audit: {result}", "审计：{result}")
 CHANGED_WHILE_BLOCKING = Words("it changed while it was being blocked", "它在被阻塞的过程中发生了变化")
 CHANGED_WHILE_STARTING = Words("it changed while it was being started", "它在启动的过程中发生了变化")
 BLOCKED = Words("{task} is blocked: {why}", "{task} 已阻塞：{why}")
+SENT_BACK = Words("{task} goes back to its owner: {why}", "{task} 已退回给负责人：{why}")
 IN_A_RUN = Words("this is a supervised run", "这里是一次由调度器启动的运行")
 ONLY_THE_PM = Words(
     "Only the PM does this, from the project's own checkout.", "只有 PM 可以在项目自己的检出目录里这样做。"
@@ -55,6 +56,9 @@ RUN_NAMES = {
     "test": Words("the test of {tasks}", "{tasks} 的测试"),
     "review": Words("the review of {tasks}", "{tasks} 的审核"),
     "verify": Words("the full suite", "完整测试"),
+    "restack": Words("the test of {tasks} on its new base", "{tasks} 在新基线上的测试"),
+    "combination": Words("the test of the base of {tasks}", "{tasks} 的基线的测试"),
+    "queue": Words("the queue's test of {tasks}", "{tasks} 合入前的测试"),
 }
 OTHER_RUN = Words("the {kind} of {tasks}", "{tasks} 的{kind}")
 STARTED = Words("{run} started", "{run}已启动")

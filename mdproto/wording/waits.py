@@ -28,6 +28,9 @@ DEPENDENCY = {
     "unfinished": Kind(
         "dependency.unfinished", "waits for {other}, which is not approved yet", "在等 {other}，它还没有通过"
     ),
+    "unsubmitted": Kind(
+        "dependency.unsubmitted", "waits for {other}, which is not submitted yet", "在等 {other}，它还没有提交"
+    ),
     "blocked": Kind("dependency.blocked", "waits for {other}, which is blocked", "在等 {other}，它已阻塞"),
     "abandoned": Kind("dependency.abandoned", "waits for {other}, which was abandoned", "在等 {other}，它已被放弃"),
     "unlanded": Kind(
@@ -50,6 +53,26 @@ DEAD_END = {
     ),
 }
 CYCLE = Kind("dependency.cycle", "waits for tasks that form a cycle", "它等待的任务互相依赖，形成了环")
+PAUSED = Kind("stack.paused", "is paused until {other} is submitted again", "已暂停，要等 {other} 重新提交")
+LOWER_RESTACKED = Kind(
+    "stack.lower-restack", "waits until {other} has passed its test on its base", "在等 {other} 在它的基线上通过测试"
+)
+LOWER_FAILED = Kind("stack.lower-failed", "waits for {other}, which failed a retest", "在等 {other}，它没有通过重测")
+TO_BE_RESTACKED = Kind("stack.restack", "is to be restacked and tested again", "需要重新堆叠并再次测试")
+LANDS_AFTER = Kind("stack.lands-after", "lands after {other}", "会在 {other} 之后合入")
+LANDS_AFTER_REVIEW = Kind(
+    "stack.lands-after-review", "lands after {other}, which waits for review", "会在 {other} 之后合入，后者还在等待审核"
+)
+COMBINING = Kind(
+    "stack.combination", "waits until {others} have passed a test together", "在等 {others} 合在一起通过测试"
+)
+MAX_STACK = Kind(
+    "max-stack",
+    "waits for a review: the unreviewed work under it has reached `max_stack` ({limit})",
+    "在等审核：它下面未审核的任务已达到 `max_stack`（{limit}）",
+)
+QUEUED = Kind("queue", "is in the queue for {branch}", "正在排队合入 {branch}")
+RED = Kind("red", "waits because {branch} is red", "在等待，因为 {branch} 的测试没有通过")
 PLAN = Kind("plan", "needs a plan that the PM has accepted", "需要一份 PM 接受的计划")
 NO_OWNER = Kind("no-owner", "has no owner", "没有负责人")
 QUESTION = Kind("question", "waits for the PM's answer", "在等 PM 回答")
@@ -125,6 +148,7 @@ NO_VERDICT = Kind(
 _WAITS_FOR = Kind("brief.dependency", "waits for {other}", "在等 {other}")
 IN_STATUS = {
     **{kind.name: _WAITS_FOR for kind in (DEPENDENCY["unfinished"], DEPENDENCY["unlanded"], *DEAD_END.values())},
+    DEPENDENCY["unsubmitted"].name: _WAITS_FOR,
     DEPENDENCY["abandoned"].name: Kind(
         "brief.abandoned", "waits for {other}, which is abandoned", "在等 {other}，它已被放弃"
     ),

@@ -14,7 +14,7 @@ from mdproto.wording import monitoring as words
 from mdproto.wording import terms
 
 if TYPE_CHECKING:
-    from mdproto.supervisor.policy.planner import Schedule
+    from mdproto.supervisor.policy.schedule import Schedule
 
 
 @click.command("supervise")

@@ -11,7 +11,7 @@ from mdproto.errors import Problem
 from mdproto.project import path_patterns
 from mdproto.project.actor import Actor
 from mdproto.project.project import Project
-from mdproto.project.setting_values import setting_word
+from mdproto.project.setting_values import is_stacking, setting_word
 from mdproto.protocol.change import Change, new_submissions
 from mdproto.protocol.facts import Facts, Fault, Work
 from mdproto.protocol.fields import read_names
@@ -110,6 +110,7 @@ def work_of(files: Snapshot, task: Task, submitted: Submission, writers: Sequenc
 
 def _with_dependencies(project: Project, change: Change, facts: Facts) -> Facts:
     needed = {other for old, new in change.tasks if new and new.after and starts(old, new) for other in new.after}
+    facts = facts._replace(stacking=bool(needed) and is_stacking(change.before))
     if not needed or facts.historic:
         return facts
     from mdproto.project.submissions.outcomes import Outcomes, holding_dependants

@@ -39,18 +39,21 @@ class Summary(NamedTuple):
     max_runs: int | None
     status_word: str  # as written
     last_words: str  # of a task that is blocked
+    commit: str  # of its last submission, while that is handed in
+    submitter: str
+    has_risk: bool
 
     @classmethod
     def of(cls, task: Task) -> Summary:
         state, priority, written = task.state, task.priority, task.fields
-        blocks = task.submissions if state is SUBMITTED else ()
+        blocks, accepted = task.submissions if state is SUBMITTED else (), Accepted.of(task)
         return cls(
             task.id,
             state,
             task.owners,
             task.files,
             task.after,
-            Accepted.of(task),
+            accepted,
             task.title,
             DEFAULT_PRIORITY if priority is None else priority,
             task.plan == "needed",
@@ -62,6 +65,9 @@ class Summary(NamedTuple):
             task.limit("max_runs") if "max_runs" in written else None,
             task.status_word if state else "",
             (task.last_words or "") if state is BLOCKED else "",
+            accepted.commit if accepted else blocks[-1].commit if blocks else "",
+            accepted.role if accepted else task.submitter if blocks else "",
+            bool(accepted and task.accepted_risk),
         )
 
 

@@ -83,7 +83,7 @@ class Outcomes:
         tips: Mapping[str, str] | None = None,
         save: bool = True,
     ) -> None:
-        self._project, self._repo, self._files, self._history = project, project.code, files, history
+        self.project, self._repo, self._files, self._history = project, project.code, files, history
         self._branches, self._save = branches, save and not project.run_context
         self._tips = project.remote.refs if tips is None and project.remote else tips
         self._targets: dict[str, str] = {}
@@ -121,14 +121,14 @@ class Outcomes:
         if not self._history:
             from mdproto.project.history import History
 
-            self._history = History(self._project, self._files.layout, save=self._save).at(self._project.repo.head())
+            self._history = History(self.project, self._files.layout, save=self._save).at(self.project.repo.head())
         return self._history
 
     @property
     def _approvals(self) -> Approvals:
         from mdproto.project.submissions.approvals import Approvals
 
-        return Approvals(self._project, self.history)
+        return Approvals(self.project, self.history)
 
     def _code(self, tasks: list[Accepted]) -> Iterator[tuple[str, TaskOutcome]]:
         """Whether each task's code is on its target. Slow only where no commit message or cache settles it."""
@@ -189,7 +189,7 @@ class Outcomes:
         elif looked[:2] == ["missing", landings.tip]:
             return TaskOutcome("missing", target)
         else:
-            work = submission.named_by(self._project, self._files, task.id, commit, task.role, record)
+            work = submission.named_by(self.project, self._files, task.id, commit, task.role, record)
             assert work
             if not work.paths:
                 found = "no-code", "", False
@@ -221,7 +221,7 @@ class Outcomes:
 
     def _elsewhere(self, task: Accepted, target: str) -> TaskOutcome | None:
         """Look for the landing on the other branches that work lands on, for a task with no recorded target."""
-        others = dict.fromkeys([self._project.board_branch or "HEAD", *map(self._target, self._files.roles.values())])
+        others = dict.fromkeys([self.project.board_branch or "HEAD", *map(self._target, self._files.roles.values())])
         named = (
             other for other in others if other != target and (on := self._on(other)) and on.named(task.id, task.commit)
         )
@@ -278,11 +278,11 @@ class Outcomes:
     @cached_property
     def branches(self) -> Collection[str]:
         """The tasks that have a branch."""
-        return task_branches(self._project) if self._branches is None else self._branches
+        return task_branches(self.project) if self._branches is None else self._branches
 
     def _target(self, role: str) -> str:
         if role not in self._targets:
-            self._targets[role] = submission.target_of(self._project, self._files, role)
+            self._targets[role] = submission.target_of(self.project, self._files, role)
         return self._targets[role]
 
     def _on(self, target: str) -> Landings | None:

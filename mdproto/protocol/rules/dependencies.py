@@ -64,10 +64,11 @@ def starts_too_early(change: Change, old: Task | None, new: Task) -> Iterator[Fi
         for key in new.after
         if (other := change.after.find(key))
     }
-    if reason := next(readiness.open_dependencies(task, others), None):
+    facts = StartFacts(others, stacking=known.stacking)
+    if reason := next(readiness.open_dependencies(task, facts), None):
         why = "unfinished" if reason.detail == "missing" else reason.detail
         yield error(f"dependency-open.{why}", path, line, new.id, other=reason.other)
-    if readiness.missing_plan(task, StartFacts(others)):
+    if readiness.missing_plan(task, facts):
         yield error("plan-pending", path, line, new.id)
 
 

@@ -80,6 +80,8 @@ def _contents(
         yield error("foreign-work.copied", path, line, task.id, files=listed(work.copied))
     if work.borrowed:
         yield error("foreign-work.task", path, line, task.id, other=listed(work.borrowed))
+    if work.lost_base:
+        yield error("foreign-work.base", path, line, task.id, commit=work.lost_base)
     if work.outside and change.facts.strict_scope != "off":
         report = error if change.facts.strict_scope == "fail" else warning
         yield report("out-of-scope", path, line, task.id, files=", ".join(work.outside[:10]))

@@ -83,6 +83,9 @@ class Checkout:
             by_branch.setdefault(self.land_on(role), role)
         return tuple(by_branch.values())
 
+    def verifier_of(self, target: str) -> str:
+        return next((role for role in self.verifiers() if self.land_on(role) == target), PM)
+
     def look(self) -> None:
         """Read the branch and the files again."""
         self._look_here()

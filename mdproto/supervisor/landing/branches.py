@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from mdproto.errors import Busy
@@ -19,12 +19,12 @@ from mdproto.wording import landing as words
 
 
 class Merge(NamedTuple):
-    commit: str | None = None  # the one that holds the task's code, if it has any
+    commit: str | None = None  # the one that holds the tasks' code, if they have any
     is_new: bool = False  # the target has yet to be moved to it
 
 
-# Makes a task's commit, given the latest board, the task on it, and the target's tip. It may be called again.
-Build = Callable[[Snapshot, Task, str | None], Merge]
+# Makes the tasks' commits, given the latest board, the tasks on it, and the target's tip. It may be called again.
+Build = Callable[[Snapshot, Sequence[Task], str | None], Merge]
 
 
 class Branches(Protocol):
@@ -34,8 +34,8 @@ class Branches(Protocol):
     def restore(self, work: Submission) -> None:
         """Make the task's branch again from its submission, if somebody deleted it."""
 
-    def merge(self, task: str, target: str, build: Build) -> str | None:
-        """Move `target` to the commit that `build` makes, unless the task has changed since it was read."""
+    def merge(self, tasks: Sequence[str], target: str, build: Build) -> str | None:
+        """Move `target` to the commit that `build` makes, unless a task has changed since it was read."""
 
     def abandon(self, task: str) -> None:
         """Tell other machines that the task's branch will never land."""
@@ -54,18 +54,21 @@ class LocalBranches:
         if not self._code.commit_of(branch := TASK_BRANCHES + work.task):
             self._code.move_ref(branch, work.commit, None, f"revive {work.task}")
 
-    def merge(self, task: str, target: str, build: Build) -> str | None:
+    def merge(self, tasks: Sequence[str], target: str, build: Build) -> str | None:
+        reason = f"land {', '.join(tasks)}"
+
         def with_the_board(board: Writer) -> str | None:
-            if not (latest := as_planned(self._checkout, board.before, task)):
+            latest = [task for key in tasks if (task := as_planned(self._checkout, board.before, key))]
+            if len(latest) < len(tasks):
                 raise Busy(words.CHANGED())
 
             def move(checked_out: Writer | None) -> str | None:
                 tip = checked_out.head if checked_out else self._code.commit_of(target)
                 commit, is_new = build(board.before, latest, tip)
                 if commit and is_new and checked_out:
-                    checked_out.advance(commit, f"land {task}")
+                    checked_out.advance(commit, reason)
                 elif commit and is_new:
-                    self._code.move_ref(target, commit, tip, f"land {task}")
+                    self._code.move_ref(target, commit, tip, reason)
                 return commit
 
             if target == board.ref and self._code.root == board.repo.root:

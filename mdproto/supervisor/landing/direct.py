@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial
+from collections.abc import Callable, Sequence
 
 from mdproto.errors import Busy
 from mdproto.git import objects
@@ -29,34 +29,52 @@ class Direct:
         self._project, self._branches = project, branches
 
     def advance(self, work: Submission) -> OnTarget:
-        return OnTarget(self._branches.merge(work.task, work.target, partial(commit_for, self._project, work)))
+        return OnTarget(self.land([work])[0])
+
+    def land(self, works: Sequence[Submission], check: Callable[[str], None] = lambda tip: None) -> list[str | None]:
+        """Move the target once, by one commit for each. Returns those commits. `check` may refuse the tip."""
+        commits: list[str | None] = []
+
+        def build(files: Snapshot, tasks: Sequence[Task], tip: str | None) -> Merge:
+            if not tip:
+                name = works[0].target.removeprefix("refs/heads/")
+                raise Busy(words.NO_BRANCH(branch=name), words.MAKE_THE_BRANCH(branch=name))
+            check(tip)
+            branches, tips, last = [task.id for task in tasks], {works[0].target: tip}, tip
+            outcomes = Outcomes(self._project, files, branches=branches, tips=tips).of_tasks(tasks)
+            commits.clear()
+            for work, task in zip(works, tasks, strict=True):
+                if outcomes[task.id].kind != "pending":
+                    commits.append(outcomes[task.id].commit or None)
+                else:
+                    commits.append(_squashed(self._project, work, files, task, last))
+                    last = commits[-1] or last
+            return Merge(last, is_new=True) if last != tip else Merge()
+
+        self._branches.merge([work.task for work in works], works[0].target, build)
+        return commits
 
     def withdraw(self, task: str) -> None:
         pass
 
 
-def merged(repo: Repository, work: Submission, tip: str) -> tuple[str, list[str]]:
-    """The tree of `tip` with the submission in it, and the files that conflict."""
-    if not task_base.fork_point(repo, work.task, tip, work.commit):
-        raise CannotLand(words.NO_SHARED_HISTORY(commit=work.commit[:12]))
-    tree, conflicts = submission.merged(repo, work, tip)
-    return tree, conflicts or overruled(repo, work, tip, tree)
+def merged(repo: Repository, work: Submission, tip: str, tree: str = "") -> tuple[str, list[str]]:
+    """The tree of `tip`, or `tree` if others are on top already, with the submission in it. And any conflicts."""
+    if not (repo.merge_base(work.commit, tip) or task_base.fork_point(repo, work.task, tip, work.commit)):
+        raise CannotLand(words.NO_SHARED_HISTORY(commit=work.commit[:12]), task=work.task)
+    result, conflicts = submission.merged(repo, work, tree or tip)
+    return result, conflicts or overruled(repo, work, tree or tip, result)
 
 
-def commit_for(project: Project, work: Submission, files: Snapshot, task: Task, tip: str | None) -> Merge:
-    """Squash the submission onto `tip`, unless it is there already."""
+def _squashed(project: Project, work: Submission, files: Snapshot, task: Task, tip: str) -> str | None:
+    """A commit of the submission on top of `tip`. None if it changes nothing."""
     repo, name = project.code, work.target.removeprefix("refs/heads/")
-    if not tip:
-        raise Busy(words.NO_BRANCH(branch=name), words.MAKE_THE_BRANCH(branch=name))
-    outcome = Outcomes(project, files, branches=[task.id], tips={work.target: tip}).of_tasks([task])[task.id]
-    if outcome.kind != "pending":
-        return Merge(outcome.commit or None)
     tree, conflicts = merged(repo, work, tip)
     if conflicts:
         note_verdict(project, files, task, "approved")
-        raise CannotLand(words.CONFLICTS(branch=name, paths=", ".join(conflicts[:20])))
+        raise CannotLand(words.CONFLICTS(branch=name, paths=", ".join(conflicts[:20])), task=task.id)
     if not repo.paths_between(tip, tree):
-        return Merge()
-    subject = f"{task.id}: {task.title}"
+        return None
     lines = [(trailers.TASK, task.id), (trailers.SUBMITTED, work.commit), (trailers.ROLE, PM)]
-    return Merge(objects.write_commit(repo, tree, [tip], trailers.message(subject, lines)), is_new=True)
+    lines += [(trailers.RISK, risk)] if (risk := task.accepted_risk) else []
+    return objects.write_commit(repo, tree, [tip], trailers.message(f"{task.id}: {task.title}", lines))

@@ -19,7 +19,11 @@ class InProgress(NamedTuple):
 
 
 class CannotLand(Problem):
-    """A landing failed in a way that waiting will not mend, so the task is blocked."""
+    """A landing failed in a way that waiting will not mend, so the task is blocked or sent back."""
+
+    def __init__(self, message: str, *, task: str = "") -> None:
+        super().__init__(message)
+        self.task = task  # which of several
 
 
 class Lander(Protocol):

@@ -66,7 +66,13 @@ def _changed_later(checkout: Checkout, submission: Submission) -> list[str]:
         checkout.project, checkout.files, submission.task, tip, submission.role, in_a_run=True, target=submission.target
     )
     own = {*latest.paths, *submission.paths}
-    return [path for path in checkout.code.paths_between(submission.commit, tip) if path in own]
+    # What a restack or a merge brought is no change of the task's.
+    same = (
+        submission.commit
+        if latest.base == submission.base
+        else submissions.merged(checkout.code, submission, latest.base)[0]
+    )
+    return [path for path in checkout.code.paths_between(same, tip) if path in own]
 
 
 def _dropped(checkout: Checkout, submission: Submission) -> list[str]:

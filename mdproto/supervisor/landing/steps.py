@@ -1,4 +1,4 @@
-"""The `Land` and `Retire` actions: what is done before and after a landing, whichever way the code lands."""
+"""The actions that land a task or give it up: what is done before and after, whichever way the code lands."""
 
 from __future__ import annotations
 
@@ -6,17 +6,24 @@ import time
 from collections.abc import Callable, Iterator
 
 from mdproto.errors import Busy, Problem
-from mdproto.project.submissions import submission, submission_records
+from mdproto.git.remote import TryAgain
+from mdproto.project.submissions import submission, submission_records, tested
 from mdproto.project.submissions.submission import Submission
 from mdproto.project.trailers import RETIRED_BRANCHES
 from mdproto.protocol.text import listed
 from mdproto.supervisor.board.checkout import Checkout
-from mdproto.supervisor.landing import review
+from mdproto.supervisor.landing import health, review
 from mdproto.supervisor.landing.branches import Branches, Merge
+from mdproto.supervisor.landing.direct import Direct
 from mdproto.supervisor.landing.lander import CannotLand, InProgress, Lander, OnTarget
 from mdproto.supervisor.landing.removed_tasks import last_version
+from mdproto.supervisor.landing.stacker import Stacker
 from mdproto.supervisor.policy import events
+from mdproto.supervisor.policy.actions import LandTogether
+from mdproto.supervisor.policy.state import Trial
+from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.journal import Journal
+from mdproto.supervisor.worktrees.commands import digests, suite_command
 from mdproto.wording import landing as words
 from mdproto.wording.submissions import LEFT_BEHIND
 
@@ -53,6 +60,37 @@ class LandingSteps:
             yield events.Landed(key)
             self._finish(key, work, step.commit)
 
+    def land_together(self, batch: LandTogether) -> Iterator[events.Event]:
+        checkout = self._checkout
+
+        def is_what_was_tested(tip: str) -> None:
+            if health.code_at(checkout, works[0].target, tip) != batch.code:
+                raise TryAgain(words.PLAN_IS_OLD(what=works[0].target))
+
+        try:
+            works = list(map(Stacker(checkout).work, batch.changes))
+            for work in works:
+                self._branches.restore(work)
+            commits = Direct(checkout.project, self._branches).land(works, is_what_was_tested)
+        except CannotLand as cannot:
+            yield events.Tried(Trial("queue", batch.code, batch.changes, conflict=cannot.task, why=cannot.message))
+            return
+        except Busy as busy:
+            raise type(busy)(words.PUT_OFF(why=busy.message), busy.fix) from None
+        if tip := next(filter(None, reversed(commits)), None):
+            self._note_green(works[0].target, tip, batch.run)
+        for work, commit in zip(works, commits, strict=True):
+            yield events.Landed(work.task)
+            self._finish(work.task, work, commit)
+
+    def _note_green(self, target: str, tip: str, run_id: str) -> None:
+        """If the queue's test was the branch's suite, that need not run again."""
+        checkout = self._checkout
+        settings = checkout.settings(checkout.verifier_of(target))
+        run = run_records.load(checkout.project, run_id) if run_id else None
+        if run and run.process.ran_with == digests(suite_command(settings), settings):
+            health.note(checkout, target, tip, run_id, passed=True)
+
     def _submission(self, key: str) -> Submission | None:
         """The task's last submission, or None if it never had one."""
         checkout, task = self._checkout, last_version(self._checkout, key)
@@ -63,7 +101,7 @@ class LandingSteps:
 
     def _advance(self, key: str, work: Submission | None) -> OnTarget | InProgress:
         if not work:
-            return OnTarget(self._branches.merge(key, self._checkout.branch, lambda *_: Merge()))
+            return OnTarget(self._branches.merge([key], self._checkout.branch, lambda *_: Merge()))
         self._branches.restore(work)  # the owner needs it to go on after a conflict
         return self._choose(self._checkout, self._branches).advance(work)
 
@@ -75,6 +113,7 @@ class LandingSteps:
             landing = commit or code.commit_of(work.target) or ""
             submission_records.write(code, key, work.record()._replace(landing=landing, verdict="approved"))
         self._retire(key)
+        tested.forget(self._checkout.project, key)
         name = work.target.removeprefix("refs/heads/") if work else ""
         message = words.LANDED(task=key, branch=name, commit=commit[:7]) if commit else words.NO_CODE(task=key)
         self._journal.say("landed", message, task=key, commit=commit)
@@ -86,4 +125,5 @@ class LandingSteps:
         self._choose(self._checkout, self._branches).withdraw(key)
         self._branches.abandon(key)
         self._retire(key)
+        tested.forget(self._checkout.project, key)
         self._journal.say("retired", words.ABANDONED(task=key, ref=RETIRED_BRANCHES + key), task=key)

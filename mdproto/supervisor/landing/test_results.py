@@ -8,7 +8,7 @@ from mdproto.project.project import Project
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.records import run_records, saved_counters
 from mdproto.supervisor.records.run_records import Manifest
-from mdproto.supervisor.worktrees.commands import changed_since, test_command
+from mdproto.supervisor.worktrees.commands import Tested, changed_since, test_command
 
 
 class TestResult(NamedTuple):
@@ -20,7 +20,7 @@ class TestResult(NamedTuple):
 
 def result_of(checkout: Checkout, task_id: str, role: str | None, commit: str) -> TestResult:
     """The result of the commit's latest test that was not stopped."""
-    command = test_command(checkout.files, checkout.settings(role), task_id)
+    command = test_command(checkout, Tested(task_id, commit, role))
     if not command:
         return TestResult(command, None, "none set", "")
     for run in run_records.manifests(checkout.project, task_id):
@@ -32,7 +32,7 @@ def result_of(checkout: Checkout, task_id: str, role: str | None, commit: str) -
         ):
             if run.result.outcome.kind != "finished":
                 return TestResult(command, run, "failed", "")
-            changed = changed_since(checkout, run, role)
+            changed = changed_since(checkout, run.model_copy(update={"role": role or run.role}))
             return TestResult(command, run, "out of date" if changed else "passed", changed)
     return TestResult(command, None, "not run", "")
 

@@ -7,9 +7,10 @@ from dataclasses import replace
 from mdproto.protocol.run_outcome import RunOutcome
 from mdproto.protocol.start_facts import Spent
 from mdproto.protocol.states import ACCEPTED, BLOCKED, IN_PROGRESS, REJECTED, SUBMITTED
+from mdproto.supervisor.policy import trials
 from mdproto.supervisor.policy.events import Ended
 from mdproto.supervisor.policy.progress import reason_to_block
-from mdproto.supervisor.policy.state import Counters, Live, Memory, Rest, backoff
+from mdproto.supervisor.policy.state import Counters, Live, Memory, Rest, Trial, backoff
 from mdproto.supervisor.policy.world import Limits, Now, TaskView, World
 from mdproto.wording import decisions
 from mdproto.wording.message import Message, text
@@ -21,9 +22,13 @@ def account(memory: Memory, world: World, run: Live, ended: Ended, now: Now) -> 
     if run.id in memory.counted:
         return memory
     outcome = ended.outcome
+    if run.code and outcome.kind != "stopped":
+        why = "" if ended.progress else outcome.detail
+        trial = Trial(run.kind, run.code, run.changes, ended.progress, int(not ended.progress), why=why, run=run.id)
+        memory = trials.noted(memory, trial)
     spent = Spent(outcome.cost or 0, outcome.tokens or 0)
     today = memory.spent_today if memory.day == now.day else {}
-    tasks = [world.tasks[key] for key in run.tasks if key in world.tasks]
+    tasks = [world.tasks[key] for key in run.tasks if key in world.tasks and not run.traits.is_trial]
     share = Spent(spent.cost / max(len(tasks), 1), spent.tokens // max(len(tasks), 1))
     counters = dict(memory.counters)
     # The first task that a fatal fault stops is blocked with it. The role then rests, and keeps its queue.
@@ -45,6 +50,7 @@ def account(memory: Memory, world: World, run: Live, ended: Ended, now: Now) -> 
         spent_today=today | {run.role: today.get(run.role, Spent()) + spent},
         counted=(*memory.counted[-_REMEMBERED_RUNS:], run.id),
         unverified=memory.unverified or (run.traits.tests_branch and outcome.kind == "stopped"),
+        suspect=memory.suspect or bool(run.traits.tests_submission and ended.evidence.failed_test and world.targets),
     )
 
 
@@ -136,7 +142,7 @@ def forget(memory: Memory, world: World) -> Memory:
     kept = (key for key in memory.counters if key in tasks and not tasks[key].is_finished)
     counters = {key: _current(memory.counters[key], tasks[key]) for key in kept}
     resting = {role: rest for role, rest in memory.resting.items() if still_rests(role, rest)}
-    return replace(memory, counters=counters, resting=resting)
+    return replace(memory, counters=counters, resting=resting, trials=trials.that_count(memory.trials, world))
 
 
 def _runs(count: int) -> Message:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from mdproto.protocol.run_kinds import KINDS, RunKind, Traits
+from mdproto.protocol.stacks import task_of
 from mdproto.wording.message import Message
 
 
@@ -14,6 +15,8 @@ class Start:
     role: str
     tasks: tuple[str, ...]
     earlier: tuple[str, ...] = ()  # for work, runs with refusals to pass on; for a test, the run that submitted
+    changes: tuple[str, ...] = ()  # the submissions to put on top of the branch first, in this order
+    code: str = ""  # for a trial, or a suite that settles who is to blame: the branch's, when it was planned
 
     @property
     def traits(self) -> Traits:
@@ -64,6 +67,30 @@ class Land:
 
 
 @dataclass(frozen=True)
+class LandTogether:
+    """Move the branch once, by one commit for each change, unless its code is no longer what was tested."""
+
+    changes: tuple[str, ...]
+    code: str
+    run: str = ""  # the test that they passed
+
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        return tuple(map(task_of, self.changes))
+
+
+@dataclass(frozen=True)
+class SendBack:
+    """Reject a task for the PM. With no reason, finish what an earlier supervisor began."""
+
+    task: str
+    reason: Message | None = None
+    onto: tuple[str, ...] = ()  # the tasks to stack it on
+    stays_blocked: bool = False
+    run: str = ""  # the test that it failed
+
+
+@dataclass(frozen=True)
 class Retire:
     """Put away the worktree and branch of a task that will never land."""
 
@@ -105,6 +132,8 @@ Action = (
     | Conclude
     | Block
     | Land
+    | LandTogether
+    | SendBack
     | Retire
     | WriteOutcomes
     | Say

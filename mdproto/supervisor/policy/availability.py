@@ -8,7 +8,7 @@ from mdproto.protocol import readiness
 from mdproto.protocol.readiness import Reason
 from mdproto.protocol.start_facts import Budget, EarlierRuns, RoleFacts, Running, Spent, StartFacts
 from mdproto.supervisor.policy.state import Memory, PolicyState, Rest
-from mdproto.supervisor.policy.world import Now, SpentByHand, TaskView
+from mdproto.supervisor.policy.world import Now, SpentByHand, TaskView, World
 
 
 def start_facts(state: PolicyState, now: Now) -> StartFacts:
@@ -20,12 +20,17 @@ def start_facts(state: PolicyState, now: Now) -> StartFacts:
     facts.put_off = {task: why for task, (_, why) in state.deferred.items()}
     facts.landing = {task: landing.reason for task, landing in state.landing.items()}
     facts.taken = {task for run in state.live.values() for task in run.tasks}
-    facts.busy = dict(Counter(run.role for run in state.live.values() if not run.exited))
+    facts.busy = dict(Counter(run.role for run in state.live.values() if run.traits.takes_a_slot and not run.exited))
     facts.started = set(state.started)
     for run in state.live.values():
         if run.traits.holds_files and not run.exited and run.tasks[0] in world.tasks:
             facts.occupy(world.tasks[run.tasks[0]])
     return facts
+
+
+def board_facts(world: World) -> StartFacts:
+    """Enough to ask about stacks."""
+    return StartFacts(world.tasks, stacking=world.limits.start_after == "submitted")
 
 
 def project_wait(state: PolicyState, now: Now) -> Reason | None:
@@ -55,6 +60,8 @@ def _project_facts(state: PolicyState, now: Now) -> StartFacts:
         only=state.options.only,
         max_tasks=state.options.max_tasks,
         max_parallel=limits.max_parallel,
+        stacking=limits.start_after == "submitted",
+        max_stack=limits.max_stack,
         spent_today=sum(spent_today(state.memory, world.by_hand, now.day).values(), Spent()),
         daily_budget=Budget(limits.daily_budget, limits.daily_token_budget),
         running=Running(limits.parallel),

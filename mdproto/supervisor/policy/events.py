@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from mdproto.protocol.run_kinds import RunKind
 from mdproto.protocol.run_outcome import RunOutcome
 from mdproto.supervisor.policy.progress import Evidence, made_progress
-from mdproto.supervisor.policy.state import Live
+from mdproto.supervisor.policy.state import Live, Trial
 from mdproto.supervisor.policy.world import World
 
 
@@ -61,6 +61,13 @@ class CouldNotStart:
     tasks: tuple[str, ...]
     role: str
     reason: str
+
+
+@dataclass(frozen=True)
+class Tried:
+    """A trial was settled with no run: there was a conflict, or nothing to test."""
+
+    trial: Trial
 
 
 @dataclass(frozen=True)
@@ -121,6 +128,7 @@ Event = (
     | Exited
     | Ended
     | CouldNotStart
+    | Tried
     | Deferred
     | Landed
     | StillLanding

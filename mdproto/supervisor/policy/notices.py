@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from mdproto.protocol.readiness import Reason, status_message
 from mdproto.protocol.signals import ProjectStatus
 from mdproto.supervisor.policy.actions import Say
-from mdproto.supervisor.policy.planner import Schedule
+from mdproto.supervisor.policy.schedule import Schedule
 from mdproto.supervisor.policy.state import PolicyState
 from mdproto.wording import decisions, waits
 
 # Reasons that have an event of their own name. Any other that needs the PM is a `held` event.
-_OWN_EVENT = ("cannot-launch", "budget", "handover")
+_OWN_EVENT = ("cannot-launch", "budget", "handover", "max-stack")
 # The PM has been told of the task that these wait for, or is about to be.
-_TOLD_OTHERWISE = (waits.DEPENDENCY["blocked"], waits.DEPENDENCY["stuck"], waits.QUESTION)
+_TOLD_OTHERWISE = (waits.DEPENDENCY["blocked"], waits.DEPENDENCY["stuck"], waits.QUESTION, waits.RED)
 
 
 def notices(state: PolicyState, planned: Schedule) -> Iterator[Say]:
@@ -23,6 +23,9 @@ def notices(state: PolicyState, planned: Schedule) -> Iterator[Say]:
         yield Say("holding", decisions.HOLDING(why=world.hold), needs_pm=True)
     if world.status is not ProjectStatus.ACTIVE:
         yield Say("project-status", status_message(world.status), needs_pm=world.status is ProjectStatus.UNKNOWN)
+    for target in world.targets.values():
+        if target.red_at:
+            yield Say("red", decisions.RED(branch=target.name, commit=target.red_at[:7]), needs_pm=True)
     for role in world.roles.values():
         if role.stop_now:
             yield Say("stop-now", waits.STOP_NOW(role=role.name, why=role.stop_now))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 
 from mdproto.protocol import readiness
 from mdproto.protocol.readiness import Reason
@@ -10,17 +10,13 @@ from mdproto.protocol.states import SUBMITTED, WORKABLE
 from mdproto.protocol.vocabulary import PM
 from mdproto.supervisor.policy.actions import Start
 from mdproto.supervisor.policy.availability import start_facts
+from mdproto.supervisor.policy.queue import Queue
+from mdproto.supervisor.policy.schedule import Schedule
 from mdproto.supervisor.policy.state import PolicyState
+from mdproto.supervisor.policy.testing import Tester
 from mdproto.supervisor.policy.world import Now, TaskView
 from mdproto.wording import waits
 from mdproto.wording.message import Message
-
-
-@dataclass
-class Schedule:
-    layers: list[list[str]]
-    start: list[Start] = field(default_factory=list)
-    waiting: dict[str, Reason] = field(default_factory=dict)
 
 
 def plan(state: PolicyState, now: Now) -> Schedule:
@@ -31,25 +27,42 @@ class _Planner:
     def __init__(self, state: PolicyState, now: Now) -> None:
         self.state, self.world, self.facts = state, state.world, start_facts(state, now)
         self.result = Schedule(self.facts.layers)
+        self.tester = Tester(state, self.facts, self.result)
 
     def plan(self) -> Schedule:
         tasks = [task for task in self.world.tasks.values() if not task.is_finished]
         workable = sorted((task for task in tasks if task.state in WORKABLE), key=readiness.start_order)
-        for task in [*(task for task in tasks if task.state not in WORKABLE), *workable]:
+        self._consider(task for task in tasks if task.state not in WORKABLE)
+        for target in self.world.targets.values() if self.world.has_a_queue else ():
+            Queue(self.tester, target).advance()
+        self._consider(workable)
+        if self.world.targets:
+            self.tester.restack()
+            self._check_the_branches()
+        self._review([task for task in tasks if task.state is SUBMITTED and self._is_for_the_reviewer(task)])
+        return self.result
+
+    def _consider(self, tasks: Iterable[TaskView]) -> None:
+        for task in tasks:
             found = readiness.who_starts(task, self.facts)
             if isinstance(found, Reason):
                 self.result.waiting[task.id] = found
-            else:
+            elif self.state.memory.of(task).offer or self.tester.base_is_tested(task, found):
                 self._start(task, found)
-        self._review([task for task in tasks if task.state is SUBMITTED and self._is_for_the_reviewer(task)])
-        return self.result
+
+    def _check_the_branches(self) -> None:
+        """Find out whether a red branch is mended, or whether a branch is why a task's test failed."""
+        memory, is_strict = self.state.memory, self.facts.stacking or self.world.has_a_queue
+        for target in () if readiness.why_project_waits(self.facts) else self.world.targets.values():
+            if target.red_at or (memory.suspect and (memory.unverified or is_strict)):
+                self.tester.verify(target)
 
     def _start(self, task: TaskView, role: str) -> None:
         counters = self.state.memory.of(task)
         if counters.offer:
             self._add(Start("test", role, (task.id,), (counters.offer,)))
         else:
-            self._add(Start("work", role, (task.id,), counters.unread))
+            self._add(Start("work", role, (task.id,), counters.unread, self.facts.stacks.changes_below(task)))
         self.facts.occupy(task)
 
     def _add(self, start: Start) -> None:
@@ -59,6 +72,8 @@ class _Planner:
     def _is_for_the_reviewer(self, task: TaskView) -> bool:
         facts = self.facts
         if PM not in self.world.roles or not self.world.roles[PM].has_runner or readiness.why_left_alone(task, facts):
+            return False
+        if facts.stacks.needs_restack(task):
             return False
         needs_a_person, reviewer = self._why_a_person_reviews(task), facts.role(PM)
         reason = (
@@ -94,6 +109,6 @@ class _Planner:
 
     def _layer_is_complete(self) -> bool:
         """Whether no work of this layer is running, or will start without a person."""
-        finishing = any(not run.traits.gives_verdicts for run in self.state.live.values())
+        finishing = any(not run.traits.gives_verdicts for run in self.tester.runs())
         retrying = any(reason.until for reason in self.result.waiting.values())
         return not (self.facts.running.files or self.world.work_elsewhere or finishing or retrying)

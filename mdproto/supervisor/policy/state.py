@@ -42,6 +42,20 @@ class Rest:
 
 
 @dataclass(frozen=True)
+class Trial:
+    """What came of testing some submissions together, on top of their branch."""
+
+    kind: RunKind
+    code: str  # the branch's
+    changes: tuple[str, ...]
+    passed: bool = False
+    failures: int = 0
+    conflict: str = ""  # the task that could not be put on top of those before it
+    why: str = ""  # it failed, or conflicted
+    run: str = ""
+
+
+@dataclass(frozen=True)
 class Memory:
     """The part that survives a restart."""
 
@@ -51,6 +65,8 @@ class Memory:
     spent_today: dict[str, Spent] = field(default_factory=dict)  # by role
     counted: tuple[str, ...] = ()  # the latest runs, so that a crash cannot count one twice
     unverified: bool = False
+    suspect: bool = False  # a task's test has failed, which may be the branch's fault
+    trials: tuple[Trial, ...] = ()
 
     def of(self, task: TaskView) -> Counters:
         counters = self.counters.get(task.id, _FRESH)
@@ -79,6 +95,8 @@ class Live:
     ending: str = ""  # "stopped", "timed-out" or "hopeless", once it was sent SIGTERM
     kill_at: float = 0
     exited: bool = False
+    changes: tuple[str, ...] = ()  # as in its Start
+    code: str = ""
 
     @property
     def traits(self) -> Traits:
@@ -105,6 +123,14 @@ class PolicyState:
     said: frozenset[Message] = frozenset()  # the notices that stand
     shutdown: int | None = None  # the exit code, once it has been told to stop
     landing: dict[str, Landing] = field(default_factory=dict)  # by task
+
+    def free_tasks(self) -> dict[str, TaskView]:
+        """The tasks that no run has, and that may be landed, blocked or sent back now."""
+        if self.world.hold or self.shutdown is not None:
+            return {}
+        busy = {*self.deferred, *(task for run in self.live.values() for task in run.tasks)}
+        tasks = self.world.tasks.items()
+        return {key: task for key, task in tasks if key not in busy and not task.held and self.options.includes(key)}
 
 
 def backoff(first: float, times: int) -> float:

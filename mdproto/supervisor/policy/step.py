@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import assert_never
 
+from mdproto.protocol.readiness import why_it_lands_later
 from mdproto.protocol.run_kinds import KINDS
 from mdproto.protocol.signals import ProjectStatus
+from mdproto.protocol.start_facts import StartFacts
 from mdproto.protocol.states import ACCEPTED, BLOCKED, UNDER_WAY, WORKABLE
-from mdproto.supervisor.policy import accounting, events, stopping
+from mdproto.supervisor.policy import accounting, events, stopping, trials
 from mdproto.supervisor.policy.actions import (
     Action,
     Block,
@@ -18,14 +20,16 @@ from mdproto.supervisor.policy.actions import (
     Land,
     Retire,
     Say,
+    SendBack,
     Sleep,
     Start,
     WriteOutcomes,
 )
-from mdproto.supervisor.policy.availability import project_wait
+from mdproto.supervisor.policy.availability import board_facts, project_wait
 from mdproto.supervisor.policy.notices import notices
-from mdproto.supervisor.policy.planner import Schedule, plan
+from mdproto.supervisor.policy.planner import plan
 from mdproto.supervisor.policy.progress import reason_to_block
+from mdproto.supervisor.policy.schedule import Schedule
 from mdproto.supervisor.policy.state import Counters, Landing, PolicyState
 from mdproto.supervisor.policy.world import Now, TaskView
 from mdproto.wording import decisions
@@ -56,6 +60,8 @@ def step(state: PolicyState, event: events.Event, now: Now) -> tuple[PolicyState
             return state, [Conclude(run_id, event.progress, reason_to_block(event.evidence, run.role))]
         case events.CouldNotStart():
             state = _could_not_start(state, event, now)
+        case events.Tried(trial):
+            state = replace(state, memory=trials.noted(state.memory, trial))
         case events.Deferred(task, reason):
             state = replace(state, deferred=state.deferred | {task: (now.awake + RETRY_DEFERRED, reason)})
         case events.StillLanding(task, reason, retry_at, needs_pm):
@@ -93,10 +99,10 @@ def _could_not_start(state: PolicyState, event: events.CouldNotStart, now: Now) 
 
 def _decide(state: PolicyState, tick: events.Tick, now: Now) -> tuple[PolicyState, list[Action]]:
     actions: list[Action] = []
-    live, alarms = dict(state.live), []
+    live, alarms, facts = dict(state.live), [], board_facts(state.world)
     for run in state.live.values():
         if not run.exited:
-            live[run.id], needed, alarm = stopping.watch(state, run, tick, now)
+            live[run.id], needed, alarm = stopping.watch(state, run, tick, now, facts)
             actions += needed
             alarms.append(alarm - now.awake)
 
@@ -113,14 +119,17 @@ def _decide(state: PolicyState, tick: events.Tick, now: Now) -> tuple[PolicyStat
     # A landing in progress takes its next step when that is due, and keeps nothing from starting.
     chores: list[Action] = []
     next_steps: list[Action] = []
-    for chore in _chores(state):
+    for chore in _chores(state, facts):
         if not isinstance(chore, Land) or chore.task not in landing:
             chores.append(chore)
         elif landing[chore.task].retry_at <= now.awake:
             next_steps.append(chore)
     # These actions change the board, so starting runs waits until it has been read again.
     planned = Schedule([]) if chores else plan(state, now)
-    starts = planned.start
+    if not chores:
+        state = _after_planning(state, planned)
+    chores += planned.moves
+    starts = [] if chores else planned.start
     retries = [wait.until - now.wall for wait in planned.waiting.values() if wait.until]
     if not (chores or starts or retries) and _batch_has_ended(state, now):
         starts = [Start("verify", role, ()) for role in state.world.verifiers]
@@ -137,25 +146,40 @@ def _decide(state: PolicyState, tick: events.Tick, now: Now) -> tuple[PolicyStat
     return state, [*actions, Sleep(min(alarms + retries, default=None)) if code is None else Exit(code)]
 
 
-def _chores(state: PolicyState) -> Iterator[Action]:
-    if state.world.hold or state.shutdown is not None:
-        return
-    taken = {task for run in state.live.values() for task in run.tasks}
-    tasks = (task for task in state.world.tasks.values() if task.id not in taken and task.id not in state.deferred)
-    free = [task for task in tasks if not task.held and state.options.includes(task.id)]
+def _after_planning(state: PolicyState, planned: Schedule) -> PolicyState:
+    for move in planned.moves:
+        if isinstance(move, SendBack) and move.run:  # its output belongs in the owner's next prompt
+            counters = state.memory.of(state.world.tasks[move.task])
+            state = _counted(state, move.task, replace(counters, unread=(*counters.unread[:1], move.run)))
+    is_settled = state.memory.suspect and not planned.moves
+    return replace(state, memory=replace(state.memory, suspect=False)) if is_settled else state
+
+
+def _chores(state: PolicyState, facts: StartFacts) -> Iterator[Action]:
+    free = state.free_tasks().values()
     if miswritten := tuple(task.id for task in free if task.miswritten):
         yield WriteOutcomes(miswritten)
     for task in free:
         if task.has_branch and task.abandoned:
             yield Retire(task.id)
+        elif task.stack.returning:
+            yield SendBack(task.id)
         elif reason := _block_reason(state, task):
             yield Block(task.id, reason)
-        elif _is_to_land(task):
+        elif task.is_to_land and _lands_by_itself(state, task, facts):
             yield Land(task.id)
 
 
+def _lands_by_itself(state: PolicyState, task: TaskView, facts: StartFacts) -> bool:
+    """Whether it needs neither the queue nor its stack. All that is left to do may be to put its branch away."""
+    if task.stack.landed or not task.stack.commit:
+        return True
+    is_queued = state.world.has_a_queue and task.stack.target in state.world.targets
+    return not (is_queued or why_it_lands_later(task, facts))
+
+
 def _is_to_land(task: TaskView | None) -> bool:
-    return bool(task and task.has_branch and task.state in ACCEPTED and not task.abandoned)
+    return bool(task and task.is_to_land)
 
 
 def _block_reason(state: PolicyState, task: TaskView) -> Message | None:

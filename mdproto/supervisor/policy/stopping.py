@@ -6,8 +6,10 @@ from dataclasses import replace
 
 from mdproto.protocol.readiness import status_message
 from mdproto.protocol.signals import ProjectStatus
+from mdproto.protocol.start_facts import StartFacts
 from mdproto.protocol.states import IN_PROGRESS, SUBMITTED
 from mdproto.supervisor.policy.actions import Action, AskToLeave, Kill, Terminate, WarnOfTimeout
+from mdproto.supervisor.policy.availability import board_facts
 from mdproto.supervisor.policy.events import Tick
 from mdproto.supervisor.policy.state import Live, PolicyState
 from mdproto.supervisor.policy.world import Limits, Now, World
@@ -18,12 +20,16 @@ KILL_AFTER = 4.0
 LINGER = 10.0  # of silence after a final result. A CLI may still go on, when a background task reports
 WARN_AT = 0.9
 # A run that leaves for one of these has not failed, and may stay if the signal is cleared in time.
-_SIGNALS = (decisions.STOP_NOW, waits.PROJECT_STATUS, waits.BAD_STATUS)
+_SIGNALS = (decisions.STOP_NOW, waits.PROJECT_STATUS, waits.BAD_STATUS, decisions.PAUSED, decisions.BASE_MOVED)
 
 
-def watch(state: PolicyState, run: Live, tick: Tick, now: Now) -> tuple[Live, list[Action], float]:
+def watch(
+    state: PolicyState, run: Live, tick: Tick, now: Now, facts: StartFacts | None = None
+) -> tuple[Live, list[Action], float]:
     """The run's next state, what to do to it, and when to look again on the awake clock."""
     limits, reason = state.world.limits_of(run.role), _reason_to_leave(state.world, run)
+    if not reason and run.traits.writes_code:
+        reason = _doubtful_base(facts or board_facts(state.world), run)
     return enforce(limits, run, reason, tick, now, waits.STOPPING() if state.shutdown is not None else None)
 
 
@@ -81,7 +87,17 @@ def stop_signal(stop_now: str | None, status: ProjectStatus) -> Message | None:
     return None if status is ProjectStatus.ACTIVE else status_message(status)
 
 
+def _doubtful_base(facts: StartFacts, run: Live) -> Message | None:
+    task = facts.tasks[run.tasks[0]]
+    if lower := facts.stacks.doubt(task):
+        return decisions.PAUSED(other=lower.id)
+    return decisions.BASE_MOVED() if task.has_branch and facts.stacks.has_moved(task, run.changes) else None
+
+
 def _reason_to_leave(world: World, run: Live) -> Message | None:
+    if run.traits.is_trial:
+        has_moved = run.traits.tests_landing and all(run.code != target.code for target in world.targets.values())
+        return decisions.OUTDATED() if has_moved or not world.still_has(run.changes) else None
     role, is_agent = world.roles.get(run.role), run.traits.is_agent
     if is_agent and (signal := stop_signal(role.stop_now if role else None, world.status)):
         return signal

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
+from typing import Literal
 
 from mdproto.protocol.signals import ProjectStatus
+from mdproto.protocol.stacks import DEFAULT_MAX_STACK, task_of
 from mdproto.protocol.start_facts import Spent, TaskFacts
+from mdproto.protocol.states import ACCEPTED, HANDED_IN
 from mdproto.protocol.vocabulary import PM
 
 
@@ -28,6 +32,9 @@ class Limits:
     parallel: str = "roles"
     review: str = "task"
     max_rejections: int = 3
+    start_after: str = "approved"
+    landing: str = "direct"
+    max_stack: int = DEFAULT_MAX_STACK
 
     @classmethod
     def of(cls, settings: object) -> Limits:
@@ -43,9 +50,18 @@ class TaskView(TaskFacts):
     unblocked: str = ""  # the commit that last unblocked it; counters start again from there
     submissions: int = 0
     rejections: int = 0
+    returns: int = 0  # those of its rejections that no person made
     by_the_pm: bool = False  # its submission is the PM's own work
     miswritten: bool = False  # its Outcome line is missing, or no longer true
     removed: bool = False  # it is not on the board, so nothing can be written on it there
+
+    @property
+    def is_handed_in(self) -> bool:
+        return self.state in HANDED_IN and not self.abandoned
+
+    @property
+    def is_to_land(self) -> bool:
+        return self.has_branch and self.state in ACCEPTED and not self.abandoned
 
 
 @dataclass(frozen=True)
@@ -68,6 +84,22 @@ class RoleView:
 
 
 @dataclass(frozen=True)
+class TargetView:
+    """A branch that work lands on."""
+
+    ref: str
+    role: str  # whose settings its suite runs with
+    code: str  # a digest of its code and of the test commands. A result counts only while this stays the same
+    health: Literal["green", "red", "unknown"] = "green"  # with no suite, it counts as green
+    red_at: str = ""  # the commit on which the suite failed, until it passes again
+    has_verify: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.ref.removeprefix("refs/heads/")
+
+
+@dataclass(frozen=True)
 class World:
     tasks: dict[str, TaskView] = field(default_factory=dict)  # in board order
     roles: dict[str, RoleView] = field(default_factory=dict)
@@ -78,6 +110,16 @@ class World:
     verifiers: tuple[str, ...] = (PM,)  # one role for each branch that work lands on
     work_elsewhere: bool = False  # on another machine
     by_hand: SpentByHand = field(default_factory=SpentByHand)
+    targets: dict[str, TargetView] = field(default_factory=dict)
+
+    @property
+    def has_a_queue(self) -> bool:
+        return self.limits.landing == "tested"
+
+    def still_has(self, changes: Iterable[str]) -> bool:
+        """Whether each is still its task's submission, or has landed."""
+        tasks = ((self.tasks.get(task_of(change)), change) for change in changes)
+        return all(not task or (task.change == change and task.is_handed_in) for task, change in tasks)
 
     def limits_of(self, role: str) -> Limits:
         return self.roles[role].limits if role in self.roles else self.limits

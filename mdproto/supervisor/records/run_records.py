@@ -28,12 +28,13 @@ MANIFEST, PROMPT, SUMMARY = "manifest.json", "prompt.md", "summary.md"
 OUTPUT, ERRORS, SETUP_LOG, TEARDOWN_LOG = "output.log", "stderr.log", "setup.log", "teardown.log"
 DIFF, REFUSED_DIFF, STEPS = "diff.patch", "refused.patch", "steps.jsonl"
 
+CHANGED = "changed.txt"
 WAITER = "waiter.lock"
 _PARTS = ("process", "edits", "result")
 
 # Version 2 added `foreground` and `ran_with`. A release that knows neither would adopt a person's test.
-# Version 3 added `evidence`.
-FORMAT = storage.Format((dict, upgrades.manifest_with_evidence))
+# Version 3 added `evidence`, and version 4 `changes`, `code` and the kinds of trial.
+FORMAT = storage.Format((dict, upgrades.manifest_with_evidence, dict))
 
 
 class Process(BaseModel):
@@ -84,6 +85,8 @@ class Manifest(BaseModel):
     commit: str = ""  # what a test, a review or a verification looks at
     reviewing: dict[str, int] = {}  # for each task under review, how many submissions it had
     earlier: tuple[str, ...] = ()  # the runs that this one follows from
+    changes: tuple[str, ...] = ()  # the submissions that were put on top of the branch for it
+    code: str = ""  # for a trial, the branch's
     foreground: bool = False  # a person started it, and waits for it
     process: Process = Process()
     edits: Edits = Edits()

@@ -20,7 +20,7 @@ from mdproto.protocol import readiness
 from mdproto.protocol.readiness import Reason
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.start_facts import Spent
-from mdproto.protocol.states import BLOCKED, WORKABLE
+from mdproto.protocol.states import WORKABLE
 from mdproto.supervisor.policy import availability
 from mdproto.supervisor.policy.state import PolicyState
 from mdproto.supervisor.policy.world import Limits, Now, RoleView, SpentByHand, TaskView, World
@@ -46,7 +46,7 @@ def today() -> str:
 
 def last_unblock(history: History, task: str) -> str:
     moves = reversed(history.by_task.get(task, ()))
-    return next((move.commit for move in moves if move.old is BLOCKED and move.new is not BLOCKED), "")
+    return next((move.commit for move in moves if move.unblocks), "")
 
 
 def charge(project: Project, history: History, manifest: Manifest) -> None:

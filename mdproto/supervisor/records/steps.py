@@ -28,7 +28,8 @@ Mask = Callable[[str], str]
 # 2: a Tick's `answered`. 3: a task's `stuck` and `miswritten`, and more that can be wrong with a run's Work.
 # 4: messages in place of English sentences, and the evidence of a run's end in place of its conclusions.
 # 5: the state's `landing`, which is empty in earlier steps.
-FORMAT = Format((dict, dict, upgrades.step_with_messages, dict))
+# 6: stacks, targets and trials, of which earlier steps have none.
+FORMAT = Format((dict, dict, upgrades.step_with_messages, dict, dict))
 
 
 @cache

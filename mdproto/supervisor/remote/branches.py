@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from mdproto.git.remote import HEADS, Raced, TryAgain, Update
 from mdproto.project.remote.branches import retirement
 from mdproto.project.remote.connection import Purpose
@@ -44,30 +46,30 @@ class RemoteBranches:
     def _is_retired(self, task: str) -> bool:
         return RETIRED_BRANCHES + task in self._connection.refs and task not in self._connection.unlanded()
 
-    def merge(self, task: str, target: str, build: Build) -> str | None:
+    def merge(self, tasks: Sequence[str], target: str, build: Build) -> str | None:
         connection = self._connection
 
         def push(writer: Writer) -> str | None:
-            latest = require_unchanged(self._checkout, self._heartbeat, writer, task)
-            if self._is_retired(task):
-                raise TryAgain(words.LANDED_ELSEWHERE(task=task))
-            updates = retirement(connection, task) + self._heartbeat.to_clear(task)
+            latest = [require_unchanged(self._checkout, self._heartbeat, writer, task) for task in tasks]
+            if gone := next(filter(self._is_retired, tasks), None):
+                raise TryAgain(words.LANDED_ELSEWHERE(task=gone))
+            updates = [each for task in tasks for each in retirement(connection, task) + self._heartbeat.to_clear(task)]
             tip = connection.refs.get(target)
             commit, is_new = build(writer.before, latest, tip)
             if commit and is_new and target == writer.ref:
                 with connection.pushing(connection.purpose._replace(other_refs=lambda: updates)):
-                    writer.advance(commit, f"land {task}")
+                    writer.advance(commit, f"land {', '.join(tasks)}")
             elif is_new:
                 connection.push([Update(target, tip, commit), *updates], connection.purpose)
             elif updates:
                 connection.push(updates, connection.purpose)
             return commit
 
-        with connection.pushing(Purpose("landing", task)):
+        with connection.pushing(Purpose("landing", tasks[0])):
             if target != self._checkout.branch:
                 with connection.locked():
                     connection.fetch()  # this push does not move the board, so it would not notice a newer one
             return self._checkout.write(push)
 
     def abandon(self, task: str) -> None:
-        self.merge(task, self._checkout.branch, lambda *_: Merge())
+        self.merge([task], self._checkout.branch, lambda *_: Merge())

@@ -106,11 +106,11 @@ class LeaseHolder:
 
     def take(self, start: Start, planned_on: Snapshot) -> None:
         checkout, heartbeat, connection, tasks = self._checkout, self._heartbeat, self._connection, start.tasks
-        if not tasks:
+        if not (tasks and start.traits.needs_a_lease):
             return
         if start.traits.tests_submission and not heartbeat.leases.is_ours(tasks[0]):
             raise Problem(words.ITS_LEASE_IS_GONE())
-        kind = "review" if start.traits.gives_verdicts else "work"
+        kind = start.kind if start.traits.gives_verdicts or start.traits.is_trial else "work"
 
         def other_refs() -> list[Update]:
             updates = heartbeat.to_take(tasks, start.role, kind)
@@ -181,7 +181,7 @@ class LeaseHolder:
             run.id
             for run in runs
             # A review of several tasks goes on while it has any of them.
-            if (run.tasks and not any(leases.may_run(task, moment) for task in run.tasks))
+            if (run.tasks and run.traits.needs_a_lease and not any(leases.may_run(task, moment) for task in run.tasks))
             or (run.traits.writes_code and self._was_taken_away(run.tasks[0], run.role))
         )
 

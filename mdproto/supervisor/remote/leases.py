@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from mdproto.project.remote.leases import Lease
+from mdproto.protocol.run_kinds import KINDS
+from mdproto.protocol.stacks import task_of
 from mdproto.protocol.states import IN_PROGRESS
 from mdproto.supervisor.policy.availability import role_wait
 from mdproto.supervisor.policy.state import PolicyState
@@ -85,6 +87,9 @@ def worth_keeping(state: PolicyState, now: Now, unblockable: Collection[str] = (
     `unblockable`: tasks whose block the remote has refused. Another machine's login may be allowed to push it.
     """
     kept = {task for run in state.live.values() for task in run.tasks}
+    if state.shutdown is None:  # another machine would start the queue's search again
+        queued = (trial for trial in state.memory.trials if KINDS[trial.kind].tests_landing)
+        kept.update(task_of(change) for trial in queued for change in trial.changes)
     for task in state.world.tasks.values():
         if task.state is IN_PROGRESS and state.options.includes(task.id):
             counters = state.memory.of(task)

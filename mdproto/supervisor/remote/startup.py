@@ -16,7 +16,7 @@ from mdproto.supervisor import startup
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.loop import Supervisor
 from mdproto.supervisor.mode import Mode
-from mdproto.supervisor.policy.planner import Schedule
+from mdproto.supervisor.policy.schedule import Schedule
 from mdproto.supervisor.policy.world import Options
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.remote.branches import RemoteBranches

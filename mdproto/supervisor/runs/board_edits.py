@@ -33,7 +33,7 @@ from mdproto.supervisor.records.steps import record_verdict
 from mdproto.supervisor.runs.holder import Holder, LeaseGone, LocalHolder
 from mdproto.supervisor.runs.launcher import rights_of, worktree_of
 from mdproto.supervisor.runs.process import RunProcess
-from mdproto.supervisor.worktrees.commands import test_command
+from mdproto.supervisor.worktrees.commands import Tested, test_command
 from mdproto.supervisor.worktrees.repair import keep_branch
 from mdproto.wording import launching as words
 from mdproto.wording.remote import TOO_LATE
@@ -86,8 +86,8 @@ class BoardEdits:
         self._last_seen = copy.files, self.checkout.head
 
     def _take(self, offer: Offer) -> bool:
-        settings = self.checkout.settings(self.manifest.role)
-        gated = offer.state is SUBMITTED and bool(test_command(self.checkout.files, settings, offer.task))
+        tested = Tested(offer.task or "", offer.commit, self.manifest.role)
+        gated = offer.state is SUBMITTED and bool(test_command(self.checkout, tested))
         return self.commit(offer, hold_back=gated and self.manifest.traits.writes_code)
 
     def commit(self, offer: Offer, *, hold_back: bool = False) -> bool:

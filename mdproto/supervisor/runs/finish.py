@@ -6,9 +6,11 @@ import time
 from dataclasses import replace
 
 from mdproto.project import storage
+from mdproto.project.submissions import tested
 from mdproto.protocol.run_outcome import RunOutcome
 from mdproto.protocol.text import one_line
 from mdproto.supervisor.environment.missing import only_in_the_checkout
+from mdproto.supervisor.landing import health, restack
 from mdproto.supervisor.policy.events import Ended
 from mdproto.supervisor.policy.progress import Evidence, FailedTest, made_progress, reason_to_block
 from mdproto.supervisor.records import run_records, spending
@@ -19,7 +21,7 @@ from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.runs.process import RunProcess
 from mdproto.supervisor.runs.run_environment import RunEnvironment
 from mdproto.supervisor.runs.teardown import tear_down
-from mdproto.supervisor.worktrees.commands import changed_since, test_command
+from mdproto.supervisor.worktrees.commands import changed_since, command_of
 from mdproto.wording import environments as words
 from mdproto.wording import runs as run_words
 from mdproto.wording import terms
@@ -61,6 +63,8 @@ def conclude(edits: BoardEdits) -> Ended:
             seen = _after_agent(edits)
         manifest.result.evidence, manifest.result.progress = seen, made_progress(seen)
         manifest.result.block = str(reason_to_block(seen, manifest.role) or "")
+        if outcome.kind != "stopped":
+            _note_the_result(edits)
         mask = edits.journal.mask
         manifest.result.outcome, manifest.result.totals = (
             replace(outcome, detail=mask(outcome.detail)),
@@ -83,6 +87,21 @@ def conclude(edits: BoardEdits) -> Ended:
     if manifest.edits.refusals and not outcome.detail:
         outcome = replace(outcome, detail=manifest.edits.refusals[0].partition("\n")[0])
     return Ended(manifest.id, outcome, manifest.result.evidence, offered)
+
+
+def _note_the_result(edits: BoardEdits) -> None:
+    """Keep what a test has shown of a branch, or of a submission that is on the board."""
+    checkout, manifest, passed = edits.checkout, edits.manifest, edits.manifest.result.progress
+    if manifest.traits.tests_branch:
+        health.note(checkout, checkout.land_on(manifest.role), manifest.commit, manifest.id, passed=passed)
+    elif manifest.traits.restacks and passed:
+        restack.passed(checkout, edits.journal, manifest.changes, manifest.commit)
+    elif manifest.traits.tests_submission and manifest.foreground:
+        task = checkout.files.board.get(manifest.tasks[0])
+        if task and task.submissions and manifest.commit.startswith(named := task.submissions[-1].commit):
+            last = tested.retests(checkout.project).get(task.id)
+            base = last.base if last and last.commit == named else None
+            tested.note_retest(checkout.project, tested.Retest(task.id, named, not passed, base))
 
 
 def _remove_worktree(edits: BoardEdits) -> None:
@@ -144,8 +163,7 @@ def _after_command(edits: BoardEdits, outcome: RunOutcome) -> tuple[RunOutcome, 
     if outcome.kind == "stopped":
         return outcome, seen
     checkout, task = edits.checkout, next(iter(manifest.tasks), None)
-    command = test_command(checkout.files, checkout.settings(manifest.role), task)
-    if task and command and changed_since(checkout, manifest, manifest.role):
+    if task and command_of(checkout, manifest) and changed_since(checkout, manifest):
         return RunOutcome("stopped", run_words.TEST_CHANGED()), seen
     if seen.refusal:
         return RunOutcome("failed", seen.refusal), seen
@@ -160,7 +178,7 @@ def _after_command(edits: BoardEdits, outcome: RunOutcome) -> tuple[RunOutcome, 
     how = _how_it_failed(run, outcome)
     failure = run_words.COMMAND_FAILED(command=typed, how=how)
     manifest.edits.refusals = [run_words.TEST_FAILED(failure=failure, commit=manifest.commit[:12], output=output)]
-    if task:
+    if task and manifest.traits.tests_submission:
         seen = Evidence(failed_test=FailedTest(failure, output[-200:], run.exit()[0], _last_exit_code(run, task)))
     return RunOutcome("failed", failure + terms.COLON() + one_line(output[-300:])), seen
 

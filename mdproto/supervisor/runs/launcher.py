@@ -9,28 +9,29 @@ from collections.abc import Callable, Sequence
 
 from mdproto.errors import Problem
 from mdproto.posix.children import shell_argv
-from mdproto.project import storage, task_base
+from mdproto.project import stack_base, storage
 from mdproto.project.run_context import RunContext
 from mdproto.project.settings import Settings
-from mdproto.project.submissions import submission
-from mdproto.project.submissions.outcomes import Outcomes
+from mdproto.project.submissions import tested
 from mdproto.protocol.facts import Run
 from mdproto.protocol.run_kinds import KINDS, RunKind
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.task import Task
+from mdproto.protocol.stacks import task_of
 from mdproto.runners.base import Launch
 from mdproto.runners.environment import role_environment
 from mdproto.runners.registry import runner
 from mdproto.supervisor.board.checkout import Checkout
-from mdproto.supervisor.landing import direct
+from mdproto.supervisor.landing.stacker import Stacker
 from mdproto.supervisor.records import run_records, secrets
 from mdproto.supervisor.records.run_records import Manifest, Process
 from mdproto.supervisor.runs import prompts, reuse
 from mdproto.supervisor.runs.allowed import require_allowed
+from mdproto.supervisor.runs.catch_up import catch_up
+from mdproto.supervisor.runs.changed_paths import write_changed
 from mdproto.supervisor.runs.process import RunProcess
 from mdproto.supervisor.runs.run_environment import RunEnvironment
 from mdproto.supervisor.runs.tools import MDPROTO, with_tools
-from mdproto.supervisor.worktrees.commands import commands_of, digest, known_secrets, test_command
+from mdproto.supervisor.worktrees.commands import command_of, digest, digests, known_secrets
 from mdproto.supervisor.worktrees.copies import copied_files
 from mdproto.supervisor.worktrees.repair import repair
 from mdproto.supervisor.worktrees.worktree import WORKED, Worktree
@@ -77,7 +78,8 @@ def run_variables(checkout: Checkout, manifest: Manifest, worktree: Worktree) ->
     """The variables of each of a run's commands, and what to hide in their output."""
     settings = checkout.settings(manifest.role)
     env = RunEnvironment(worktree, settings).variables(role_environment(os.environ, settings.env))
-    env |= {"MDPROTO_ROLE": manifest.role, "MDPROTO_TASK": ",".join(manifest.tasks), "MDPROTO_RUN": manifest.id}
+    tasks = map(task_of, manifest.changes) if manifest.traits.tests_base else manifest.tasks
+    env |= {"MDPROTO_ROLE": manifest.role, "MDPROTO_TASK": ",".join(tasks), "MDPROTO_RUN": manifest.id}
     env = with_tools(checkout.project, manifest, env | {"PWD": str(worktree.path)})
     return env, secrets.Masker([*known_secrets(checkout), *secrets.secrets_in(env)])
 
@@ -90,10 +92,12 @@ def _needs_setup(worktree: Worktree, settings: Settings) -> bool:
 
 class Launcher:
     def __init__(self, checkout: Checkout, wake: Callable[[], None]) -> None:
-        self.checkout, self.wake = checkout, wake
+        self.checkout, self.wake, self.stacker = checkout, wake, Stacker(checkout)
 
-    def prepare(self, kind: RunKind, role: str, tasks: Sequence[str], commit: str = "") -> RunProcess:
-        """Make a run's record and worktree. Work uses its task's worktree; any other run gets a new one at `commit`."""
+    def prepare(
+        self, kind: RunKind, role: str, tasks: Sequence[str], commit: str = "", changes: Sequence[str] = ()
+    ) -> RunProcess:
+        """Make a run's record and worktree. Work uses its task's, on top of `changes`; others a new one at `commit`."""
         checkout, settings, traits = self.checkout, self.checkout.settings(role), KINDS[kind]
         run_id = run_records.new_id(tasks[0] if tasks else kind)
         cached, claim = (reuse.claim(checkout.project, settings) if not traits.is_agent else None) or (None, None)
@@ -106,10 +110,14 @@ class Launcher:
         if traits.writes_code:
             if was_there := worktree.exists() and worktree.has("made"):
                 repair(worktree, checkout.layout)
-            worktree.open(tip, settings.copy_files)
+            head = checkout.code.commit_of(worktree.branch)
+            base = self.stacker.base(tasks[0], changes, tip, head)
+            if base != tip and not head:
+                stack_base.note(checkout.code, tasks[0], base)
+            worktree.open(base, settings.copy_files)
             # The PM mends a failed setup on `land_on` or in `copy`.
             setup_failed = bool(was_there and _needs_setup(worktree, settings))
-            self._catch_up(worktree, tip, setup_failed)
+            catch_up(checkout, worktree, tip, base, changes, anyway=setup_failed)
             if setup_failed:
                 worktree.renew_copies(settings.copy_files)
         else:
@@ -129,6 +137,7 @@ class Launcher:
             started=time.time(),
             started_awake=time.monotonic(),
             commit=commit or tip,
+            changes=tuple(changes),
         )
         run = RunProcess(checkout.project, manifest, self.wake)
         run.claim = claim
@@ -140,36 +149,6 @@ class Launcher:
         if cached := reuse.CachedEnvironment.of(worktree):
             cached.note(worktree, manifest)
         storage.write_text(worktree.project.private_dir / SET_UP, manifest.process.ran_with.get("setup", ""))
-
-    def _catch_up(self, worktree: Worktree, tip: str, anyway: bool) -> None:
-        """Merge `land_on` in, if submitted work conflicts with it or a dependency has landed since the start."""
-        task, head, layout = self.checkout.files.board.get(worktree.name), worktree.repo.head(), self.checkout.layout
-        if not task or not head or head == tip or worktree.repo.operation():
-            return
-        if anyway and not worktree.has(WORKED) and task_base.fork_point(worktree.repo, task.id, tip, head) == head:
-            worktree.start_again(tip)
-            return
-        if anyway or self._lacks_a_dependency(task, head) or (task.submissions and self._conflicts(task, head, tip)):
-            merged = worktree.merge(tip)
-            if worktree.repo.operation() and all(map(layout.holds, worktree.conflicts())):
-                worktree.refresh(self.checkout.signals.for_agents())
-                worktree.finish_merge(merged)
-
-    def _lacks_a_dependency(self, task: Task, head: str) -> bool:
-        checkout = self.checkout
-        outcomes = (
-            Outcomes(checkout.project, checkout.files).of_tasks(map(checkout.files.board.get, task.after)).values()
-        )
-        return any(
-            one.kind == "landed" and one.commit and not checkout.code.is_ancestor(one.commit, head) for one in outcomes
-        )
-
-    def _conflicts(self, task: Task, head: str, tip: str) -> bool:
-        checkout = self.checkout
-        work = submission.of_commit(
-            checkout.project, checkout.files, task.id, head, task.submitter, in_a_run=True, target=tip
-        )
-        return bool(direct.merged(checkout.code, work, tip)[1])
 
     def spawn(self, run: RunProcess, prompt: str | None = None) -> None:
         """Start the run's current phase. A work or review run writes its own prompt."""
@@ -183,7 +162,8 @@ class Launcher:
         run_context = self._run_context(manifest, worktree)
         shutil.rmtree(worktree.project.private_dir / TORN_DOWN, ignore_errors=True)
         if not manifest.traits.is_agent:
-            now = commands_of(checkout, manifest.role, next(iter(manifest.tasks), None))
+            now = digests(command_of(checkout, manifest), settings)
+            env["MDPROTO_CHANGED"] = str(write_changed(checkout, manifest))
             # `setup` counts as it was in the first phase.
             manifest.process.ran_with = now | {"setup": manifest.process.ran_with.get("setup", now["setup"])}
         if manifest.process.phase == "setup":
@@ -191,9 +171,7 @@ class Launcher:
             if cached := reuse.CachedEnvironment.of(worktree):
                 env |= cached.watch(worktree, settings)
         elif not manifest.traits.is_agent:
-            manifest.process.argv = test_command(
-                checkout.files, settings, next(iter(manifest.tasks), None)
-            ) or shell_argv(":")
+            manifest.process.argv = command_of(checkout, manifest) or shell_argv(":")
         else:
             files = checkout.signals.for_agents()
             worktree.mark(WORKED)
@@ -253,7 +231,10 @@ class Launcher:
         if not tasks:
             raise Problem(launching.LEFT_THE_BOARD(task=manifest.tasks[0]))
         if manifest.traits.gives_verdicts:
-            return prompts.review(files, tasks)
+            return prompts.review(files, tasks, [task_of(change) for change in manifest.changes])
         earlier = (run_records.load(self.checkout.project, run) for run in manifest.earlier)
         refusals = list(dict.fromkeys(refusal for run in earlier if run for refusal in run.edits.refusals))
-        return prompts.relay(files, manifest.role, tasks[0], self.checkout.history, refusals[:20], worktree.conflicts())
+        last = tested.suite_runs(self.checkout.project).get(self.checkout.land_on(manifest.role))
+        place = prompts.place([task_of(change) for change in manifest.changes], is_red=bool(last and not last.passed))
+        history = self.checkout.history
+        return prompts.relay(files, manifest.role, tasks[0], history, refusals[:20], worktree.conflicts(), place)

@@ -53,7 +53,8 @@ def now() -> Now:
 
 
 def as_live(manifest: Manifest) -> Live:
-    return Live(manifest.id, manifest.kind, manifest.role, manifest.tasks, manifest.started_awake)
+    what = manifest.id, manifest.kind, manifest.role, manifest.tasks
+    return Live(*what, manifest.started_awake, changes=manifest.changes, code=manifest.code)
 
 
 def tick_of(runs: Sequence[RunProcess]) -> Tick:

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from mdproto.project.history import History
 from mdproto.protocol.run_kinds import KINDS, RunKind
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import BLOCKED, REJECTED, SUBMITTED
+from mdproto.protocol.states import BLOCKED, REJECTED
 from mdproto.protocol.task import Task
+from mdproto.protocol.text import listed
 from mdproto.protocol.vocabulary import is_pm
 
 LEAVE = "Stop now ({reason}). Commit what you have, write where you are with `mdproto note TEXT`, and exit."
@@ -19,8 +20,24 @@ def quoted(text: str) -> str:
     return "\n".join(f"> {line}" for line in text.strip().split("\n"))
 
 
+def place(below: Sequence[str], *, is_red: bool) -> list[str]:
+    """What the agent has to know of the code that it builds on."""
+    stacked = (
+        f"This worktree already holds the submitted work of {listed(below)}, which has not landed. Build on it: only "
+        "your own changes are reviewed. Do not rebase, reset or amend past the commits that you found here."
+    )
+    red = "The suite fails on the landing branch already, so a failing test may not be your doing."
+    return [text for text, applies in ((stacked, below), (red, is_red)) if applies]
+
+
 def relay(
-    files: Snapshot, role: str, task: Task, history: History, refusals: Sequence[str], conflicts: Sequence[str]
+    files: Snapshot,
+    role: str,
+    task: Task,
+    history: History,
+    refusals: Sequence[str],
+    conflicts: Sequence[str],
+    place: Sequence[str] = (),
 ) -> str:
     layout, card = files.layout, files.card(role)
     parts = [
@@ -29,6 +46,7 @@ def relay(
         f"- the task: {layout.board}:{task.line}\n- the rules: {layout.overview}",
         "This folder is the task's own git worktree, and the task is already claimed for you. An earlier run may "
         "have left work here: look at `git status` and `git log` before you start again.",
+        *place,
     ]
     if words := from_the_pm(task, history):
         parts.append("\n".join(words))
@@ -50,15 +68,15 @@ def relay(
 
 def from_the_pm(task: Task, history: History) -> list[str]:
     """Why the task was rejected or blocked, and what the PM added, since the owner last submitted."""
-    moves = history.by_task.get(task.id, [])
-    handed_in = (n for n, m in enumerate(moves) if m.new is SUBMITTED and m.old not in (SUBMITTED, BLOCKED))
-    moves = moves[max(handed_in, default=-1) + 1 :]
+    moves = history.since_submission(task.id)
     if not any(move.new in (REJECTED, BLOCKED) for move in moves):
         return []
     lines = []
     for move in moves:
         turned = move.new if move.new is not move.old else None
-        if turned is REJECTED and move.old is not BLOCKED:
+        if move.sent_back and move.reason:
+            lines.append(f"The supervisor sent the last submission back:\n{quoted(move.reason)}")
+        elif turned is REJECTED and move.old is not BLOCKED:
             # A remark beside the status stays there, so it may be an earlier rejection's.
             reason = move.reason or (task.remark if move.old is None else "") or "(no reason was given)"
             lines.append(f"The PM rejected the last submission:\n{quoted(reason)}")
@@ -67,10 +85,15 @@ def from_the_pm(task: Task, history: History) -> list[str]:
     return lines if len(lines) <= 8 else [lines[0], *lines[-7:]]
 
 
-def review(files: Snapshot, tasks: Sequence[Task]) -> str:
+def review(files: Snapshot, tasks: Sequence[Task], together: Sequence[str] = ()) -> str:
+    """`together`: the tasks whose work the reviewer's folder holds, if it reviews several."""
     card = files.card("PM")
     row = "- {0.id} ({1}:{0.line}): {0.title}\n  its change: mdproto task review {0.id}"
     rows = "\n".join(row.format(task, files.layout.board) for task in tasks)
+    if together:
+        rows += f"\n\nThis folder holds the work of {', '.join(together)} together. Look for what clashes between them."
+        if left_out := [task.id for task in tasks if task.id not in together]:
+            rows += f" It lacks {', '.join(left_out)}, which could not be merged with the rest."
     return (
         f"You are the PM's reviewer. Read your card, {card.path if card else '-'}, and the rules, "
         f"{files.layout.overview}. Then review:\n\n{rows}\n\n"

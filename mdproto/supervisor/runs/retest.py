@@ -9,7 +9,7 @@ from mdproto.project.remote import trust
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.records.run_records import Manifest
 from mdproto.supervisor.runs.foreground import Foreground
-from mdproto.supervisor.worktrees.commands import test_command
+from mdproto.supervisor.worktrees.commands import Tested, test_command
 from mdproto.wording import testing as words
 
 
@@ -24,7 +24,7 @@ def retest(checkout: Checkout, task_id: str, role: str | None, commit: str) -> M
     """The record of the run, which passed if its outcome is `finished`. It changes nothing on the board."""
     checkout = as_committed(checkout)
     settings, task = checkout.settings(role), checkout.files.board.get(task_id)
-    if not test_command(checkout.files, settings, task_id):
+    if not test_command(checkout, Tested(task_id, commit, role)):
         raise Problem(words.NO_TEST(task=task_id), words.SET_A_TEST(overview=checkout.layout.overview))
     commands = trust.to_test(settings, task.accept if task else None) + trust.to_prepare(settings)
     if unallowed := trust.unallowed(checkout.project, commands):

@@ -9,7 +9,7 @@ from mdproto.project import task_base
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.runs.foreground import Foreground
 from mdproto.supervisor.runs.process import RunProcess
-from mdproto.supervisor.worktrees.commands import test_command
+from mdproto.supervisor.worktrees.commands import suite_command
 from mdproto.wording import launching, verifying
 
 
@@ -26,7 +26,7 @@ def run_suites(checkout: Checkout) -> list[SuiteResult]:
 
 def _run_suite(checkout: Checkout, role: str) -> SuiteResult | None:
     settings, branch = checkout.settings(role), checkout.land_on(role)
-    command = test_command(checkout.files, settings, None)
+    command = suite_command(settings)
     if not command:
         return None
     commit = checkout.code.commit_of(task_base.as_last_seen(checkout.code, branch))

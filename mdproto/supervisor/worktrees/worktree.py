@@ -199,6 +199,14 @@ class Worktree:
             if (path in codes or not codes.keys().isdisjoint(folders_of(path))) and (self.path / path).is_file()
         ]
 
+    def take_in(self, base: str, files: Snapshot) -> bool:
+        """Merge `base`, with `files` as the protocol's. False if conflicts in the code keep the merge open."""
+        merged = self.merge(base)
+        if self.repo.operation() and all(map(files.layout.holds, self.conflicts())):
+            self.refresh(files)
+            self.finish_merge(merged)
+        return not self.repo.operation()
+
     def merge(self, land_on: str) -> str:
         """Start merging `land_on`, and leave any conflicts to the agent. Returns the commit being merged."""
         head = self.repo.head()

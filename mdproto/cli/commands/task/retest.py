@@ -25,16 +25,17 @@ def command(task: str, as_json: bool) -> int:
     from mdproto.supervisor.landing.test_results import output_of
     from mdproto.supervisor.records import run_records
     from mdproto.supervisor.runs.retest import as_committed, retest
-    from mdproto.supervisor.worktrees.commands import commands_of, test_command
+    from mdproto.supervisor.worktrees.commands import Tested, digests, test_command
 
     saved = startup.preview(Project.of_caller())
     checkout, found = as_committed(saved), verbs.find(saved.files, task)
     role, commit = _submitted(saved, found)
-    committed = commands_of(checkout, role, found.id)
-    for setting, value in commands_of(saved, role, found.id).items():
+    tested = Tested(found.id, commit, role)
+    committed, on_disk = (digests(test_command(each, tested), each.settings(role)) for each in (checkout, saved))
+    for setting, value in on_disk.items():
         if value != committed[setting]:
             say(words.NOT_COMMITTED(setting=setting), err=True)
-    if argv := test_command(checkout.files, checkout.settings(role), found.id):
+    if argv := test_command(checkout, tested):
         say(words.TESTING(task=found.id, commit=commit[:7]), err=True)
     run = retest(checkout, found.id, role, commit)
     assert run.result.outcome

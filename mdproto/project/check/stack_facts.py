@@ -1,0 +1,69 @@
+"""Looking up where each task stands in its stack. The supervisor and every face read it here."""
+
+from __future__ import annotations
+
+from functools import cache, cached_property, partial
+
+from mdproto.project import stack_base
+from mdproto.project.check.summaries import Summary
+from mdproto.project.project import Project
+from mdproto.project.setting_values import is_queueing, is_stacking
+from mdproto.project.submissions import submission, submission_records, tested
+from mdproto.project.submissions.outcomes import Outcomes, TaskOutcome
+from mdproto.protocol.snapshot import Snapshot
+from mdproto.protocol.stacks import task_of
+from mdproto.protocol.start_facts import InStack
+from mdproto.protocol.states import BLOCKED, SUBMITTED
+
+
+class StackFacts:
+    def __init__(self, project: Project, files: Snapshot, outcomes: Outcomes, *, supervised: bool = False) -> None:
+        self._project, self._files, self._outcomes = project, files, outcomes
+        self._target_of = cache(partial(submission.target_of, project, files))
+        self.stacking = is_stacking(files)
+        self._tests_all = supervised and self.stacking
+        is_on = self.stacking or is_queueing(files)
+        # Stacks that are there already stay in order when the settings are turned off.
+        may_have_some = is_on or project.remote or project.code.refs(stack_base.STACKS)
+        targets = {self._target_of(role) for role in (None, *files.roles.values())} if may_have_some else ()
+        self._bases = stack_base.of_branches(project.code, sorted(targets)) if may_have_some else {}
+        self.in_use = is_on or bool(self._bases)
+
+    @cached_property
+    def _retests(self) -> dict[str, tested.Retest]:
+        return tested.retests(self._project)
+
+    @cached_property
+    def _records(self) -> dict[str, submission_records.Record]:
+        return submission_records.read_all(self._project.code, self._outcomes.branches)
+
+    def named(self) -> set[str]:
+        """The tasks that another has been built on, which may have been finished since."""
+        retested = (retest.base or () for retest in self._retests.values()) if self.in_use else ()
+        bases = (*(base.changes for base in self._bases.values()), *retested)
+        return {task_of(change) for base in bases for change in base}
+
+    def of(self, task: Summary, outcome: TaskOutcome | None) -> InStack:
+        if not self.in_use:
+            return InStack()
+        has_branch, landed = task.id in self._outcomes.branches, bool(outcome and outcome.kind in ("landed", "no-code"))
+        role = self._files.spell(task.submitter or next(iter(task.owners), ""))
+        record = self._records.get(task.id) if task.commit else None
+        is_recorded = record and record.commit.startswith(task.commit) and self._project.code.commit_of(record.target)
+        place = InStack(record.target if record and is_recorded else self._target_of(role), role, task.commit)
+        if landed:
+            return place._replace(landed=True)
+        built_on = base.changes if has_branch and (base := self._bases.get(task.id)) else ()
+        retest = self._retests.get(task.id)
+        retest = retest if retest and retest.commit == task.commit else tested.Retest(task.id, task.commit)
+        moves = self._outcomes.history.since_submission(task.id) if task.submissions else []
+        last = next((move for move in reversed(moves) if move.old is not move.new), None)
+        onto = (key for move in moves for key in move.onto.split()) if not task.commit else ()
+        return place._replace(
+            on=tuple(dict.fromkeys([*map(task_of, built_on), *onto])),
+            base=built_on if retest.base is None else retest.base,
+            failed=retest.failed,
+            by_hand=self._tests_all and task.state is SUBMITTED and not has_branch and retest.base is None,
+            risk=task.has_risk,
+            returning=bool(task.state is BLOCKED and last and last.sent_back and last.new is BLOCKED),
+        )
