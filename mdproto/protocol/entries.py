@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
 from functools import lru_cache
 
 from mdproto.protocol import fields
@@ -33,15 +31,6 @@ def outcome_in(value: str) -> str | None:
     return OUTCOMES.get(fold(value.partition("(")[0].partition("（")[0]))
 
 
-def risk_in(value: str) -> tuple[str, str] | None:
-    """The submitted commit that the risk was accepted for, and the reason."""
-    found = re.fullmatch(r"(?s)[`*]*+([0-9a-fA-F]{7,64}+)[`*]*+[\s:：·,，-]++(.+)", value)
-    return (found[1].lower(), found[2]) if found else None
-
-
-_ONLY_IF_READ: dict[str | None, Callable[[str], object]] = {"outcome": outcome_in, "risk": risk_in}
-
-
 # Most lines of a large board are the same few: `- 状态: 完成`.
 @lru_cache(maxsize=1024)
 def _read_line(line: str) -> tuple[str | None, str, int, bool]:
@@ -50,8 +39,7 @@ def _read_line(line: str) -> tuple[str | None, str, int, bool]:
         return None, "", 0, bool(fields.BULLET.match(line))
     value = fields.value_of(line, field)
     # `Outcome: users can log in` is description.
-    reader = _ONLY_IF_READ.get(field.key)
-    is_a_field = field.key in TASK_LABELS and (not reader or reader(value))
+    is_a_field = field.key in TASK_LABELS and (field.key != "outcome" or outcome_in(value))
     return field.key if is_a_field else None, value, field.value_at, True
 
 

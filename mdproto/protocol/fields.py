@@ -32,6 +32,11 @@ _FILLERS = NOTHING.union(CONJUNCTIONS)
 _PATTERN = r"`([^`]++)`|(（[^（）]*+）|(?<!\S)\([^()]*+\)(?!/))|((?>(?:\{[^{}]*+\}|[^\s,，、;；`（])+))"
 _WHOLE_ID = rf"(?<![A-Za-z0-9]){ID}"
 _ID_RUN = rf"(?>(?:(?>(?:[\W_]|{'|'.join(CONJUNCTIONS)})*){ID})*)"
+# A short hash needs a letter and a digit, which tells it from a date or a word.
+_RISK = (
+    r"(?is)[`*]*+([0-9a-f]{12,64}+|(?=\d*+[a-f])(?=[a-f]*+\d)[0-9a-f]{7,11}+)[`*]*+"
+    r"(?:\s*+[·,—–-]++\s|[\s,，:：])\s*+(.+)"
+)
 _RANGE = r"\d\s*+(?:[~～…–—]|\.\.|-\s)"
 
 
@@ -48,8 +53,17 @@ def read_field(line: str, *, quoted: bool = False) -> Field | None:
         return None
     key, closer = label
     if closer and line.startswith(closer, colon.end()):
-        return Field(key, colon.end() + len(closer), "")
-    return Field(key, colon.end(), closer)
+        field = Field(key, colon.end() + len(closer), "")
+    else:
+        field = Field(key, colon.end(), closer)
+    # `Accepted risk: none` is prose, to every reader.
+    return field if key != "risk" or risk_in(value_of(line, field)) else None
+
+
+def risk_in(value: str) -> tuple[str, str] | None:
+    """The submitted commit that the risk was accepted for, and the reason."""
+    found = re.fullmatch(_RISK, value)
+    return (found[1].lower(), found[2]) if found else None
 
 
 def value_of(line: str, field: Field) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mdproto.protocol import fields
-from mdproto.protocol.entries import Entry, outcome_in, read_entries, risk_in
+from mdproto.protocol.entries import Entry, outcome_in, read_entries
 from mdproto.protocol.lines import squeeze
 from mdproto.protocol.page import HEADING, Page
 from mdproto.protocol.shell import all_of
@@ -201,8 +201,8 @@ class Task:
     def accepted_risk(self) -> str:
         """Why the PM lets its last submission land whatever the tests say. Empty if they do not."""
         last = self.submissions[-1].commit if "risk" in self.fields and self.submissions else ""
-        found = filter(None, (risk_in(entry.value) for entry in reversed(self.fields["risk"]))) if last else ()
-        return next((from_markdown(why) for commit, why in found if last[:7] == commit[:7]), "")
+        found = filter(None, map(fields.risk_in, reversed(self.texts("risk")))) if last else ()
+        return next((why for commit, why in found if last.startswith(commit) or commit.startswith(last)), "")
 
     @property
     def says_cancelled(self) -> bool:
