@@ -12,6 +12,7 @@ from typing import NamedTuple
 from mdproto.errors import Problem
 from mdproto.git import survey
 from mdproto.git.repository import NoRepository, Repository
+from mdproto.housekeeping import overnight as night
 from mdproto.housekeeping import proposals, templates
 from mdproto.housekeeping.templates import Role
 from mdproto.project import storage
@@ -29,11 +30,19 @@ class Started(NamedTuple):
     project: Project
     layout: Layout
     created: list[str]
+    changed: list[str]
     kept: list[str]
     notes: list[str]  # what else was done, or is left for the user
 
 
-def init(folder: Path, *, lang: str | None = None, roles: Sequence[str] = (), runner: str | None = None) -> Started:
+def init(
+    folder: Path,
+    *,
+    lang: str | None = None,
+    roles: Sequence[str] = (),
+    runner: str | None = None,
+    overnight: bool = False,
+) -> Started:
     """`roles` are AREA-NAME. `runner` turns that agent CLI on in each new card."""
     folder, asked = folder.resolve(), _parsed(roles)
     if runner and runner not in registry.installed():
@@ -48,6 +57,12 @@ def init(folder: Path, *, lang: str | None = None, roles: Sequence[str] = (), ru
     present = project.working(layout)
     new_roles = [role for role in asked or _unasked_roles(present) if not present.card(role.name)]
     files = _missing_files(project, present, new_roles, runner, notes)
+    changed = []
+    if overnight and layout.overview in files:
+        files[layout.overview], said = night.with_settings(project.repo, layout, files[layout.overview], is_new=True)
+        notes += said
+    elif overnight and _add_overnight_settings(project, layout, notes):
+        changed.append(layout.overview)
     for path, text in files.items():
         storage.write_text(folder / path, text)
     project.state_path(".gitignore")
@@ -55,7 +70,22 @@ def init(folder: Path, *, lang: str | None = None, roles: Sequence[str] = (), ru
     notes += _folders_in_use(project, layout)
     notes += _left_to_do(present, new_roles, runner)
     pages = [layout.overview, layout.board, *(card.path for card in present.cards), layout.handover]
-    return Started(project, layout, list(files), [path for path in pages if path not in files], notes)
+    kept = [path for path in pages if path not in (*files, *changed)]
+    return Started(project, layout, list(files), changed, kept, notes)
+
+
+def _add_overnight_settings(project: Project, layout: Layout, notes: list[str]) -> bool:
+    """Whether the overview that was there lacked any."""
+    said: list[str] = []
+
+    def change(text: str | None) -> str:
+        new, said[:] = night.with_settings(project.repo, layout, text or "", is_new=False)
+        return new
+
+    with project.locked():
+        old, new = storage.update_text((project.root / layout.overview).resolve(), change)
+    notes += said if old == new else [*said, words.COMMIT_THE_OVERVIEW(overview=layout.overview)]
+    return old != new
 
 
 def _parsed(typed: Sequence[str]) -> list[Role]:

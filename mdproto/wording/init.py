@@ -72,6 +72,54 @@ RUNNER_UNUSED = Words(
     "没有新建角色卡，所以 --runner 不起作用。请在角色卡的 front matter 里写上 `runner: {runner}`。",
 )
 
+SET_MODE = {
+    "start_after": Words(
+        "Set `start_after: submitted`: a task starts once those before it are submitted, without waiting for you.",
+        "已设置 `start_after: submitted`：前置任务一提交，后面的任务就开始，不必等你审核。",
+    ),
+    "landing": Words(
+        "Set `landing: tested`: approved work is tested together before it lands.",
+        "已设置 `landing: tested`：通过的任务先合在一起测试，再合入。",
+    ),
+}
+OTHER_MODE = Words(
+    "Kept your own `{key}`. For work overnight, change it to `{key}: {value}`.",
+    "保留了你自己写的 `{key}`。要通宵工作，请把它改成 `{key}: {value}`。",
+)
+KEPT_SETTING = Words("Kept your own `{key}`.", "保留了你自己写的 `{key}`。")
+PROPOSED_ACCEPT = Words(
+    "Set `accept`: each submission has to pass `{line}`. Check that it passes today.",
+    "已设置 `accept`：每次提交都必须通过 `{line}`。请先确认它现在能通过。",
+)
+ACCEPT_NEEDS = Words(
+    "{program} is not on the PATH, so `accept` is not set to `{line}`, and submissions will be untested. "
+    "Install it and run this again, or write `accept: COMMAND` in the front matter of {overview}.",
+    "PATH 里没有 {program}，所以没有把 `accept` 设为 `{line}`，提交将不经测试。"
+    "请安装它之后再运行一次，或在 {overview} 的 front matter 里写上 `accept: 命令`。",
+)
+NO_ACCEPT = Words(
+    "No test command is set, so submissions will be untested. Write `accept: COMMAND` in the front matter of "
+    "{overview}.",
+    "没有设置测试命令，提交将不经测试。请在 {overview} 的 front matter 里写上 `accept: 命令`。",
+)
+DAILY_BUDGET = Words(
+    "The team may spend ${dollars} a day (`daily_budget` in {overview}).",
+    "全队每天最多花费 {dollars} 美元（{overview} 里的 `daily_budget`）。",
+)
+DAILY_TOKENS = Words(
+    "The team may use {tokens} tokens a day (`daily_token_budget`), since Codex and Gemini report no cost.",
+    "全队每天最多使用 {tokens} 个 token（`daily_token_budget`），因为 Codex 和 Gemini 不报告费用。",
+)
+EMPTY_BUDGET = Words("Your `{key}` is empty, so it sets no limit.", "你的 `{key}` 是空的，所以不起限制作用。")
+COMMIT_THE_OVERVIEW = Words(
+    "Read the new lines, then commit them: `git commit {overview}`.",
+    "请看一遍新加的几行，然后 commit：`git commit {overview}`。",
+)
+CANNOT_ADD = Words(
+    "the front matter of {overview} cannot take more lines as it is", "{overview} 的 front matter 现在的写法无法再加行"
+)
+ADD_BY_HAND = Words("Add these by hand: {lines}.", "请手动加上：{lines}。")
+
 BAD_ROLE = Words("the role `{role}` is not AREA-NAME", "角色 `{role}` 不是「领域-名字」的形式")
 WRITE_A_ROLE = Words(
     "Write it as 前端-Claude1 or backend-Codex, in letters, digits and `_`.",
@@ -81,6 +129,7 @@ PM_NEEDS_NO_CARD = Words("the role PM always exists, and needs no card", "PM 这
 LEAVE_OUT_THE_PM = Words("Leave it out, or choose another name.", "请去掉它，或换一个名字。")
 
 CREATED = Words("created  {path}", "新建  {path}")
+CHANGED = Words("changed  {path}", "修改  {path}")
 KEPT = Words("kept     {path}", "保留  {path}")
 NEXT = Words("Next:", "下一步：")
 NEXT_AFTER_CD = Words("Next, after `cd {folder}`:", "下一步（先 `cd {folder}`）：")

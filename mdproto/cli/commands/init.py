@@ -25,14 +25,21 @@ if TYPE_CHECKING:
     type=click.Choice(AGENT_CLIS, case_sensitive=False),
     help="Turn this agent CLI on in the new cards, so that `supervise` starts it.",
 )
-def command(folder: Path, lang: str | None, roles: tuple[str, ...], runner: str | None) -> None:
+@click.option(
+    "--overnight",
+    is_flag=True,
+    help="Let work go on before you review it, land only tested code, and set a daily budget.",
+)
+def command(folder: Path, lang: str | None, roles: tuple[str, ...], runner: str | None, overnight: bool) -> None:
     """Write the protocol files that are missing, and install the hook."""
     from mdproto.housekeeping.form import findings_as_it_stands
     from mdproto.housekeeping.init import init
 
-    project, layout, created, kept, notes = init(folder, lang=lang, roles=roles, runner=runner)
+    started = init(folder, lang=lang, roles=roles, runner=runner, overnight=overnight)
+    project, layout, created, changed, kept, notes = started
     for line in [
         *(words.CREATED(path=path) for path in created),
+        *(words.CHANGED(path=path) for path in changed),
         *(words.KEPT(path=path) for path in kept),
         "",
         *notes,
