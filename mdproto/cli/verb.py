@@ -8,18 +8,21 @@ from typing import Any
 
 import click
 
+from mdproto.cli import verb_results as results
 from mdproto.cli.options import ROLE, STATE, TASK, as_option, json_option, remote_option
 from mdproto.cli.output import findings_json, say, say_findings, say_json
 from mdproto.errors import Problem
 from mdproto.project.actor import resolve
 from mdproto.project.project import Project
 from mdproto.project.verbs.operations import Verbs
-from mdproto.project.verbs.table import VERBS, Arg
+from mdproto.project.verbs.table import VERBS, Arg, Verb
 from mdproto.project.verbs.transaction import Done
-from mdproto.supervisor.perform import perform
+from mdproto.supervisor.perform import perform, perform_several, refuse_lone_arguments
+from mdproto.wording import approving
 from mdproto.wording import transactions as words
 
 _TYPES = {"task": TASK, "role": ROLE, "state": STATE}
+_ALL = click.option("--all", "take_all", is_flag=True, help="Every submitted task. On a terminal, it asks first.")
 
 
 def names(group: str) -> list[str]:
@@ -30,9 +33,11 @@ def command(name: str) -> click.Command:
     def run(**given: Any) -> None:
         _run(name, **given)
 
-    for add in reversed([as_option, json_option, remote_option, *map(_parameter, VERBS[name].args)]):
+    verb = VERBS[name]
+    own = [*(_parameter(verb, arg) for arg in verb.args), *([_ALL] if verb.takes_all else [])]
+    for add in reversed([as_option, json_option, remote_option, *own]):
         add(run)
-    return click.command(name, help=VERBS[name].help)(run)
+    return click.command(name, help=verb.help)(run)
 
 
 def _key(arg: Arg) -> str:
@@ -40,31 +45,49 @@ def _key(arg: Arg) -> str:
     return arg.name if arg.cli.startswith("--") or arg.kind == "task" else arg.cli.lower()
 
 
-def _parameter(arg: Arg) -> Callable[[Any], object]:
+def _spelling(arg: Arg) -> str:
+    return arg.cli.partition(" ")[0]
+
+
+def _parameter(verb: Verb, arg: Arg) -> Callable[[Any], object]:
     spelling, _, metavar = arg.cli.partition(" ")
     more: dict[str, Any] = {"type": _TYPES.get(arg.kind), "required": arg.required}
+    if verb.several and arg.name == "task":
+        return click.argument("task", metavar=f"{spelling}...", type=TASK, nargs=-1, required=not verb.takes_all)
+    if verb.several and arg.kind == "seen":
+        about = f"{arg.help} With several ids, give it once for each, in their order."
+        return click.option(spelling, _key(arg), multiple=True, metavar=metavar, help=about)
     if not spelling.startswith("--"):
         return click.argument(_key(arg), metavar=spelling if arg.kind == "task" else None, **more)
-    if not (arg.required or arg.many or arg.kind in _TYPES):
+    if not (arg.required or arg.many or arg.alone or arg.kind in _TYPES):
         more["default"] = ""
     return click.option(spelling, _key(arg), multiple=arg.many, metavar=metavar or None, help=arg.help, **more)
 
 
-def _run(name: str, as_role: str | None, as_json: bool, remote: str | None, **given: Any) -> None:
+def _run(
+    name: str, as_role: str | None, as_json: bool, remote: str | None, *, take_all: bool = False, **given: Any
+) -> None:
     verb = VERBS[name]
+    if verb.several and not given["task"] and not take_all:
+        context = click.get_current_context()
+        raise click.MissingParameter(ctx=context, param=next(p for p in context.command.params if p.name == "task"))
+    is_several = bool(verb.several) and len(given["task"]) != 1
     try:
+        if is_several:
+            refuse_lone_arguments(verb, given, _spelling)
+        elif verb.several:
+            given |= {key: (given[key] or [""])[-1] for key in ("task", "seen") if key in given}
+        if take_all and (given["task"] or given["seen"]):
+            other = "ID" if given["task"] else "--seen"
+            raise Problem(approving.NOT_BOTH(one="--all", other=other), approving.LEAVE_ONE_OUT())
         project = Project.of_caller()
         verbs = Verbs(project, resolve(project, as_role))
-        values = {arg.name: given[_key(arg)] for arg in verb.args}
-        act = partial(perform, verb, verbs, values, partial(say, err=True))
-        if remote:
-            from mdproto.project.remote import retry
+        if take_all:
+            from mdproto.cli.approve_all import approve_all
 
-            # An unanswered push is stored under its arguments, and releases before `--seen` stored none for it.
-            given = {key: value for key, value in given.items() if key != "seen" or value}
-            done = retry.perform(project, remote, name, (verbs.actor.roles, given), act)
-        else:
-            done = act()
+            approve_all(verbs, remote, as_json=as_json)
+            return
+        done = _perform(name, verbs, given, remote, is_several=is_several)
     except Problem as problem:
         if as_json:
             findings = findings_json(getattr(problem, "findings", ()))
@@ -73,13 +96,23 @@ def _run(name: str, as_role: str | None, as_json: bool, remote: str | None, **gi
     if verb.hands_in_work and project.run_context and (left := verbs.uncommitted_code()):
         say(words.LEFT_OUT(paths=", ".join(left[:10])), err=True)
     if as_json:
-        say_json({"ok": True, "id": done.task, "commit": done.commit, "findings": findings_json(done.warnings)})
+        say_json(results.as_json(done) | ({"id": None, "ids": done.tasks} if is_several else {}))
     else:
         say_findings(done.warnings, err=True)
-        say(str(done.task) if verb.prints_id else _summary(project, done))
+        say(str(done.task) if verb.prints_id else results.summary(project, done))
 
 
-def _summary(project: Project, done: Done) -> str:
-    if done.commit:
-        return f"{done.summary} ({done.commit[:7]})"
-    return words.TO_BE_ADMITTED(summary=done.summary) if project.run_context else done.summary
+def _perform(name: str, verbs: Verbs, given: dict[str, Any], remote: str | None, *, is_several: bool) -> Done:
+    verb = VERBS[name]
+    if is_several:
+        act = partial(perform_several, verb, verbs, given["task"], given.get("seen", ()))
+    else:
+        act = partial(perform, verb, verbs, {arg.name: given[_key(arg)] for arg in verb.args}, partial(say, err=True))
+    if not remote:
+        return act()
+    from mdproto.project.remote import retry
+
+    # An unanswered push is stored under its arguments, and earlier releases stored none for those that came later.
+    later = [_key(arg) for arg in verb.args if arg.kind == "seen" or arg.alone]
+    given = {key: value for key, value in given.items() if key not in later or value}
+    return retry.perform(verbs.project, remote, name, (verbs.actor.roles, given), act)

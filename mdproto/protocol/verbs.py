@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,12 +13,14 @@ from mdproto.protocol.findings import Finding, error
 from mdproto.protocol.rules import form
 from mdproto.protocol.signals import ProjectStatus, status_of
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import BLOCKED, DONE, SUBMITTED, State
+from mdproto.protocol.states import APPROVED, BLOCKED, DONE, SUBMITTED, State
 from mdproto.protocol.task import Task
-from mdproto.protocol.text import as_markdown, one_line
+from mdproto.protocol.text import as_markdown, listed, one_line
 from mdproto.protocol.vocabulary import REASON_WORDS, nearest, word
 from mdproto.wording import verbs as words
 from mdproto.wording.message import Kind, Message
+
+_MOST_IN_A_SUBJECT = 8
 
 
 class Edit(NamedTuple):
@@ -26,6 +28,7 @@ class Edit(NamedTuple):
     summary: str | Message
     task: str | None = None
     reason: str = ""
+    tasks: tuple[str, ...] = ()  # of a verb that was given a list of them
 
     @property
     def subject(self) -> str:
@@ -118,6 +121,31 @@ def move(
     if reason:
         splices.append(edits.append_field(task, "note", f"{word(REASON_WORDS, kind, task.lang)}: {reason}"))
     return Edit(on_board(snapshot, *splices), words.MOVED[verb](task=task.id, title=task.title), task.id, reason)
+
+
+def together(snapshot: Snapshot, typed: Sequence[str], verb: str, one: Callable[[Snapshot, str], Edit]) -> Edit:
+    """One edit that does to each task what `one` does."""
+    ids = tuple(find(snapshot, each).id for each in typed)
+    if not ids:
+        raise BadArgument(words.EMPTY["id"](), words.LIST_THE_IDS())
+    if len(set(ids)) < len(ids):
+        raise BadArgument(words.NAMED_TWICE(task=next(key for key in ids if ids.count(key) > 1)), words.NAME_IT_ONCE())
+    for key in ids:
+        edit = one(snapshot, key)
+        snapshot = edit.after
+    if len(ids) == 1:
+        return edit._replace(tasks=ids)
+    body = ", ".join(ids) if len(ids) > _MOST_IN_A_SUBJECT else ""
+    return Edit(snapshot, words.MOVED_TOGETHER[verb](tasks=listed(ids, _MOST_IN_A_SUBJECT)), None, body, ids)
+
+
+def accept_risk(snapshot: Snapshot, typed: str, commit: str, reason: str) -> Edit:
+    """Write the field for this submitted commit, and approve the task if it is submitted."""
+    task = find(snapshot, typed)
+    splices = [edits.set_state(task, APPROVED)] if task.state is SUBMITTED else []
+    if task.accepted_risk != one_line(reason):
+        splices.append(edits.append_field(task, "risk", f"{commit[:12]} {reason}"))
+    return Edit(on_board(snapshot, *splices), words.RISK_ACCEPTED(task=task.id, title=task.title), task.id, reason)
 
 
 def submit(snapshot: Snapshot, typed: str, values: Mapping[str, str]) -> Edit:

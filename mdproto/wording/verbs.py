@@ -19,6 +19,14 @@ MOVED = {
         "add": "已添加 {task}",
     }.items()
 }
+MOVED_TOGETHER = {
+    verb: Kind(f"verb.{verb}-several", f"{verb.capitalize()} {{tasks}}", f"{chinese} {{tasks}}")
+    for verb, chinese in {"dispatch": "已派发", "approve": "已通过", "close": "已完成"}.items()
+}
+NONE_APPROVED = Kind("verb.none-approved", "Nothing was approved.", "没有通过任何任务。")
+RISK_ACCEPTED = Kind(
+    "verb.accept-risk", "Approve {task} at an accepted risk: {title}", "已接受风险并通过 {task}：{title}"
+)
 NOTED = Kind("verb.note", "Add a note to {task}", "已给 {task} 添加备注")
 ASKED = Kind("verb.ask", "Add a question to {task}", "已就 {task} 提问")
 ASSIGNED = Kind("verb.assign", "Assign {task} to {owners}", "已把 {task} 交给 {owners}")
@@ -40,6 +48,8 @@ NEAREST_ID = Kind(
     "Did you mean {near}? `mdproto task list` shows the ids.",
     "是不是想写 {near}？`mdproto task list` 会列出所有编号。",
 )
+NAMED_TWICE = Kind("verb.named-twice", "{task} is named twice", "{task} 写了两次")
+NAME_IT_ONCE = Kind("verb.name-it-once", "Name each task once.", "每个任务请只写一次。")
 EMPTY = {
     name: Kind(f"verb.empty-{name}", f"the {name} is empty", f"{chinese}是空的")
     for name, chinese in {

@@ -97,7 +97,7 @@ def test_a_refusal_is_a_tool_error_with_the_fix_and_changes_nothing(repo):
     with in_process(repo.root, "Codex") as agent:
         assert "pm-only: Codex may not set T113 to 待领取\n  fix: " in agent.refused("task_dispatch", id="T113")
         for name in ("as", "as_role", "role"):
-            assert "task_dispatch takes id." in agent.refused("task_dispatch", id="T113", **{name: "PM"})
+            assert "task_dispatch takes id, ids." in agent.refused("task_dispatch", id="T113", **{name: "PM"})
         assert not any({"as", "as_role", "role"} & {*t.input_schema["properties"]} for t in agent.tools().values())
         assert "Did you mean T11" in agent.refused("task_show", id="T1111")
         assert "`id`: Field required" in agent.refused("task_claim")

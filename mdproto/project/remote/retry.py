@@ -14,7 +14,7 @@ from mdproto.project.verbs.transaction import Done
 from mdproto.project.write import pull_conflicts
 from mdproto.project.write.writer import write
 from mdproto.protocol.page import squeeze
-from mdproto.protocol.states import BLOCKED
+from mdproto.protocol.states import ACCEPTED, BLOCKED
 from mdproto.wording import remote as words
 
 
@@ -67,7 +67,10 @@ def _accepted(connection: Connection, name: str, commit: str) -> Done | None:
         return None  # that was the merge of local commits, and the verb was still to come
     old, new = (project.committed(side).board for side in (found.parents[0], commit))
     changed = (new[key] for key in new.changed_keys(old) if key in new)
-    task = next((t for t in changed if t.id not in old or squeeze(t.text) != squeeze(old[t.id].text)), None)
+    tasks = [t for t in changed if t.id not in old or squeeze(t.text) != squeeze(old[t.id].text)]
+    task = next(iter(tasks), None)
     if task and task.state is BLOCKED and name == "cancel":
         return None  # that was the first of its two commits
-    return Done(found.subject, task.id if task else None, commit, [])
+    if task and task.state not in ACCEPTED and name == "approve":
+        return None  # that was a step towards accepting a risk
+    return Done(found.subject, task.id if task else None, commit, [], tuple(t.id for t in tasks))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from mdproto.errors import Busy, Problem
@@ -11,6 +13,7 @@ from mdproto.project import trailers
 from mdproto.project.actor import Actor, split_roles
 from mdproto.project.check.judging import judge, require, work_of
 from mdproto.project.project import FOLDERS, Project
+from mdproto.project.verbs.seen import as_seen, before_the_pull, note_approvals
 from mdproto.project.verbs.signals import send_signal
 from mdproto.project.verbs.transaction import Done, MakeEdit, commit_edit, edit_of, perform, require_role
 from mdproto.project.write.writer import Writer, write
@@ -35,6 +38,7 @@ from mdproto.protocol.states import (
 from mdproto.protocol.task import Task
 from mdproto.protocol.verbs import Edit, required
 from mdproto.protocol.vocabulary import PM, REASON_WORDS, word
+from mdproto.wording import approving
 from mdproto.wording import submissions as words
 from mdproto.wording import transactions as refusals
 from mdproto.wording.verbs import EMPTY
@@ -98,8 +102,12 @@ class Verbs:
 
         return done._replace(warnings=[*done.warnings, *held_files(self.project, read[-1], claimed)])
 
-    def approve(self, task: str, seen: str = "") -> Done:
-        return self._verdict(task, "approve", APPROVED, seen)
+    def approve(self, task: str, seen: str = "", accept_risk: str | None = None) -> Done:
+        if accept_risk is None:
+            return self._verdict(task, "approve", APPROVED, seen)
+        from mdproto.project.verbs.accepted_risk import approve_at_a_risk
+
+        return approve_at_a_risk(self.project, self.actor, task, accept_risk, seen)
 
     def close(self, task: str, seen: str = "") -> Done:
         return self._verdict(task, "close", DONE, seen)
@@ -107,26 +115,44 @@ class Verbs:
     def reject(self, task: str, reason: str, seen: str = "") -> Done:
         return self._verdict(task, "reject", REJECTED, seen, required(reason, EMPTY["reason"]))
 
+    def dispatch_several(self, tasks: Sequence[str]) -> Done:
+        one = partial(verbs.move, verb="dispatch", state=READY)
+        return self.perform(lambda before: verbs.together(before, tasks, "dispatch", one))
+
+    def approve_several(self, tasks: Sequence[str], seen: Sequence[str] = ()) -> Done:
+        """In one commit, or not at all. `seen` has a commit for each task, or is empty."""
+        return self._verdicts(tasks, "approve", APPROVED, seen)
+
+    def close_several(self, tasks: Sequence[str], seen: Sequence[str] = ()) -> Done:
+        return self._verdicts(tasks, "close", DONE, seen)
+
     def _verdict(self, task: str, verb: str, state: State, seen: str, reason: str = "") -> Done:
         """`seen`: the submitted commit that the caller looked at, if it says."""
-        if not seen and (link := self.project.remote):
-            shown = self.project.committed(link.shown).board.get(task_id(task.strip()))
-            seen = shown.submissions[-1].commit if shown and shown.state is SUBMITTED and shown.submissions else ""
+        seen = seen or before_the_pull(self.project, task)
+        return self.give_verdicts(lambda before: self._with_verdict(before, task, verb, state, seen, reason))
 
-        def make_edit(before: Snapshot) -> Edit:
-            found = _as_seen(verbs.find(before, task), seen)
-            closes_again = (found.state, state) == (BLOCKED, DONE) and self._before_block(before, found)[0] in ACCEPTED
-            outcome = self._outcome_if_done(before, found) if closes_again else ""
-            if closes_again and not outcome:
-                raise Busy(words.WOULD_DROP(task=found.id), words.UNBLOCK_OR_CANCEL(task=found.id))
-            edit = verbs.move(before, task, verb, state, reason, "rejected", outcome)
-            if found.state is SUBMITTED and state in ACCEPTED and not self.project.run_context:
-                from mdproto.project.submissions.verdicts import note_verdict
+    def _verdicts(self, tasks: Sequence[str], verb: str, state: State, seen: Sequence[str]) -> Done:
+        if seen and len(seen) != len(tasks):
+            raise Problem(approving.SEEN_FOR_EACH(tasks=len(tasks), seen=len(seen)), approving.GIVE_EACH_SEEN())
+        pairs = zip_longest(tasks, seen)
+        commits = {task_id(task.strip()): commit or before_the_pull(self.project, task) for task, commit in pairs}
 
-                note_verdict(self.project, before, found, "approved")
-            return edit
+        def one(files: Snapshot, task: str) -> Edit:
+            return self._with_verdict(files, task, verb, state, commits[task])
 
-        return self.perform(make_edit)
+        return self.give_verdicts(lambda before: verbs.together(before, tasks, verb, one))
+
+    def give_verdicts(self, make_edit: MakeEdit) -> Done:
+        """`perform`, for an edit that may approve work."""
+        return perform(self.project, self.actor, make_edit, if_legal=partial(note_approvals, self.project))
+
+    def _with_verdict(self, before: Snapshot, task: str, verb: str, state: State, seen: str, reason: str = "") -> Edit:
+        found = as_seen(verbs.find(before, task), seen)
+        closes_again = (found.state, state) == (BLOCKED, DONE) and self._before_block(before, found)[0] in ACCEPTED
+        outcome = self._outcome_if_done(before, found) if closes_again else ""
+        if closes_again and not outcome:
+            raise Busy(words.WOULD_DROP(task=found.id), words.UNBLOCK_OR_CANCEL(task=found.id))
+        return verbs.move(before, task, verb, state, reason, "rejected", outcome)
 
     def block(self, task: str, reason: str) -> Done:
         return self._move(task, "block", BLOCKED, required(reason, EMPTY["reason"]), "blocked")
@@ -223,7 +249,7 @@ class Verbs:
         """`trial`: only ask the judge."""
 
         def make_edit(before: Snapshot, _: object) -> Edit:
-            _as_seen(verbs.find(before, work.task), seen)
+            as_seen(verbs.find(before, work.task), seen)
             return verbs.amend(before, work.task, _block(work._replace(role=PM), test))
 
         if trial:
@@ -302,14 +328,6 @@ class Verbs:
 
     def _signal(self, make_edit: MakeEdit) -> Done:
         return self.perform(make_edit) if self.project.run_context else send_signal(self.project, self.actor, make_edit)
-
-
-def _as_seen(task: Task, seen: str) -> Task:
-    last = task.submissions[-1].commit if task.submissions else ""
-    if seen and not (last and (last.startswith(seen.lower()) or seen.lower().startswith(last))):
-        cause = refusals.NEWER_SUBMISSION if last else refusals.SUBMISSION_GONE
-        raise Busy(cause(task=task.id, commit=last), refusals.LOOK_AGAIN())
-    return task
 
 
 def _block(work: Submission, test: str, artifacts: Sequence[str] = ()) -> dict[str, str]:

@@ -43,6 +43,7 @@ class Arg(NamedTuple):
     label: Words | None = None  # of its field in the page's form
     example: str = ""  # shown in that field while it is empty
     on_page: bool = True
+    alone: bool = False  # refused with several tasks. It is None when left out, so that an empty one can be refused
 
     @property
     def key(self) -> str:
@@ -74,6 +75,8 @@ class Verb(NamedTuple):
     accepts_work: bool = False  # so the review's warnings are shown with its result
     hands_in_work: bool = False  # so uncommitted paths are named with its result
     prints_id: bool = False
+    several: Callable[..., Done] | None = None  # `run` for a list of `tasks`, and of `seen`, in one commit
+    takes_all: bool = False  # the command has `--all`, for every submitted task
 
 
 def _for_the_pm_until_done(task: Task, parties: Collection[Party]) -> bool:
@@ -90,6 +93,8 @@ _UNBLOCK_TO = Words("Unblock {task} to {state}", "解除 {task} 的阻塞，改�
 TASK = Arg("task", "task", "ID", required=True, tool_help=_ID_HELP)
 REASON = Arg("reason", "text", "--reason", "Why. It is written on the task.", True, label=Words("Reason", "原因"))
 SEEN = Arg("seen", "seen", "--seen COMMIT", _SEEN_HELP, tool_help=_SEEN_HELP)
+RISK = Arg("accept_risk", "text", "--accept-risk REASON", "Land its last submission though a test failed, and say why.",
+           tool_help="PM only: why its last submission may land though a test failed.", on_page=False, alone=True)
 
 VERBS: dict[str, Verb] = {
     "claim": Verb(
@@ -165,15 +170,16 @@ VERBS: dict[str, Verb] = {
                   form=("title", "owner priority", "description", "files after", "accept")),
     ),
     "dispatch": Verb(
-        Verbs.dispatch, (TASK,), into=(READY,),
-        help="Hand a draft to its owner (PM).",
+        Verbs.dispatch, (TASK,), into=(READY,), several=Verbs.dispatch_several,
+        help="Hand drafts to their owners (PM).",
         tool="PM: make a draft ready for its owner.",
         page=OnPage(Words("Dispatch", "派发"), Words("Dispatched {id}", "已派发 {id}"), "primary", "send"),
         editor=Words("Dispatch {task}", "派发 {task}"),
     ),
     "approve": Verb(
-        Verbs.approve, (TASK, SEEN), into=(APPROVED,), accepts_work=True,
-        help="Accept a submission, so that its code lands (PM).",
+        Verbs.approve, (TASK, SEEN, RISK), into=(APPROVED,), accepts_work=True,
+        several=Verbs.approve_several, takes_all=True,
+        help="Accept submissions, so that their code lands (PM).",
         tool="PM or reviewer: accept a submission.",
         page=OnPage(Words("Approve", "通过"), Words("Approved {id}", "已通过 {id}"), "good", "check"),
         editor=Words("Approve {task}", "通过 {task}"),
@@ -191,8 +197,8 @@ VERBS: dict[str, Verb] = {
         help="Test the tip of a task's branch, and make it the submission (PM).",
     ),
     "close": Verb(
-        Verbs.close, (TASK, SEEN), into=(DONE,), accepts_work=True,
-        help="Mark a task done (PM).",
+        Verbs.close, (TASK, SEEN), into=(DONE,), accepts_work=True, several=Verbs.close_several,
+        help="Mark tasks done (PM).",
         tool="PM: mark an approved task done.",
         page=OnPage(Words("Mark done", "完成"), Words("{id} is done", "{id} 已完成"), "primary", "check"),
         editor=Words("Close {task}", "完成 {task}"),

@@ -31,16 +31,25 @@ class Done(NamedTuple):
     task: str | None
     commit: str | None  # None in a supervised run, whose change is committed when it is admitted
     warnings: list[Finding]
+    tasks: tuple[str, ...] = ()  # of a verb that was given a list of them
 
 
 MakeEdit = Callable[[Snapshot], Edit]
+IfLegal = Callable[[Snapshot, Edit], None]  # called just before the commit, and so never in a run
 
 
-def perform(project: Project, actor: Actor, make_edit: MakeEdit, extra: Sequence[tuple[str, str]] = ()) -> Done:
+def perform(
+    project: Project,
+    actor: Actor,
+    make_edit: MakeEdit,
+    extra: Sequence[tuple[str, str]] = (),
+    *,
+    if_legal: IfLegal | None = None,
+) -> Done:
     """`make_edit` gets the committed files, and may be called again if the branch moves."""
     if project.run_context:
         return _in_run(project, project.run_context, actor, make_edit)
-    return write(project, lambda writer: commit_edit(writer, actor, make_edit, extra))
+    return write(project, lambda writer: commit_edit(writer, actor, make_edit, extra, if_legal=if_legal))
 
 
 def commit_edit(
@@ -49,6 +58,8 @@ def commit_edit(
     make_edit: MakeEdit,
     extra: Sequence[tuple[str, str]] = (),
     known: Facts | None = None,
+    *,
+    if_legal: IfLegal | None = None,
 ) -> Done:
     """`perform`, for a caller that holds the lock."""
     project = writer.project
@@ -66,9 +77,11 @@ def commit_edit(
     warnings = require(judge(project, before, edit.after, actor, known))
     _refuse_over_pending_edits(writer, edit.after.board.changed_keys(before.board), edit.after)
     if not edit.after.changed_paths(before):
-        return Done(str(edit.summary), edit.task, None, warnings)
+        return Done(str(edit.summary), edit.task, None, warnings, edit.tasks)
+    if if_legal:
+        if_legal(before, edit)
     message = signed(edit.subject, before, actor, warnings, extra, edit.reason)
-    return Done(str(edit.summary), edit.task, writer.commit(edit.after, message), warnings)
+    return Done(str(edit.summary), edit.task, writer.commit(edit.after, message), warnings, edit.tasks)
 
 
 def edit_of(before: Snapshot, actor: Actor, make_edit: MakeEdit) -> Edit:
@@ -150,7 +163,7 @@ def _in_run(project: Project, run_context: RunContext, actor: Actor, make_edit: 
         for path, text in edit.after.changes_from(before).items():
             storage.update_text(project.root / path, partial(lambda new, _: new, text))
         run_context.remember(edit.after.files)
-    return Done(str(edit.summary), edit.task, None, warnings)
+    return Done(str(edit.summary), edit.task, None, warnings, edit.tasks)
 
 
 def _refuse_over_pending_edits(writer: Writer, tasks: Sequence[str], after: Snapshot | None = None) -> None:

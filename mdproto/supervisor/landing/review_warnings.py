@@ -48,10 +48,12 @@ def of_board(project: Project, files: Snapshot) -> list[Finding]:
     return _warnings(project, files, [task for task in tasks if task.submissions], refs)
 
 
-def with_verdict(project: Project, task: str, verdict: Callable[[], Done]) -> Done:
+def with_verdict(
+    project: Project, tasks: Iterable[str], verdict: Callable[[], Done], *, any_state: bool = False
+) -> Done:
     """Give the verdict, and add the review's warnings. They are read first, as an approval may remove the worktree."""
     files = project.committed(project.repo.head())
-    found = files.board.get(task_id(task.strip()))
-    warnings = of_tasks(project, files, [found] if found and found.state is SUBMITTED else [])
+    found = filter(None, (files.board.get(task_id(task.strip())) for task in tasks))
+    warnings = of_tasks(project, files, [task for task in found if any_state or task.state is SUBMITTED])
     done = verdict()
     return done._replace(warnings=[*done.warnings, *warnings])
