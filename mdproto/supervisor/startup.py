@@ -28,6 +28,8 @@ from mdproto.supervisor.records import saved_counters
 from mdproto.supervisor.runs.launcher import launch_problem
 from mdproto.supervisor.runs.process import RunProcess, as_live, now
 from mdproto.wording import supervising as words
+from mdproto.wording.doctor import IGNORED_KEY, WRITE_IT_SO
+from mdproto.wording.terms import with_fix
 
 
 def preview(project: Project) -> Checkout:
@@ -72,6 +74,12 @@ def shared_checkout_warning(checkout: Checkout) -> str | None:
     if not by_hand:
         return None
     return words.SHARED_CHECKOUT(roles=", ".join(by_hand), overview=checkout.layout.overview)
+
+
+def ignored_settings(checkout: Checkout) -> list[str]:
+    """With `landing: tsted`, untested code would land all night."""
+    ignored = settings.ignored_keys(checkout.files)
+    return [with_fix(IGNORED_KEY(place=place, key=key), WRITE_IT_SO[meant]()) for place, key, meant in ignored]
 
 
 def open_checkout(project: Project) -> Checkout:

@@ -81,7 +81,7 @@ def command(
     if not remote:  # with one, that is asked once its settings and branches are here
         startup.require_a_runner(checkout, options)
     with live_status.alone(project):
-        warnings = startup.shared_checkout_warning(checkout), elsewhere
+        warnings = startup.shared_checkout_warning(checkout), elsewhere, *startup.ignored_settings(checkout)
         journal, checkout, every = Journal(project), startup.open_checkout(project), 1 if poll else None
         if not remote:
             board_branch.record(project.repo, checkout.branch)

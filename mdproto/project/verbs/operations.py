@@ -167,8 +167,8 @@ class Verbs:
     def _where_it_was(self, before: Snapshot, task: Task) -> tuple[State, str]:
         """Finished work is not started again. With `done` comes the outcome that it had."""
         old, by_supervisor = self._before_block(before, task)
-        if old in ACCEPTED and by_supervisor:
-            return REJECTED, ""  # it could not land, which is the owner's to mend
+        if old in (SUBMITTED, *ACCEPTED) and by_supervisor:
+            return REJECTED, ""  # it could not land or be restacked, which is the owner's to mend
         if old is DONE and (outcome := self._outcome_if_done(before, task)):
             return DONE, outcome
         if old in (SUBMITTED, *ACCEPTED) and task.submissions:

@@ -291,3 +291,18 @@ def test_a_layers_reviewer_gets_all_the_work_together(team):
     assert started(events, "review") == ["T1, T2, T3"]
     assert (team.out / "layer").read_text().split() == ["T1.txt", "T2.txt", "T3.txt"]
     assert landed(team) == ["T1", "T2", "T3"]
+
+
+def test_a_task_that_was_sent_back_too_often_is_unblocked_to_its_owner(team):
+    scripted(team, slots=2)
+    does(team, "T1", 1, "echo HALF > T1.txt")
+    does(team, "T2", 1, "echo HALF > T2.txt")
+    does(team, "T2", 2, "echo mended > T2.txt; echo mended > T1.txt; echo HALF > other.txt")
+    does(team, "T1", 2, "echo HALF > first.txt")
+    team.plan(job("T1"), job("T2"), job("T3", "T1, T2"), **NIGHT, accept=SUITE, max_rejections=1)
+    team.supervise()
+    team.mdproto("task", "reject", "T1", "--reason", "again")
+    team.supervise()
+    assert states(team, "T2") == ["blocked"]
+    team.mdproto("task", "unblock", "T2")
+    assert states(team, "T2") == ["rejected"]

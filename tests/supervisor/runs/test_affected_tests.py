@@ -3,6 +3,7 @@
 import pytest
 
 from tests.supervisor.landing.night import does, job, scripted
+from tests.supervisor.team import kinds
 from tests.support import OVERVIEW, task
 
 
@@ -57,3 +58,10 @@ def test_what_a_stored_file_keeps_for_another_tool_stays_no_error(team, line):
     team.mdproto("check")
     team.mdproto("supervise", "--dry-run")
     assert f"`{line.partition(':')[0]}` is ignored" in team.mdproto("doctor", code=None).stdout
+
+
+def test_the_supervisor_warns_of_a_setting_that_it_ignores(team):
+    team.plan(landing="tsted")
+    (warning,) = kinds(team.supervise(), "warning")
+    assert "`landing` is ignored" in warning["message"]
+    assert "`landing: tested`" in warning["message"]
