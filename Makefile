@@ -4,7 +4,7 @@ BIN := .venv/bin
 # Without bytecode, every command that the demo or a test runs would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint test-agents test-faces test-install test-fleet test-real bench soak fleet
+.PHONY: demo test lint test-agents test-faces test-install test-fleet test-real bench night soak fleet
 
 demo: .venv/.run
 	$(BIN)/mdproto demo
@@ -38,6 +38,9 @@ test-real: .venv/.dev
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+night: .venv/.dev
+	$(BIN)/python -m benchmarks.night $(ARGS)
 
 soak: .venv/.dev
 	$(BIN)/python -m benchmarks.soak $(ARGS)

@@ -7,16 +7,13 @@ import tempfile
 import threading
 import time
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 from random import Random
-
-import psutil
 
 from benchmarks.soak import checks
 from benchmarks.soak.pm import Manager
 from benchmarks.soak.scenario import Scenario
-from benchmarks.soak.supervised import Supervised, processes_in
+from benchmarks.soak.supervised import Supervised, end_processes_in
 
 FULL, SHORT = {"tasks": 500, "roles": 8, "kills": 100}, {"tasks": 16, "roles": 8, "kills": 5}
 KILLS_END_AT = 0.6  # of the tasks. One supervisor does the rest, and is measured.
@@ -112,9 +109,7 @@ def main():
         soak.run()
         found = checks.run_all(soak.scenario, soak.manager, soak.supervised)
     finally:
-        for process in processes_in(folder):
-            with suppress(psutil.Error):
-                process.kill()
+        end_processes_in(folder)
     print(*soak.figures(), f"{time.monotonic() - began:.0f} s in all", "", sep="\n")
     for name, faults in found.items():
         print(f"{len(faults):4} {name}", *(f"       {fault}" for fault in faults[:10]), sep="\n")

@@ -74,3 +74,9 @@ def processes_in(folder):
     """Whatever a run starts, it starts in a folder below this one."""
     found = psutil.process_iter(["cwd"])
     return [p for p in found if (p.info["cwd"] or "").startswith(f"{folder}{os.sep}") and p.pid != os.getpid()]
+
+
+def end_processes_in(folder):
+    for process in processes_in(folder):
+        with suppress(psutil.Error):
+            process.kill()
