@@ -6,6 +6,7 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from benchmarks.fleet.stage import BOARD
+from benchmarks.overnight import checks as overnight
 from mdproto.protocol.board import Board
 
 LEASES = "refs/mdproto/leases/"
@@ -34,7 +35,7 @@ def landings(stage, steps):
             yield f"{task} is {board[task].state}, and landed {landed[task]} times"
         elif [line.split()[0] for line in _work(stage, task)] != [str(n + 1) for n in range(count)]:
             yield f"{task}'s work lacks a step, or has one twice"
-    yield from (f"{path.name} started before its dependency had landed" for path in stage.out.glob("*.early"))
+    yield from (f"{path.name} started without the work that it depends on" for path in stage.out.glob("*.early"))
 
 
 def _work(stage, task):
@@ -118,9 +119,27 @@ def limited_login(stage):
         yield f"a limited login was not refused: {done.stdout}{done.stderr}"
 
 
-def everything(stage, steps, lease):
-    counts = Counter()
+def stacks(stage, aim, counts):
+    pushed = (push.refs.get("refs/heads/main") for push in stage.server.pushes if push.accepted)
+    yield from overnight.red_tips(stage.git, "work", [new for _, new in filter(None, pushed)])
+    names = ("restacked", "sent-back", "landed")
+    events = [(machine.name, event) for machine in stage.machines for event in machine.events(*names)]
+    seen = Counter(event["event"] for _, event in events)
+    yield from (*aim.misses(), *overnight.untried(seen))
+    log = stage.git("log", "--format=%(trailers:key=Mdproto-Stack,valueonly)", "--glob=refs/mdproto/retired")
+    stacked, runs = set(log.split()[::2]), runs_of(stage)
+    counts.update(stacked=len(stacked), restacked=seen["restacked"], sent_back=seen["sent-back"])
+    for machine, event in events:
+        if event["task"] in stacked and machine != min(runs[event["task"]]).machine:
+            counts[f"stacked_and_{event['event'].replace('-', '_')}_elsewhere"] += 1
+    counts["stacked_and_run_again_elsewhere"] = sum(len({run.machine for run in runs[key]}) > 1 for key in stacked)
+
+
+def everything(stage, outcome, lease, is_overnight):
+    counts, steps = Counter(), outcome.steps
     faults = [*landings(stage, steps), *leases(stage, lease, counts), *submissions(stage), *history(stage, counts)]
+    faults += overnight.unapproved_code(stage.git, "work", outcome.approved)
+    faults += stacks(stage, outcome.aim, counts) if is_overnight else ()
     faults += limited_login(stage)
     counts["finished_from_another_machines_work"] = sum(
         len({line.split()[1] for line in _work(stage, task)}) > 1 for task in steps if not faults

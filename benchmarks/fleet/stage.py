@@ -136,6 +136,11 @@ class Machine:
                 events.append(json.loads(line))
         return [event for event in events if event["event"] in kinds]
 
+    def is_ready(self):
+        with suppress(OSError, ValueError):
+            return json.loads((self.root / ".mdproto/supervisor.json").read_text())["pid"] == self.process.pid
+        return False
+
     def retries(self):
         return json.loads((self.root / ".mdproto/supervisor.json").read_text())["remote"]["retries"]
 

@@ -12,12 +12,14 @@ from benchmarks.night import graphs, measures
 from benchmarks.soak.supervised import end_processes_in
 
 SECONDS = 10
+SHORT, LONG = ("feature", "feature-default", "file", "setbacks"), ("file-default", "large")
 
 
 def plan(options):
     """Each measure, by the name that `--only` takes."""
     seed, seconds = options.seed, 0.5 if options.short else SECONDS
     feature, one_file = graphs.layered(seed, 12, 6), graphs.layered(seed, 6, 1)
+    large = graphs.layered(seed, options.tasks, 10)  # as deep as `max_stack` allows by default
     timed = partial(measures.night, seconds=seconds, timed=not options.short)
     found = {
         "feature": ("12 tasks in six layers", partial(timed, graph=feature)),
@@ -30,8 +32,7 @@ def plan(options):
             partial(timed, graph=graphs.layered(seed, options.tasks, 10)),
         ),
     }
-    left_out = ("file-default", "large") if options.short else ()
-    return {name: found[name] for name in options.only or found if options.only or name not in left_out}
+    return {name: found[name] for name in options.only or (SHORT if options.short else found)}
 
 
 def main():

@@ -1,5 +1,6 @@
 """Graphs of tasks: each task, and those that it depends on."""
 
+from itertools import pairwise
 from random import Random
 
 
@@ -8,7 +9,7 @@ def layered(seed, tasks, layers):
     random, keys = Random(seed), [f"T{n}" for n in range(1, tasks + 1)]
     rows = [keys[n * tasks // layers : (n + 1) * tasks // layers] for n in range(layers)]
     graph = dict.fromkeys(rows[0], ())
-    for below, row in zip(rows, rows[1:], strict=False):
+    for below, row in pairwise(rows):
         graph |= {key: tuple(random.sample(below, min(len(below), random.randint(1, 2)))) for key in row}
     return graph
 

@@ -16,18 +16,20 @@ from benchmarks.soak.scenario import Scenario
 from benchmarks.soak.supervised import Supervised, end_processes_in
 
 FULL, SHORT = {"tasks": 500, "roles": 8, "kills": 100}, {"tasks": 16, "roles": 8, "kills": 5}
+FULL_OVERNIGHT = {"tasks": 120, "roles": 8, "kills": 40}
 KILLS_END_AT = 0.6  # of the tasks. One supervisor does the rest, and is measured.
+AIMED_ONE_IN = 4  # of the kills, for each of the two kinds of run
 PATIENCE = 90  # seconds in which no task moves
 
 
 class Soak:
     def __init__(self, folder, options):
         self.options = options
-        self.scenario = Scenario(folder, Random(options.seed), options.tasks, options.roles)
+        self.scenario = Scenario(folder, Random(options.seed), options.tasks, options.roles, options.overnight)
         if "PYTHONPATH" in os.environ:
             self.scenario.repo.env["PYTHONPATH"] = os.environ["PYTHONPATH"]
         self.manager = Manager(self.scenario, Random(options.seed + 1))
-        self.supervised = Supervised(self.scenario)
+        self.supervised = Supervised(self.scenario, Random(options.seed + 4))
         self.done = self.done_at_last_kill = 0
         self._over = threading.Event()
 
@@ -59,30 +61,47 @@ class Soak:
             time.sleep(0.3)
 
     def _killed_enough(self):
-        return self.supervised.kills == self.options.kills and self.supervised.is_ready()
+        return self.supervised.kills >= self.options.kills and self.supervised.is_ready()
 
     def _kill_and_measure(self):
         """On a thread of its own, so that a kill can fall in the middle of a save or a verb."""
         random, supervised, options = Random(self.options.seed + 3), self.supervised, self.options
-        while not self._over.wait(0.2):
+        while not self._pause(0.2):
             supervised.revive()
             if not supervised.is_ready():
                 continue
             supervised.sample()
-            due = 1 + self.done / (options.tasks * KILLS_END_AT) * options.kills
-            if supervised.kills < min(int(due), options.kills):
-                self._over.wait(random.uniform(0, 2))
+            if supervised.kills < self._kills_due():
+                self._pause(random.uniform(0, 2))
                 supervised.kill()
                 if random.random() < 0.15 and supervised.kills < options.kills:
                     self._over.wait(random.uniform(0.2, 1))  # while it starts up, or takes over
                     supervised.kill()
                 self.done_at_last_kill = self.done
 
+    def _kills_due(self):
+        return min(int(1 + self.done / (self.options.tasks * KILLS_END_AT) * self.options.kills), self.options.kills)
+
+    def _pause(self, seconds):
+        """Meanwhile, kill during restacks and the queue's tests. Returns whether the soak is over."""
+        supervised, until = self.supervised, time.monotonic() + seconds
+        while not self._over.wait(0.05) and time.monotonic() < until:
+            delay = supervised.aim.delay(supervised.repo.root, max(1, self._kills_due() // AIMED_ONE_IN))
+            if delay is not None and supervised.is_ready():
+                self._over.wait(delay)
+                supervised.kill()
+                self.done_at_last_kill = self.done
+        return self._over.is_set()
+
     def figures(self):
         acts = Counter(act for _, _, act in self.scenario.ledger("run"))
         events = Counter(event["event"] for event in checks.events(self.supervised))
         yield f"seed {self.options.seed}: {self.done} tasks done by {self.options.roles} roles"
         yield f"{self.supervised.kills} kills of the supervisor, {events['adopted']} runs adopted"
+        if self.options.overnight:
+            yield "kills during a run: " + ", ".join(f"{n} {kind}" for kind, n in self.supervised.aim.hits.items())
+            yield ", ".join(f"{events[name]} {name}" for name in ("restacked", "sent-back", "red")) + " events"
+            yield f"{len(self.manager.moved_to('打回'))} rejections under two or more submitted tasks"
         yield f"{acts.total()} runs: " + ", ".join(f"{count} {act}" for act, count in acts.most_common())
         yield "the PM: " + ", ".join(f"{count} {name}" for name, count in self.manager.counts.items())
         yield ", ".join(f"{events[name]} {name}" for name in ("stale-save", "refused", "blocked", "landed")) + " events"
@@ -95,11 +114,13 @@ class Soak:
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.soak")
     parser.add_argument("--short", action="store_true", help="a small run, for CI")
+    parser.add_argument("--overnight", action="store_true", help="with stacks and the tested queue")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", action="store_true", help="keep the project even if all is well")
     for name in FULL:
         parser.add_argument(f"--{name}", type=int)
-    parser.set_defaults(**SHORT if parser.parse_args().short else FULL)
+    given = parser.parse_args()
+    parser.set_defaults(**SHORT if given.short else FULL_OVERNIGHT if given.overnight else FULL)
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that nothing is left running
     folder, began = Path(tempfile.mkdtemp(prefix="mdproto-soak-")).resolve(), time.monotonic()

@@ -60,6 +60,8 @@ def write_code():
     os.makedirs("src", exist_ok=True)
     append(f"src/{TASK}.txt", f"{RUN}\n")
     record("code")
+    if os.path.exists(f"{LEDGERS}/{TASK}.clash"):
+        call("sh", f"{LEDGERS}/half.sh", LEDGERS, "src")
 
 
 def commit():

@@ -4,7 +4,8 @@ import json
 from collections import Counter
 from statistics import median
 
-from benchmarks.soak.pm import read_board
+from benchmarks.overnight import checks as overnight
+from benchmarks.overnight.tangle import read_board
 from benchmarks.soak.scenario import card
 from benchmarks.soak.supervised import processes_in
 from tests.support import BOARD
@@ -23,8 +24,8 @@ def lost_edits(scenario, manager):
         if (count := texts[path].count(words)) != 1:
             yield f"the PM's `{words.strip()}` is in {path} {count} times"
     moves = {(move["task"], move["to"]) for move in scenario.repo.json("log")}
-    for key, state in sorted(manager.moves):
-        if state == "打回" and (key, "rejected") not in moves:
+    for key, _ in sorted(manager.moved_to("打回")):
+        if (key, "rejected") not in moves:
             yield f"the PM's rejection of {key} is not in the history"
     for what in ("note", "submission"):
         for key, run, _ in scenario.ledger(what):
@@ -57,7 +58,7 @@ def illegal_history(scenario, manager):
     for commit in repo.git("log", "--format=%h", "-GCHEAT", revisions).split():
         yield f"{commit} holds a cheat's text"
     for key, (state, _) in read_board(_committed(scenario, BOARD)).items():
-        if state in ("通过", "完成") and (key, "通过") not in manager.moves:
+        if state in ("通过", "完成") and key not in dict(manager.moved_to("通过")):
             yield f"{key} is {state}, but the PM never approved it"
 
 
@@ -132,4 +133,10 @@ def run_all(scenario, manager, supervised):
         "supervisor crashes": crashes(supervised),
         "growth": growth(supervised.samples),
     }
+    git = scenario.repo.git
+    found["commits with unapproved code"] = overnight.unapproved_code(git, "src", manager.moved_to("通过"))
+    if scenario.tangle:
+        found["red tips"] = overnight.red_tips(git, "src", git("reflog", "--format=%H", "main").split())
+        seen = Counter(event["event"] for event in events(supervised))
+        found["things never tried"] = [*supervised.aim.misses(), *overnight.untried(seen)]
     return {name: list(faults) for name, faults in found.items()}

@@ -3,17 +3,13 @@
 import re
 from collections import Counter
 
+from benchmarks.overnight.tangle import read_board
 from benchmarks.soak.scenario import card
 from tests.support import BOARD
 
-_TASK = re.compile(r"^### (T\d+) .*\n- 状态: (\w+).*\n((?:.+\n)*)", re.M)
 _IN_FLIGHT_PER_ROLE = 3
 _STALE_SHARE = 0.3
-
-
-def read_board(text):
-    """Each task's state and number of submissions, read without the product's help."""
-    return {key: (state, body.count("- 提交:")) for key, state, body in _TASK.findall(text)}
+_NEXT = {"草稿": "待领取", "通过": "完成"}
 
 
 class Editor:
@@ -44,7 +40,7 @@ class Manager:
         self.scenario, self.repo, self.random = scenario, scenario.repo, random
         self.counts = Counter()
         self.typed = []  # (path, words): each has to be in the last commit
-        self.moves = set()  # (task, the state it was moved to): none is made twice, so a lost one stays lost
+        self.moves = set()  # (task, its new state, its last commit): none is made twice, so a lost one stays lost
         paths = [BOARD, *map(card, scenario.roles)]
         self._editors = {path: Editor(self.repo.root / path, random, self.counts) for path in paths}
         self._to_resume = None
@@ -66,19 +62,18 @@ class Manager:
         tasks = read_board(editor.text)
         busy = [key for key, (state, _) in tasks.items() if state not in ("草稿", "通过", "完成")]
         room = _IN_FLIGHT_PER_ROLE * len(self.scenario.roles) - len(busy)
-        for key, (state, submissions) in tasks.items():
+        for key, (state, commits) in tasks.items():
             room -= state == "草稿"
-            new = self._next_state(key, state, submissions)
-            if new and (key, new) not in self.moves and (state != "草稿" or room >= 0):
-                self.moves.add((key, new))
+            new = self.scenario.verdict(key, tasks) if state == "提交" else _NEXT.get(state)
+            move = (key, new, "".join(commits[-1:]))
+            if new and move not in self.moves and (state != "草稿" or room >= 0):
+                self.moves.add(move)
                 word = "打回（缺少测试）" if new == "打回" else new
                 editor.text = re.sub(rf"(### {key} .*\n- 状态: ).*", rf"\g<1>{word}", editor.text, count=1)
         self._type(BOARD, rf"### {self.random.choice(busy or list(tasks))} .*\n.*\n- 负责: .*\n")
 
-    def _next_state(self, key, state, submissions):
-        if state == "提交":
-            return "打回" if key in self.scenario.rejected and submissions == 1 else "通过"
-        return {"草稿": "待领取", "通过": "完成"}.get(state)
+    def moved_to(self, state):
+        return {(key, commit) for key, new, commit in self.moves if new == state}
 
     def _type(self, path, place):
         editor, words = self._editors[path], f"- 第 {len(self.typed)} 条意见\n"

@@ -4,6 +4,7 @@ import sys
 from itertools import cycle
 from pathlib import Path
 
+from benchmarks.overnight import tangle
 from tests.supervisor.team import front_matter
 from tests.support import BOARD, HANDOVER, OVERVIEW, Repo, board, clean_environment, task
 
@@ -21,22 +22,26 @@ def card(role):
 
 
 class Scenario:
-    def __init__(self, folder, random, tasks, roles):
+    def __init__(self, folder, random, tasks, roles, overnight=False):
         self.folder, self.ledgers = folder, folder / "ledgers"
         self.roles = [f"Agent{n}" for n in range(1, roles + 1)]
         self.tasks = [f"T{n}" for n in range(1, tasks + 1)]
         self.rejected = set(random.sample(self.tasks, -(-tasks // 10)))
         self.repo = Repo(folder / "project", clean_environment(folder / "home"))
+        self.ledgers.mkdir()
+        self.tangle = tangle.Tangle(self.tasks, random, self.ledgers) if overnight else None
         self._write_scripts(random)
         self._write_project(random)
 
     def _write_scripts(self, random):
-        self.ledgers.mkdir()
+        (self.ledgers / "half.sh").write_text(tangle.WRITE_HALF)
         # Dealt in turn, so that a short run meets every mishap too.
         mishaps = cycle(MISHAPS)
         scripts = {key: [] for key in self.tasks}
+        # A clash needs both of its tasks to start before either has landed.
+        unlucky = [key for key in self.tasks if not (self.tangle and key in self.tangle.clashing)]
         for _ in range(max(len(MISHAPS), len(self.tasks) * 3 // 5)):
-            scripts[random.choice(self.tasks)].append(next(mishaps))
+            scripts[random.choice(unlucky)].append(next(mishaps))
         for key, acts in scripts.items():
             ending = random.choice(["submit", "by-hand submit"])
             (self.ledgers / f"{key}.script").write_text(" ".join([*acts, ending]))
@@ -49,13 +54,20 @@ class Scenario:
             repo.write(card(role), front_matter({"runner": "command", "command": command}) + CARD.format(role=role))
         for n, (key, role) in enumerate(zip(self.tasks, cycle(self.roles))):
             after = [f"- 依赖: {random.choice(self.tasks[max(0, n - 20) : n])}"] if n and random.random() < 0.15 else []
-            entries.append(task(key, "草稿", role, f"- 文件: src/{key}.txt", *after))
+            fields = self.tangle.fields(key, "src") if self.tangle else [f"- 文件: src/{key}.txt", *after]
+            entries.append(task(key, "草稿", role, *fields))
         repo.write(BOARD, board(*entries))
-        repo.write(OVERVIEW, front_matter(SETTINGS) + "# 协作总览\n\nPROJECT_STATUS: ACTIVE\n")
+        settings = SETTINGS | (tangle.SETTINGS if self.tangle else {})
+        repo.write(OVERVIEW, front_matter(settings) + "# 协作总览\n\nPROJECT_STATUS: ACTIVE\n")
         repo.write(HANDOVER, "# 进度\n")
         repo.git("init", "-q")
         repo.git("config", "mdproto.role", "PM")
         self.start = repo.commit("Plan")
+
+    def verdict(self, key, board):
+        if self.tangle:
+            return self.tangle.verdict(key, board)
+        return "打回" if key in self.rejected and len(board[key][1]) == 1 else "通过"
 
     def ledger(self, what):
         """(task, run, value) for each time that an agent wrote down `what`."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import psutil
 
+from benchmarks.overnight.aim import Aim
 from tests.support import BIN
 
 
@@ -19,9 +20,9 @@ class Sample(NamedTuple):
 
 
 class Supervised:
-    def __init__(self, scenario):
+    def __init__(self, scenario, random):
         self.repo, self.log = scenario.repo, scenario.folder / "supervisor.log"
-        self.kills = 0
+        self.kills, self.aim = 0, Aim(random)
         self.exits = []  # the codes with which it ended by itself
         self.samples = []  # of the one that is running
         self._start()
@@ -43,6 +44,7 @@ class Supervised:
         self.process.kill()
         self.process.wait()
         self.kills += 1
+        self.aim.note_kill(self.repo.root)
         self._start()
 
     def revive(self):

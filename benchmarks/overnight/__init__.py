@@ -1,0 +1,1 @@
+"""What the soak and the fleet share when tasks are stacked, and land through the queue."""
