@@ -7,7 +7,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: demo test lint test-agents test-faces test-install test-fleet test-real bench night soak fleet
 
 demo: .venv/.run
-	$(BIN)/mdproto demo
+	$(BIN)/mdproto demo --feature
 
 test: lint
 	$(BIN)/pytest -n 4 --dist worksteal -q

@@ -10,9 +10,10 @@ from tests.support import Repo
 SOURCE = Path(__file__).parent.parent
 
 
-def test_the_feature_lands_as_five_commits_that_revert_cleanly(folder):
+def test_the_feature_takes_one_night_and_lands_as_five_commits_that_revert_cleanly(folder):
     output = folder.mdproto("demo", "--feature", "--dir", ".", env={"TMPDIR": folder.env["HOME"]}).stdout
-    assert "the suite passed" in output
+    assert "Agent runs: 6, with the rework. Restacks: 3. Suite runs: 1." in output
+    assert "Good morning" in folder.read("blog/posts.py")
     landings = folder.git("log", "--grep=^Task: ", "--format=%H").split()
     assert len(landings) == 5
     folder.mdproto("check", "--range", folder.git("rev-list", "--max-parents=0", "HEAD") + "..HEAD")

@@ -27,10 +27,7 @@ def plan(options):
         "file": ("6 tasks that name one file", partial(measures.night, graph=one_file, seconds=0, one_file=True)),
         "file-default": ("the same, with the defaults", partial(measures.by_default, graph=one_file, one_file=True)),
         "setbacks": ("12 tasks, a rejection and a culprit", partial(measures.setbacks, graph=feature, seed=seed)),
-        "large": (
-            f"{options.tasks} tasks in ten layers",
-            partial(timed, graph=graphs.layered(seed, options.tasks, 10)),
-        ),
+        "large": (f"{options.tasks} tasks in ten layers", partial(timed, graph=large)),
     }
     return {name: found[name] for name in options.only or (SHORT if options.short else found)}
 

@@ -17,9 +17,8 @@ def unapproved_code(git, folder, approved):
         lines = git("ls-tree", "-r", "--format=%(path) %(objectname)", commit, "--", folder).splitlines()
         return dict(map(str.split, lines))
 
-    log = git(
-        "log", "--full-history", "-c", "--raw", "--no-abbrev", "--no-renames", "--format=@%H", "main", "--", folder
-    )
+    changes = ("--full-history", "-c", "--raw", "--no-abbrev", "--no-renames")  # of a merge, what neither side had
+    log = git("log", *changes, "--format=@%H", "main", "--", folder)
     for commit, *lines in (entry.strip().splitlines() for entry in log.split("@")[1:]):
         board = read_board(git("show", f"{commit}:{BOARD}") + "\n")
         for *_, blob, _, path in map(str.split, filter(None, lines)):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 BOARD = Path("协作/任务板.md")
 
-# Each part of the feature imports those that it depends on, so it passes its test only on their landed code.
+# Each part of the feature imports those that it depends on, so it passes its test only on top of their code.
 FEATURE = {
     "posts": 'POSTS = ["Hello", "你好"]\n',
     "theme": 'def heading(text):\n    return f"<h1>{text}</h1>"\n',
@@ -19,6 +19,7 @@ FEATURE = {
     "feed": "from blog import posts\n\nFEED = [{'title': title} for title in posts.POSTS]\n",
     "site": "from blog import feed, index\n\nFILES = {'index.html': index.PAGE, 'feed.json': feed.FEED}\n",
 }
+REWORK = 'POSTS.append("Good morning")\n'
 
 
 def run(*argv: str) -> None:
@@ -69,7 +70,7 @@ def long_job(task: str, card: Path) -> None:
 def main() -> None:
     prompt, task = sys.stdin.buffer.read().decode(), os.environ["MDPROTO_TASK"]
     if part := re.search(r"blog/(\w+)\.py", prompt):
-        write(part[0], FEATURE[part[1]])
+        write(part[0], REWORK if Path(part[0]).exists() else FEATURE[part[1]])
         submit(task)
     elif task == "T1":
         blog_post(task, prompt)

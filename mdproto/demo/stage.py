@@ -11,6 +11,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -27,7 +28,6 @@ PYTHON = (sys.executable, "-P", "-m")
 _PATIENCE = 120
 _LIVE_PACE = 3
 _GIT_SETTINGS = "[user]\nname = mdproto demo\nemail = demo@example.com\n[init]\ndefaultBranch = main\n"
-_UNSHOWN = ("supervising", "leaving", "saved", "exit")
 
 
 class Stage:
@@ -37,8 +37,10 @@ class Stage:
         scratch = Path(tempfile.mkdtemp(prefix="mdproto-demo-")).resolve()
         self.root = folder.resolve() if folder else scratch / "blog"
         self.say, self.live = say, live
+        self.unshown = {"supervising", "leaving", "saved", "exit"}
         self._pace = _LIVE_PACE if live else 0
         self._events: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
+        self.runs: Counter[str] = Counter()  # by kind, as far as the events have been shown
         self._supervisor: subprocess.Popen[bytes] | None = None
         self._open = ExitStack()
         # The user's own git settings, role and notifications have no part in the demo.
@@ -66,10 +68,10 @@ class Stage:
                     while True:
                         time.sleep(0.2)  # an untimed wait would miss a Ctrl-C that another thread receives
 
-    def set_up(self, **settings: object) -> None:
+    def set_up(self, *flags: str, **settings: object) -> None:
         self.say(words.SCRIPTED())
         self.root.mkdir(parents=True, exist_ok=True)
-        self.run(*PYTHON, "mdproto", "init")
+        self.run(*PYTHON, "mdproto", "init", *flags)
         agent = {"runner": "command", "command": [*PYTHON, "mdproto.demo.agent"]}
         cards = [card.path for card in Project.at(self.root).working().cards]
         pages: dict[str, Any] = {
@@ -109,7 +111,9 @@ class Stage:
                 event = None
             if event is None:
                 raise Problem(words.TIMED_OUT(event=kinds[0]), words.RUN_DOCTOR(root=self.root))
-            if event["event"] not in _UNSHOWN:
+            if event["event"] == "started":
+                self.runs[event["kind"]] += 1
+            if event["event"] not in self.unshown:
                 self.say("    supervisor: " + event["message"].replace("\n", "\n              "))
             if event["event"] in kinds and details.items() <= event.items():
                 return event

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 import sys
 
-from mdproto.demo.stage import Stage
+from mdproto.demo.stage import PYTHON, Stage
 from mdproto.protocol.vocabulary import ZH
 from mdproto.wording import demo as words
 
@@ -61,11 +61,12 @@ def relay(stage: Stage) -> None:
     stage.show("mdproto", "done")
     stage.until("exit")
     stage.show("mdproto", "log", "T1")
+    stage.say(words.SEE_THE_FEATURE())
 
 
 def feature(stage: Stage) -> None:
     python = shlex.join((sys.executable, "-B", "-c"))
-    stage.set_up(verify=f"{python} 'from blog.site import FILES; print(FILES)'", strict_scope="fail")
+    stage.set_up("--overnight", verify=f"{python} 'from blog.site import FILES; print(FILES)'", strict_scope="fail")
 
     stage.narrate(words.FIVE_TASKS())
     for task, part, owner, after in _FEATURE:
@@ -75,12 +76,26 @@ def feature(stage: Stage) -> None:
         stage.edit(ZH.board, "", f"\n### {task} · blog/{part}.py\n{fields}- 验收: {python} 'import blog.{part}'\n")
     stage.show("mdproto", "supervise", "--dry-run")
 
-    stage.narrate(words.ONLY_APPROVES())
+    stage.narrate(words.GOES_TO_BED())
+    stage.unshown.add("ended")
     stage.supervise()
-    for _ in _FEATURE:
-        stage.show("mdproto", "task", "approve", stage.until("submitted")["task"])
-    stage.until("ended", kind="verify")
+    stage.until("submitted", task="T5")
 
-    stage.narrate(words.VERIFIED())
-    stage.show("mdproto", "verify")
+    stage.narrate(words.MORNING())
+    stage.show("mdproto", "status")
+
+    stage.narrate(words.REJECTS_THE_LOWEST())
+    stage.show("mdproto", "task", "reject", "T1", "--reason", words.ONE_MORE_POST())
+    stage.until("restacked", task="T5")
+
+    stage.narrate(words.APPROVES_ALL())
+    stage.show("mdproto", "task", "approve", "--all")
+    for _ in _FEATURE:
+        stage.until("landed")
+    stage.run(*PYTHON, "mdproto", "done")
+    stage.until("exit")
+
+    runs = stage.runs
+    stage.narrate(words.COUNTED(agents=runs["work"], restacks=runs["restack"], suites=runs["queue"] + runs["verify"]))
     stage.show("git", "log", "--reverse", "--grep=^Task: ", "--format=%h %s")
+    stage.say(words.SEE_THE_RELAY())

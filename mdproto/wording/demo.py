@@ -51,11 +51,32 @@ FIVE_TASKS = Words(
     "The PM dispatches five tasks, each with its file, its dependencies and its test.",
     "PM 派出五个任务，每个都写明文件、依赖和验收命令。",
 )
-ONLY_APPROVES = Words(
-    "From here the PM only approves. Each layer starts from the code that the last one landed.",
-    "接下来 PM 只管通过。每一层都从上一层合入的代码开始。",
+GOES_TO_BED = Words(
+    "The PM goes to bed. Each layer starts on the submitted work of the last, once that has passed its test.",
+    "PM 去睡觉了。上一层提交并通过测试后，下一层就在它的基础上开工。",
 )
-VERIFIED = Words(
-    "The batch has ended and was verified. Each task is one commit.",
-    "这一批任务已结束并通过验证。每个任务是一个 commit。",
+MORNING = Words(
+    "In the morning the whole feature is submitted, and none of it is on main.",
+    "到了早上，整个功能都已提交，main 上还没有它的任何代码。",
+)
+REJECTS_THE_LOWEST = Words(
+    "The PM rejects T1, at the bottom. Its owner mends it. Those above are restacked and tested again, with no agent.",
+    "PM 打回了最底层的 T1。负责人改好后，上面的任务会重新堆叠并再次测试，不需要运行 agent。",
+)
+ONE_MORE_POST = Words("one more post, please", "请再加一篇文章")
+APPROVES_ALL = Words(
+    "The PM approves them all. They are tested together, and only then does main move.",
+    "PM 一次通过全部任务。它们先一起测试，测试通过后才合入 main。",
+)
+COUNTED = Words(
+    "Agent runs: {agents}, with the rework. Restacks: {restacks}. Suite runs: {suites}. Each task is one commit.",
+    "agent 运行 {agents} 次（含返工），重新堆叠 {restacks} 次，完整测试 {suites} 次。每个任务是一个 commit。",
+)
+SEE_THE_FEATURE = Words(
+    "\n`mdproto demo --feature` shows a whole feature in one night and one review.",
+    "\n`mdproto demo --feature` 演示一夜做完整个功能，只审一次。",
+)
+SEE_THE_RELAY = Words(
+    "\n`mdproto demo` shows an agent that is cut off, cheats and is stopped.",
+    "\n`mdproto demo` 演示 agent 被打断、越权和被叫停时会怎样。",
 )
