@@ -10,16 +10,17 @@ from typing import Any
 from mdproto.cli import amounts
 from mdproto.cli.output import say, table
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.text import as_drawn, one_line
+from mdproto.protocol.text import as_drawn, listed, one_line
 from mdproto.protocol.vocabulary import STATE_WORDS, word
 from mdproto.wording import status as words
 from mdproto.wording import terms
+from mdproto.wording.decisions import RED
 from mdproto.wording.waits import BAD_STATUS, PROJECT_STATUS, STOP_NOW
 
 Row = dict[str, Any]
 MOST_ROWS = 8
-_MOST_TASKS, _MOST_EVENTS, _MOST_STATES = 20, 12, 5
-_SIGNALS = (STOP_NOW.name, PROJECT_STATUS.name, BAD_STATUS.name)
+MOST_TASKS, _MOST_EVENTS, _MOST_STATES = 20, 12, 5
+_SAID_ELSEWHERE = (STOP_NOW.name, PROJECT_STATUS.name, BAD_STATUS.name, RED.name)
 
 
 def section(title: str, rows: Sequence[Sequence[str]], most: int | None = MOST_ROWS, width: int = 200) -> None:
@@ -31,6 +32,23 @@ def section(title: str, rows: Sequence[Sequence[str]], most: int | None = MOST_R
 
 def supervisor_line(now: Row) -> str:
     return " · ".join([words.SUPERVISED(pid=now["pid"]), *filter(None, map(_budget, now["budgets"]))])
+
+
+def red_line(red: Row) -> str:
+    from mdproto.supervisor.records.run_records import short_id
+
+    return words.RED(branch=red["branch"], commit=red["commit"][:7], run=short_id(red["run"]))
+
+
+def remarks(submission: Row) -> str:
+    """What follows the title of a row of `to_review`."""
+    parts = [
+        submission["stacked_on"] and words.STACKED_ON(tasks=listed(submission["stacked_on"])),
+        submission["untested"] and words.UNTESTED(),
+        submission["sent_back"] and words.WAS_SENT_BACK(),
+        submission["waits"] and submission["waits"]["reason"],
+    ]
+    return "".join(f" · {part}" for part in parts if part)
 
 
 def _budget(budget: Row) -> str:
@@ -49,15 +67,15 @@ def live_run(run: Row) -> str:
     return " · ".join(filter(None, parts))
 
 
-def waits(now: Row, listed: set[str]) -> list[tuple[str]]:
-    """Less the stop signals and the `listed` tasks, which have a line elsewhere."""
+def waits(now: Row, shown: set[str]) -> list[tuple[str]]:
+    """Less the stop signals, red branches and the `shown` tasks, which have a line elsewhere."""
     lines = [words.LIMITED_UNTIL(role=role, time=amounts.clock(at)) for role, at in now["resting"].items()]
     # A supervisor that was started before an upgrade does not say what its notices are about.
     subjects: list[Row] = now.get("notices_about") or [{}] * len(now["notices"])
     for notice, about in zip(now["notices"], subjects, strict=True):
-        if about.get("message_kind") not in _SIGNALS and about.get("task") not in listed:
+        if about.get("message_kind") not in _SAID_ELSEWHERE and about.get("task") not in shown:
             lines.append(notice)
-    retries = ((task, at) for task, at in now["retries"].items() if task not in listed)
+    retries = ((task, at) for task, at in now["retries"].items() if task not in shown)
     lines += [words.TRIED_AGAIN(task=task, time=amounts.clock(at)) for task, at in retries]
     return [(line,) for line in lines]
 
@@ -69,7 +87,7 @@ def show_period(files: Snapshot, period: Row) -> None:
     landed = sum(bool(task["landed"]) for task in period["tasks"])
     say(f"\n{words.SINCE(time=amounts.clock(period['from']), landed=landed, totals=totals)}{remark}")
     section(words.RUNS(), [_role(role) for role in period["roles"]], None)
-    section(words.TASKS(), [_task(files, task) for task in period["tasks"]], _MOST_TASKS)
+    section(words.TASKS(), [_task(files, task) for task in period["tasks"]], MOST_TASKS)
     times = Counter(entry["message"] for entry in period["events"])
     latest = {entry["message"]: entry for entry in period["events"]}.values()
     events = [

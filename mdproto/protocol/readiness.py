@@ -139,12 +139,26 @@ def _state(task: TaskFacts, facts: StartFacts) -> Reason | None:
     return _NOT_WORKABLE.get(task.state)
 
 
-def why_it_lands_later(task: TaskFacts, facts: StartFacts) -> Reason | None:
-    """What its stack has to do before an approved task can land."""
+def why_not_landed(task: TaskFacts, facts: StartFacts, *, has_a_queue: bool, is_red: bool) -> Reason:
+    """For an approved task, as far as can be told without the supervisor's trials."""
+    branch = task.stack.target.removeprefix("refs/heads/")
+    if reason := why_it_lands_later(task, facts):
+        return reason
+    if not has_a_queue or task.stack.risk:
+        return Reason(waits.ACCEPTED())
+    return Reason(waits.RED(branch=branch), needs_pm=True) if is_red else Reason(waits.QUEUED(branch=branch))
+
+
+def why_its_base_is_in_doubt(task: TaskFacts, facts: StartFacts) -> Reason | None:
     if reason := paused(task, facts):
         return reason
-    if facts.stacks.needs_restack(task):
-        return Reason(waits.TO_BE_RESTACKED())
+    return Reason(waits.TO_BE_RESTACKED()) if facts.stacks.needs_restack(task) else None
+
+
+def why_it_lands_later(task: TaskFacts, facts: StartFacts) -> Reason | None:
+    """What its stack has to do before an approved task can land."""
+    if reason := why_its_base_is_in_doubt(task, facts):
+        return reason
     below = facts.stacks.below(task)
     first = next((other for other in below if other.state is SUBMITTED), below[-1] if below else None)
     if not first:
@@ -184,6 +198,19 @@ def _dependency(task: TaskFacts, facts: StartFacts) -> Reason | None:
             return Reason(waits.DEAD_END[str(end.holds_dependants)](other=reason.other, end=end.id))
         first = first or reason
     return first
+
+
+def waits_only_for_reviews(task: TaskFacts, why: Reason, facts: StartFacts) -> bool:
+    """Whether `start_after: submitted` would lift all that other tasks put in its way."""
+
+    def is_submitted(key: str) -> bool:
+        return key in facts.tasks and facts.tasks[key].state is SUBMITTED
+
+    if facts.stacking or why.kind not in ("dependency", "files") or not is_submitted(why.other):
+        return False
+    dependencies = (reason.other for reason in open_dependencies(task, facts))
+    rivals = () if task.holds_files else facts.holders.rivals(task.files)
+    return all(map(is_submitted, dependencies)) and all(map(is_submitted, rivals)) and not missing_plan(task, facts)
 
 
 def paused(task: TaskFacts, facts: StartFacts) -> Reason | None:

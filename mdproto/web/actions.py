@@ -9,15 +9,17 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from mdproto.errors import Problem
+from mdproto.project.verbs.all_submitted import Left, approve_listed
 from mdproto.project.verbs.operations import Verbs
 from mdproto.project.verbs.table import VERBS, Arg, OnPage, Verb, verbs_between
 from mdproto.project.verbs.transaction import Done
+from mdproto.protocol.fields import task_id
 from mdproto.protocol.states import BLOCKED, SUBMITTED, Party, State, steps
 from mdproto.protocol.task import Task
-from mdproto.protocol.verbs import required
+from mdproto.protocol.verbs import BadArgument, required
 from mdproto.supervisor import perform as performing
 from mdproto.wording import servers as words
-from mdproto.wording.verbs import EMPTY
+from mdproto.wording.verbs import EMPTY, LIST_THE_IDS
 
 
 def pages() -> dict[str, OnPage]:
@@ -31,7 +33,7 @@ def _field(arg: Arg) -> tuple[Any, Any]:
         return tuple[str, ...], ()
     if arg.required or arg.name == "task":
         return kind, ...
-    return (kind | None, None) if arg.kind in ("state", "role") else (kind, "")
+    return (kind | None, None) if arg.kind in ("state", "role") or arg.alone else (kind, "")
 
 
 @cache
@@ -40,14 +42,31 @@ def _model(verb: Verb) -> type[BaseModel]:
     return create_model("Fields", __config__=ConfigDict(extra="forbid"), **fields)
 
 
-def perform(verbs: Verbs, name: str, fields: Mapping[str, Any]) -> Done:
-    verb = VERBS[name]
+class _Listed(BaseModel, extra="forbid"):
+    commits: dict[str, str]
+
+
+def _valid(model: type[BaseModel], fields: Mapping[str, Any]) -> dict[str, Any]:
     try:
-        valid = dict(_model(verb).model_validate(fields))
+        return dict(model.model_validate(fields))
     except ValidationError as invalid:
         error = invalid.errors()[0]
         cause = words.BAD_FIELD[error["type"]]() if error["type"] in words.BAD_FIELD else error["msg"]
         raise Problem(words.IN_FIELD(field=error["loc"][0], cause=cause), words.SEE_THE_FIELDS()) from None
+
+
+def approve_shown(verbs: Verbs, fields: Mapping[str, Any]) -> tuple[Done, list[Left]]:
+    """Approve each task that is still submitted with the commit that the page listed. Returns the others too."""
+    commits = {task_id(key): commit for key, commit in _valid(_Listed, fields)["commits"].items()}
+    if not commits:
+        raise BadArgument(EMPTY["id"](), LIST_THE_IDS())
+    done, left = approve_listed(verbs, commits)
+    return done, [each for each in left if each.task in commits]
+
+
+def perform(verbs: Verbs, name: str, fields: Mapping[str, Any]) -> Done:
+    verb = VERBS[name]
+    valid = _valid(_model(verb), fields)
     if any(arg.name == "task" and not arg.required for arg in verb.args):
         required(valid["id"], EMPTY["id"])
     return performing.perform(verb, verbs, {arg.name: valid[arg.key] for arg in verb.args if arg.on_page})

@@ -23,6 +23,7 @@ from mdproto.project.language import language
 from mdproto.project.project import Project
 from mdproto.project.setting_values import setting_word
 from mdproto.project.verbs.operations import Verbs
+from mdproto.project.verbs.transaction import Done
 from mdproto.protocol.fields import task_id
 from mdproto.protocol.findings import ERROR, WARNING
 from mdproto.protocol.task import Task
@@ -36,6 +37,7 @@ from mdproto.web.details import details, submitted_diff
 from mdproto.web.events import Events
 from mdproto.web.mirror import Mirror, View
 from mdproto.wording import servers as words
+from mdproto.wording.approving import LEFT
 
 STATIC = Path(__file__).parent / "static"
 LARGEST_BODY = 1024 * 1024
@@ -60,6 +62,8 @@ class Routes:
             Route("/api/runs/{run}/diff", lambda request: _json(runs.changes(self.project, self.run(request)))),
             Route("/api/verbs", lambda _: _json(actions.described())),
             Route("/api/verbs/{verb}", self.verb, methods=["POST"]),
+            Route("/api/warnings", self.warnings),
+            Route("/api/approve", self.approve, methods=["POST"]),
             Mount("/static", StaticFiles(directory=STATIC)),
         ]
         handlers = dict.fromkeys((Problem, OSError, HTTPException), self.refusal)
@@ -111,6 +115,7 @@ class Routes:
                 "last_good": bool(
                     problem or files is not view.files or any(r.json["invalid"] for r in view.rows.values())
                 ),
+                **view.handed_in,
                 "tasks": [row.json for row in view.rows.values() if row.revision > since],
                 "order": list(view.rows) if view.order_revision > since else None,
             }
@@ -128,7 +133,11 @@ class Routes:
 
     def diff(self, request: Request) -> Response:
         view = self.mirror.view
-        return _json(submitted_diff(self.project, view.shown, _task(view, request)))
+        return _json(submitted_diff(Project(self.project.repo), view.shown, _task(view, request), self.mirror.history))
+
+    def warnings(self, request: Request) -> Response:
+        found = review_warnings.of_board(Project(self.project.repo), self.mirror.view.shown)
+        return _json([finding.as_json(self.lang(request)) for finding in found])
 
     def run(self, request: Request) -> Manifest:
         if not (manifest := runs.find(self.project, request.path_params["run"])):
@@ -142,10 +151,22 @@ class Routes:
         fields = await _fields(request)
         # A Project keeps a cache, so each thread has its own.
         done = await run_in_threadpool(actions.perform, Verbs(Project(self.project.repo), self.actor), name, fields)
+        return await self.result(request, done)
+
+    async def approve(self, request: Request) -> Response:
+        verbs = Verbs(Project(self.project.repo), self.actor)
+        done, left = await run_in_threadpool(actions.approve_shown, verbs, await _fields(request))
+        skipped = [
+            {"id": task, "commit": commit or None, "why": why, "message": LEFT[why](task=task, commit=commit)}
+            for task, why, commit in left
+        ]
+        return await self.result(request, done._replace(task=None), ids=done.tasks, skipped=skipped)
+
+    async def result(self, request: Request, done: Done, **more: object) -> Response:
         await run_in_threadpool(self.mirror.refresh)
         findings = [finding.as_json(self.lang(request)) for finding in done.warnings]
         return _json(
-            {"ok": True, "id": done.task, "commit": done.commit, "summary": done.summary, "findings": findings}
+            {"ok": True, "id": done.task, "commit": done.commit, "summary": done.summary, "findings": findings} | more
         )
 
 

@@ -8,7 +8,7 @@ from mdproto.git.patches import Patch, patches
 from mdproto.project import path_patterns
 from mdproto.project.history import History
 from mdproto.project.project import Project
-from mdproto.project.submissions import submission
+from mdproto.project.submissions import last_look, submission
 from mdproto.project.views.tasks import task_details
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.task import Task
@@ -24,21 +24,28 @@ def details(project: Project, snapshot: Snapshot, task: Task, history: History) 
     moves = history.by_task.get(task.id, [])[-_MOST_MOVES:]
     return task_details(project, snapshot, task, history) | {
         "path": snapshot.layout.board if task.id in snapshot.board else snapshot.layout.archive,
+        "sent_back": last_look.sent_back(history, task.id),
         "prose": prose(task.description),
         "history": [move_json(move) for move in moves],
     }
 
 
-def submitted_diff(project: Project, snapshot: Snapshot, task: Task) -> dict[str, Any]:
+def submitted_diff(project: Project, snapshot: Snapshot, task: Task, history: History) -> dict[str, Any]:
     """What the last submission would land or, if it was committed on the shared branch, what it changed."""
     if not (work := submission.last_of(project, snapshot, task)):
-        return {"commit": None, "files": [], "truncated": False}
-    tree = submission.tree_of(project.code, work)
-    found = patches(project.code, work.base, tree, files=_MOST_FILES, lines=_MOST_LINES)
+        return {"commit": None, "files": [], "truncated": False, "since": None}
     outside = set(path_patterns.outside(task.files, work.paths))
-    files = [patch_json(patch) | {"outside": patch.path in outside} for patch in found[:_MOST_FILES]]
+
+    def between(old: str, new: str) -> dict[str, Any]:
+        found = patches(project.code, old, new, files=_MOST_FILES, lines=_MOST_LINES)
+        files = [patch_json(patch) | {"outside": patch.path in outside} for patch in found[:_MOST_FILES]]
+        return {"files": files, "truncated": len(found) > _MOST_FILES}
+
+    seen = last_look.since(project, snapshot, history, task, work)
+    since = seen and between(seen.old, seen.new) | {"commit": seen.commit, "in_full": [*map(printable, seen.in_full)]}
+    last_look.note_shown(project, task)
     where = {"commit": work.commit, "base": work.base, "target": work.target}
-    return where | {"files": files, "truncated": len(found) > _MOST_FILES}
+    return where | between(work.base, submission.tree_of(project.code, work)) | {"since": since}
 
 
 def patch_json(patch: Patch) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from mdproto.errors import Problem
 from mdproto.project.actor import Actor
 from mdproto.project.history import History, Move
 from mdproto.project.project import Project
+from mdproto.project.submissions import tested
 from mdproto.project.submissions.outcomes import Outcomes
 from mdproto.protocol.findings import Finding, errors
 from mdproto.protocol.rules import form
@@ -32,6 +33,7 @@ class View(NamedTuple):
     order_revision: int  # at which a task was last added, removed or put elsewhere
     findings: list[Finding]
     problem: Problem | None  # what keeps the files from being read at all
+    handed_in: dict[str, Any]
 
 
 class Mirror:
@@ -45,14 +47,14 @@ class Mirror:
         self.layout = files.layout
         self.history = History(project, self.layout)
         self._head: str | None = None
-        self._refs: object = None  # that an outcome depends on
+        self._refs: object = None  # that an outcome depends on, and the results of tests
         self._told: set[tuple[str, str]] = set()
         self._faults: list[Finding] = []
         self._checked: list[Finding] = []
         self._mended: set[tuple[object, ...]] = set()
         self.readings = 0  # that found a change
         nothing = Snapshot({}, self.layout)
-        self.view = View(events.last, nothing, nothing, nothing, {}, events.last + 1, [], None)
+        self.view = View(events.last, nothing, nothing, nothing, {}, events.last + 1, [], None, self._rows.handed_in)
         self.refresh()
 
     def refresh(self) -> None:
@@ -77,8 +79,9 @@ class Mirror:
 
     def _read(self) -> None:
         old, project = self.view, self.project
-        head, refs = project.repo.head(), project.repo.refs("refs/heads/", "refs/remotes/")
-        refs = {ref: "" if "/mdproto/" in ref else tip for ref, tip in refs.items()}
+        head, tips = project.repo.head(), project.repo.refs("refs/heads/", "refs/remotes/")
+        tips = {ref: "" if "/mdproto/" in ref else tip for ref, tip in tips.items()}
+        refs = tips, tested.version(project), tested.suite_runs(project)
         files = self._settled_files().reusing(old.files)
         recovered = old.problem and files.has_board
         if (head, refs, files.files) == (self._head, self._refs, old.files.files) and not recovered:
@@ -109,7 +112,9 @@ class Mirror:
         order = old.order_revision if list(rows) == list(old.rows) else old.revision + 1
         problem = None if files.has_board else project.no_board()
         self._events.add({"event": "move", **move_json(move)} for move in moves)
-        self._publish(View(old.revision, files, shown, committed, rows, order, self._findings(), problem))
+        self._publish(
+            View(old.revision, files, shown, committed, rows, order, self._findings(), problem, self._rows.handed_in)
+        )
         self.readings += 1
 
     def _settled_files(self) -> Snapshot:

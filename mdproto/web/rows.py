@@ -11,17 +11,18 @@ from mdproto.project.check.start_facts import start_facts
 from mdproto.project.check.summaries import Summary
 from mdproto.project.history import History
 from mdproto.project.submissions.outcomes import Outcomes
-from mdproto.project.views.status import held_json
+from mdproto.project.views.handed_in import handed_in, held_json
 from mdproto.project.views.tasks import reason, task_row
 from mdproto.protocol.readiness import need_of, open_dependencies, why_not
 from mdproto.protocol.snapshot import Snapshot
-from mdproto.protocol.states import DRAFT, STARTABLE, Party
+from mdproto.protocol.states import BLOCKED, DRAFT, REJECTED, STARTABLE, Party
 from mdproto.protocol.task import DEFAULT_PRIORITY, Task
 from mdproto.protocol.text import one_line
 from mdproto.protocol.vocabulary import is_pm
 from mdproto.web.actions import offered
 
 _EXCERPT = 300
+_WHY = ("reason", "needs_pm", "kind")
 
 
 class Row(NamedTuple):
@@ -36,6 +37,7 @@ class Rows:
         self._read: dict[str, dict[str, Any]] = {}  # what each task's own text and history say
         self._summaries: dict[str, Summary] = {}
         self.by_id: dict[str, Row] = {}  # in board order; replaced, never changed
+        self.handed_in: dict[str, Any] = {"to_review": [], "queue": [], "red": []}  # the first two as ids
 
     def update(
         self,
@@ -68,6 +70,13 @@ class Rows:
         ends, lang = outcomes.of(task.accepted for task in tasks.values()), wording.language()
         facts = start_facts(shown, tasks, outcomes)
         uncommitted = set(board.changed_keys(committed.board))
+        found = handed_in(outcomes.project, shown, history, tasks, facts)
+        standing = {row["id"]: row for row in found["to_review"]}
+        for row in found["queue"]:
+            standing[row["id"]] = {"stacked_on": row["stacked_on"], "waits": {key: row[key] for key in _WHY}}
+        self.handed_in = found | {
+            name: [row["id"] for row in found[name] if row["id"] in read] for name in ("to_review", "queue")
+        }
         rows = {}
         for key in filter(read.__contains__, board.spans):
             own, old_row = read[key], self.by_id.get(key)
@@ -77,6 +86,10 @@ class Rows:
                 if task.state in STARTABLE and (why := why_not(task, facts)):
                     held = held_json(why, lang)
             now = own | {"waits_for": waits_for, "held": held, "uncommitted": key in uncommitted}
+            now |= standing.get(key, {})
+            # Only stacks and the queue act on an accepted risk.
+            if task and task.stack.target and own["submitted"] and not task.stack.risk and Party.PM in self._parties():
+                now["takes_risk"] = key in standing or task.state in (REJECTED, BLOCKED)
             if end := ends.get(key):
                 now |= {"outcome": end.public, "unlanded": None if end.public else end.kind}
             now["needs"] = need_of(own["status"], own["question"], why, stuck=bool(end and end.needs_pm))
@@ -100,8 +113,9 @@ class Rows:
             **offered(task, self._parties(task)),
         }
 
-    def _parties(self, task: Task) -> set[Party]:
+    def _parties(self, task: Task | None = None) -> set[Party]:
         roles = self._actor.roles
         # With no role known, the PM's verbs are offered: their refusal says how to give one.
-        holds = {Party.PM: not roles or any(map(is_pm, roles)), Party.OWNER: any(map(task.is_owned_by, roles))}
+        is_owner = bool(task and any(map(task.is_owned_by, roles)))
+        holds = {Party.PM: not roles or any(map(is_pm, roles)), Party.OWNER: is_owner}
         return {party for party in Party if holds[party]}

@@ -13,6 +13,7 @@ from mdproto.project.project import Project
 from mdproto.protocol.task import Task
 from mdproto.protocol.text import as_drawn, printable
 from mdproto.runners import registry
+from mdproto.supervisor.landing.test_results import submission_tested
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.run_records import Manifest
 from mdproto.supervisor.records.transcript import Transcript
@@ -42,22 +43,17 @@ def run_json(manifest: Manifest) -> dict[str, Any]:
 
 
 def of_task(project: Project, task: Task) -> dict[str, Any]:
-    """Its runs, the newest first, and the latest run of its acceptance test."""
+    """Its runs, the newest first, and the latest run of its acceptance test, alone or in a restack."""
     manifests = list(islice(run_records.manifests(project, task.id), _MOST_RUNS))
-    tests = (
-        m
-        for m in manifests
-        if m.traits.tests_submission and not (m.result.outcome and m.result.outcome.kind == "stopped")
-    )
-    test = next(tests, None)
+    test = next(filter(submission_tested, manifests), None)
     return {"runs": [run_json(manifest) for manifest in manifests], "test": test and _test(test, task)}
 
 
 def _test(test: Manifest, task: Task) -> dict[str, Any]:
     submitted = task.submissions[-1].commit if task.submissions else ""
     return run_json(test) | {
-        "commit": test.commit,
-        "of_submission": bool(submitted) and test.commit.startswith(submitted),
+        "commit": submission_tested(test),
+        "of_submission": bool(submitted) and submission_tested(test).startswith(submitted),
         "passed": test.result.outcome and test.result.outcome.kind == "finished",
     }
 

@@ -22,9 +22,24 @@ TEST = {
     "failed": Words("Test:   failed", "测试：  失败"),
     "out of date": Words("Test:   out of date", "测试：  已过时"),
     "not run": Words("Test:   not run", "测试：  还没有运行"),
-    "none set": Words("Test:   none set", "测试：  没有设置"),
+    "none set": Words("Test:   none set, so it is untested", "测试：  没有设置，所以未经测试"),
     "no record on this machine": Words("Test:   no record on this machine", "测试：  本机没有记录"),
 }
+ON_ITS_NEW_BASE = Words(", when it was restacked", "（重新堆叠时）")
+STACKED_ON = Words(
+    "Stack:  on {tasks}. Only its own changes are shown", "堆叠：  在 {tasks} 之上。这里只显示它自己的改动"
+)
+WAITS = Words("Waits:  it {why}", "等待：  {why}")
+SENT_BACK = Words("The supervisor sent it back. {why}", "调度器退回过它。{why}")
+SINCE = Words("Changed since you last looked, at {commit}:", "自你上次查看（{commit}）以来的改动：")
+SAME_SINCE = Words(
+    "Its own changes are the same as when you last looked, at {commit}.", "它自己的改动与你上次查看时（{commit}）相同。"
+)
+IN_FULL = Words(
+    "What you saw does not fit its new base in {paths}, so all of its change there is shown.",
+    "在 {paths} 里，你看过的改动与新的基线冲突，所以显示它在那里的全部改动。",
+)
+WHOLE_CHANGE = Words("The whole change:", "全部改动：")
 
 NO_WORKTREE = Words("{task} has no worktree", "{task} 没有工作区")
 WHEN_IT_HAS_ONE = Words(

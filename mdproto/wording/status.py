@@ -15,6 +15,21 @@ ROLES = Words("Roles", "角色")
 WAITS = Words("Waits", "等待")
 MACHINES = Words("Machines", "机器")
 FOR_THE_PM = Words("Waiting for the PM", "等待 PM")
+QUEUE = Words("Queue", "合入队列")
+QUEUE_STANDS = Words(
+    "Queue (it moves while `mdproto supervise` runs)", "合入队列（`mdproto supervise` 运行时才会前进）"
+)
+RED = Words(
+    "{branch} is red: the suite failed on {commit}. `mdproto runs tail {run}` shows why; `mdproto verify` tries again.",
+    "{branch} 的完整测试在 {commit} 上失败。用 `mdproto runs tail {run}` 查看输出，用 `mdproto verify` 重新运行。",
+)
+STACKED_ON = Words("on {tasks}", "堆叠在 {tasks} 之上")
+UNTESTED = Words("untested", "未经测试")
+WAS_SENT_BACK = Words("was sent back", "曾被调度器退回")
+HELD_BY_REVIEWS = Words(
+    "  With `start_after: submitted` in {overview}, {tasks} would not wait for your review.",
+    "  在 {overview} 里设置 `start_after: submitted`，{tasks} 就不必等你审核。",
+)
 HELD = Words("Held", "暂不能开始")
 BLOCKED = Words("Blocked", "阻塞")
 UNREADABLE = Words("Unreadable (run `mdproto check`)", "无法读取（请运行 `mdproto check`）")

@@ -72,6 +72,8 @@ def _show(files: Snapshot, status: dict[str, Any]) -> None:
     sections.section(NOT_READ(), [(f"{f['path']}:{f['line']}", f["message"]) for f in status["unread"]], most=3)
     if now := status["supervisor"]:
         say(sections.supervisor_line(now))
+    for red in status["red"]:
+        say(sections.red_line(red))
     sections.section(words.ROLES(), _roles(files, status["roles"], now["runs"] if now else []), most=None)
     listed = {
         *status["over_budget"],
@@ -83,17 +85,26 @@ def _show(files: Snapshot, status: dict[str, Any]) -> None:
         words.MACHINES(), [(m["task"], m["machine"], m["role"], terms.run_kind(m["kind"])) for m in status["machines"]]
     )
     to_review, is_held, no_reason = words.TO_REVIEW(), words.IS_HELD(), words.NO_REASON()
-    review = [(task, to_review, title) for task, title in _titled(files, status["submitted"])]
+    # A stack is read from the bottom to the top, so more of it is shown.
+    most = sections.MOST_TASKS if any(row["stacked_on"] for row in status["to_review"]) else sections.MOST_ROWS
+    remarks = {row["id"]: sections.remarks(row) for row in status["to_review"][:most]}
+    titles = _titled(files, status["submitted"], most)
+    review = [(task, to_review, title + remarks.get(task, "")) for task, title in titles]
     questions = [(q["id"], words.A_QUESTION(), q["text"]) for q in status["questions"]]
     held = [(h["id"], is_held, h["reason"]) for h in status["held"] if h["needs_pm"]]
     spent = [(task, words.A_BUDGET(), words.BUDGET_SPENT()) for task in status["over_budget"]]
     conflicts = [(c["id"] or c["path"], words.A_CONFLICT(), words.SAVE_HELD()) for c in status["conflicts"]]
-    sections.section(words.FOR_THE_PM(), [*conflicts, *questions, *review, *held, *spent])
+    sections.section(words.FOR_THE_PM(), [*conflicts, *questions, *review, *held, *spent], most)
     sections.section(
         BEFORE_APPROVING(), [(f["task"], terms.with_fix(f["message"], f["fix"])) for f in status["warnings"]], width=400
     )
-    sections.section(NOT_LANDED(), [(t["id"], t["reason"]) for t in status["unlanded"]], most=4, width=400)
+    queue = {t["id"]: t["reason"] for t in status["queue"]}
+    sections.section(words.QUEUE() if now else words.QUEUE_STANDS(), list(queue.items()))
+    unlanded = [(t["id"], t["reason"]) for t in status["unlanded"] if t["id"] not in queue]
+    sections.section(NOT_LANDED(), unlanded, most=4, width=400)
     sections.section(words.HELD(), [(h["id"], h["reason"]) for h in status["held"] if not h["needs_pm"]], most=3)
+    if status["held_by_reviews"]:
+        say(words.HELD_BY_REVIEWS(tasks=_first(status["held_by_reviews"], 3), overview=files.layout.overview))
     titles = _titled(files, [b["id"] for b in status["blocked"]])
     blocked = [(*row, b["reason"] or no_reason) for row, b in zip(titles, status["blocked"], strict=True)]
     sections.section(words.BLOCKED(), blocked)

@@ -42,6 +42,7 @@ class Summary(NamedTuple):
     commit: str  # of its last submission, while that is handed in
     submitter: str
     has_risk: bool
+    has_test: bool  # of its own, while it waits for review
 
     @classmethod
     def of(cls, task: Task) -> Summary:
@@ -68,6 +69,7 @@ class Summary(NamedTuple):
             accepted.commit if accepted else blocks[-1].commit if blocks else "",
             accepted.role if accepted else task.submitter if blocks else "",
             bool(accepted and task.accepted_risk),
+            bool(state is SUBMITTED and task.accept),
         )
 
 

@@ -30,11 +30,21 @@ def write(repo: Repository, task: str, record: Record) -> None:
     message = json.dumps({"version": FORMAT.version, **record._asdict()}) + "\n"
     parents = list(dict.fromkeys([record.commit, record.base]))
     commit = objects.write_commit(repo, objects.empty_tree(repo), parents, message)
-    repo.call("update-ref", RECORDS + task, commit)
+    repo.call("update-ref", "--create-reflog", RECORDS + task, commit)
 
 
 def read(repo: Repository, task: str) -> Record | None:
     return read_all(repo, [task]).get(task)
+
+
+def of_commit(repo: Repository, task: str, commit: str) -> Record | None:
+    """The record of an earlier submission, for as long as the reflog keeps it."""
+    import json
+
+    ref = RECORDS + task
+    log = repo.text("log", "-g", "--ignore-missing", "--no-show-signature", "--format=%s", ref, "--")
+    records = (Record(**FORMAT.upgraded(json.loads(text), ref)) for text in log.splitlines())
+    return next((record for record in records if record.commit.startswith(commit)), None)
 
 
 def read_all(repo: Repository, tasks: Collection[str]) -> dict[str, Record]:

@@ -94,7 +94,7 @@ TASK = Arg("task", "task", "ID", required=True, tool_help=_ID_HELP)
 REASON = Arg("reason", "text", "--reason", "Why. It is written on the task.", True, label=Words("Reason", "原因"))
 SEEN = Arg("seen", "seen", "--seen COMMIT", _SEEN_HELP, tool_help=_SEEN_HELP)
 RISK = Arg("accept_risk", "text", "--accept-risk REASON", "Land its last submission though a test failed, and say why.",
-           tool_help="PM only: why its last submission may land though a test failed.", on_page=False, alone=True)
+           tool_help="PM only: why its last submission may land though a test failed.", alone=True)
 
 VERBS: dict[str, Verb] = {
     "claim": Verb(

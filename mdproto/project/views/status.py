@@ -13,19 +13,12 @@ from mdproto.project.check.summaries import Summary, summaries
 from mdproto.project.history import History
 from mdproto.project.project import Project
 from mdproto.project.submissions.outcomes import FINAL, Accepted, Outcomes, TaskOutcome, why_not_landed
+from mdproto.project.views.handed_in import handed_in, held_json
 from mdproto.project.views.tasks import reason
-from mdproto.protocol.readiness import Reason, need_of, start_order, why_not
+from mdproto.protocol.readiness import need_of, start_order, waits_only_for_reviews, why_not
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.start_facts import TaskFacts
 from mdproto.protocol.states import APPROVED, BLOCKED, DONE, IN_PROGRESS, STARTABLE, State
-from mdproto.wording.waits import IN_STATUS
-
-
-def held_json(why: Reason, lang: str) -> dict[str, Any]:
-    message = why.message
-    if spelling := IN_STATUS.get(message.kind):
-        message = message._replace(kind=spelling.name)
-    return {"reason": message.words(lang), "needs_pm": why.needs_pm, "kind": why.kind}
 
 
 def _unlanded(task: Accepted, outcome: TaskOutcome) -> dict[str, Any]:
@@ -51,6 +44,8 @@ def project_status(project: Project, snapshot: Snapshot, history: History) -> di
     needs = [(task, need) for task in tasks.values() if (need := need_of(task.state, task.question))]
     lang = wording.language() if held else ""
     ends = Counter(outcomes[task.id].public for task in finished)
+    unlanded = handed_in(project, snapshot, history, tasks, facts)
+    place = {key: number for number, key in enumerate(facts.stacks.order)}
     return {
         "project_status": snapshot.project_status,
         "roles": [
@@ -65,9 +60,11 @@ def project_status(project: Project, snapshot: Snapshot, history: History) -> di
         "counts": {state: len(by_state[state]) for state in State},
         "outcomes": {kind: ends[kind] for kind in FINAL},
         "unlanded": [_unlanded(task, outcomes[task.id]) for task in finished if not outcomes[task.id].public],
-        "submitted": [task.id for task, need in needs if need == "review"],
+        "submitted": sorted((task.id for task, need in needs if need == "review"), key=lambda key: place.get(key, 0)),
+        **unlanded,
         "questions": [{"id": task.id, "text": task.question} for task, need in needs if need == "question"],
         "held": [{"id": key, **held_json(why, lang)} for key, why in held.items()],
+        "held_by_reviews": [key for key, why in held.items() if waits_only_for_reviews(facts.tasks[key], why, facts)],
         "blocked": [{"id": task.id, "reason": reason(task, history)} for task in by_state[BLOCKED]],
         "conflicts": [
             {"id": found.task, "path": found.path, "line": found.line} for found in pending_conflicts(project, snapshot)

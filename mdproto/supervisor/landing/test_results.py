@@ -18,18 +18,22 @@ class TestResult(NamedTuple):
     changed: str  # "accept" or "setup", if it is out of date
 
 
+def submission_tested(run: Manifest) -> str:
+    """The submitted commit, or its start, that this run tested alone or on a new base. Empty if it was stopped."""
+    if run.result.outcome and run.result.outcome.kind == "stopped":
+        return ""
+    if run.traits.restacks:
+        return run.changes[-1].partition("@")[2]
+    return run.commit if run.traits.tests_submission else ""
+
+
 def result_of(checkout: Checkout, task_id: str, role: str | None, commit: str) -> TestResult:
-    """The result of the commit's latest test that was not stopped."""
+    """The result of the commit's latest test or restack that was not stopped."""
     command = test_command(checkout, Tested(task_id, commit, role))
     if not command:
         return TestResult(command, None, "none set", "")
     for run in run_records.manifests(checkout.project, task_id):
-        if (
-            run.traits.tests_submission
-            and run.commit == commit
-            and run.result.outcome
-            and run.result.outcome.kind != "stopped"
-        ):
+        if run.result.outcome and (tested := submission_tested(run)) and commit.startswith(tested):
             if run.result.outcome.kind != "finished":
                 return TestResult(command, run, "failed", "")
             changed = changed_since(checkout, run.model_copy(update={"role": role or run.role}))

@@ -13,7 +13,7 @@ from mdproto.protocol.states import HANDED_IN
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.landing.lander import CannotLand
 from mdproto.supervisor.landing.stacker import Stacker
-from mdproto.wording import launching
+from mdproto.wording import launching, trying
 
 
 class Together(NamedTuple):
@@ -34,7 +34,12 @@ def all_submitted(checkout: Checkout, target: str) -> Together:
         if task and task.state in HANDED_IN and not task.is_finished and task.id in tasks and tasks[task.id].commit:
             change = f"{task.id}@{tasks[task.id].commit}"
             try:
-                if stacker.work(change).target == target:
+                if stacker.work(change).target != target:
+                    continue
+                below = facts.stacks.below(task)
+                if lacking := [other.id for other in below if other.id in left_out or other.state not in HANDED_IN]:
+                    left_out[task.id] = trying.WITHOUT_ITS_BASE(other=lacking[0])
+                else:
                     tree = stacker.replayed([change], tip, tree)
                     changes.append(change)
             except CannotLand as cannot:

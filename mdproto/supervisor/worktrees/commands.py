@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 from mdproto.errors import Problem
 from mdproto.posix.children import shell_argv
-from mdproto.project import path_patterns, storage
+from mdproto.project import storage
 from mdproto.project.settings import Settings, as_line
-from mdproto.project.submissions import submission, submission_records
-from mdproto.protocol.fields import read_patterns
+from mdproto.project.submissions import own_tests, submission, submission_records
 from mdproto.protocol.run_kinds import Traits
 from mdproto.protocol.stacks import task_of
 from mdproto.runners.environment import role_environment
@@ -42,18 +41,13 @@ def suite_command(settings: Settings) -> Argv:
 
 
 def test_command(checkout: Checkout, tested: Tested) -> Argv:
-    """The task's own test or else those that its paths match, with `accept` unless each path has a match."""
     return _all_of(_tests_of(checkout, tested))
 
 
 def _tests_of(checkout: Checkout, tested: Tested) -> list[Argv]:
     settings, task = checkout.settings(tested.role), checkout.files.find(tested.task)
-    if task and task.accept:
-        return [_argv(task.accept)]
-    paths = paths_of(checkout, tested) if settings.tests else ()
-    missed = {pattern: set(path_patterns.outside(read_patterns(pattern), paths)) for pattern in settings.tests}
-    matching = [_argv(settings.tests[pattern]) for pattern, rest in missed.items() if len(rest) < len(paths)]
-    return matching if paths and not set.intersection(*missed.values()) else [*matching, _argv(settings.accept)]
+    chosen = own_tests.chosen(task.accept if task else None, settings, lambda: paths_of(checkout, tested))
+    return list(map(_argv, chosen))
 
 
 def paths_of(checkout: Checkout, tested: Tested) -> tuple[str, ...]:

@@ -1,8 +1,12 @@
+from __future__ import annotations
+
 import subprocess
+from functools import partial
+from pathlib import Path
 
 import click
 
-from mdproto.cli.options import task_argument
+from mdproto.cli.options import TASK
 from mdproto.cli.output import say
 from mdproto.errors import Problem
 from mdproto.project.project import Project
@@ -14,14 +18,48 @@ from mdproto.protocol.verbs import NoSuchTask
 from mdproto.wording import reviewing as words
 
 
-@click.command("try", context_settings={"ignore_unknown_options": True})
-@task_argument
+class Try(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # In `task try T1 git log --all`, it is the command's own.
+        if (at := args.index("--all") if "--all" in args else 0) and "--" not in args[:at]:
+            args = [*args[:at], "--", *args[at:]]
+        return super().parse_args(ctx, args)
+
+
+@click.command("try", cls=Try, context_settings={"ignore_unknown_options": True})
+@click.option("--all", "everything", is_flag=True, help="In place of ID: one worktree with all submitted work.")
+@click.argument("task", metavar="ID", type=TASK, required=False)
 @click.argument("argv", metavar="[-- CMD...]", nargs=-1, type=click.UNPROCESSED)
-def command(task: str, argv: tuple[str, ...]) -> int:
+def command(everything: bool, task: str | None, argv: tuple[str, ...]) -> int:
     """Print a task's worktree, or run a command there and exit as it does."""
+    if task is None and not everything:
+        raise click.MissingParameter(ctx=click.get_current_context(), param_hint="'ID'", param_type="argument")
+    project = Project.of_caller()
+    if everything:
+        path, argv = _worktree_of_all(project), argv if task is None else (task, *argv)
+    else:
+        path = _worktree_of(project, task or "")
+    if not argv:
+        say(str(path))
+        return 0
+    from mdproto.supervisor.runs.run_environment import variables_to_try
+    from mdproto.supervisor.worktrees.worktree import Worktree
+
+    code = subprocess.run(argv, cwd=path, env=variables_to_try(Worktree(project, path.name, path))).returncode
+    return code if code >= 0 else 128 - code
+
+
+def _worktree_of_all(project: Project) -> Path:
+    from mdproto.supervisor import startup, try_all
+    from mdproto.supervisor.runs.retest import as_committed
+
+    return try_all.worktree_of_all(as_committed(startup.preview(project)), partial(say, err=True)).path
+
+
+def _worktree_of(project: Project, task: str) -> Path:
     from mdproto.git.worktrees import checkouts
 
-    project, key = Project.of_caller(), task_id(task)
+    key = task_id(task)
     if not (files := readable_files(project)).find(key):
         raise NoSuchTask(files, task)
     path = next((path for path, ref in checkouts(project.root).items() if ref == TASK_BRANCHES + key), None)
@@ -31,11 +69,4 @@ def command(task: str, argv: tuple[str, ...]) -> int:
             branch = min(fetched).removeprefix("refs/remotes/")
             raise Problem(words.NO_WORKTREE_HERE(task=key), words.ADD_A_WORKTREE(task=key, branch=branch))
         raise Problem(words.NO_WORKTREE(task=key), words.WHEN_IT_HAS_ONE())
-    if not argv:
-        say(str(path))
-        return 0
-    from mdproto.supervisor.runs.run_environment import variables_to_try
-    from mdproto.supervisor.worktrees.worktree import Worktree
-
-    code = subprocess.run(argv, cwd=path, env=variables_to_try(Worktree(project, key, path))).returncode
-    return code if code >= 0 else 128 - code
+    return path

@@ -70,7 +70,7 @@ export function showDialog(title, ...content) {
   dialog.querySelector("input, textarea, select, [type=submit]")?.focus();
 }
 
-async function perform(verb, values) {
+export async function perform(verb, values) {
   const done = await post(`verbs/${verb}`, values);
   await loadBoard();
   toast(
@@ -100,8 +100,10 @@ export async function act(verb, values = {}) {
   }
 }
 
+const sending = (verb, given) => (form) => perform(verb, { ...given, ...formValues(verb, form) });
+
 /** Ask first. After a refusal the form stays, with what was typed. */
-function openForm(verb, title, fields, given = {}) {
+export function openForm(verb, title, fields, send = sending(verb)) {
   const submit = h("button.primary", { type: "submit" }, verbLabel(verb));
   const outcome = h("div");
   const onsubmit = async (event) => {
@@ -109,7 +111,7 @@ function openForm(verb, title, fields, given = {}) {
     if (submit.disabled) return;
     submit.disabled = true;
     try {
-      const done = await perform(verb, { ...given, ...formValues(verb, form) });
+      const done = await send(form);
       if (form.isConnected) byId("form").close();
       showWarnings(done);
     } catch (error) {
@@ -144,7 +146,7 @@ export function begin(verb, task, { confirm = false, to } = {}) {
   const given = { id: task.id, ...(takes_seen && task.submitted && { seen: task.submitted }) };
   if (!form.length && !confirm) return act(verb, given);
   const subject = h("p.subject", null, task.title, verb === "answer" && h("q", null, task.question));
-  return openForm(verb, `${verbLabel(verb)} ${task.id}`, [subject, formFields({ verb, task, to })], given);
+  return openForm(verb, `${verbLabel(verb)} ${task.id}`, [subject, formFields({ verb, task, to })], sending(verb, given));
 }
 
 export const verbButton = (verb, task, tone = store.verbs[verb].tone) =>

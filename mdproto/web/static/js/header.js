@@ -3,6 +3,7 @@ import { act, verbLabel } from "./actions.js";
 import { byId, h, memo, sync } from "./dom.js";
 import { showKeys } from "./keys.js";
 import { needsYou } from "./needs.js";
+import { output } from "./output.js";
 import { button, finding, icon, iconButton } from "./parts.js";
 import { on, store } from "./store.js";
 import { lang, number, switchLang, t } from "./words.js";
@@ -68,6 +69,22 @@ function controls({ acting_as: roles, project_status: status }) {
 
 const alert = (tone, text) => h("p.alert", { "data-tone": tone }, icon("alert"), text);
 
+function redBranch({ branch, commit, run }) {
+  const ontoggle = () => node.querySelector(".output") || node.append(output(run));
+  const node = h(
+    "details.alert.red",
+    { "data-tone": "bad", ontoggle },
+    h(
+      "summary",
+      null,
+      icon("alert"),
+      h("strong", null, t("red", { branch })),
+      h("span", null, t("red.failed", { commit: commit.slice(0, 7) })),
+    ),
+  );
+  return node;
+}
+
 function findings({ findings: judged, problem, finding_counts: totals, last_good: lastGood }) {
   const found = problem ? [problem, ...judged] : judged;
   const counts = { ...totals, error: totals.error + (problem ? 1 : 0) };
@@ -102,6 +119,7 @@ export function renderAlerts() {
     byId("alerts"),
     link !== "live" && keep("link", link, () => alert("bad", t(`link.${link}`))),
     board && !board.acting_as.length && keep("role", 0, () => alert("warn", t("no role"))),
+    board?.red.map((red) => keep(`red ${red.branch}`, red, () => redBranch(red))),
     board &&
       keep("findings", [board.findings, board.problem, board.finding_counts, board.last_good], () => findings(board)),
   );

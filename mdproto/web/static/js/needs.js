@@ -1,5 +1,6 @@
 // What waits for the PM: submissions, questions, blocked and held tasks, and approved code that is not on its branch.
 import { verbButton } from "./actions.js";
+import { approveAllButton, marks, riskButton } from "./approving.js";
 import { byId, h, memo, sync } from "./dom.js";
 import { button, clock, count, heading, icon, person, taskHref } from "./parts.js";
 import { on, store } from "./store.js";
@@ -8,20 +9,22 @@ import { number, t } from "./words.js";
 const FIRST = 4;
 const STEP = 40;
 const KINDS = {
-  review: { state: "submitted", verbs: ["approve", "reject"], says: (task) => task.self_test },
+  review: { state: "submitted", verbs: ["approve", "reject"], says: (task) => task.waits?.reason ?? task.self_test },
   question: { state: "ready", verbs: ["answer"], says: (task) => task.question },
   blocked: { state: "blocked", verbs: ["unblock"], says: (task) => task.reason ?? t("no reason") },
   unlanded: { state: "rejected", verbs: ["block"], says: (task) => t(`end.${task.unlanded}.fix`) },
   held: { state: "draft", verbs: ["assign"], says: (task) => task.held.reason },
 };
+// Approved work waits for the supervisor, so it is listed apart and not counted.
+const QUEUED = { state: "approved", verbs: [], says: (task) => task.waits.reason };
+const FIRST_OF_A_STACK = 20;
 
 const kindOf = (task) => task.needs;
 
 export const needsYou = () => store.tasks.filter(kindOf);
 
-function item(task) {
-  const kind = kindOf(task);
-  const { state, verbs, says } = KINDS[kind];
+function item(kind, task) {
+  const { state, verbs, says } = KINDS[kind] ?? QUEUED;
   return h(
     "li.need",
     { "data-state": state, "data-kind": kind },
@@ -29,7 +32,7 @@ function item(task) {
     h(
       "a.need-text",
       { href: taskHref(task.id), "data-task": task.id, "data-focus": `need ${task.id}` },
-      h("span.need-title", null, h("span.id", null, task.id), h("strong", null, task.title)),
+      h("span.need-title", null, h("span.id", null, task.id), h("strong", null, task.title), marks(task)),
       h("span.need-says", null, says(task)),
     ),
     h("span.need-who", null, task.owners.map(person), task.moved && clock("ago", task.moved)),
@@ -39,6 +42,7 @@ function item(task) {
       verbs
         .filter((verb) => task.verbs.includes(verb))
         .map((verb) => verbButton(verb, task, verb === "approve" ? "good" : "plain")),
+      task.waits?.kind === "red" && riskButton(task, "plain"),
     ),
   );
 }
@@ -46,18 +50,20 @@ function item(task) {
 export function mountNeeds() {
   const keep = memo();
   const list = h("ul.panel");
-  const shown = Object.fromEntries(Object.keys(KINDS).map((kind) => [kind, FIRST]));
+  const queue = h("ul.panel.queue");
+  const asked = {}; // how many of each kind, once more were asked for
 
   function group(kind, tasks) {
-    const hidden = tasks.length - shown[kind];
+    const shown = asked[kind] ?? (tasks.some((task) => task.stacked_on?.length) ? FIRST_OF_A_STACK : FIRST);
+    const hidden = tasks.length - shown;
     const showMore = () => {
-      shown[kind] += STEP;
+      asked[kind] = shown + STEP;
       render();
     };
     return [
-      tasks.slice(0, shown[kind]).map((task) => keep(task.id, task, () => item(task))),
+      tasks.slice(0, shown).map((task) => keep(task.id, task, () => item(kind, task))),
       hidden > 0 &&
-        keep(kind, hidden, () =>
+        keep(kind, [hidden, shown], () =>
           h(
             "li.more",
             null,
@@ -68,24 +74,30 @@ export function mountNeeds() {
   }
 
   function render() {
-    // The longest wait comes first.
+    // The longest wait comes first, except that a stack is read from its bottom.
     const tasks = needsYou().sort(
       (a, b) => a.priority - b.priority || (a.moved ?? Infinity) - (b.moved ?? Infinity) || 0,
     );
+    const ofKind = (kind) => tasks.filter((task) => kindOf(task) === kind);
+    const [inOrder, queued] = [store.board.to_review, store.board.queue].map((ids) => ids.map((id) => store.byId.get(id)));
+    const reviews = inOrder.some((task) => task.stacked_on.length) ? inOrder : ofKind("review");
+    const approvable = reviews.filter((task) => task.verbs.includes("approve"));
     sync(
       list,
-      Object.keys(KINDS).map((kind) =>
-        group(
-          kind,
-          tasks.filter((task) => kindOf(task) === kind),
-        ),
-      ),
+      Object.keys(KINDS).map((kind) => group(kind, kind === "review" ? reviews : ofKind(kind))),
       !tasks.length && h("li.calm", null, icon("check"), t("needs.none")),
     );
-    sync(byId("needs"), heading("needs", tasks.length > 0 && count(tasks.length)), list);
+    sync(queue, group("queued", queued));
+    const tools = approvable.length > 1 && h("span.tools", null, approveAllButton(approvable));
+    sync(
+      byId("needs"),
+      keep("heading", [tasks.length, approvable], () => heading("needs", tasks.length > 0 && count(tasks.length), tools)),
+      list,
+      queued.length > 0 && [heading("queue", count(queued.length)), queue],
+    );
     keep.sweep();
   }
 
-  on("tasks", render);
+  on("board", render);
   render();
 }

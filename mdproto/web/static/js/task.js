@@ -1,6 +1,7 @@
 // The open task. The address says which, so Back closes it and a link opens it.
 import { verbButtons } from "./actions.js";
 import { coalesced, get } from "./api.js";
+import { riskButton } from "./approving.js";
 import { byId, h, memo, sync } from "./dom.js";
 import { output } from "./output.js";
 import { clock, count, endBadge, finding, iconButton, person, refusal, stateBadge, taskLink } from "./parts.js";
@@ -35,17 +36,21 @@ const top = (task) =>
     iconButton("close", t("dismiss"), () => byId("task").close()),
   );
 
-function summary(task, dependants) {
+function summary(task, row, dependants) {
+  const reasonKey = task.reason === task.sent_back ? "sent back" : "field.reason";
   return h(
     "section",
     null,
     task.question && callout("ready", "need.question", task.question),
-    task.reason && task.reason !== task.question && callout(task.status, "field.reason", task.reason),
+    task.reason && task.reason !== task.question && callout(task.status, reasonKey, task.reason),
+    task.sent_back && task.sent_back !== task.reason && callout("rejected", "sent back", task.sent_back),
     facts([
       ["field.owner", task.owners.map(person)],
       ["field.priority", task.priority !== null && task.priority !== 2 ? `P${task.priority}` : ""],
       ["field.files", task.files.map(code)],
       ["field.after", task.after.map(taskLink)],
+      ["stacked on", row?.stacked_on?.map(taskLink)],
+      ["waits", row?.waits?.reason],
       ["needed by", dependants.map(taskLink)],
       ["field.accept", task.accept && [code(task.accept)]],
       ["next try", task.retry && [clock("until", task.retry)]],
@@ -65,7 +70,7 @@ function runDetails(run, open, ...label) {
     "details.file",
     { open, ontoggle },
     h("summary", null, label),
-    (run.kind === "test" ? [] : [run.detail, ...run.refusals])
+    (["test", "restack"].includes(run.kind) ? [] : [run.detail, ...run.refusals])
       .filter(Boolean)
       .map((text) => h("p.run-note", null, text)),
   );
@@ -100,6 +105,7 @@ function testResult(test) {
         "span.run-name",
         null,
         code(test.commit.slice(0, 7)),
+        test.kind === "restack" && h("span.muted", null, ` ${t("test.restacked")}`),
         !test.of_submission && h("span.muted", null, ` ${t("test.other commit")}`),
       ),
       clock("ago", test.started),
@@ -124,6 +130,15 @@ function changes(found) {
   if (!found.commit) return section("diff", null, h("p.muted", null, t("diff.no commit")));
   const target = h("span.muted", null, t("diff.target", { branch: found.target.replace("refs/heads/", "") }));
   return section("diff", [lineCounts({ added: total("added"), removed: total("removed") }), target], diff(found));
+}
+
+function sinceLastLook(since) {
+  return section(
+    "since",
+    code(since.commit.slice(0, 7)),
+    since.in_full.length > 0 && h("p.muted", null, t("since.in full", { paths: since.in_full.join(", ") })),
+    since.files.length ? diff(since) : h("p.muted", null, t("since.same")),
+  );
 }
 
 function move({ from, to, role, reason, override, time, commit, by_supervisor: automatic }) {
@@ -162,7 +177,7 @@ export function mountTask() {
       head,
       keep("top", [task.id, task.status, task.outcome, row?.unlanded], () => top({ ...row, ...task })),
       h("h2", { id: "task-title" }, task.title),
-      row?.verbs.length > 0 && keep("verbs", row, () => h("div.task-verbs", null, verbButtons(row))),
+      row?.verbs.length > 0 && keep("verbs", row, () => h("div.task-verbs", null, verbButtons(row), riskButton(row, "quiet"))),
     );
   }
 
@@ -172,7 +187,8 @@ export function mountTask() {
       .filter((other) => other.after.includes(task.id))
       .slice(0, MOST_LINKS)
       .map((other) => other.id);
-    const linked = [...task.after, ...dependants].map((id) => [id, store.byId.get(id)?.status]);
+    const row = store.byId.get(task.id);
+    const linked = [...task.after, ...(row?.stacked_on ?? []), ...dependants].map((id) => [id, store.byId.get(id)?.status]);
     drawHead(task);
     const cost = task.runs.reduce((sum, run) => sum + run.cost, 0);
     sync(
@@ -182,7 +198,7 @@ export function mountTask() {
     );
     sync(
       body,
-      part("summary", [task.text, task.reason, task.retry, linked], () => summary(task, dependants)),
+      part("summary", [task.text, task.reason, task.retry, linked, row], () => summary(task, row, dependants)),
       task.prose.length > 0 &&
         part("prose", task.prose, () => section("field.description", null, h("div.prose", null, prose(task.prose)))),
       task.submissions.length > 0 && part("submission", task.submissions, () => submission(task.submissions.at(-1))),
@@ -191,6 +207,8 @@ export function mountTask() {
           section("before approving", null, h("ul.refusal", null, task.warnings.map(finding))),
         ),
       task.test && part("test", task.test, () => testResult(task.test)),
+      row?.untested && part("untested", 0, () => section("test", null, h("p.muted", null, t("test.untested")))),
+      found?.since && part("since", submitted.key, () => sinceLastLook(found.since)),
       found && part("diff", submitted.key, () => changes(found)),
       task.notes.length > 0 &&
         part("notes", task.notes, () =>

@@ -1,0 +1,62 @@
+// Approving several submissions at once, and accepting a risk.
+import { openForm, perform } from "./actions.js";
+import { get, post } from "./api.js";
+import { h } from "./dom.js";
+import { button, finding, toast } from "./parts.js";
+import { loadBoard } from "./store.js";
+import { number, t } from "./words.js";
+
+/** What a reviewer should know before opening a submission. */
+export const marks = (task) => [
+  task.stacked_on?.length > 0 && h("span.mark", null, t("mark.on", { ids: task.stacked_on.join(", ") })),
+  task.untested && h("span.mark", { "data-tone": "warn" }, t("mark.untested")),
+  task.sent_back && h("span.mark", { "data-tone": "warn", title: task.sent_back }, t("mark.sent back")),
+];
+
+const code = (commit) => h("code", null, commit.slice(0, 7));
+
+const choice = (task) =>
+  h(
+    "label.choice",
+    null,
+    h("input", { type: "checkbox", name: task.id, checked: true }),
+    h("span.id", null, task.id),
+    h("span.choice-title", null, task.title),
+    marks(task),
+    task.submitted && code(task.submitted),
+  );
+
+/** Only the commits in this list are approved, whatever is submitted while it is open. */
+async function beginApproveAll(tasks) {
+  const warnings = (await get("warnings").catch(() => [])).filter((each) => tasks.some(({ id }) => id === each.task));
+  async function send(form) {
+    const ticked = new FormData(form);
+    const pairs = tasks.filter(({ id }) => ticked.has(id)).map((task) => [task.id, task.submitted ?? ""]);
+    const done = await post("approve", { commits: Object.fromEntries(pairs) });
+    await loadBoard();
+    if (done.commit) toast(t("approved several", { n: number(done.ids.length) }), code(done.commit));
+    return { findings: [...done.skipped.map(({ message }) => ({ message, severity: "warning" })), ...done.findings] };
+  }
+  const fields = [
+    h("div.choices", null, tasks.map(choice)),
+    warnings.length > 0 && h("ul.refusal", null, warnings.map(finding)),
+  ];
+  openForm("approve", t("approve several"), fields, send);
+}
+
+export const approveAllButton = (tasks) =>
+  button("plain", "check", t("approve all", { n: number(tasks.length) }), () => beginApproveAll(tasks), {
+    "data-focus": "approve all",
+  });
+
+function beginAcceptRisk(task) {
+  const fields = [
+    h("p.subject", null, task.title, h("span.risk", null, t("risk.means"))),
+    h("label.field", null, h("span", null, t("field.reason")), h("textarea", { name: "why", rows: 3, required: true })),
+  ];
+  const send = (form) => perform("approve", { id: task.id, seen: task.submitted, accept_risk: form.elements.why.value });
+  openForm("approve", `${t("risk")} ${task.id}`, fields, send);
+}
+
+export const riskButton = (task, tone) =>
+  task.takes_risk && button(tone, null, t("risk"), () => beginAcceptRisk(task), { "data-focus": `risk ${task.id}` });
