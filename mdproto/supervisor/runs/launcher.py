@@ -112,7 +112,8 @@ class Launcher:
                 repair(worktree, checkout.layout)
             head = checkout.code.commit_of(worktree.branch)
             base = self.stacker.base(tasks[0], changes, tip, head)
-            if base != tip and not head:
+            # A task that is reopened starts afresh, and must not be held to the base that it once had.
+            if not head and (base != tip or stack_base.noted(checkout.code, tasks[0])):
                 stack_base.note(checkout.code, tasks[0], base)
             worktree.open(base, settings.copy_files)
             # The PM mends a failed setup on `land_on` or in `copy`.

@@ -306,3 +306,15 @@ def test_a_task_that_was_sent_back_too_often_is_unblocked_to_its_owner(team):
     assert states(team, "T2") == ["blocked"]
     team.mdproto("task", "unblock", "T2")
     assert states(team, "T2") == ["rejected"]
+
+
+def test_a_stacked_task_that_has_landed_can_be_reopened(team):
+    scripted(team)
+    team.plan(job("T1"), job("T2", "T1"), **NIGHT, max_runs=2)
+    team.supervise()
+    team.mdproto("task", "approve", "--all")
+    team.supervise()
+    team.mdproto("task", "block", "T2", "--reason", "look again")
+    team.mdproto("task", "reject", "T2", "--reason", "again")
+    assert not kinds(team.supervise(), "refused")
+    assert "-T2 1\n+T2 2\n" in team.json("task", "review", "T2")["diff"]
