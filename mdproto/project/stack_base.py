@@ -45,6 +45,15 @@ def of_commit(repo: Repository, task: str, commit: str, tip: str) -> StackBase |
     return next((base for base in found if base.task == task), None)
 
 
+def rewritten(repo: Repository, given: StackBase, commit: str, tip: str) -> StackBase | None:
+    """`given`, or the newest base before it, of which a rebase or an amend has left a copy in `commit`."""
+    copies = repo.about(_LOG, commit, f"^{tip}") or ""
+    for base in _read(repo.about(_LOG, given.commit, f"^{tip}")):
+        if f"{trailers.STACK}: {given.task} {repo.text('rev-parse', f'{base.commit}^{{tree}}')}" in copies:
+            return base
+    return None
+
+
 def at(repo: Repository, commit: str) -> StackBase | None:
     return next(_read(repo.about((*_LOG, "--no-walk"), commit)), None)
 

@@ -33,6 +33,16 @@ def stack_base_of(repo: Repository, task: str, land_on: str, commit: str) -> sta
     return stack_base.of_commit(repo, task, commit, tip) if tip else None
 
 
+def lost_base(repo: Repository, task: str, land_on: str, commit: str) -> str | None:
+    """The base that `commit` has to merge again. After a rebase or a squash, its changes pass for the task's own."""
+    given, tip = stack_base.noted(repo, task), repo.commit_of(land_on)
+    if not (given and tip) or repo.is_ancestor(given.commit, commit) or stack_base_of(repo, task, land_on, commit):
+        return None
+    # A rebase replays the first base, and drops the merges that replaced it.
+    lost = stack_base.rewritten(repo, given, commit, tip) or given
+    return lost.commit if lost.changes else None
+
+
 def _stacked(repo: Repository, task: str, land_on: str, commit: str) -> str | None:
     if not (base := stack_base_of(repo, task, land_on, commit)):
         return None

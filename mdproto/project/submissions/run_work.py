@@ -8,7 +8,7 @@ from contextlib import suppress
 from mdproto.errors import Problem
 from mdproto.git import changes, nested, objects
 from mdproto.git.repository import Repository
-from mdproto.project import path_patterns, stack_base, task_base, trailers
+from mdproto.project import path_patterns, task_base, trailers
 from mdproto.project.project import Project
 from mdproto.project.setting_values import has_setting
 from mdproto.project.submissions.submission import Submission, lands
@@ -30,7 +30,7 @@ def examined(project: Project, files: Snapshot, task: Task, submission: Submissi
         stranded=_stranded(repo, files, submission),
         copied=_copied(project, files, submission),
         borrowed=_borrowed(repo, submission),
-        lost_base=_lost_base(repo, submission),
+        lost_base=(task_base.lost_base(repo, submission.task, submission.target, submission.commit) or "")[:12],
     )
 
 
@@ -117,12 +117,3 @@ def _borrowed(repo: Repository, submission: Submission) -> tuple[str, ...]:
         return ()
     owners = (branch for branch in sorted(branches) if commits & task_base.made_in(repo, branch))
     return tuple(branch.removeprefix(trailers.TASK_BRANCHES) for branch in owners)
-
-
-def _lost_base(repo: Repository, submission: Submission) -> str:
-    """After a rebase or a squash, the unlanded changes under the task would pass for its own."""
-    given = stack_base.noted(repo, submission.task)
-    if not (given and given.changes) or repo.is_ancestor(given.commit, submission.commit):
-        return ""
-    has_an_older_one = task_base.stack_base_of(repo, submission.task, submission.target, submission.commit)
-    return "" if has_an_older_one else given.commit[:12]

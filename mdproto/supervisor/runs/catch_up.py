@@ -14,6 +14,14 @@ from mdproto.supervisor.landing import direct, health
 from mdproto.supervisor.worktrees.worktree import WORKED, Worktree
 
 
+def regain_base(checkout: Checkout, worktree: Worktree, tip: str) -> None:
+    """Merge a base that the agent has rebased away, or a newer one could not take its changes out again."""
+    head = None if worktree.repo.operation() else worktree.repo.head()
+    if lost := head and task_base.lost_base(checkout.code, worktree.name, tip, head):
+        task_base.note_base(checkout.code, worktree.name, lost)  # or what came after it would count as dropped
+        worktree.take_in(lost, checkout.signals.for_agents())
+
+
 def catch_up(
     checkout: Checkout, worktree: Worktree, tip: str, base: str, changes: Sequence[str], *, anyway: bool
 ) -> None:

@@ -26,7 +26,7 @@ from mdproto.supervisor.records import run_records, secrets
 from mdproto.supervisor.records.run_records import Manifest, Process
 from mdproto.supervisor.runs import prompts, reuse
 from mdproto.supervisor.runs.allowed import require_allowed
-from mdproto.supervisor.runs.catch_up import catch_up
+from mdproto.supervisor.runs.catch_up import catch_up, regain_base
 from mdproto.supervisor.runs.changed_paths import write_changed
 from mdproto.supervisor.runs.process import RunProcess
 from mdproto.supervisor.runs.run_environment import RunEnvironment
@@ -110,6 +110,7 @@ class Launcher:
         if traits.writes_code:
             if was_there := worktree.exists() and worktree.has("made"):
                 repair(worktree, checkout.layout)
+                regain_base(checkout, worktree, tip)
             head = checkout.code.commit_of(worktree.branch)
             base = self.stacker.base(tasks[0], changes, tip, head)
             # A task that is reopened starts afresh, and must not be held to the base that it once had.

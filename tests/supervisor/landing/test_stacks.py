@@ -318,3 +318,32 @@ def test_a_stacked_task_that_has_landed_can_be_reopened(team):
     team.mdproto("task", "reject", "T2", "--reason", "again")
     assert not kinds(team.supervise(), "refused")
     assert "-T2 1\n+T2 2\n" in team.json("task", "review", "T2")["diff"]
+
+
+@pytest.mark.parametrize("dropped", ["before", "after"])
+def test_a_rebase_does_not_pass_a_dropped_base_off_as_the_tasks_own(team, dropped):
+    scripted(team)
+    shared(team)
+    does(team, "T1", 1, change(1, "UNAPPROVED"))
+    does(team, "T2", 1, change(10, "T2"))
+    leaves = 'mdproto task submit T2 --test ok; touch "$OUT/rebased"; await cancelled; exit' * (dropped == "after")
+    does(team, "T2", 2, f"git rebase -X ours main; {change(15, 'more')}; git commit -qam more; {leaves}")
+    team.plan(job("T1", files="shared.txt"), job("T2", files="*.txt"), **NIGHT)
+    team.supervise()
+    team.write("pm.txt", "the PM's\n")
+    team.commit("Code by hand")
+    if dropped == "before":
+        team.mdproto("task", "cancel", "T1", "--reason", "no")
+        team.supervise()
+    team.mdproto("task", "reject", "T2", "--reason", "again")
+    supervisor = team.background()
+    if dropped == "after":
+        supervisor.until((team.out / "rebased").exists)
+        team.mdproto("task", "cancel", "T1", "--reason", "no")
+        team.go("cancelled")
+    supervisor.until(lambda: states(team, "T2") == ["submitted"])
+    team.mdproto("task", "approve", "T2")
+    supervisor.until(lambda: supervisor.events("landed"))
+    lines = team.read("shared.txt").split("\n")
+    assert (lines[0], lines[9], lines[14]) == ("line 1", "T2", "more")
+    assert team.read("pm.txt") == "the PM's\n"
