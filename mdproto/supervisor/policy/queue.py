@@ -68,11 +68,12 @@ class Queue:
         step = search(batch, trials, passed.__contains__)
         if not isinstance(step, Culprit):
             self._test(step)
-        elif step.after:
+        elif not step.after:
+            self._tester.blame(step, self._target, self._ready)
+        # That those before it passed their own tests does not show that the branch was green.
+        elif self._target.has_verify or not self._tester.verify(self._target):
             self._land(passed[step.after])
             self._tester.send_back(step, self._target, self._ready)
-        else:
-            self._tester.blame(step, self._target, self._ready)
 
     def _test_the_next(self, failed: list[Changes]) -> None:
         """All that are ready. If they fail on a red branch, each with only what it needs: one may mend it."""

@@ -170,7 +170,8 @@ def test_a_return_that_a_crash_left_at_blocked_is_finished(team):
 def test_without_verify_the_tasks_own_tests_decide(team):
     does(team, "T2", 1, "echo changed > base.txt")
     own = "- 验收: `grep -q base base.txt`\n\n"
-    submit(team, job("T1").rstrip() + f"\n{own}", job("T2"), landing="tested", accept='test -n "$MDPROTO_TASK"')
+    accept = 'test "$MDPROTO_TASK" != T1,T2'
+    submit(team, job("T1").rstrip() + f"\n{own}", job("T2"), landing="tested", accept=accept)
     team.mdproto("task", "approve", "--all")
     team.supervise()
     assert (landed(team), states(team, "T2")) == (["T1"], ["submitted"])
@@ -187,3 +188,12 @@ def test_with_direct_landings_a_failing_test_brings_a_red_branch_to_light(team):
     team.commit("Mend it")
     team.supervise()
     assert not kinds(team.supervise(), "red")
+
+
+def test_a_red_branch_is_not_blamed_on_the_first_task_whose_own_test_shows_it(team):
+    submit(team, job("T1").rstrip() + "\n- 验收: `true`\n\n", job("T2"), landing="tested", accept=SUITE, max_runs=2)
+    break_the_branch(team)
+    team.mdproto("task", "approve", "--all")
+    events = team.supervise()
+    assert (kinds(events, "sent-back"), states(team, "T2")) == ([], ["approved"])
+    assert team.json("supervise", "--dry-run")["waiting"]["T2"] == "waits because main is red"
