@@ -25,7 +25,7 @@ def account(memory: Memory, world: World, run: Live, ended: Ended, now: Now) -> 
     if run.code and outcome.kind != "stopped":
         why = "" if ended.progress else outcome.detail
         trial = Trial(run.kind, run.code, run.changes, ended.progress, int(not ended.progress), why=why, run=run.id)
-        memory = trials.noted(memory, trial)
+        memory = trials.noted(memory, trials.with_health(trial, world))
     spent = Spent(outcome.cost or 0, outcome.tokens or 0)
     today = memory.spent_today if memory.day == now.day else {}
     tasks = [world.tasks[key] for key in run.tasks if key in world.tasks and not run.traits.is_trial]

@@ -53,6 +53,7 @@ class Trial:
     conflict: str = ""  # the task that could not be put on top of those before it
     why: str = ""  # it failed, or conflicted
     run: str = ""
+    on_red: bool = False  # its test failed, and so did the branch's own
 
 
 @dataclass(frozen=True)

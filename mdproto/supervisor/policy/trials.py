@@ -31,17 +31,24 @@ def noted(memory: Memory, new: Trial) -> Memory:
 
 def that_count(trials: Iterable[Trial], world: World) -> tuple[Trial, ...]:
     """A result stops counting when the branch's code moves, or one of its submissions is withdrawn."""
-    codes = {target.code for target in world.targets.values()}
+    codes = {target.code: target.health for target in world.targets.values()}
 
     def counts(trial: Trial) -> bool:
         if not world.still_has(trial.changes):
+            return False
+        if trial.on_red and codes.get(trial.code) == "green":  # the fault was outside the code, and has passed
             return False
         # Those that were sound together still are when some of them have landed.
         tasks = filter(None, map(world.tasks.get, map(task_of, trial.changes)))
         lasts = trial.passed and KINDS[trial.kind].tests_base and any(not task.is_finished for task in tasks)
         return lasts or trial.code in codes
 
-    return tuple(filter(counts, trials))
+    return tuple(with_health(trial, world) for trial in trials if counts(trial))
+
+
+def with_health(trial: Trial, world: World) -> Trial:
+    is_red = any(target.code == trial.code and target.health == "red" for target in world.targets.values())
+    return replace(trial, on_red=True) if is_red and trial.failures and not trial.passed else trial
 
 
 def search(changes: Changes, trials: Iterable[Trial], is_sound: Callable[[Changes], bool]) -> Changes | Culprit:

@@ -197,3 +197,15 @@ def test_a_red_branch_is_not_blamed_on_the_first_task_whose_own_test_shows_it(te
     events = team.supervise()
     assert (kinds(events, "sent-back"), states(team, "T2")) == ([], ["approved"])
     assert team.json("supervise", "--dry-run")["waiting"]["T2"] == "waits because main is red"
+
+
+def test_what_failed_on_a_red_branch_is_tested_again_when_that_passes_unchanged(team):
+    submit(team, job("T1"), job("T2"), landing="tested", verify='test ! -e "$HOME/outage"', max_runs=2)
+    outage = team.out.parent / "outage"
+    outage.touch()
+    team.mdproto("task", "approve", "--all")
+    assert kinds(team.supervise(), "red")
+    outage.unlink()
+    team.mdproto("verify", code=1)  # its audit finds that the two have yet to land
+    events = team.supervise()
+    assert (kinds(events, "sent-back"), landed(team), suite_runs(events)) == ([], ["T1", "T2"], 1)
