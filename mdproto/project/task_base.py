@@ -50,8 +50,22 @@ def _stacked(repo: Repository, task: str, land_on: str, commit: str) -> str | No
     if not landed or repo.is_ancestor(landed, base.commit):
         return base.commit
     # Its agent has merged `land_on` itself, so it builds on both.
-    tree, _ = objects.merge_trees(repo, base.commit, landed)
+    tree, conflicts = objects.merge_trees(repo, base.commit, landed)
+    if overtaken := _overtaken(repo, base.commit, landed, conflicts):
+        newer = objects.tree_entries(repo, landed, overtaken)
+        tree = objects.write_tree(repo, tree, {path: newer.get(path) for path in overtaken})
     return objects.write_commit(repo, tree, [base.commit, landed], f"The base of {task}\n", scratch=True)
+
+
+def _overtaken(repo: Repository, base: str, landed: str, conflicts: list[str]) -> list[str]:
+    """The files that conflict only because they have landed as `base` has them, and were changed again."""
+    entries = objects.tree_entries(repo, base, conflicts) if conflicts else {}
+    search = "log", "-1", "--no-show-signature", "--format=%H", "--no-patch"
+    return [
+        path
+        for path, entry in entries.items()
+        if repo.about((*search, f"--find-object={entry.oid}"), landed, f"^{base}", paths=[path])
+    ]
 
 
 def note_base(repo: Repository, task: str, commit: str) -> None:

@@ -347,3 +347,18 @@ def test_a_rebase_does_not_pass_a_dropped_base_off_as_the_tasks_own(team, droppe
     lines = team.read("shared.txt").split("\n")
     assert (lines[0], lines[9], lines[14]) == ("line 1", "T2", "more")
     assert team.read("pm.txt") == "the PM's\n"
+
+
+def test_merging_a_branch_that_has_changed_the_landed_base_adds_nothing_to_the_tasks_own(team):
+    scripted(team)
+    does(team, "T2", 1, 'touch "$OUT/working"; await moved; git merge -q --no-edit -X theirs main; echo own > T2.txt')
+    team.plan(job("T1"), job("T2", "T1"), **NIGHT)
+    supervisor = team.background()
+    supervisor.until((team.out / "working").exists)
+    team.mdproto("task", "approve", "T1")
+    supervisor.until(lambda: supervisor.events("landed"))
+    team.write("T1.txt", "the PM's\n")
+    team.commit("Code by hand")
+    team.go("moved")
+    supervisor.until(lambda: states(team, "T2") == ["submitted"])
+    assert team.json("task", "review", "T2")["paths"] == ["T2.txt"]
