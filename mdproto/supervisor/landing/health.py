@@ -32,8 +32,8 @@ def view_of(checkout: Checkout, target: str, tree: str, last: tested.SuiteRun | 
         return TargetView(target, role, code)
     red_at, has_verify = last.commit if last and not last.passed else "", bool(settings.verify)
     if not last or last.code != code:
-        return TargetView(target, role, code, "unknown", red_at, has_verify)
-    return TargetView(target, role, code, "green" if last.passed else "red", red_at, has_verify)
+        return TargetView(target, role, code, "unknown", red_at, has_verify, has_suite=True)
+    return TargetView(target, role, code, "green" if last.passed else "red", red_at, has_verify, has_suite=True)
 
 
 def note(checkout: Checkout, target: str, commit: str, run: str, *, passed: bool) -> None:

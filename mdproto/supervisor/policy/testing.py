@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import dropwhile
 
 from mdproto.protocol.readiness import Reason
 from mdproto.protocol.run_kinds import KINDS, RunKind
@@ -98,7 +99,7 @@ class Tester:
         if not culprit.trial.conflict:
             if target.health == "red":
                 return Reason(waits.RED(branch=target.name), needs_pm=True)
-            if self.verify(target):
+            if self.verify(target) or self._verify_after(culprit.trial, target):
                 return None
         self.send_back(culprit, target, onto)
         return None
@@ -107,9 +108,20 @@ class Tester:
         """Have the suite run on the branch, if its health is unknown. Returns whether the answer is still to come."""
         if target.health != "unknown" or self.trials("verify", target):
             return False
+        self._run_the_suite(target)
+        return True
+
+    def _verify_after(self, failure: Trial, target: TargetView) -> bool:
+        """As `verify`, if the branch last passed before this failure: a service or the date can turn it red too."""
+        since = dropwhile(failure.__ne__, self.state.memory.trials)
+        if not target.has_suite or any(trial.kind == "verify" and trial.code == target.code for trial in since):
+            return False
+        self._run_the_suite(target)
+        return True
+
+    def _run_the_suite(self, target: TargetView) -> None:
         if not any(run.traits.tests_branch and run.role == target.role for run in self.runs()):
             self.result.start.append(Start("verify", target.role, (), code=target.code))
-        return True
 
     def send_back(self, culprit: Culprit, target: TargetView, onto: Iterable[str]) -> None:
         task, trial, stacks = self.free.get(culprit.task), culprit.trial, self.facts.stacks

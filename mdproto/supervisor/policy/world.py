@@ -93,6 +93,7 @@ class TargetView:
     health: Literal["green", "red", "unknown"] = "green"  # with no suite, it counts as green
     red_at: str = ""  # the commit on which the suite failed, until it passes again
     has_verify: bool = False
+    has_suite: bool = False
 
     @property
     def name(self) -> str:

@@ -209,3 +209,14 @@ def test_what_failed_on_a_red_branch_is_tested_again_when_that_passes_unchanged(
     team.mdproto("verify", code=1)  # its audit finds that the two have yet to land
     events = team.supervise()
     assert (kinds(events, "sent-back"), landed(team), suite_runs(events)) == ([], ["T1", "T2"], 1)
+
+
+def test_a_branch_that_was_green_is_tested_again_before_the_first_task_is_blamed(team):
+    submit(team, job("T1"), job("T2"), landing="tested", verify='test ! -e "$HOME/outage"', max_runs=2)
+    team.mdproto("task", "approve", "T1")
+    team.supervise()
+    (team.out.parent / "outage").touch()
+    team.mdproto("task", "approve", "T2")
+    events = team.supervise()
+    assert (kinds(events, "sent-back"), states(team, "T2")) == ([], ["approved"])
+    assert kinds(events, "red")
