@@ -37,6 +37,7 @@ class InStack(NamedTuple):
     landed: bool = False  # though its branch may have yet to be put away
     failed: bool = False  # a retest
     by_hand: bool = False  # no supervisor has tested it
+    unrecorded: bool = False  # it is submitted, and names no commit to build on
     risk: bool = False  # the PM lets it land whatever the tests say
     returning: bool = False  # it is blocked only on its way back to its owner
 

@@ -59,11 +59,13 @@ class StackFacts:
         moves = self._outcomes.history.since_submission(task.id) if task.submissions else []
         last = next((move for move in reversed(moves) if move.old is not move.new), None)
         onto = (key for move in moves for key in move.onto.split()) if not task.commit else ()
+        is_submitted = task.state is SUBMITTED and bool(task.commit)
         return place._replace(
             on=tuple(dict.fromkeys([*map(task_of, built_on), *onto])),
             base=built_on if retest.base is None else retest.base,
             failed=retest.failed,
-            by_hand=self._tests_all and task.state is SUBMITTED and not has_branch and retest.base is None,
+            by_hand=self._tests_all and is_submitted and not has_branch and retest.base is None,
+            unrecorded=task.state is SUBMITTED and not is_submitted,
             risk=task.has_risk,
             returning=bool(task.state is BLOCKED and last and last.sent_back and last.new is BLOCKED),
         )

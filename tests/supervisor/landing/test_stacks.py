@@ -362,3 +362,15 @@ def test_merging_a_branch_that_has_changed_the_landed_base_adds_nothing_to_the_t
     team.go("moved")
     supervisor.until(lambda: states(team, "T2") == ["submitted"])
     assert team.json("task", "review", "T2")["paths"] == ["T2.txt"]
+
+
+def test_a_task_that_came_as_submitted_with_no_commit_holds_only_its_dependants(team):
+    scripted(team)
+    tasks = job("T1", owner="Claude2", state="提交"), job("T2", "T1"), job("T3"), job("T4", "T3")
+    team.plan(*tasks, **NIGHT, accept=SUITE)
+    supervisor = team.background()
+    supervisor.until(lambda: states(team, "T4") == ["submitted"])
+    plan = team.json("supervise", "--dry-run")
+    assert (plan["start"], plan["waiting_kinds"]["T2"]) == ([], "dependency")
+    team.mdproto("task", "approve", "T1")
+    supervisor.until(lambda: states(team, "T2") == ["submitted"])
