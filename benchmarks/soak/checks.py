@@ -91,7 +91,7 @@ def leftover_files(scenario):
     yield from repo.git("worktree", "list").split("\n")[1:]
     yield from repo.git("for-each-ref", "--format=%(refname)", "refs/heads/mdproto").split()
     yield from repo.git("-c", "core.quotePath=false", "status", "--short").splitlines()
-    yield from (str(path) for path in repo.root.glob(".mdproto/live/*.json"))
+    yield from (str(path) for path in repo.root.glob(".mdproto/live/*"))
 
 
 def crashes(supervised):

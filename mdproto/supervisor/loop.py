@@ -28,7 +28,7 @@ from mdproto.supervisor.policy.world import Now, Options
 from mdproto.supervisor.records import run_records, saved_counters, steps, unreadable
 from mdproto.supervisor.records.journal import Journal
 from mdproto.supervisor.records.secrets import Masker
-from mdproto.supervisor.runs import reuse, teardown
+from mdproto.supervisor.runs import reuse, teardown, unstarted
 from mdproto.supervisor.runs.board_edits import BoardEdits
 from mdproto.supervisor.runs.finish import conclude
 from mdproto.supervisor.runs.process import RunProcess, now, tick_of
@@ -324,6 +324,7 @@ class Supervisor:
             needed = {*self.state.live, *(run for c in counters for run in (*c.unread, c.offer))}
             run_records.prune(self.project, self.checkout.settings().log_retention_days, needed)
             reuse.clear_away(self.project, only_old=True)
+            unstarted.clear_away(self.project)
 
     def _clear_cached_environments(self) -> None:
         """Delete the environments that were kept for tests, once no task is left that could be tested."""

@@ -24,7 +24,7 @@ from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.landing.stacker import Stacker
 from mdproto.supervisor.records import run_records, secrets
 from mdproto.supervisor.records.run_records import Manifest, Process
-from mdproto.supervisor.runs import prompts, reuse
+from mdproto.supervisor.runs import prompts, reuse, unstarted
 from mdproto.supervisor.runs.allowed import require_allowed
 from mdproto.supervisor.runs.catch_up import catch_up, regain_base
 from mdproto.supervisor.runs.changed_paths import write_changed
@@ -123,7 +123,7 @@ class Launcher:
             if setup_failed:
                 worktree.renew_copies(settings.copy_files)
         else:
-            commit = commit or tip
+            commit, claim = commit or tip, claim or unstarted.claim(checkout.project, run_id)
             worktree.open_scratch(commit, settings.copy_files)
         if reused := cached and cached.take_down(worktree, settings, commit):
             note = words.REUSED(run=run_records.short_id(reused))

@@ -25,6 +25,7 @@ from mdproto.supervisor.policy.state import Live
 from mdproto.supervisor.policy.world import Now
 from mdproto.supervisor.records import run_records
 from mdproto.supervisor.records.run_records import Manifest
+from mdproto.supervisor.runs import unstarted
 from mdproto.wording.launching import STILL_ALIVE
 
 # -P: a folder named `mdproto` in the user's repository is not us.
@@ -122,7 +123,8 @@ class RunProcess:
         storage.write_record(self.project.state_path("live", f"{self.manifest.id}.json"), record)
 
     def unmark(self) -> None:
-        (self.project.state_dir / "live" / f"{self.manifest.id}.json").unlink(missing_ok=True)
+        for suffix in (unstarted.SUFFIX, ".json"):
+            (self.project.state_dir / "live" / (self.manifest.id + suffix)).unlink(missing_ok=True)
 
     def follow(self) -> None:
         """Wake the supervisor when the keeper ends."""
