@@ -86,6 +86,8 @@ class Stacks:
         under = self._under.get(task.id, ())
         if not self._stacking or task.has_branch or task.state in HANDED_IN or task.id not in self._bit:
             return under
+        if task.stack.is_red:  # it may be the one that mends the branch, which the others wait for
+            return under
         rivals = (key for key in self._handed_in.rivals(task.files) if not self.is_above(key, task.id))
         return [*under, *(key for key in rivals if self.may_stack(task, self._tasks[key]))]
 

@@ -40,6 +40,7 @@ class InStack(NamedTuple):
     unrecorded: bool = False  # it is submitted, and names no commit to build on
     risk: bool = False  # the PM lets it land whatever the tests say
     returning: bool = False  # it is blocked only on its way back to its owner
+    is_red: bool = False  # its target
 
 
 @dataclass(frozen=True)

@@ -50,9 +50,8 @@ class Observer:
 
     def world(self) -> World:
         checkout = self.checkout
-        if (
-            source := (checkout.head, tested.version(checkout.project), *self._mode.branches.read())
-        ) != self._tasks_from:
+        source = checkout.head, tested.version(checkout.project), *self._mode.branches.read()
+        if source != self._tasks_from:
             self._tasks, self._tasks_from = self._read_tasks(*source[2:]), source
         tasks = dict(self._tasks)
         for key in checkout.pending_tasks() & tasks.keys():

@@ -81,7 +81,7 @@ class Mirror:
         old, project = self.view, self.project
         head, tips = project.repo.head(), project.repo.refs("refs/heads/", "refs/remotes/")
         tips = {ref: "" if "/mdproto/" in ref else tip for ref, tip in tips.items()}
-        refs = tips, tested.version(project), tested.suite_runs(project)
+        refs = tips, tested.version(project)
         files = self._settled_files().reusing(old.files)
         recovered = old.problem and files.has_board
         if (head, refs, files.files) == (self._head, self._refs, old.files.files) and not recovered:

@@ -243,8 +243,10 @@ FINDINGS: dict[str, tuple[Words, Words]] = {
     "foreign-work.task": (
         Words("the work on {task} holds commits of {other}, which has not landed",
               "{task} 的改动里带着 {other} 的 commit，而它还没有合入"),
-        Words("Take them out with `git rebase` or `git reset`, and submit again. If {task} needs them, ask the PM.",
-              "请用 `git rebase` 或 `git reset` 去掉它们，再重新提交。如果 {task} 需要它们，请询问 PM。")),
+        Words("`git reset` to the commit before you took them in, and submit your own work again. What {task} is"
+              " stacked on is there already. If it needs more, ask the PM.",
+              "请 `git reset` 到引入它们之前的 commit，再重新提交你自己的改动。{task} 所堆叠的内容已经在里面；"
+              "如果还需要别的，请询问 PM。")),
     "foreign-work.base": (
         Words("the work on {task} has left the commit that it is stacked on, so its own changes cannot be told apart",
               "{task} 的改动脱离了它所堆叠的 commit，因此分不清哪些是它自己的改动"),
@@ -283,6 +285,10 @@ FINDINGS: dict[str, tuple[Words, Words]] = {
         Words("the last test of {task}'s submission failed", "{task} 的提交最近一次测试失败了"),
         Words("See `mdproto task review {task}`. Reject it, or run `mdproto task retest {task}`.",
               "详情见 `mdproto task review {task}`。请打回，或运行 `mdproto task retest {task}`。")),
+    "failed-test.red": (
+        Words("{task} failed its test on its new base, but {branch} is red itself",
+              "{task} 在新的基线上没有通过测试，但 {branch} 本身的测试也没有通过"),
+        Words("Mend {branch}. {task} is then tested again.", "请先修好 {branch}，之后 {task} 会重新测试。")),
     "forbidden-path.folder": (
         Words("the work on {task} changes {files}, in a folder that is the PM's, so that part could not land",
               "{task} 改动了 {files}，所在目录属于 PM，这部分无法合入"),

@@ -78,7 +78,7 @@ def _show(files: Snapshot, status: dict[str, Any]) -> None:
     listed = {
         *status["over_budget"],
         *(h["id"] for h in status["held"] if h["needs_pm"]),
-        *(t["id"] for t in status["unlanded"]),
+        *(t["id"] for t in status["unlanded"] if t["needs_pm"]),
     }
     sections.section(words.WAITS(), sections.waits(now, listed) if now else [], most=4)
     sections.section(

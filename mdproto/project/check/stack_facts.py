@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import cache, cached_property, partial
 
 from mdproto.project import stack_base
@@ -10,6 +11,7 @@ from mdproto.project.project import Project
 from mdproto.project.setting_values import is_queueing, is_stacking
 from mdproto.project.submissions import submission, submission_records, tested
 from mdproto.project.submissions.outcomes import Outcomes, TaskOutcome
+from mdproto.project.submissions.red import red_branches
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.stacks import task_of
 from mdproto.protocol.start_facts import InStack
@@ -36,6 +38,10 @@ class StackFacts:
     @cached_property
     def _records(self) -> dict[str, submission_records.Record]:
         return submission_records.read_all(self._project.code, self._outcomes.branches)
+
+    @cached_property
+    def _red(self) -> Collection[str]:
+        return red_branches(self._project, self._files).keys()
 
     def named(self) -> set[str]:
         """The tasks that another has been built on, which may have been finished since."""
@@ -67,5 +73,6 @@ class StackFacts:
             by_hand=self._tests_all and is_submitted and not has_branch and retest.base is None,
             unrecorded=task.state is SUBMITTED and not is_submitted,
             risk=task.has_risk,
+            is_red=place.target in self._red,
             returning=bool(task.state is BLOCKED and last and last.sent_back and last.new is BLOCKED),
         )

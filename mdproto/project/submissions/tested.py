@@ -56,10 +56,12 @@ def forget(project: Project, task: str) -> None:
 
 
 def version(project: Project) -> object:
-    """It changes whenever a retest is noted."""
-    with suppress(FileNotFoundError), os.scandir(project.state_dir.joinpath(*_TASKS)) as entries:
-        return sorted((entry.name, entry.inode(), entry.stat().st_mtime_ns) for entry in entries)
-    return []
+    """It changes whenever a result is noted."""
+    found: list[tuple[str, int, int]] = []
+    for folder in (_BRANCHES, _TASKS):
+        with suppress(FileNotFoundError), os.scandir(project.state_dir.joinpath(*folder)) as entries:
+            found += sorted((entry.name, entry.inode(), entry.stat().st_mtime_ns) for entry in entries)
+    return found
 
 
 def _records(project: Project, folder: tuple[str, ...]) -> Iterator[dict[str, Any]]:

@@ -10,9 +10,10 @@ from mdproto.project.check.start_facts import start_facts
 from mdproto.project.check.summaries import Summary, summaries
 from mdproto.project.history import History
 from mdproto.project.project import Project
-from mdproto.project.setting_values import is_queueing, setting_word
-from mdproto.project.submissions import last_look, submission, tested
+from mdproto.project.setting_values import is_queueing
+from mdproto.project.submissions import last_look
 from mdproto.project.submissions.outcomes import Outcomes
+from mdproto.project.submissions.red import red_branches
 from mdproto.project.views.untested import untested
 from mdproto.protocol import readiness
 from mdproto.protocol.readiness import Reason
@@ -45,7 +46,7 @@ def handed_in(
     # A task has a target only where stacks or the queue are in use.
     approved = [task for task in in_order if task.state in ACCEPTED and task.has_branch and task.stack.target]
     without_a_test = untested(project, files, [tasks[task.id] for task in submitted])
-    red, has_a_queue = _red(project, files), is_queueing(files)
+    red, has_a_queue = red_branches(project, files), is_queueing(files)
     lang = wording.language() if approved or facts.stacks.order else ""
 
     def to_review(task: TaskFacts) -> Row:
@@ -70,16 +71,6 @@ def handed_in(
             for target, last in sorted(red.items())
         ],
     }
-
-
-def _red(project: Project, files: Snapshot) -> dict[str, tested.SuiteRun]:
-    """A failure stops counting once no work lands on that branch, or no suite is set for it."""
-    if not (failed := {target: last for target, last in tested.suite_runs(project).items() if not last.passed}):
-        return {}
-    roles = (None, *files.roles.values())
-    with_a_suite = (role for role in roles if any(setting_word(files, key, role) for key in ("verify", "accept")))
-    targets = {submission.target_of(project, files, role) for role in with_a_suite}
-    return {target: last for target, last in failed.items() if target in targets}
 
 
 def standing(project: Project, files: Snapshot, history: History, task: str) -> Row:

@@ -7,6 +7,7 @@ from functools import partial
 
 from mdproto.project import trailers
 from mdproto.project.submissions import submission as submissions
+from mdproto.project.submissions.red import red_branches
 from mdproto.project.submissions.submission import Submission
 from mdproto.protocol.findings import Finding, warning
 from mdproto.protocol.states import WORKABLE
@@ -38,7 +39,11 @@ def warnings(checkout: Checkout, task: Task, submission: Submission) -> Iterator
     if test.changed:
         yield warn("stale-test", setting=test.changed)
     if test.result == "failed":
-        yield warn("failed-test")
+        was_restacked = test.run and test.run.traits.restacks
+        if was_restacked and submission.target in red_branches(checkout.project, checkout.files):
+            yield warn("failed-test.red", branch=submission.target.removeprefix("refs/heads/"))
+        else:
+            yield warn("failed-test")
 
 
 def left_behind(checkout: Checkout, submission: Submission) -> list[str]:

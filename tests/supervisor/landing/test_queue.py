@@ -15,6 +15,7 @@ from tests.supervisor.landing.night import (
     suite_runs,
 )  # fmt: skip
 from tests.supervisor.team import kinds
+from tests.support import until
 
 QUEUE = {"landing": "tested", "verify": SUITE}
 
@@ -220,3 +221,45 @@ def test_a_branch_that_was_green_is_tested_again_before_the_first_task_is_blamed
     events = team.supervise()
     assert (kinds(events, "sent-back"), states(team, "T2")) == ([], ["approved"])
     assert kinds(events, "red")
+
+
+def test_a_kill_while_a_test_gets_its_worktree_leaves_none_behind(team):
+    submit(team, job("T1"), **QUEUE)
+    team.mdproto("task", "approve", "T1")
+    hook = team.root / ".git/hooks/post-checkout"
+    hook.write_text(
+        f'#!/bin/sh\nrm "$0"; kill -9 "$(sed "s/pid //; s/,.*//" {team.root}/.git/mdproto-supervisor.lock)"\n'
+    )
+    hook.chmod(0o755)
+    team.mdproto("supervise", "--until-idle", code=-9)
+    assert "detached" in team.git("worktree", "list")
+    team.supervise()
+    assert (landed(team), team.git("worktree", "list").count("\n")) == (["T1"], 0)
+    assert not list(team.root.glob(".mdproto/live/*"))
+
+
+def test_status_says_which_edit_puts_a_landing_off(team):
+    does(team, "T1", 1, "echo changed > base.txt")
+    submit(team, job("T1"), **QUEUE)
+    team.write("base.txt", "mine\n")
+    team.mdproto("task", "approve", "T1")
+    team.background()
+    until(lambda: "base.txt" in team.mdproto("status").stdout)
+
+
+def test_on_a_red_branch_a_new_task_is_not_held_by_one_that_it_overlaps(team):
+    does(team, "T3", 1, "echo mended > base.txt")
+    submit(team, job("T1"), job("T2", "T1", "base.txt, T2.txt"), **NIGHT, accept=SUITE)
+    team.mdproto("task", "try", "T1", "--", "sh", "-c", "echo more >> T1.txt && git commit -qam More")
+    team.mdproto("task", "amend", "T1")
+    break_the_branch(team)
+    assert kinds(team.supervise(), "red")
+    [warning] = team.json("status")["warnings"]
+    assert (warning["task"], warning["fix"]) == ("T2", "Mend main. T2 is then tested again.")
+
+    team.mdproto("task", "add", "Mend it", "--owner", "Claude1", "--files", "base.txt")
+    team.mdproto("task", "dispatch", "T3")
+    team.supervise()
+    team.mdproto("task", "approve", "T3")
+    events = team.supervise()
+    assert (landed(team), [event["task"] for event in kinds(events, "restacked")]) == (["T3"], ["T2"])
