@@ -227,9 +227,8 @@ def test_a_kill_while_a_test_gets_its_worktree_leaves_none_behind(team):
     submit(team, job("T1"), **QUEUE)
     team.mdproto("task", "approve", "T1")
     hook = team.root / ".git/hooks/post-checkout"
-    hook.write_text(
-        f'#!/bin/sh\nrm "$0"; kill -9 "$(sed "s/pid //; s/,.*//" {team.root}/.git/mdproto-supervisor.lock)"\n'
-    )
+    pid = 'sed "s/pid //; s/,.*//" "$(git rev-parse --git-common-dir)/mdproto-supervisor.lock"'
+    hook.write_text(f'#!/bin/sh\nrm "$0"; kill -9 "$({pid})"\n')
     hook.chmod(0o755)
     team.mdproto("supervise", "--until-idle", code=-9)
     assert "detached" in team.git("worktree", "list")
