@@ -7,11 +7,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from benchmarks.overnight import checks as overnight
 from benchmarks.soak import checks
 from benchmarks.soak.pm import Manager
 from benchmarks.soak.scenario import AGENT, Scenario
 from benchmarks.soak.supervised import Sample
-from tests.support import BOARD, until
+from tests.support import BOARD, board, task, until
 
 
 @pytest.fixture
@@ -84,3 +85,28 @@ def test_a_leak_and_a_crash_are_found(tmp_path):
     assert len(list(checks.growth([Sample(50 + n / 2, 9 + n // 8, 12 + n // 8) for n in range(100)]))) == 3
     assert list(checks.growth([]))
     assert len(list(checks.crashes(SimpleNamespace(exits=[3], log=tmp_path / "log")))) == 2
+
+
+def test_code_that_was_not_approved_and_a_red_tip_are_found(scenario):
+    repo = scenario.repo
+    repo.git("switch", "-qc", "work")
+    repo.write("src/T1.half", "clash\n")
+    submitted = repo.commit()
+    repo.git("switch", "-q", "main")
+    repo.write(BOARD, board(task("T1", "通过", "Agent1", "- 提交:", f"    commit: {submitted}"), task("T2")))
+
+    def faults_after(path, text):
+        repo.write(path, text)
+        tip = repo.commit()
+        found = (
+            *overnight.unapproved_code(repo.git, "src", {("T1", submitted)}),
+            *overnight.red_tips(repo.git, "src", [tip]),
+        )
+        return [fault.replace(tip[:7], "TIP") for fault in found if tip[:7] in fault]
+
+    assert faults_after("src/T1.half", "clash\n") == []
+    assert faults_after("src/T2.half", "clash\n") == [
+        "TIP changes src/T2.half, but the PM has not approved that submission of T2",
+        "the branch was at TIP, where the suite fails",
+    ]
+    assert faults_after("src/T1.half", "other\n") == ["TIP has another src/T1.half than the one that was approved"]
