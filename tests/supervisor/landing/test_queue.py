@@ -262,3 +262,16 @@ def test_on_a_red_branch_a_new_task_is_not_held_by_one_that_it_overlaps(team):
     team.mdproto("task", "approve", "T3")
     events = team.supervise()
     assert (landed(team), [event["task"] for event in kinds(events, "restacked")]) == (["T3"], ["T2"])
+
+
+def test_an_accepted_risk_lands_what_failed_a_retest_and_the_queue(team):
+    submit(team, job("T1"), **NIGHT, accept='test ! -e "$HOME/flaky" || test ! -e T1.txt', max_runs=2)
+    (team.out.parent / "flaky").touch()
+    team.mdproto("task", "retest", "T1", code=1)
+    team.mdproto("task", "approve", "T1")
+    assert (len(kinds(team.supervise(), "sent-back")), landed(team)) == (1, [])
+
+    team.mdproto("task", "approve", "T1", "--accept-risk", "it is flaky")
+    events = team.supervise()
+    assert (landed(team), started(events, "queue"), team.read("T1.txt")) == (["T1"], [], "T1 1\n")
+    assert is_legal(team)
