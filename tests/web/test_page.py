@@ -57,7 +57,7 @@ def test_a_double_click_approves_one_task_only(repo, serve, visit):
     repo.write(BOARD, board(task("T1", "提交"), task("T2", "提交")))
     repo.commit()
     page = visit(serve())
-    page.get_by_role("button", name="Approve").first.click()
+    page.get_by_role("button", name="Approve", exact=True).first.click()
     expect(page.locator(".need")).to_have_count(1)
     posts = []
     page.on("request", lambda request: request.method == "POST" and posts.append(request.url))
