@@ -5,6 +5,7 @@ The save's base is the recent version closest to it. What came from elsewhere si
 
 from __future__ import annotations
 
+from functools import cache, partial
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -56,10 +57,13 @@ class StaleGuard:
         edited = [path for path in saved.changed_paths(before) if self._is_an_edit(before, saved, path)]
         clean = [path for path in stored if same_text(saved.files.get(path, ""), before.files.get(path))]
         disk_versions = stored | {path: _less_discarded(stored[path], writer.head) for path in clean}
-        positions = recent_positions(project.repo, writer.ref) if edited else []
+        recent = cache(partial(recent_positions, project.repo, writer.ref))
         restorations, conflicts = [], []
-        for path in edited if positions and positions[-1].commit == writer.head else ():
-            timeline = self._timelines.setdefault(path, Timeline(project.repo, path, board=path == before.layout.board))
+        for path in edited:
+            is_board = path == before.layout.board
+            if not (positions := recent(board=is_board)) or positions[-1].commit != writer.head:
+                continue
+            timeline = self._timelines.setdefault(path, Timeline(project.repo, path, board=is_board))
             file = _File(writer, path, timeline, positions, timeline.usable(positions, disk_versions.get(path, ())))
             if restoration := file.restore(saved):
                 restorations.append(restoration)

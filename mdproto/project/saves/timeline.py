@@ -26,7 +26,8 @@ from mdproto.project.write.disk_versions import DiskVersion
 from mdproto.protocol.merge import Merged, Resolver, keep_theirs, merge
 from mdproto.protocol.vocabulary import PM, is_pm
 
-_MOST_COMMITS = 500
+# Nearly every commit changes the board. A card has its few versions among all of a night's commits.
+_MOST_COMMITS_FOR_THE_BOARD, _MOST_COMMITS = 500, 10_000
 _MOST_VERSIONS = 200
 _MOST_BYTES = 64 * 1024 * 1024
 _BLOBS_PER_READ = 8
@@ -48,10 +49,10 @@ class _Candidate(NamedTuple):
     shows_loss: bool  # and so does the text
 
 
-def recent_positions(repo: Repository, ref: str) -> list[reflog.Position]:
+def recent_positions(repo: Repository, ref: str, *, board: bool) -> list[reflog.Position]:
     """Where the branch has been since its last reset or checkout, the oldest first."""
     kept: list[reflog.Position] = []
-    for position in reflog.positions(repo, ref, _MOST_COMMITS):
+    for position in reflog.positions(repo, ref, _MOST_COMMITS_FOR_THE_BOARD if board else _MOST_COMMITS):
         if kept and kept[-1].commit == position.commit:
             kept.pop()  # `git stash` logs a reset that goes nowhere
         elif kept and kept[-1].how in _FRESH_STARTS:

@@ -449,3 +449,15 @@ def test_a_kill_after_a_stale_save_was_restored_misreads_no_later_save(pm, repo,
         pm.settle()
     assert pm.save(with_state(repo.read(), "T1", "提交", "通过")) == []
     assert repo.state("T1", "HEAD") == "approved"
+
+
+def test_a_card_that_was_open_all_night_keeps_the_first_note(pm, repo):
+    opened = repo.read(CARD)
+    pm.claude.note("remember this")
+    commit = "commit refs/heads/night\ncommitter A <a@example.com> 1 +0000\ndata 0\n"
+    repo.git("fast-import", "--quiet", stdin=f"{commit}from refs/heads/main\n" + commit * 600)
+    night = repo.git("rev-list", "--reverse", "..night").split()
+    repo.git("update-ref", "--stdin", stdin="".join(f"start\nupdate HEAD {oid}\ncommit\n" for oid in night))
+    assert pm.save(opened + "\nMine.\n", CARD)
+    assert "remember this" in repo.read(CARD)
+    assert "Mine." in repo.read(CARD)
