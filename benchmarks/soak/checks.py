@@ -39,9 +39,12 @@ def lost_edits(scenario, manager):
 
 
 def _was_told(scenario, run):
-    """An agent that saves its own old copy over the PM's change is refused, and its text kept."""
-    kept = scenario.repo.root / ".mdproto" / "runs" / run / "refused.patch"
-    return kept.exists() and run in kept.read_text("utf-8")
+    """Its text is kept if it saved its old copy over the PM's change. A submission is also refused by its test."""
+    runs = scenario.repo.root / ".mdproto" / "runs"
+    if (kept := runs / run / "refused.patch").exists() and run in kept.read_text("utf-8"):
+        return True
+    later = (json.loads(path.read_bytes()) for path in runs.glob(f"*-{run.rpartition('-')[2]}/manifest.json"))
+    return any(each["kind"] == "test" and each["earlier"] == [run] and each["refusals"] for each in later)
 
 
 def twin_runs(scenario):

@@ -91,8 +91,9 @@ def _after_test(old: Counters, task: TaskView, run: Live, ended: Ended, limits: 
     if ended.outcome.kind == "stopped":
         return old
     if ended.progress:
-        return replace(old, offer="", block=None, failures=0, retry_at=0)
+        return replace(old, offer="", block=None, failures=0, retry_at=0, failed_test="")
     block = old.block or reason_to_block(ended.evidence, run.role)
+    old = replace(old, failed_test=run.id) if ended.evidence.failed_test and task.stack.base else old
     return replace(old, offer="", unread=(*old.unread, run.id), last_error=text(ended.outcome.detail), block=block)
 
 

@@ -27,6 +27,7 @@ class Counters:
     unread: tuple[str, ...] = ()  # runs whose refusals belong in the next prompt
     reviewed: int = 0  # the submission that `failed_reviews` counts for
     failed_reviews: int = 0
+    failed_test: str = ""  # the run, until one passes
 
 
 @dataclass(frozen=True)

@@ -51,11 +51,16 @@ class Tester:
         if not (target and changes):
             return True
         conflicts = any(trial.conflict and trial.changes == changes for trial in self.trials("combination", target))
-        if not conflicts and (self._passed_together(changes) or set(changes) <= set(task.stack.base)):
+        is_suspect = not conflicts and self._may_have_broken(task, changes, target)
+        if not (conflicts or is_suspect) and (self._passed_together(changes) or set(changes) <= set(task.stack.base)):
             return True
         tops = self.facts.stacks.tops([task_of(change) for change in changes])
         waiting = Reason(waits.COMBINING(others=listed(tops)))
-        if self.queued.isdisjoint(map(task_of, changes)):  # or else the queue's test is about to tell
+        if is_suspect and len(tops) == 1:
+            waiting = Reason(waits.LOWER_RESTACKED(other=tops[0]))
+            if tops[0] in self.free and tops[0] not in self.queued:
+                self._restack(self.free[tops[0]])
+        elif self.queued.isdisjoint(map(task_of, changes)):  # or else the queue's test is about to tell
             step = search(changes, self.trials("combination", target), self._passed_together)
             if isinstance(step, Culprit):
                 waiting = self.blame(step, target, step.after) or waiting
@@ -63,6 +68,15 @@ class Tester:
                 self.start(Start("combination", role, (task.id,), changes=step, code=target.code))
         self.result.waiting[task.id] = waiting
         return False
+
+    def _may_have_broken(self, task: TaskView, changes: Changes, target: TargetView) -> bool:
+        """Whether the task has failed its test, and what is under it has yet to pass on what has landed since."""
+        failure = self.state.memory.of(task).failed_test
+        if not failure or target.red_at or any(other.stack.risk for other in self.facts.stacks.below(task)):
+            return False
+        # Runs' ids sort by time.
+        recent = (trial for trial in self.state.memory.trials if trial.code == target.code or trial.run > failure)
+        return not any(trial.passed and set(changes).issubset(trial.changes) for trial in recent)
 
     def _passed_together(self, changes: Changes) -> bool:
         # One that sits on all the others was tested on them.

@@ -374,3 +374,26 @@ def test_a_task_that_came_as_submitted_with_no_commit_holds_only_its_dependants(
     assert (plan["start"], plan["waiting_kinds"]["T2"]) == ([], "dependency")
     team.mdproto("task", "approve", "T1")
     supervisor.until(lambda: states(team, "T2") == ["submitted"])
+
+
+def test_a_task_burns_no_runs_on_a_base_that_clashes_with_what_has_landed_since(team):
+    scripted(team, slots=2)
+    does(team, "T1", 1, "echo HALF > T1.txt")
+    does(team, "T2", 1, "echo HALF > T2.txt")
+    team.plan(job("T1"), job("T2"), job("T3", "T2", state="草稿"), **NIGHT, accept=SUITE, max_runs=4)
+    team.supervise()
+    team.mdproto("task", "approve", "T1")
+    team.supervise()
+    team.mdproto("task", "dispatch", "T3")
+    assert [event["task"] for event in kinds(team.supervise(), "sent-back")] == ["T2"]
+    assert (states(team, "T2", "T3"), len(team.runs("T3"))) == (["submitted", "submitted"], 2)
+
+
+def test_a_failure_of_its_own_costs_the_task_under_it_nothing(team):
+    scripted(team)
+    does(team, "T1", 1, "echo BAD > T1.txt")  # as when it adds a test that the next task makes pass
+    does(team, "T2", 3, "echo good > T1.txt")
+    team.plan(job("T1").rstrip() + "\n- 验收: `true`\n\n", job("T2", "T1"), **NIGHT, accept=SUITE)
+    events = team.supervise()
+    assert (kinds(events, "sent-back"), started(events, "restack")) == ([], ["T1"])
+    assert states(team, "T1", "T2") == ["submitted", "submitted"]
