@@ -118,3 +118,15 @@ def test_apprise_accepts_each_documented_address():
         for url in re.findall(r"`(\w+://[^`]+)`", cell):
             (service,) = notifications.services(re.sub("TOKEN|KEY|SECRET", KEY, url))
             assert str(service.service_name).startswith(name), url
+
+
+@pytest.mark.parametrize("landing", ["direct", "tested"])
+def test_a_red_branch_is_sent_with_either_way_of_landing(team, endpoint, landing):
+    team.agent(WORK)
+    team.plan(task("T1"), landing=landing, verify="false")
+    team.supervise()
+    team.mdproto("task", "approve", "T1")
+    team.supervise(env={"MDPROTO_NOTIFY": f"json://{endpoint.address}"}, code=None)
+    until(
+        lambda: any("main is red" in body["message"] for body in endpoint.received), explain=lambda: endpoint.received
+    )

@@ -147,3 +147,16 @@ def test_a_breakdown_that_names_an_unknown_dependency_is_refused(team):
     team.plan(task("T1"))
     assert "ZZ" in team.mdproto("task", "breakdown", "T1", code=1).stderr
     assert len(team.json("task", "list")) == 1
+
+
+def test_an_accepted_risk_lands_what_was_rejected_after_its_qa_failed(team):
+    team.agent(WORK)
+    team.agent(answer({"summary": "慢", "verdict": "fail", "checks": [{"what": "speed", "passed": False}]}), "Codex")
+    team.plan(task("T1", "待领取", "Claude1"), landing="tested", accept="true")
+    team.supervise()
+    team.mdproto("task", "qa", "T1", "--role", "Codex", code=1)
+    team.mdproto("task", "reject", "T1", "--reason", "QA failed")
+    team.mdproto("task", "approve", "T1", "--accept-risk", "fast enough for now")
+    started = {event["kind"] for event in kinds(team.supervise(), "started")}
+    assert "fast enough for now" in team.git("log", "--format=%B", "--", "T1.txt")
+    assert (team.read("T1.txt"), started & {"work", "queue"}) == ("T1 1\n", set())
