@@ -1,9 +1,13 @@
+from itertools import pairwise
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mdproto.project.remote.leases import Lease
 from mdproto.supervisor.policy.stopping import KILL_AFTER
 from mdproto.supervisor.policy.world import Now
+from mdproto.supervisor.remote.heartbeat import next_fetch
 from mdproto.supervisor.remote.leases import Leases
 
 
@@ -55,3 +59,11 @@ def test_a_run_is_dead_before_anyone_may_take_its_task_whatever_the_clocks_say(s
     watcher = Leases("b").saw(value("1", seconds), at(delay, skew))
     if holder.may_run("T1", at(moment)):
         assert "T1" in watcher.elsewhere(at(moment + KILL_AFTER, skew))
+
+
+@given(st.floats(0, 1e7), st.sampled_from([0.3, 2, 10]))
+def test_machines_that_start_together_fetch_at_different_moments_and_once_in_each_interval(start, interval):
+    moments = [next_fetch(f"{number:x}".ljust(16, "0"), start, interval) for number in range(8)]
+    assert all(start <= moment <= start + interval for moment in moments)
+    assert min(later - earlier for earlier, later in pairwise(sorted(moments))) > interval / 17
+    assert next_fetch("0" * 16, moments[0] + interval / 3, interval) - moments[0] == pytest.approx(interval, abs=1e-6)

@@ -26,6 +26,12 @@ from mdproto.wording import supervising
 _SHORTEST_TIMEOUT = 5.0
 
 
+def next_fetch(holder: str, after: float, interval: float) -> float:
+    """Each holder has its own moment in the interval. Machines that fetched in step would all race for each task."""
+    moment = interval * float.fromhex(f"0.{holder}")
+    return after + interval - (after - moment) % interval
+
+
 class Heartbeat:
     def __init__(self, connection: Connection, checkout: Checkout) -> None:
         self.connection, self.repo = connection, connection.project.repo
@@ -42,6 +48,7 @@ class Heartbeat:
         self._last_news: object = None
         self._leave_work_out = False  # the last renewal may have failed for the size of the work that it carried
         self._values: dict[str, Lease] = {}
+        self._unsent: dict[Lease, str] = {}  # equal leases in one push share a commit
         connection.on_change, connection.also = self._read_leases, self._releases
 
     def work_in(self, project: Project) -> TaskWork:
@@ -66,6 +73,7 @@ class Heartbeat:
 
     def _read_leases(self) -> None:
         refs, trouble = self.connection.refs, self.connection.trouble
+        self._unsent = {}  # the remote may have them now, and a renewal has to be a new value
         values = {ref.removeprefix(LEASES): oid for ref, oid in refs.items() if ref.startswith(LEASES)}
         known = self._values | read_leases(self.repo, set(values.values()) - self._values.keys())
         self._values = {oid: known[oid] for oid in values.values()}
@@ -84,7 +92,10 @@ class Heartbeat:
             self.wake()
 
     def _swap(self, task: str, lease: Lease | None) -> Update:
-        return Update(LEASES + task, self.connection.refs.get(LEASES + task), lease and write_lease(self.repo, lease))
+        unsent = self._unsent
+        if lease and lease not in unsent:
+            unsent[lease] = write_lease(self.repo, lease)
+        return Update(LEASES + task, self.connection.refs.get(LEASES + task), lease and unsent[lease])
 
     def to_take(self, tasks: Sequence[str], role: str, kind: str) -> list[Update]:
         self.require_free(tasks)
@@ -95,13 +106,17 @@ class Heartbeat:
         leases = self.leases
         return leases.may_run(task, now()) and (lease := leases.seen[task].lease).role == role and lease.kind == kind
 
-    def to_renew(self, task: str) -> Update:
+    def _require_ours(self, task: str) -> None:
         if not self.leases.is_ours(task):
             raise LeaseGone(words.LEASE_IS_GONE(task=task))
+
+    def to_renew(self, task: str) -> Update:
+        self._require_ours(task)
         return self._swap(task, self.leases.seen[task].lease._replace(seconds=self._seconds))
 
     def to_release(self, task: str) -> Update:
-        return self.to_renew(task)._replace(new=None)
+        self._require_ours(task)
+        return self._swap(task, None)
 
     def to_clear(self, task: str) -> list[Update]:
         """Delete the task's lease, if it is ours or has expired. Its old holder can then push nothing more."""
@@ -189,7 +204,7 @@ class Heartbeat:
             try:
                 with self.connection.locked():
                     if self.connection.trouble or time.monotonic() >= fetch_at:
-                        fetch_at = time.monotonic() + self._interval
+                        fetch_at = next_fetch(self.leases.me, time.monotonic(), self._interval)
                         self.connection.fetch()
                     self.beat()
                 failures = 0
