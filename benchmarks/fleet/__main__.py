@@ -21,6 +21,7 @@ def main():
     parser.add_argument("--only", choices=("storm", "scaling"))
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--latency", type=float, default=0, help="seconds added to each HTTP request")
+    parser.add_argument("--rounds", type=int, default=10, help="of the scaling, for each number of supervisors")
     parser.add_argument("--keep", action="store_true", help="keep the storm's repositories")
     for name, value in FULL.items():
         parser.add_argument(f"--{name}", type=type(value), help=f"default: {value:g}")
@@ -37,8 +38,8 @@ def main():
             print(json.dumps(report), flush=True)
             if faults:
                 raise Failed(f"{len(faults)} violations")
-    for supervisors in (1, 2, 4, 8) if claims and args.only != "storm" else ():
-        print(json.dumps(scaling.measure(supervisors, claims, args.latency)), flush=True)
+    for row in scaling.table(claims, args.latency, args.rounds) if claims and args.only != "storm" else ():
+        print(json.dumps(row))
 
 
 if __name__ == "__main__":

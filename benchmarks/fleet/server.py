@@ -32,6 +32,7 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.bare, self.env, self.latency = bare, env, latency
         self.faults, self.pushes, self.requests = {}, [], Counter()
+        self.fetches = []  # when, and by which login
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def url(self, login):
@@ -64,6 +65,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._answer(401, ['WWW-Authenticate: Basic realm="git"'], b"")
             return
         arrived = time.time()
+        if self.path.endswith("/git-upload-pack"):
+            server.fetches.append((arrived, login))
         head, _, output = self._backend(login, body).partition(b"\r\n\r\n")
         if self.path.endswith("/git-receive-pack") and (refs := _commands(body)):
             accepted = b"unpack ok" in output and b"ng refs/" not in output

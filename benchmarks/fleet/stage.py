@@ -83,12 +83,13 @@ class Stage:
         self.machines.append(Machine(self, name))
         return self.machines[-1]
 
-    def start(self, count):
+    def start(self, count, before_resuming=lambda: None):
         """They are all up before the project is resumed, so that start-up is not measured."""
         machines = [self.machine(f"m{number}") for number in range(1, count + 1)]
         for machine in machines:
             machine.start()
         until(lambda: all(machine.events("supervising") for machine in machines), 120, "the supervisors to start")
+        before_resuming()
         self.run(self.pm, "mdproto", "resume", "--remote", "origin")
         return machines
 
