@@ -79,7 +79,7 @@ class Executor:
 
     def begin_turn(self) -> None:
         self._planned_on = self.checkout.files  # each start reads the checkout again, and may find the board changed
-        self._landed: set[str] = set()
+        self._seen_to: set[str] = set()  # tasks whose landing was tried with others
         self._overtaken = False  # by another machine: the rest of this turn's writes are dropped, and planned again
 
     def together(self, decided: Sequence[actions.Action]) -> Iterator[events.Event]:
@@ -91,7 +91,7 @@ class Executor:
                 self._planned_on = self.checkout.files
             if lands[1:] and self.checkout.sync.pulls:
                 for event in self._landing.of_task(lands[0]).land_at_once(lands):
-                    self._landed.update([event.task] if isinstance(event, events.Landed) else ())
+                    self._seen_to.update([event.task] if isinstance(event, events.Landed | events.StillLanding) else ())
                     yield event
 
     def track(self, run: RunProcess) -> events.Started:
@@ -99,7 +99,7 @@ class Executor:
         return events.Started(as_live(run.manifest))
 
     def execute(self, action: actions.Action) -> Iterator[events.Event]:
-        if (self._overtaken and _writes(action)) or (isinstance(action, actions.Land) and action.task in self._landed):
+        if (self._overtaken and _writes(action)) or (isinstance(action, actions.Land) and action.task in self._seen_to):
             return
         if gone := [task for task in _needs_on_the_board(action) if task not in self.checkout.files.board]:
             yield from (events.Deferred(task, words.LEFT_THE_BOARD()) for task in gone)

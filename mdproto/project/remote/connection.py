@@ -46,6 +46,11 @@ class Refusal(NamedTuple):
     wait: float
 
 
+def refused_again(problem: Problem, last: Refusal | None) -> Refusal:
+    wait = min(last.wait * 2, _LONGEST_REFUSAL_WAIT) if last else FIRST_REFUSAL_WAIT
+    return Refusal(problem, time.monotonic() + wait, wait)
+
+
 class Connection:
     """Hold `locked()` to fetch or push. Any thread may read `refs`, which is replaced and never changed."""
 
@@ -174,9 +179,7 @@ class Connection:
         try:
             self._deliver(updates, purpose.sends)
         except (Rejected, Denied) as problem:
-            last = self.refusals.get(purpose[:2])
-            wait = min(last.wait * 2, _LONGEST_REFUSAL_WAIT) if last else FIRST_REFUSAL_WAIT
-            self.refusals = self.refusals | {purpose[:2]: Refusal(problem, time.monotonic() + wait, wait)}
+            self.refusals = self.refusals | {purpose[:2]: refused_again(problem, self.refusals.get(purpose[:2]))}
             raise
         self.refusals = {key: refusal for key, refusal in self.refusals.items() if key != purpose[:2]}
         moved = self.refs | {update.ref: update.new for update in updates}

@@ -41,8 +41,8 @@ class Branches(Protocol):
     def merge(self, tasks: Sequence[str], target: str, build: Build) -> str | None:
         """Move `target` to the commit that `build` makes, unless a task has changed since it was read."""
 
-    def abandon(self, task: str) -> None:
-        """Tell other machines that the task's branch will never land."""
+    def abandon(self, *tasks: str) -> None:
+        """Tell other machines that these tasks' branches are done with."""
 
 
 def tips_on_the_forge(checkout: Checkout) -> dict[str, str]:
@@ -99,5 +99,5 @@ class LocalBranches:
 
         return self._checkout.write(with_the_board)
 
-    def abandon(self, task: str) -> None:
+    def abandon(self, *tasks: str) -> None:
         pass

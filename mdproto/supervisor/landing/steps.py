@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from mdproto.errors import Busy, Problem
@@ -31,6 +31,10 @@ from mdproto.wording.submissions import LEFT_BEHIND
 ChooseLander = Callable[[Checkout, Branches], Lander]
 # As `Lander.advance`. It is also given the digest of the code that the suite passed on, if it has run.
 MergeOnTheForge = Callable[[Checkout, Submission, str], OnTarget | InProgress]
+
+
+def _still_landing(task: str, step: InProgress) -> events.StillLanding:
+    return events.StillLanding(task, step.reason, time.monotonic() + step.retry_in, step.needs_pm)
 
 
 class LandingSteps:
@@ -61,14 +65,32 @@ class LandingSteps:
             beside = [
                 key for key in keys if self.of_task(key)._checkout.project.repo_name == checkout.project.repo_name
             ]
-            works = [work for work in map(self._submission, beside) if work and not work.target.startswith(ON_A_FORGE)]
-            if len(works := [work for work in works if work.target == works[0].target]) > 1:
-                for work in works:
-                    self._branches.restore(work)
-                commits = Direct(checkout.project, self._branches).land(works)
-                for work, commit in zip(works, commits, strict=True):
-                    yield events.Landed(work.task)
-                    self._finish(work.task, work, commit)
+            works = list(filter(None, map(self._submission, beside)))
+            if len(works := [work for work in works if work.target == works[0].target]) < 2:
+                return
+            for work in works:
+                self._branches.restore(work)
+            if works[0].target.startswith(ON_A_FORGE):
+                yield from self._merge_on_the_forge(works)
+            else:
+                yield from self._landed(zip(works, Direct(checkout.project, self._branches).land(works), strict=True))
+
+    def _merge_on_the_forge(self, works: Sequence[Submission]) -> Iterator[events.Event]:
+        """It merges one at a time. Their branches are then put away in one push."""
+        merged = []
+        for work in works:
+            if isinstance(step := self._forge(self._checkout, work, ""), InProgress):
+                yield _still_landing(work.task, step)
+            else:
+                merged.append((work, step.commit))
+        if merged:
+            self._branches.abandon(*(work.task for work, _ in merged))
+            yield from self._landed(merged)
+
+    def _landed(self, landings: Iterable[tuple[Submission, str | None]]) -> Iterator[events.Event]:
+        for work, commit in landings:
+            yield events.Landed(work.task)
+            self._finish(work.task, work, commit)
 
     def land(self, key: str, trial: LandTogether | None = None) -> Iterator[events.Event]:
         try:
@@ -83,7 +105,7 @@ class LandingSteps:
         except Busy as busy:
             raise type(busy)(words.PUT_OFF(why=busy.message), busy.fix) from None
         if isinstance(step, InProgress):
-            yield events.StillLanding(key, step.reason, time.monotonic() + step.retry_in, step.needs_pm)
+            yield _still_landing(key, step)
         else:
             if trial and work and step.commit and self._is_what_was_tested(trial, work, f"{step.commit}^"):
                 self._note_green(work.target, step.commit, trial.run)
@@ -112,9 +134,7 @@ class LandingSteps:
             raise type(busy)(words.PUT_OFF(why=busy.message), busy.fix) from None
         if tip := next(filter(None, reversed(commits)), None):
             self._note_green(works[0].target, tip, batch.run)
-        for work, commit in zip(works, commits, strict=True):
-            yield events.Landed(work.task)
-            self._finish(work.task, work, commit)
+        yield from self._landed(zip(works, commits, strict=True))
 
     def _is_what_was_tested(self, trial: LandTogether, work: Submission, tip: str) -> bool:
         return health.code_at(self._checkout, work.target, tip) == trial.code

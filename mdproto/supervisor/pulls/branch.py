@@ -24,14 +24,36 @@ class Waits(Problem):
         self.needs_pm = needs_pm
 
 
+class Unsent(Exception):
+    """It needs a branch that is in the outbox. Look again after the push."""
+
+
+Outbox = dict[str, Update]  # what waits to go in one push, by ref
+
+
 class PullBranch:
-    def __init__(self, repo: Repository, remote: str, wanted: Wanted, push: Callable[[Sequence[Update]], None]) -> None:
-        self.repo, self._wanted, self._work, self._push = repo, wanted, wanted.work, push
+    def __init__(
+        self,
+        repo: Repository,
+        remote: str,
+        wanted: Wanted,
+        push: Callable[[Sequence[Update]], None],
+        outbox: Outbox | None,
+    ) -> None:
+        self.repo, self._wanted, self._work, self._push, self._outbox = repo, wanted, wanted.work, push, outbox
         self._copies = f"refs/remotes/{remote}/"
         self.name, self.lands_on = wanted.prefix + wanted.task, wanted.work.target.removeprefix(self._copies)
 
     def tip(self, name: str) -> str | None:
-        return self.repo.commit_of(self._copies + name)
+        """Where the outbox will put it, so that a whole stack can be built before any of it is pushed."""
+        update = (self._outbox or {}).get(HEADS + name)
+        return update.new if update else self.repo.commit_of(self._copies + name)
+
+    def _send(self, updates: Sequence[Update]) -> None:
+        if self._outbox is not None:
+            self._outbox.update((update.ref, update) for update in updates)
+            raise Unsent
+        self._push(updates)
 
     @property
     def target(self) -> str:
@@ -86,6 +108,8 @@ class PullBranch:
             if not (base := self._base_of(head, parent)):
                 raise Waits(words.CHANGED_BY_HAND(task=self._wanted.task), needs_pm=True)
             if not updates and (base == parent if catch_up else self.repo.is_ancestor(base, parent)):
+                if HEADS + onto in (self._outbox or ()):
+                    raise Unsent
                 return onto, head
         if not (tree := self._tree(self._work, parent)):
             raise CannotLand(words.DOES_NOT_FIT())
@@ -95,7 +119,7 @@ class PullBranch:
             new = replayed(self.repo, layout, self._work, parent, tree, self._wanted.message)
         else:
             new = objects.write_commit(self.repo, tree, [parent], self._wanted.message)
-        self._push([Update(HEADS + self.name, head, new, replaces=True), *updates])
+        self._send([Update(HEADS + self.name, head, new, replaces=True), *updates])
         return onto, new
 
     def _parent(self) -> tuple[str, str, list[Update]]:
@@ -128,4 +152,4 @@ class PullBranch:
     def delete(self) -> None:
         tips = {name: self.tip(name) for name in (self.name, self.name + BASE)}
         if updates := [Update(HEADS + name, tip, None) for name, tip in tips.items() if tip]:
-            self._push(updates)
+            self._send(updates)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 from mdproto.errors import Problem
@@ -20,8 +20,8 @@ from mdproto.project.submissions.outcomes import Outcomes
 from mdproto.project.submissions.pull_records import Standing
 from mdproto.project.submissions.submission import ON_A_FORGE, Submission
 from mdproto.project.trailers import PULL_BRANCHES
-from mdproto.protocol.states import APPROVED, BLOCKED, HANDED_IN, WORKABLE
-from mdproto.protocol.text import branch_name, one_line
+from mdproto.protocol.states import HANDED_IN, WORKABLE
+from mdproto.protocol.text import branch_name
 from mdproto.protocol.vocabulary import PM
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.landing import health
@@ -33,7 +33,7 @@ from mdproto.supervisor.pulls.look import Report
 from mdproto.supervisor.pulls.rounds import Rounds, held_by
 from mdproto.supervisor.pulls.wanted import Account, Wanted, Wishes, account_of, is_for_a_forge
 from mdproto.supervisor.records.journal import Journal
-from mdproto.wording import landing, supervising, waits
+from mdproto.wording import landing, waits
 from mdproto.wording import pulls as words
 
 _LONGEST_REASON = 50_000
@@ -166,40 +166,26 @@ class PullRequests:
             raise self._crash
         if not self._is_in_use:
             return
-        self._heard, troubles = self._latest, []
-        for key, report in self._heard.reports.items() if not self._checkout.hold else ():
-            try:
-                self._write(key, report)
-            except Problem as trouble:
-                troubles.append(trouble)
+        self._heard = self._latest
+        reports = self._heard.reports.items() if not self._checkout.hold else ()
+        news = [each for key, report in reports for each in self._news(key, report)]
+        troubles = verdicts.write_all(self._checkout, self._journal, news)
         self._tell()
         for obstacle in troubles:
             raise obstacle
 
-    def _write(self, key: str, report: Report) -> None:
+    def _news(self, key: str, report: Report) -> Iterator[verdicts.News]:
+        """What the board has yet to be told."""
         checkout, task = self._checkout, self._checkout.files.board.get(key)
         if not (task and task.submissions and self._report(key, seen := task.submissions[-1].commit)):
             return
-        with checkout.sync.pushing("forge", key):
-            if report.pull and report.pull.url not in task.value("pull") and uses_pull_requests(checkout.files):
-                checkout.write(partial(verdicts.record_address, task=key, url=report.pull.url))
-                checkout.look()
-                self._journal.say(
-                    "pull-request", words.OPENED(task=key, url=report.pull.url), task=key, url=report.pull.url
-                )
-            if not (verdict := report.verdict) or self._rounds.is_handled(verdict.key):
-                return
+        if report.pull and report.pull.url not in task.value("pull") and uses_pull_requests(checkout.files):
+            yield verdicts.Address(key, report.pull.url)
+        if (verdict := report.verdict) and not self._rounds.is_handled(verdict.key):
             verdict = verdict._replace(reason=self._journal.mask(verdict.reason)[:_LONGEST_REASON])
             view = self._world.tasks.get(key)
             is_spent = bool(view and view.returns >= checkout.settings(PM).max_rejections)
-            state = checkout.write(partial(verdicts.give, task=key, seen=seen, verdict=verdict, is_spent=is_spent))
-        checkout.look()
-        why = one_line(verdict.reason, 400)
-        if state is APPROVED:
-            self._journal.say("approved", words.OF_TASK(task=key, said=why), task=key)
-        elif state:
-            event, said = ("blocked", supervising.BLOCKED) if state is BLOCKED else ("sent-back", supervising.SENT_BACK)
-            self._journal.say(event, said(task=key, why=why), needs_pm=state is BLOCKED, task=key)
+            yield verdicts.Decision(key, seen, verdict, is_spent)
 
     def _tell(self) -> None:
         """Each thing is said once, for as long as it stands. A token's or a forge's trouble names no task."""

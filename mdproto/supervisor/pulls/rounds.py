@@ -3,25 +3,31 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import cache, partial
+from itertools import groupby
 from pathlib import Path
+from typing import TypeVar
 
 from mdproto.errors import Problem
 from mdproto.forges import registry
 from mdproto.forges.base import Forge, Rules
 from mdproto.forges.client import Declined, Outage
 from mdproto.forges.tokens import Refused
-from mdproto.git.remote import Denied, Raced, Remote, Unreachable, Update
+from mdproto.git.remote import Denied, Raced, Rejected, Remote, Unreachable, Update
 from mdproto.project import trailers
 from mdproto.project.project import Project
+from mdproto.project.remote.connection import Refusal, refused_again
 from mdproto.supervisor.board.obstacles import explain
 from mdproto.supervisor.landing.lander import CannotLand
-from mdproto.supervisor.pulls.branch import PullBranch, Waits
+from mdproto.supervisor.pulls.branch import Outbox, PullBranch, Unsent, Waits
 from mdproto.supervisor.pulls.look import Look, Report
 from mdproto.supervisor.pulls.wanted import Account, Wanted
 from mdproto.wording import pulls as words
+
+T = TypeVar("T")
 
 
 class Rounds:
@@ -29,6 +35,7 @@ class Rounds:
         self._board, self._remote, self._give_up = board, remote, give_up
         self._connections: dict[tuple[Path, str | None, str | None], tuple[Forge, Remote] | Refused] = {}
         self._handled: set[str] = set()
+        self._refusals: dict[object, Refusal] = {}  # by the branches, and their files and messages
         self._own_lock = threading.Lock()
 
     def _locked(self) -> AbstractContextManager[object]:
@@ -61,11 +68,19 @@ class Rounds:
                 raise
 
     def push(self, forge: Forge, git: Remote, updates: Sequence[Update]) -> None:
+        """After a refusal, the same push is held back for a while: each round would use up the forge's limit."""
+        contents = (each.new and git.repo.about(("log", "-1", "--format=%T%B"), each.new) for each in updates)
+        key = git.repo.root, *(each.ref for each in updates), *contents
         with self._locked():
+            if (last := self._refusals.get(key)) and last.until > time.monotonic():
+                raise last.problem.with_traceback(None)
             try:
                 git.push(updates, self._give_up)
             except Denied as denied:
                 raise forge.client.refuse(denied.message) from None
+            except Rejected as rejected:
+                self._refusals[key] = refused_again(rejected, last)
+                raise
 
     def is_handled(self, key: str, by: str = "") -> bool:
         """`by`: a commit of the board, in place of its latest."""
@@ -77,24 +92,27 @@ class Rounds:
             self._handled.add(key)
         return key in self._handled
 
-    def _look_at(self, project: Project, wanted: Wanted, rules: Callable[[Forge, str], Rules]) -> Look:
+    def _look_at(
+        self, project: Project, wanted: Wanted, rules: Callable[[Forge, str], Rules], outbox: Outbox | None
+    ) -> Look:
         forge, git = self.connection(project, wanted.account)
-        branch = PullBranch(project.code, self._remote, wanted, partial(self.push, forge, git))
+        branch = PullBranch(project.code, self._remote, wanted, partial(self.push, forge, git), outbox)
         return Look(wanted, forge, branch, partial(rules, forge), self.is_handled)
 
     def report(
         self,
         project: Project,
         wanted: Wanted,
-        rules: Callable[[Forge, str], Rules] | None = None,
+        outbox: Outbox | None = None,
         *,
+        rules: Callable[[Forge, str], Rules] | None = None,
         catch_up: bool = False,
     ) -> Report:
         look = None
         try:
             if not (wanted.work.paths or wanted.address):
                 return Report(wanted.work.commit)
-            look = self._look_at(project, wanted, rules or _rules)
+            look = self._look_at(project, wanted, rules or _rules, outbox)
             return look.take(catch_up=catch_up)
         except (Problem, OSError, LookupError, TypeError) as trouble:
             return held_by(trouble, wanted, look.report if look else None)
@@ -113,17 +131,38 @@ class Rounds:
                 unfetched[name] = explain(trouble)
                 reports |= {each.task: held_by(trouble, each) for each in own if each.stage != "close"}
                 continue
-            for each in (each for each in own if each.stage != "close" and not self._give_up()):
-                reports[each.task] = self.report(project, each, rules)
+            open_ones = [each for each in own if each.stage != "close"]
+            reports |= self._in_few_pushes(project, open_ones, partial(self.report, rules=rules))
             # Deleting a branch would close the pull requests that are still stacked on it.
-            above = [reports.get(each.task) for each in own if each.stage != "close"]
+            above = [reports.get(each.task) for each in open_ones]
             bases = {report.pull.base for report in above if report and report.pull and not report.pull.closed_at}
-            is_known = all(report and not report.is_trouble for report in above)
-            for each in (each for each in own if each.stage == "close" and is_known and not self._give_up()):
-                if each.prefix + each.task not in bases:
-                    with suppress(Problem, OSError, LookupError, TypeError):  # the next round tries again
-                        self._look_at(project, each, rules).put_away()
+            if all(report and not report.is_trouble for report in above):
+                done = [each for each in own if each.stage == "close" and each.prefix + each.task not in bases]
+                self._in_few_pushes(project, done, self._put_away)
         return reports, unfetched
+
+    def _put_away(self, project: Project, wanted: Wanted, outbox: Outbox | None) -> None:
+        with suppress(Problem, OSError, LookupError, TypeError):  # the next round tries again
+            self._look_at(project, wanted, _rules, outbox).put_away()
+
+    def _in_few_pushes(
+        self, project: Project, wishes: Sequence[Wanted], step: Callable[[Project, Wanted, Outbox | None], T]
+    ) -> dict[str, T]:
+        """Neighbours with one token share a push. If that fails, each pushes by itself, and finds its own obstacle."""
+        results: dict[str, T] = {}
+        for _, group in groupby(wishes, lambda each: each.account.variable):
+            outbox: Outbox = {}
+            unsent = []
+            for each in (each for each in group if not self._give_up()):
+                try:
+                    results[each.task] = step(project, each, outbox)
+                except Unsent:
+                    unsent.append(each)
+            if unsent:
+                with suppress(Problem, OSError):
+                    self.push(*self.connection(project, unsent[0].account), list(outbox.values()))
+            results |= {each.task: step(project, each, None) for each in unsent if not self._give_up()}
+        return results
 
 
 def _rules(forge: Forge, branch: str) -> Rules:

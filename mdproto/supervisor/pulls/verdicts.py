@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
+from mdproto.errors import Problem
 from mdproto.project import trailers
 from mdproto.project.actor import THE_PM
 from mdproto.project.verbs.seen import as_seen, note_approvals
@@ -12,19 +16,71 @@ from mdproto.project.write.writer import Writer
 from mdproto.protocol import edits, verbs
 from mdproto.protocol.snapshot import Snapshot
 from mdproto.protocol.states import ACCEPTED, APPROVED, BLOCKED, HANDED_IN, REJECTED, SUBMITTED, State
+from mdproto.protocol.text import one_line
+from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.pulls.look import Verdict
+from mdproto.supervisor.records.journal import Journal
 from mdproto.wording import pulls as words
+from mdproto.wording import supervising
 
 _VERBS = {APPROVED: "approve", BLOCKED: "block", REJECTED: "reject", SUBMITTED: "unblock"}
 
 
-def record_address(writer: Writer, task: str, url: str) -> None:
-    def edit(before: Snapshot) -> verbs.Edit:
-        found = verbs.find(before, task)
-        splices = [] if found.pull_request == url else [edits.append_field(found, "pull", url)]
-        return verbs.Edit(verbs.on_board(before, *splices), words.RECORDED(task=task), task)
+class Address(NamedTuple):
+    task: str
+    url: str
 
-    commit_edit(writer, THE_PM, edit, [(trailers.SUPERVISOR, "pull-request")])
+    def commit(self, writer: Writer) -> None:
+        def edit(before: Snapshot) -> verbs.Edit:
+            found = verbs.find(before, self.task)
+            splices = [] if found.pull_request == self.url else [edits.append_field(found, "pull", self.url)]
+            return verbs.Edit(verbs.on_board(before, *splices), words.RECORDED(task=self.task), self.task)
+
+        commit_edit(writer, THE_PM, edit, [(trailers.SUPERVISOR, "pull-request")])
+
+    def tell(self, journal: Journal, state: State | None) -> None:
+        journal.say("pull-request", words.OPENED(task=self.task, url=self.url), task=self.task, url=self.url)
+
+
+class Decision(NamedTuple):
+    task: str
+    seen: str  # the submission that it is about
+    verdict: Verdict
+    is_spent: bool  # the task has been sent back too often, and is blocked instead
+
+    def commit(self, writer: Writer) -> State | None:
+        """Returns the task's new state, if it has moved."""
+        task, seen, verdict, is_spent = self
+        state = as_seen(verbs.find(writer.before, task), seen).state
+        moves, lines = _moves(verdict.kind, state), [(trailers.FORGE, verdict.key)]
+        if verdict.kind == "send-back":
+            moves = [BLOCKED] if is_spent and moves else moves
+            lines.append((trailers.SUPERVISOR, "block" if is_spent else trailers.SEND_BACK))
+
+        def edit(to: State, is_first: bool, before: Snapshot) -> verbs.Edit:
+            if to is state and is_first:
+                return verbs.append(before, task, "note", verdict.reason)
+            if to is APPROVED:
+                return verbs.move(before, task, "approve", to)._replace(reason=verdict.reason)
+            reason, lead = verdict.reason if is_first else "", "rejected" if moves[-1] is REJECTED else "blocked"
+            return verbs.move(before, task, _VERBS[to], to, reason, lead)
+
+        for number, to in enumerate(moves):
+            commit_edit(
+                writer, THE_PM, partial(edit, to, not number), lines, if_legal=partial(note_approvals, writer.project)
+            )
+        return moves[-1] if moves else None
+
+    def tell(self, journal: Journal, state: State | None) -> None:
+        task, why = self.task, one_line(self.verdict.reason, 400)
+        if state is APPROVED:
+            journal.say("approved", words.OF_TASK(task=task, said=why), task=task)
+        elif state:
+            event, said = ("blocked", supervising.BLOCKED) if state is BLOCKED else ("sent-back", supervising.SENT_BACK)
+            journal.say(event, said(task=task, why=why), needs_pm=state is BLOCKED, task=task)
+
+
+News = Address | Decision
 
 
 def _moves(kind: str, state: State | None) -> list[State]:
@@ -38,28 +94,27 @@ def _moves(kind: str, state: State | None) -> list[State]:
     return [APPROVED] if state is SUBMITTED else []
 
 
-def give(writer: Writer, task: str, seen: str, verdict: Verdict, *, is_spent: bool) -> State | None:
-    """Returns the task's new state, if it has moved. `is_spent`: it has been sent back too often, and is blocked."""
-    state, stays_blocked = (
-        as_seen(verbs.find(writer.before, task), seen).state,
-        is_spent and verdict.kind == "send-back",
-    )
-    moves, lines = _moves(verdict.kind, state), [(trailers.FORGE, verdict.key)]
-    if verdict.kind == "send-back":
-        moves = [BLOCKED] if stays_blocked and moves else moves
-        lines.append((trailers.SUPERVISOR, "block" if stays_blocked else trailers.SEND_BACK))
+def write_all(checkout: Checkout, journal: Journal, news: Sequence[News]) -> list[Problem]:
+    """In one push. If that fails, each is written by itself, and their obstacles are returned."""
+    if news[1:]:
+        with suppress(Problem), checkout.sync.pushing("verdicts"):
+            _write(checkout, journal, news)
+            return []
+    troubles = []
+    for each in news:
+        try:
+            with checkout.sync.pushing("forge", each.task):
+                _write(checkout, journal, [each])
+        except Problem as trouble:
+            troubles.append(trouble)
+    return troubles
 
-    def edit(to: State, is_first: bool, before: Snapshot) -> verbs.Edit:
-        if to is state and is_first:
-            return verbs.append(before, task, "note", verdict.reason)
-        if to is APPROVED:
-            return verbs.move(before, task, "approve", to)._replace(reason=verdict.reason)
-        reason, lead = verdict.reason if is_first else "", "rejected" if moves[-1] is REJECTED else "blocked"
-        return verbs.move(before, task, _VERBS[to], to, reason, lead)
 
-    with writer.together(f"{verdict.kind} {task}"):
-        for number, to in enumerate(moves):
-            commit_edit(
-                writer, THE_PM, partial(edit, to, not number), lines, if_legal=partial(note_approvals, writer.project)
-            )
-    return moves[-1] if moves else None
+def _write(checkout: Checkout, journal: Journal, news: Sequence[News]) -> None:
+    def commit_all(writer: Writer) -> list[State | None]:
+        with writer.together(f"news of {', '.join(dict.fromkeys(each.task for each in news))}"):
+            return [each.commit(writer) for each in news]
+
+    for each, state in zip(news, checkout.write(commit_all), strict=True):
+        each.tell(journal, state)
+    checkout.look()

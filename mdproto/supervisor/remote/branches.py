@@ -83,5 +83,5 @@ class RemoteBranches:
                     board.fetch()  # this push does not move the board, so it would not notice a newer one
             return self._checkout.write(push)
 
-    def abandon(self, task: str) -> None:
-        self.merge([task], self._checkout.branch, lambda *_: Merge())
+    def abandon(self, *tasks: str) -> None:
+        self.merge(tasks, self._checkout.branch, lambda *_: Merge())
