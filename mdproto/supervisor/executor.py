@@ -79,11 +79,17 @@ class Executor:
 
     def begin_turn(self) -> None:
         self._planned_on = self.checkout.files  # each start reads the checkout again, and may find the board changed
+        self._expected: Sequence[actions.Action] = ()
         self._seen_to: set[str] = set()  # tasks whose landing was tried with others
         self._overtaken = False  # by another machine: the rest of this turn's writes are dropped, and planned again
 
-    def together(self, decided: Sequence[actions.Action]) -> Iterator[events.Event]:
+    def expect(self, decided: Sequence[actions.Action]) -> None:
+        """These are about to be executed. Their writes are tried together, when the first of them comes."""
+        self._expected = decided
+
+    def _together(self) -> Iterator[events.Event]:
         """Do in one push what would take several. Whatever fails here is then tried by itself, and explained there."""
+        decided, self._expected = self._expected, ()
         starts = [action for action in decided if isinstance(action, actions.Start)]
         lands = [action.task for action in decided if isinstance(action, actions.Land)]
         with suppress(Problem, OSError):
@@ -99,6 +105,8 @@ class Executor:
         return events.Started(as_live(run.manifest))
 
     def execute(self, action: actions.Action) -> Iterator[events.Event]:
+        if self._expected and _writes(action):
+            yield from self._together()
         if (self._overtaken and _writes(action)) or (isinstance(action, actions.Land) and action.task in self._seen_to):
             return
         if gone := [task for task in _needs_on_the_board(action) if task not in self.checkout.files.board]:

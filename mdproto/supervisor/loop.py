@@ -327,9 +327,7 @@ class Supervisor:
         resting = decided == [actions.Sleep(None)] and not before.live
         self._at_rest = (self.state, tick, moment.day) if resting else None
         since: list[tuple[events.Event, list[actions.Action]]] = [(tick, decided)]
-        for event in self._executor.together(decided):
-            since.append((event, self._feed(event, moment)))
-            self._attempt("memory", self._remember)
+        self._executor.expect(decided)
         for action in decided:
             if isinstance(action, actions.Exit):
                 code = action.code

@@ -19,6 +19,7 @@ RUN_KINDS = {
     "restack": "重新堆叠",
     "combination": "组合测试",
     "queue": "合入测试",
+    "landing": "合入",  # no run: the kind of a lease
 }
 ENDINGS = {
     "finished": "正常结束",

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.supervisor.team import kinds
+from tests.supervisor.team import WORK, kinds
 from tests.support import task
 
 pytestmark = pytest.mark.forges
@@ -29,7 +29,7 @@ def test_on_a_shared_board_four_pull_requests_cost_as_many_pushes_as_one(github)
         hub.check(pull, "ci", "success")
         hub.review("rita", pull, "APPROVE")
     said, pushes = pushed(github, *shared)
-    assert (len(pushes), len(kinds(said, "approved")), len(kinds(said, "landed"))) == (3, 4, 4)
+    assert (len(pushes), len(kinds(said, "approved")), len(kinds(said, "landed"))) == (4, 4, 4)
     assert (len(github.landed()), github.git("ls-remote", "--heads", "origin", "mdproto*/*")) == (4, "")
     github.mdproto("check", "--range", "main..board")
 
@@ -74,3 +74,32 @@ def test_a_verdict_that_cannot_be_written_does_not_hold_the_others(github):
     github.write("mdproto-board/协作/任务板.md", github.read().replace("任务 T2", "任务 T2, being typed"))
     assert sorted(event["task"] for event in kinds(github.supervise(), "approved")) == ["T1", "T3"]
     assert "being typed" in github.read()
+
+
+def test_roles_with_their_own_tokens_have_a_push_each_in_whatever_order_their_tasks_come(github):
+    github.agent(WORK, "Claude2", forge_token_env="SAMS")
+    github.begin(*(task(key, owner=f"Claude{number % 2 + 1}") for number, key in enumerate(KEYS)))
+    github.supervise(env=NO_TOKEN)
+    github.env["SAMS"] = github.hub.tokens["sam"]
+    pushed(github)
+    branches = [(login, sorted(ref[-2:] for ref in refs)) for login, refs in github.hub.pushes]
+    assert branches == [("bot", ["T1", "T3"]), ("sam", ["T2", "T4"])]
+
+
+def test_an_approval_counts_though_the_restack_of_the_same_round_dismisses_it(github):
+    hub = github.hub
+    github.begin(task("T1"), task("T2", "待领取", "Claude1", "- 依赖: T1"), start_after="submitted")
+    github.supervise()
+    hub.check(github.pull_of("T1"), "ci", "success")
+    github.mdproto("task", "approve", "T1")
+
+    def review_and_dismiss(method, path):
+        first, second = hub.pulls()
+        if first["merged"] and path.endswith("/pulls/2/reviews") and not hub.reviews:
+            hub.review("rita", second, "APPROVE")
+        for _, review in hub.reviews:
+            review["state"] = review["state"] if review["commit_id"] == second["head"]["sha"] else "DISMISSED"
+
+    hub.upsets.append(review_and_dismiss)
+    github.supervise()
+    assert ([review["state"] for _, review in hub.reviews], github.state("T2")) == (["DISMISSED"], "approved")

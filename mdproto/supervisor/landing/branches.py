@@ -41,6 +41,9 @@ class Branches(Protocol):
     def merge(self, tasks: Sequence[str], target: str, build: Build) -> str | None:
         """Move `target` to the commit that `build` makes, unless a task has changed since it was read."""
 
+    def reserve(self, task: str, following: Sequence[str]) -> None:
+        """Keep other machines from merging the task on a forge, or raise. Those that follow share the push."""
+
     def abandon(self, *tasks: str) -> None:
         """Tell other machines that these tasks' branches are done with."""
 
@@ -98,6 +101,9 @@ class LocalBranches:
             return write(Project.at(folder), move) if folder and folder.exists() else move(None)
 
         return self._checkout.write(with_the_board)
+
+    def reserve(self, task: str, following: Sequence[str]) -> None:
+        pass
 
     def abandon(self, *tasks: str) -> None:
         pass

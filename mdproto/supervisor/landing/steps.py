@@ -5,12 +5,14 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 from mdproto.errors import Busy, Problem
 from mdproto.git.remote import Denied, Rejected, TryAgain
 from mdproto.project.submissions import submission, submission_records, tested
 from mdproto.project.submissions.submission import ON_A_FORGE, Submission
 from mdproto.project.trailers import RETIRED_BRANCHES
+from mdproto.protocol.states import ACCEPTED
 from mdproto.protocol.text import branch_name, listed
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.landing import health, review
@@ -29,8 +31,9 @@ from mdproto.wording import landing as words
 from mdproto.wording.submissions import LEFT_BEHIND
 
 ChooseLander = Callable[[Checkout, Branches], Lander]
-# As `Lander.advance`. It is also given the digest of the code that the suite passed on, if it has run.
-MergeOnTheForge = Callable[[Checkout, Submission, str], OnTarget | InProgress]
+# As `Lander.advance`. It is also given the digest of the code that the suite passed on, if it has run,
+# and what to call just before the merge.
+MergeOnTheForge = Callable[[Checkout, Submission, str, Callable[[], None]], OnTarget | InProgress]
 
 
 def _still_landing(task: str, step: InProgress) -> events.StillLanding:
@@ -78,14 +81,24 @@ class LandingSteps:
     def _merge_on_the_forge(self, works: Sequence[Submission]) -> Iterator[events.Event]:
         """It merges one at a time. Their branches are then put away in one push."""
         merged = []
-        for work in works:
-            if isinstance(step := self._forge(self._checkout, work, ""), InProgress):
+        for number, work in enumerate(works, 1):
+            reserve = partial(self._reserve, work.task, [each.task for each in works[number:]])
+            if isinstance(step := self._forge(self._checkout, work, "", reserve), InProgress):
                 yield _still_landing(work.task, step)
             else:
                 merged.append((work, step.commit))
         if merged:
             self._branches.abandon(*(work.task for work, _ in merged))
             yield from self._landed(merged)
+
+    def _reserve(self, key: str, following: Sequence[str] = ()) -> None:
+        """A merge cannot be taken back, and the PM may have changed the task while others were merged."""
+        checkout = self._checkout
+        self._branches.reserve(key, following)
+        versions = checkout.project.working(checkout.layout), checkout.disk, checkout.files
+        saved, planned, in_force = (files.board.get(key) for files in versions)
+        if (saved and saved.text) != (planned and planned.text) or (in_force and in_force.state not in ACCEPTED):
+            raise TryAgain(words.CHANGED())
 
     def _landed(self, landings: Iterable[tuple[Submission, str | None]]) -> Iterator[events.Event]:
         for work, commit in landings:
@@ -161,7 +174,7 @@ class LandingSteps:
         self._branches.restore(work)  # the owner needs it to go on after a conflict
         if not work.target.startswith(ON_A_FORGE):
             return self._choose(self._checkout, self._branches).advance(work)
-        step = self._forge(self._checkout, work, trial.code if trial else "")
+        step = self._forge(self._checkout, work, trial.code if trial else "", partial(self._reserve, key))
         if isinstance(step, OnTarget):
             self._branches.abandon(key)  # other machines need to know that its branch is done with
         return step

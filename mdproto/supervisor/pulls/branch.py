@@ -24,8 +24,11 @@ class Waits(Problem):
         self.needs_pm = needs_pm
 
 
-class Unsent(Exception):
+class Unsent(Waits):
     """It needs a branch that is in the outbox. Look again after the push."""
+
+    def __init__(self) -> None:
+        super().__init__(words.NOT_SEEN_YET())
 
 
 Outbox = dict[str, Update]  # what waits to go in one push, by ref

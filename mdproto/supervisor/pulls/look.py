@@ -32,6 +32,7 @@ class Report(NamedTuple):
     merged_as: str = ""
     has_checks: bool | None = None
     is_trouble: bool = False  # with the forge or the account, and not with this task
+    is_unsent: bool = False  # it waits for the outbox
 
 
 class Look:

@@ -234,7 +234,9 @@ class PullRequests:
                 pull_records.write(self._checkout.project, self._remote, tasks)
                 self._stored = tasks
 
-    def merge(self, checkout: Checkout, work: Submission, tested: str) -> OnTarget | InProgress:
+    def merge(
+        self, checkout: Checkout, work: Submission, tested: str, reserve: Callable[[], None]
+    ) -> OnTarget | InProgress:
         """Look once more, and merge the very commit that was looked at."""
         wanted = next((each for each in self._asked.wishes if each.work == work), None)
         report = self._heard.reports.get(work.task)
@@ -244,7 +246,7 @@ class PullRequests:
             return self._later(work, words.TO_BE_ASKED())
         try:
             if not (report and report.merged_as):
-                report = self._merged(checkout, wanted, tested)
+                report = self._merged(checkout, wanted, tested, reserve)
         except TryAgain:
             raise
         except (Problem, OSError, LookupError, TypeError) as trouble:
@@ -269,7 +271,7 @@ class PullRequests:
         outcome = Outcomes(checkout.project, checkout.files).of_tasks([checkout.files.find(work.task)]).get(work.task)
         return outcome.commit or None if outcome else None
 
-    def _merged(self, checkout: Checkout, wanted: Wanted, tested: str) -> Report:
+    def _merged(self, checkout: Checkout, wanted: Wanted, tested: str, reserve: Callable[[], None]) -> Report:
         rounds, project, target = self._rounds, checkout.project, wanted.work.target
         rounds.fetch(project, [wanted.account])
         report = rounds.report(project, wanted)
@@ -281,6 +283,7 @@ class PullRequests:
         if not report.has_checks and not is_tested:
             self._has_checks[project.target_key(target)] = False
             raise TryAgain(landing.PLAN_IS_OLD(what=target))
+        reserve()
         subject, _, body = wanted.message.partition("\n\n")
         try:
             rounds.connection(project, wanted.account)[0].merge(pull, subject, body, squash=not wanted.replay_in)

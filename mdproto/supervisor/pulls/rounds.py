@@ -7,9 +7,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import cache, partial
-from itertools import groupby
 from pathlib import Path
-from typing import TypeVar
 
 from mdproto.errors import Problem
 from mdproto.forges import registry
@@ -17,17 +15,15 @@ from mdproto.forges.base import Forge, Rules
 from mdproto.forges.client import Declined, Outage
 from mdproto.forges.tokens import Refused
 from mdproto.git.remote import Denied, Raced, Rejected, Remote, Unreachable, Update
-from mdproto.project import trailers
 from mdproto.project.project import Project
 from mdproto.project.remote.connection import Refusal, refused_again
 from mdproto.supervisor.board.obstacles import explain
 from mdproto.supervisor.landing.lander import CannotLand
 from mdproto.supervisor.pulls.branch import Outbox, PullBranch, Unsent, Waits
 from mdproto.supervisor.pulls.look import Look, Report
+from mdproto.supervisor.pulls.verdicts import was_acted_on
 from mdproto.supervisor.pulls.wanted import Account, Wanted
 from mdproto.wording import pulls as words
-
-T = TypeVar("T")
 
 
 class Rounds:
@@ -35,7 +31,7 @@ class Rounds:
         self._board, self._remote, self._give_up = board, remote, give_up
         self._connections: dict[tuple[Path, str | None, str | None], tuple[Forge, Remote] | Refused] = {}
         self._handled: set[str] = set()
-        self._refusals: dict[object, Refusal] = {}  # by the branches, and their files and messages
+        self._refusals: dict[object, Refusal] = {}  # by the branches and their messages, which name the submissions
         self._own_lock = threading.Lock()
 
     def _locked(self) -> AbstractContextManager[object]:
@@ -69,8 +65,8 @@ class Rounds:
 
     def push(self, forge: Forge, git: Remote, updates: Sequence[Update]) -> None:
         """After a refusal, the same push is held back for a while: each round would use up the forge's limit."""
-        contents = (each.new and git.repo.about(("log", "-1", "--format=%T%B"), each.new) for each in updates)
-        key = git.repo.root, *(each.ref for each in updates), *contents
+        messages = (each.new and git.repo.about(("log", "-1", "--format=%B"), each.new) for each in updates)
+        key = git.repo.root, *(each.ref for each in updates), *messages
         with self._locked():
             if (last := self._refusals.get(key)) and last.until > time.monotonic():
                 raise last.problem.with_traceback(None)
@@ -85,10 +81,9 @@ class Rounds:
     def is_handled(self, key: str, by: str = "") -> bool:
         """`by`: a commit of the board, in place of its latest."""
         repo = self._board.repo
-        question = "log", "-1", "--format=%H", f"--grep=^{trailers.FORGE}: {key}$"
         if by:
-            return bool(repo.about(question, by))
-        if key not in self._handled and repo.about(question, repo.head() or "HEAD"):
+            return was_acted_on(repo, key, by)
+        if key not in self._handled and was_acted_on(repo, key, repo.head() or "HEAD"):
             self._handled.add(key)
         return key in self._handled
 
@@ -141,28 +136,44 @@ class Rounds:
                 self._in_few_pushes(project, done, self._put_away)
         return reports, unfetched
 
-    def _put_away(self, project: Project, wanted: Wanted, outbox: Outbox | None) -> None:
-        with suppress(Problem, OSError, LookupError, TypeError):  # the next round tries again
+    def _put_away(self, project: Project, wanted: Wanted, outbox: Outbox | None) -> Report:
+        try:
             self._look_at(project, wanted, _rules, outbox).put_away()
+        except (Problem, OSError, LookupError, TypeError) as trouble:  # the next round tries again
+            return held_by(trouble, wanted)
+        return Report(wanted.work.commit)
 
     def _in_few_pushes(
-        self, project: Project, wishes: Sequence[Wanted], step: Callable[[Project, Wanted, Outbox | None], T]
-    ) -> dict[str, T]:
-        """Neighbours with one token share a push. If that fails, each pushes by itself, and finds its own obstacle."""
-        results: dict[str, T] = {}
-        for _, group in groupby(wishes, lambda each: each.account.variable):
+        self, project: Project, wishes: Sequence[Wanted], step: Callable[[Project, Wanted, Outbox | None], Report]
+    ) -> dict[str, Report]:
+        """Those with one token share a push. If that fails, each pushes by itself, and finds its own obstacle."""
+        reports: dict[str, Report] = {}
+        for group in _by_token(wishes):
             outbox: Outbox = {}
-            unsent = []
-            for each in (each for each in group if not self._give_up()):
-                try:
-                    results[each.task] = step(project, each, outbox)
-                except Unsent:
-                    unsent.append(each)
+            reports |= {each.task: step(project, each, outbox) for each in group if not self._give_up()}
+            unsent = [each for each in group if not self._give_up() and reports[each.task].is_unsent]
             if unsent:
                 with suppress(Problem, OSError):
                     self.push(*self.connection(project, unsent[0].account), list(outbox.values()))
-            results |= {each.task: step(project, each, None) for each in unsent if not self._give_up()}
-        return results
+            for each in (each for each in unsent if not self._give_up()):
+                first, again = reports[each.task], step(project, each, None)
+                # The push may have dismissed the approval that the first look found.
+                reports[each.task] = again._replace(verdict=again.verdict or first.verdict)
+        return reports
+
+
+def _by_token(wishes: Sequence[Wanted]) -> list[list[Wanted]]:
+    """No task comes in an earlier group than one that is under it."""
+    groups: list[list[Wanted]] = []
+    places: dict[str, int] = {}
+    for each in wishes:
+        earliest = max((places.get(lower.task, 0) for lower in each.below), default=0)
+        fitting = (n for n in range(earliest, len(groups)) if groups[n][0].account.variable == each.account.variable)
+        places[each.task] = place = next(fitting, len(groups))
+        if place == len(groups):
+            groups.append([])
+        groups[place].append(each)
+    return groups
 
 
 def _rules(forge: Forge, branch: str) -> Rules:
@@ -172,7 +183,7 @@ def _rules(forge: Forge, branch: str) -> Rules:
 def held_by(trouble: Exception, wanted: Wanted, known: Report | None = None) -> Report:
     report = known or Report(wanted.work.commit)
     if isinstance(trouble, Waits):
-        return report._replace(waits=trouble.message, needs_pm=trouble.needs_pm)
+        return report._replace(waits=trouble.message, needs_pm=trouble.needs_pm, is_unsent=isinstance(trouble, Unsent))
     if isinstance(trouble, CannotLand | Raced):
         return report._replace(waits=trouble.message)
     if isinstance(trouble, Declined):

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
 from mdproto.errors import Problem
+from mdproto.git.repository import Repository
 from mdproto.project import trailers
 from mdproto.project.actor import THE_PM
 from mdproto.project.verbs.seen import as_seen, note_approvals
@@ -24,21 +25,27 @@ from mdproto.wording import pulls as words
 from mdproto.wording import supervising
 
 _VERBS = {APPROVED: "approve", BLOCKED: "block", REJECTED: "reject", SUBMITTED: "unblock"}
+Tell = Callable[[Journal], None]  # once it is pushed. There is none if another machine was first
+
+
+def was_acted_on(repo: Repository, key: str, commit: str) -> bool:
+    """Whether the board, as of that commit, has had the verdict with this key."""
+    return bool(repo.about(("log", "-1", "--format=%H", f"--grep=^{trailers.FORGE}: {key}$"), commit))
 
 
 class Address(NamedTuple):
     task: str
     url: str
 
-    def commit(self, writer: Writer) -> None:
+    def commit(self, writer: Writer) -> Tell | None:
         def edit(before: Snapshot) -> verbs.Edit:
             found = verbs.find(before, self.task)
             splices = [] if found.pull_request == self.url else [edits.append_field(found, "pull", self.url)]
             return verbs.Edit(verbs.on_board(before, *splices), words.RECORDED(task=self.task), self.task)
 
-        commit_edit(writer, THE_PM, edit, [(trailers.SUPERVISOR, "pull-request")])
+        return self._tell if commit_edit(writer, THE_PM, edit, [(trailers.SUPERVISOR, "pull-request")]).commit else None
 
-    def tell(self, journal: Journal, state: State | None) -> None:
+    def _tell(self, journal: Journal) -> None:
         journal.say("pull-request", words.OPENED(task=self.task, url=self.url), task=self.task, url=self.url)
 
 
@@ -48,9 +55,10 @@ class Decision(NamedTuple):
     verdict: Verdict
     is_spent: bool  # the task has been sent back too often, and is blocked instead
 
-    def commit(self, writer: Writer) -> State | None:
-        """Returns the task's new state, if it has moved."""
+    def commit(self, writer: Writer) -> Tell | None:
         task, seen, verdict, is_spent = self
+        if was_acted_on(writer.repo, verdict.key, writer.head or "HEAD"):
+            return None
         state = as_seen(verbs.find(writer.before, task), seen).state
         moves, lines = _moves(verdict.kind, state), [(trailers.FORGE, verdict.key)]
         if verdict.kind == "send-back":
@@ -69,13 +77,13 @@ class Decision(NamedTuple):
             commit_edit(
                 writer, THE_PM, partial(edit, to, not number), lines, if_legal=partial(note_approvals, writer.project)
             )
-        return moves[-1] if moves else None
+        return partial(self._tell, moves[-1]) if moves else None
 
-    def tell(self, journal: Journal, state: State | None) -> None:
+    def _tell(self, state: State, journal: Journal) -> None:
         task, why = self.task, one_line(self.verdict.reason, 400)
         if state is APPROVED:
             journal.say("approved", words.OF_TASK(task=task, said=why), task=task)
-        elif state:
+        else:
             event, said = ("blocked", supervising.BLOCKED) if state is BLOCKED else ("sent-back", supervising.SENT_BACK)
             journal.say(event, said(task=task, why=why), needs_pm=state is BLOCKED, task=task)
 
@@ -111,10 +119,10 @@ def write_all(checkout: Checkout, journal: Journal, news: Sequence[News]) -> lis
 
 
 def _write(checkout: Checkout, journal: Journal, news: Sequence[News]) -> None:
-    def commit_all(writer: Writer) -> list[State | None]:
+    def commit_all(writer: Writer) -> list[Tell | None]:
         with writer.together(f"news of {', '.join(dict.fromkeys(each.task for each in news))}"):
             return [each.commit(writer) for each in news]
 
-    for each, state in zip(news, checkout.write(commit_all), strict=True):
-        each.tell(journal, state)
+    for tell in filter(None, checkout.write(commit_all)):
+        tell(journal)
     checkout.look()

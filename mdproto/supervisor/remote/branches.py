@@ -11,10 +11,13 @@ from mdproto.project.submissions.outcomes import Outcomes, started_here
 from mdproto.project.submissions.submission import Submission
 from mdproto.project.trailers import RETIRED_BRANCHES, TASK_BRANCHES
 from mdproto.project.write.writer import Writer
+from mdproto.protocol.task import Task
+from mdproto.protocol.vocabulary import PM
 from mdproto.supervisor.board.checkout import Checkout
 from mdproto.supervisor.landing.branches import Build, Merge, tips_on_the_forge
 from mdproto.supervisor.remote.heartbeat import Heartbeat
 from mdproto.supervisor.remote.holder import require_unchanged
+from mdproto.supervisor.runs.process import now
 from mdproto.wording import remote as words
 
 
@@ -56,13 +59,17 @@ class RemoteBranches:
     def _is_retired(self, task: str) -> bool:
         return RETIRED_BRANCHES + task in self._connection.refs and task not in self._connection.unlanded()
 
+    def _still_to_land(self, writer: Writer, task: str) -> Task:
+        latest = require_unchanged(self._checkout, self._heartbeat, writer, task)
+        if self._is_retired(task):
+            raise TryAgain(words.LANDED_ELSEWHERE(task=task))
+        return latest
+
     def merge(self, tasks: Sequence[str], target: str, build: Build) -> str | None:
         connection, board = self._connection, self._heartbeat.connection
 
         def push(writer: Writer) -> str | None:
-            latest = [require_unchanged(self._checkout, self._heartbeat, writer, task) for task in tasks]
-            if gone := next(filter(self._is_retired, tasks), None):
-                raise TryAgain(words.LANDED_ELSEWHERE(task=gone))
+            latest = [self._still_to_land(writer, task) for task in tasks]
             updates = [each for task in tasks for each in retirement(connection, task)]
             leases = [each for task in tasks for each in self._heartbeat.to_clear(task)]
             updates += leases if connection is board else []  # or else they are given back later
@@ -82,6 +89,22 @@ class RemoteBranches:
                 with board.locked():
                     board.fetch()  # this push does not move the board, so it would not notice a newer one
             return self._checkout.write(push)
+
+    def reserve(self, task: str, following: Sequence[str]) -> None:
+        """Gitea merges a pull request twice if two machines ask at once."""
+        heartbeat, board = self._heartbeat, self._heartbeat.connection
+
+        def lease(writer: Writer) -> None:
+            self._still_to_land(writer, task)
+            if not heartbeat.leases.may_run(task, now()):
+                tasks = [task, *(each for each in following if each not in heartbeat.leases.seen)]
+                with heartbeat.timing(tasks):
+                    board.push(heartbeat.to_take(tasks, PM, "landing"), board.purpose)
+
+        with board.pushing(Purpose("landing", task, fetch_first=False)):
+            with board.locked():
+                board.fetch()  # the forge cannot know that the task was blocked a moment ago
+            self._checkout.write(lease)
 
     def abandon(self, *tasks: str) -> None:
         self.merge(tasks, self._checkout.branch, lambda *_: Merge())

@@ -90,6 +90,8 @@ def worth_keeping(state: PolicyState, now: Now, unblockable: Collection[str] = (
     if state.shutdown is None:  # another machine would start the queue's search again
         queued = (trial for trial in state.memory.trials if KINDS[trial.kind].tests_landing)
         kept.update(task_of(change) for trial in queued for change in trial.changes)
+        # The forge may still be at work on a merge whose answer was lost.
+        kept.update(task for task, each in state.landing.items() if each.retry_at > now.awake and not each.needs_pm)
     for task in state.world.tasks.values():
         if task.state is IN_PROGRESS and state.options.includes(task.id):
             counters = state.memory.of(task)
