@@ -61,8 +61,8 @@ class Forge(ABC):
             raise
 
     def open_for(self, branch: str) -> Pull | None:
-        found = (each for each in map(self._pull, self._open_pulls(branch)) if each.branch == branch)
-        return next((self.pull(each.number) for each in found), None)
+        numbers = [each.number for each in map(self._pull, self._open_pulls(branch)) if each.branch == branch]
+        return self.pull(min(numbers)) if numbers else None
 
     def create(self, branch: str, base: str, title: str, body: str) -> Pull:
         return self._pull(

@@ -36,6 +36,14 @@ class Gitea(Forge):
     def _open_pulls(self, branch: str) -> list[Any]:
         return self.client.pages("/pulls", state="open")
 
+    def create(self, branch: str, base: str, title: str, body: str) -> Pull:
+        """Gitea makes two if two machines ask at once. The first stands."""
+        made = super().create(branch, base, title, body)
+        if (first := self.open_for(branch)) and first.number < made.number:
+            self.edit(made, state="closed")
+            return first
+        return made
+
     def reviews(self, pull: Pull) -> Iterator[Review]:
         """Only an admin may ask who can write. But a writer's review is `official`, unless the rule lists reviewers."""
         rows = [row for row in self.client.pages(f"/pulls/{pull.number}/reviews") if row["user"]]

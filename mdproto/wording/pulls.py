@@ -21,6 +21,9 @@ CHECK_FAILED = Words("The required check {name} failed.", "必需的检查 {name
 PULL_WAITS = Words("{url} {why}", "{url} {why}")
 TO_BE_ASKED = Words("waits for the forge's answer", "在等托管平台的答复")
 NOT_SEEN_YET = Words("waits for the forge to see its latest commit", "在等托管平台看到它最新的 commit")
+LEFT_TO_ANOTHER = Words(
+    "waits for the machine that ran it to open its pull request", "在等运行它的那台机器创建合并请求"
+)
 NOT_FETCHED_YET = Words("is merged, and that has yet to be fetched", "已合并，但还没有获取到本机")
 IS_CLOSED = Words("is closed", "已关闭")
 IS_WORKED_ON = Words("waits for work on it, or on a task under it", "在等它或它下面的任务改完")

@@ -1,9 +1,11 @@
 """What the PM and other machines do while a supervisor waits for the forge."""
 
 import copy
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from mdproto.forges.gitea import connect
 from tests.supervisor.team import kinds
 from tests.support import BOARD, task
 
@@ -21,10 +23,10 @@ def another_machine(team):
 
 
 def during(hub, method, end, action):
-    """Call `action` once, before the first such request is answered."""
+    """Call `action` once, before the first such request is answered, once every task has its pull request."""
 
     def upset(its_method, path):
-        if its_method == method and path.endswith(end):
+        if its_method == method and path.endswith(end) and len(hub.rows) == len(KEYS):
             hub.upsets.remove(upset)
             action()
 
@@ -83,8 +85,37 @@ def test_what_another_machine_has_written_meanwhile_is_neither_written_nor_said_
     github.supervise(*SHARED, env={"MDPROTO_FORGE_TOKEN": "expired"} if event == "pull-request" else {})
     for pull in hub.pulls():
         hub.close(pull)
-    other, request = another_machine(github), ("POST", "/pulls") if event == "pull-request" else ("GET", "/pulls/3")
-    during(hub, *request, lambda: said.extend(other.supervise(*SHARED)))
+    other = another_machine(github)
+    during(
+        hub, "GET", "/status" if event == "pull-request" else "/pulls/3", lambda: said.extend(other.supervise(*SHARED))
+    )
     assert kinds(github.supervise(*SHARED), event) == []
     assert [each["task"] for each in kinds(said, event)] == list(KEYS)
     assert (len(hub.pulls()), github.read().count("was closed")) == (3, 3 * (event == "blocked"))
+
+
+@pytest.mark.parametrize("is_long_ago", [False, True])
+def test_the_machine_that_ran_a_task_has_a_lease_in_which_to_open_its_pull_request(github, is_long_ago):
+    github.begin(task("T1"), lease=600)
+    when = {"GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z"} if is_long_ago else {}
+    github.supervise(*SHARED, env={"MDPROTO_FORGE_TOKEN": "expired", **when})
+    other = another_machine(github)
+    other.supervise(*SHARED)
+    assert (len(github.hub.pulls()), "the machine that ran it" in other.waits("T1")) == (is_long_ago, not is_long_ago)
+    github.supervise(*SHARED)
+    assert len(github.hub.pulls()) == 1
+
+
+def test_of_two_pull_requests_that_gitea_makes_at_once_the_first_stands(gitea):
+    hub = gitea.hub
+    gitea.begin(task("T1"))
+    gitea.git("push", "-q", "origin", "board")
+
+    def create():
+        return connect(hub.site, hub.slug, hub.tokens["bot"], "").create("board", "main", "A title", "").number
+
+    with ThreadPoolExecutor() as pool:
+        asked = [pool.submit(create) for _ in range(3)]
+    refused = [each.exception().status for each in asked if each.exception()]  # it had made the first by then
+    assert ({each.result() for each in asked if not each.exception()}, set(refused) - {409}) == ({1}, set())
+    assert [pull["number"] for pull in hub.pulls() if pull["state"] == "open"] == [1]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
@@ -103,6 +104,8 @@ class Look:
         self.report = self.report._replace(verdict=self._reviewed(pull, reviews) if pull else None)
         if wanted.stage != "offer" or (self.report.verdict and self.report.verdict.kind == "reject"):
             return self.report._replace(waits=words.IS_WORKED_ON() if pull else "")
+        if not pull and time.time() < wanted.opens_from:
+            raise Waits(words.LEFT_TO_ANOTHER())
         if conflicts := self._branch.conflicts():
             reason = landing.CONFLICTS(branch=self._branch.lands_on, paths=listed(conflicts, 20))
             verdict = Verdict("send-back", f"{wanted.task}/conflict/{self._branch.target[:12]}", reason)

@@ -12,6 +12,7 @@ from mdproto.project.submissions import submission
 from mdproto.project.submissions.outcomes import Accepted, Outcomes
 from mdproto.project.submissions.pull_records import branch_prefix
 from mdproto.project.submissions.submission import ON_A_FORGE, Submission
+from mdproto.project.trailers import TASK_BRANCHES, UNFINISHED_WORK
 from mdproto.protocol.imported import closing_line
 from mdproto.protocol.quoting import fence_for
 from mdproto.protocol.start_facts import StartFacts
@@ -57,6 +58,7 @@ class Wanted(NamedTuple):
     reverted_by: str = ""
     replay_in: Layout | None = None  # for a feature, whose commits are kept
     unblocked: str = ""  # the commit that last did that
+    opens_from: float = 0  # until then, opening it is left to another machine
 
 
 class Wishes:
@@ -95,7 +97,8 @@ class Wishes:
         source = task.text, wanted.work, checkout.settings(wanted.work.role).landing_subject
         self._texts[source] = message, body = known.get(source) or self._words(checkout, task, wanted.work)
         below_it = tuple(work for _, work in below)
-        return wanted._replace(stage="offer", below=below_it, is_a_chain=is_a_chain, message=message, body=body)
+        wanted = wanted._replace(below=below_it, is_a_chain=is_a_chain, opens_from=_opens_from(checkout, task.id))
+        return wanted._replace(stage="offer", message=message, body=body)
 
     def _finished(self, checkout: Checkout, world: World, remote: str) -> Iterator[Wanted | None]:
         prefix = f"{ON_A_FORGE}{remote}/{branch_prefix(checkout.project)}"
@@ -129,6 +132,14 @@ class Wishes:
 def is_for_a_forge(view: TaskView) -> bool:
     has_work = view.has_branch or (view.is_parent and view.state is SUBMITTED)
     return has_work and not view.abandoned and view.stack.target.rpartition(":")[2].startswith(ON_A_FORGE)
+
+
+def _opens_from(checkout: Checkout, key: str) -> float:
+    """The machine that ran the task has its test's output, and gets a `lease` in which to open the pull request."""
+    remote, submitted = checkout.project.remote, checkout.history.last_move(key, SUBMITTED)
+    was_run = remote and UNFINISHED_WORK + key in remote.within(checkout.project).refs
+    is_anothers = was_run and not checkout.code.commit_of(TASK_BRANCHES + key)
+    return submitted.time + checkout.settings().lease if submitted and is_anothers else 0
 
 
 def account_of(checkout: Checkout, role: str) -> Account:
