@@ -14,6 +14,24 @@ TOP_LINE = """(pane) => {
   return parseInt(offsetNode.textContent.slice(offsetNode.textContent.lastIndexOf("\\n", offset) + 1));
 }"""
 AT_THE_END = "(pane) => pane.scrollHeight - pane.scrollTop - pane.clientHeight < 8"
+# The answer for stderr is held back until stdout has its last line, and so comes before the next frame is drawn.
+STDERR_JUST_AFTER = """{
+  const plain = fetch;
+  const drawn = new Promise((resolve) => {
+    const look = () => document.querySelector(".stdout")?.textContent.includes("3000 is") && resolve();
+    new MutationObserver(look).observe(document, { childList: true, subtree: true });
+  });
+  let hasCome;
+  const waiting = new Promise((resolve) => (hasCome = resolve));
+  fetch = async (url, options) => {
+    if (url.includes("/output/stdout")) await waiting;
+    if (!url.includes("/output/stderr")) return plain(url, options);
+    const body = await (await plain(url, options)).json();
+    hasCome();
+    await drawn;
+    return { ok: true, json: () => body };
+  };
+}"""
 
 
 def test_pages_meet_in_both_directions_whatever_the_length_of_a_line(tmp_path):
@@ -30,6 +48,21 @@ def test_pages_meet_in_both_directions_whatever_the_length_of_a_line(tmp_path):
 
 
 @pytest.mark.faces
+def test_the_newest_line_stays_in_view_when_the_other_pane_opens_in_the_same_frame(team, serve_command, visit):
+    team.agent(f"seq -f 'warning %g' 40 >&2; seq -f '%g is a line' 3000; await end; {SUBMIT}")
+    team.plan(task("T1"))
+    team.background()
+    page = visit(serve_command())
+    live = page.locator('[data-role="Claude1"] .stdout')
+    expect(live).to_contain_text("3000 is")
+    page.add_init_script(STDERR_JUST_AFTER)
+    page.reload()
+    expect(page.locator('[data-role="Claude1"] .stderr')).to_contain_text("warning 40")
+    until(lambda: live.evaluate(AT_THE_END), 10)
+    team.go("end")
+
+
+@pytest.mark.faces
 def test_the_newest_lines_show_and_a_reader_who_scrolls_back_stays_put_and_reaches_the_start(
     team, serve_command, visit
 ):
@@ -41,8 +74,8 @@ def test_the_newest_lines_show_and_a_reader_who_scrolls_back_stays_put_and_reach
     live = page.locator('[data-role="Claude1"] .stdout')
     expect(live).to_contain_text("3000 is")
     live.scroll_into_view_if_needed()
+    until(lambda: live.evaluate(AT_THE_END))
     assert live.evaluate(TOP_LINE) > 2990
-    assert live.evaluate(AT_THE_END)
 
     page.click('.card[data-task="T1"]')
     pane = page.locator('[data-part="runs"] .stdout')

@@ -12,7 +12,9 @@ const MOST_BYTES = 256 * 1024; // that are held, or fetched to catch up, while t
 function pane(run, stream) {
   const node = h(`pre.${stream}`, { tabindex: 0, "aria-label": stream, hidden: true });
   const fetchPage = (query) => get(`runs/${encodeURIComponent(run)}/output/${stream}`, query).catch(() => null);
-  const isAtTheEnd = () => node.scrollHeight - node.scrollTop - node.clientHeight < 8;
+  // The other pane takes room from this one when it gets its first line, and the observer says so only a frame later.
+  let height = 0;
+  const isAtTheEnd = () => node.scrollHeight - node.scrollTop - Math.max(height, node.clientHeight) < 8;
   let pages = [];
 
   function drawn({ log, start, end, text }) {
@@ -51,16 +53,15 @@ function pane(run, stream) {
       const isSpare = () => pages.length > 1 && node.scrollHeight - pages[0].node.offsetHeight > 20 * NEAR_PX;
       while (page.end - pages[0].end > MOST_BYTES && isSpare()) pages.shift().node.remove();
       node.scrollTop = node.scrollHeight;
+      height = node.clientHeight;
     }
     await showEarlier();
     return follows && page.end < page.size ? showLater() : page.ended && page.end === page.size;
   }
 
   node.addEventListener("scroll", showEarlier);
-  // The other pane takes room from this one when it gets its first line.
-  let height = 0;
   new ResizeObserver(() => {
-    if (node.scrollHeight - node.scrollTop - height < 8) node.scrollTop = node.scrollHeight;
+    if (isAtTheEnd()) node.scrollTop = node.scrollHeight;
     height = node.clientHeight;
   }).observe(node);
   return { node, showLater };
