@@ -56,12 +56,15 @@ class Soak:
             self.manager.turn(committed)
             time.sleep(random.uniform(0, 0.4) if random.random() < 0.4 else random.uniform(1, 2))  # in bursts
         deadline = time.monotonic() + PATIENCE / 3
-        while time.monotonic() < deadline and (any(checks.leftover_files(self.scenario)) or not self._killed_enough()):
+        while time.monotonic() < deadline and (any(checks.leftover_files(self.scenario)) or not self._seen_enough()):
             self.manager.resume()
             time.sleep(0.3)
 
-    def _killed_enough(self):
-        return self.supervised.kills >= self.options.kills and self.supervised.is_ready()
+    def _seen_enough(self):
+        """In a short soak, the last task can be done a moment after the last kill."""
+        supervised = self.supervised
+        is_measured = len(supervised.samples) >= checks.FEWEST_SAMPLES
+        return supervised.kills >= self.options.kills and supervised.is_ready() and is_measured
 
     def _kill_and_measure(self):
         """On a thread of its own, so that a kill can fall in the middle of a save or a verb."""

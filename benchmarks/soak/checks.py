@@ -12,6 +12,7 @@ from tests.support import BOARD
 
 # How far the last quarter of the long-lived stretch may lie above its second quarter. The first is for warming up.
 ALLOWED_GROWTH = {"megabytes": 8, "descriptors": 2, "threads": 2}
+FEWEST_SAMPLES = 8
 
 
 def _committed(scenario, path):
@@ -112,7 +113,7 @@ def levels(samples):
 
 
 def growth(samples):
-    if len(samples) < 8:
+    if len(samples) < FEWEST_SAMPLES:
         yield f"the long-lived stretch gave only {len(samples)} samples"
     for name, (_, highest, last) in levels(samples).items():
         if last > highest + ALLOWED_GROWTH[name]:
