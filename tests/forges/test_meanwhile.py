@@ -100,6 +100,7 @@ def test_the_machine_that_ran_a_task_has_a_lease_in_which_to_open_its_pull_reque
     when = {"GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z"} if is_long_ago else {}
     github.supervise(*SHARED, env={"MDPROTO_FORGE_TOKEN": "expired", **when})
     other = another_machine(github)
+    other.git("branch", "mdproto/T1", "origin/mdproto/T1")  # as somebody who reviews it there would
     other.supervise(*SHARED)
     assert (len(github.hub.pulls()), "the machine that ran it" in other.waits("T1")) == (is_long_ago, not is_long_ago)
     github.supervise(*SHARED)

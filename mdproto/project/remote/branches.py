@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from mdproto.git import log, objects
 from mdproto.git.remote import Update
 from mdproto.git.repository import Repository
@@ -9,6 +11,7 @@ from mdproto.project import trailers
 from mdproto.project.remote.connection import Connection
 
 KEPT = "refs/mdproto/kept/"  # work of a machine that lost its lease
+HOLDER = "Mdproto-Holder"  # on unfinished work: the checkout that pushed it
 _JOIN = "join"
 
 
@@ -25,6 +28,12 @@ def head_of(repo: Repository, tip: str) -> str:
     """The agent's last commit: `tip`, or its first parent if `tip` is a merge made by `joined`."""
     commit = next(log.commits(repo, "-1", tip))
     return commit.parents[0] if commit.values(trailers.SUPERVISOR) == [_JOIN] else tip
+
+
+def was_run_elsewhere(repo: Repository, refs: Mapping[str, str], task: str, me: str) -> bool:
+    """Whether the task's latest work on the remote was pushed by another holder."""
+    pushed = refs.get(trailers.UNFINISHED_WORK + task)
+    return bool(pushed and next(log.commits(repo, "-1", pushed)).values(HOLDER) != [me])
 
 
 def has_commits_by_hand(connection: Connection, task: str, head: str) -> bool:

@@ -8,11 +8,12 @@ from typing import Literal, NamedTuple
 from mdproto.forges.accounts import token_variable
 from mdproto.project.project import Project
 from mdproto.project.remote import trust
+from mdproto.project.remote.branches import was_run_elsewhere
+from mdproto.project.remote.leases import holder_id
 from mdproto.project.submissions import submission
 from mdproto.project.submissions.outcomes import Accepted, Outcomes
 from mdproto.project.submissions.pull_records import branch_prefix
 from mdproto.project.submissions.submission import ON_A_FORGE, Submission
-from mdproto.project.trailers import TASK_BRANCHES, UNFINISHED_WORK
 from mdproto.protocol.imported import closing_line
 from mdproto.protocol.quoting import fence_for
 from mdproto.protocol.start_facts import StartFacts
@@ -97,7 +98,8 @@ class Wishes:
         source = task.text, wanted.work, checkout.settings(wanted.work.role).landing_subject
         self._texts[source] = message, body = known.get(source) or self._words(checkout, task, wanted.work)
         below_it = tuple(work for _, work in below)
-        wanted = wanted._replace(below=below_it, is_a_chain=is_a_chain, opens_from=_opens_from(checkout, task.id))
+        opens_from = 0 if task.pull_request else _opens_from(checkout, task.id)
+        wanted = wanted._replace(below=below_it, is_a_chain=is_a_chain, opens_from=opens_from)
         return wanted._replace(stage="offer", message=message, body=body)
 
     def _finished(self, checkout: Checkout, world: World, remote: str) -> Iterator[Wanted | None]:
@@ -137,9 +139,10 @@ def is_for_a_forge(view: TaskView) -> bool:
 def _opens_from(checkout: Checkout, key: str) -> float:
     """The machine that ran the task has its test's output, and gets a `lease` in which to open the pull request."""
     remote, submitted = checkout.project.remote, checkout.history.last_move(key, SUBMITTED)
-    was_run = remote and UNFINISHED_WORK + key in remote.within(checkout.project).refs
-    is_anothers = was_run and not checkout.code.commit_of(TASK_BRANCHES + key)
-    return submitted.time + checkout.settings().lease if submitted and is_anothers else 0
+    if not (remote and submitted):
+        return 0
+    refs, me = remote.within(checkout.project).refs, holder_id(checkout.within("").project)
+    return submitted.time + checkout.settings().lease if was_run_elsewhere(checkout.code, refs, key, me) else 0
 
 
 def account_of(checkout: Checkout, role: str) -> Account:

@@ -5,15 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from mdproto.git import log, objects
+from mdproto.git import objects
 from mdproto.git.remote import Update
 from mdproto.project import trailers
-from mdproto.project.remote.branches import KEPT, branch_update, has_commits_by_hand, head_of
+from mdproto.project.remote.branches import HOLDER, KEPT, branch_update, has_commits_by_hand, head_of, was_run_elsewhere
 from mdproto.project.remote.connection import Connection
 from mdproto.supervisor.worktrees.copies import copied_files
 from mdproto.supervisor.worktrees.worktree import Worktree
 
-_HOLDER = "Mdproto-Holder"
 _TAKEN_UP = "refs/mdproto/taken-up/"  # another machine's work, from which the worktree here was made
 
 
@@ -43,7 +42,7 @@ class TaskWork:
         elif self.repo.commit_of(f"{trailers.UNFINISHED_WORK}{task}^") == head and not self.private:
             tree = self.repo.text("rev-parse", f"{trailers.UNFINISHED_WORK}{task}^{{tree}}")
         if self._last.get(task, ())[:2] != (head, tree):
-            message = trailers.message(f"chore: unfinished work on {task}", [(_HOLDER, self.me)])
+            message = trailers.message(f"chore: unfinished work on {task}", [(HOLDER, self.me)])
             self._last[task] = head, tree, objects.write_commit(self.repo, tree, [head], message)
         return head, self._last[task][2]
 
@@ -62,7 +61,7 @@ class TaskWork:
         pushed = self.connection.refs.get(trailers.UNFINISHED_WORK + task)
         if not pushed or pushed == self._last.get(task, ("",))[-1] or self._taken_up(task) == pushed:
             return False
-        return next(log.commits(self.repo, "-1", pushed)).values(_HOLDER) != [self.me]
+        return was_run_elsewhere(self.repo, self.connection.refs, task, self.me)
 
     def _taken_up(self, task: str) -> str | None:
         return self.repo.commit_of(_TAKEN_UP + task)
